@@ -1,0 +1,15 @@
+# librankscope.so and librankscope.a. Each part adds its sources to rankscope_objects.
+#
+# The library depends on the C library alone. It is loaded into launchers, shells and programs with
+# their own MPI, hwloc or PAPI, so it finds those at run time.
+
+add_library(rankscope_objects OBJECT)
+
+add_library(rankscope SHARED $<TARGET_OBJECTS:rankscope_objects>)
+set_target_properties(rankscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(rankscope PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_options(rankscope PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+
+add_library(rankscope_static STATIC $<TARGET_OBJECTS:rankscope_objects>)
+set_target_properties(rankscope_static PROPERTIES OUTPUT_NAME rankscope)
+target_link_libraries(rankscope_static PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,0 +1,131 @@
+/* Counts and times of communication calls, by function, call site and region. MPI's wrappers and
+ * the GASP adapter feed it. Every function runs on `thread` and keeps errno. */
+#ifndef RS_CORE_CALL_H
+#define RS_CORE_CALL_H
+
+#include "core/region.h"
+#include "core/timeline.h"
+
+/* A function that can be called. Its owner keeps it for the life of the process. */
+struct rs_function {
+    const char *name;
+    enum rs_category category;
+    uint32_t id; /* starts as 0; core's to set */
+};
+
+/* One thread's calls of one function from one place in one region. */
+struct rs_site {
+    struct rs_call_row *row;
+    struct rs_sizes_row *sizes;
+    uint32_t id; /* the row's */
+    bool muted;  /* its calls are followed but not counted; row and sizes lead nowhere */
+    /* For sample.h. */
+    uint64_t sample_below;
+    struct rs_samples_block *samples;
+    /* For poll.h. */
+    uint32_t polls_to_skip;
+    uint32_t polls_skipped;
+    uint64_t outside_at_last_poll;
+    struct rs_function *function;
+};
+
+/* The site filed under `key` (a return address, or any hash of the place) in the current region,
+ * or NULL if there is none yet. */
+RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
+                                       const struct rs_function *function, uint64_t key)
+{
+    return rs_map_get(&thread->sites, key,
+                      (uint64_t)thread->region->id << 32 | (uint32_t)(uintptr_t)function);
+}
+
+/* Each files a new site under `key`. Never NULL: a full record gives the "(other)" site. */
+struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
+                            const void *const *return_addresses, size_t count) RS_SHARED(site_add);
+struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function *function,
+                                   uint64_t key, const char *file, uint32_t line)
+    RS_SHARED(site_add_source);
+
+/* The thread's muted site for a function; NULL without memory. */
+struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *function);
+
+/* Slow paths of the functions below. */
+void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)
+    RS_SHARED(call_notify_enter);
+void rs_call_notify_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                          uint64_t end) RS_SHARED(call_notify_leave);
+struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind)
+    RS_SHARED(pair_add);
+
+/* Shows the call as in flight and returns its start. peer is a world rank or RS_PEER_*. */
+RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site, int32_t peer)
+{
+    if (RS_UNLIKELY(rs_observed.calls))
+        rs_call_notify_enter(thread, site);
+    struct rs_thread_row *state = thread->row;
+    state->call = site->id;
+    state->peer = peer;
+    uint64_t start = rs_ticks();
+    state->call_start = start;
+    state->in_call = true;
+    return start;
+}
+
+/* Counts the call. Credit its bytes first. */
+RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                             uint64_t end)
+{
+    struct rs_thread_row *state = thread->row;
+    struct rs_call_row *row = site->row;
+    uint64_t ticks = rs_elapsed(start, end);
+    row->count++;
+    row->ticks += ticks;
+    if (RS_UNLIKELY(ticks < row->min))
+        row->min = ticks;
+    if (RS_UNLIKELY(ticks > row->max))
+        row->max = ticks;
+    row->ticks_before += rs_elapsed(state->call_end, start);
+    state->call_end = end;
+    state->call_ticks += ticks;
+    state->in_call = false;
+    if (RS_UNLIKELY(end >= thread->next_tick))
+        rs_timeline_tick(thread, start, end);
+    if (RS_UNLIKELY(rs_observed.calls))
+        rs_call_notify_leave(thread, site, start, end);
+}
+
+RS_INLINE unsigned rs_size_bucket(uint64_t bytes)
+{
+    unsigned bits = 63 - (unsigned)__builtin_clzll(bytes << 1 | 1);
+    return bits < RS_SIZE_BUCKETS ? bits : RS_SIZE_BUCKETS - 1;
+}
+
+/* Each credits one message to a site of this thread. */
+RS_INLINE void rs_site_sent(struct rs_thread *thread, struct rs_site *site, uint64_t bytes)
+{
+    site->row->bytes_sent += bytes;
+    site->sizes->sent[rs_size_bucket(bytes)]++;
+    thread->row->bytes += bytes;
+}
+
+RS_INLINE void rs_site_received(struct rs_thread *thread, struct rs_site *site, uint64_t bytes)
+{
+    site->row->bytes_recv += bytes;
+    site->sizes->received[rs_size_bucket(bytes)]++;
+    thread->row->bytes += bytes;
+}
+
+/* The same for a site of another thread, whose transfer this one completed. */
+void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, uint64_t bytes);
+
+/* Counts one message to a world rank, or to RS_PEER_OTHER_WORLD. */
+RS_INLINE void rs_pair_count(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind,
+                             uint64_t bytes)
+{
+    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, kind);
+    if (RS_UNLIKELY(!pair))
+        pair = rs_pair_add(thread, peer, kind);
+    pair->messages++;
+    pair->bytes += bytes;
+}
+
+#endif

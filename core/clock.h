@@ -1,0 +1,46 @@
+/* The clock: the cycle counter where the kernel trusts it, nanoseconds elsewhere. */
+#ifndef RS_CORE_CLOCK_H
+#define RS_CORE_CLOCK_H
+
+#include "core/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+extern bool rs_clock_uses_counter RS_SHARED(clock_uses_counter);
+
+/* Chooses the source. Call it once, before the rest. */
+void rs_clock_start(void);
+
+/* CLOCK_MONOTONIC. */
+uint64_t rs_nanoseconds(void) RS_SHARED(nanoseconds);
+
+/* Measured over the time since rs_clock_start, so it sharpens as the process runs. It is an integer
+ * because floating point would raise flags, or traps, in the program's threads. */
+uint64_t rs_ticks_per_second(void) RS_SHARED(ticks_per_second);
+
+/* The ticks between two reads with nothing between them. */
+uint64_t rs_clock_cost(void);
+
+RS_INLINE uint64_t rs_ticks(void)
+{
+#if defined(__x86_64__)
+    if (RS_LIKELY(rs_clock_uses_counter))
+        return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (RS_LIKELY(rs_clock_uses_counter)) {
+        uint64_t value;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
+        return value;
+    }
+#endif
+    return rs_nanoseconds();
+}
+
+/* end - start, or 0 if a move between cores made the clock step back. */
+RS_INLINE uint64_t rs_elapsed(uint64_t start, uint64_t end)
+{
+    return end > start ? end - start : 0;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* A hash map from two words to a pointer, for one thread. A zeroed map must be initialized. */
+#ifndef RS_CORE_MAP_H
+#define RS_CORE_MAP_H
+
+#include "core/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RS_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
+struct rs_map_entry {
+    uint64_t first, second;
+    void *value; /* NULL in a free entry */
+};
+
+struct rs_map {
+    struct rs_map_entry *entries;
+    uint32_t mask;
+    uint32_t count;
+};
+
+/* Allocates nothing, so it cannot fail. */
+void rs_map_init(struct rs_map *map) RS_SHARED(map_init);
+
+/* Empties the map. The values are the caller's. */
+void rs_map_clear(struct rs_map *map) RS_SHARED(map_clear);
+
+/* Adds or replaces a value, which must not be NULL. False if memory ran out. */
+bool rs_map_put(struct rs_map *map, uint64_t first, uint64_t second, void *value)
+    RS_SHARED(map_put);
+
+RS_INLINE struct rs_map_entry *rs_map_entry(const struct rs_map *map, uint64_t first,
+                                            uint64_t second)
+{
+    uint32_t index = (uint32_t)((first * RS_GOLDEN + second * UINT64_C(0xc2b2ae3d27d4eb4f)) >> 40);
+    for (;; index++) {
+        struct rs_map_entry *entry = &map->entries[index & map->mask];
+        if (RS_LIKELY(entry->first == first && entry->second == second) || !entry->value)
+            return entry;
+    }
+}
+
+/* NULL if absent. */
+RS_INLINE void *rs_map_get(const struct rs_map *map, uint64_t first, uint64_t second)
+{
+    return rs_map_entry(map, first, second)->value;
+}
+
+/* Folds a value into a hash, so that every bit of each affects every bit of the result. */
+uint64_t rs_hash(uint64_t hash, uint64_t value) RS_SHARED(hash);
+uint64_t rs_hash_text(uint64_t hash, const char *text, size_t length) RS_SHARED(hash_text);
+
+#endif

@@ -1,0 +1,49 @@
+/* The calling process's record (see record_format.h). Thread-safe unless noted; errno is kept. */
+#ifndef RS_CORE_RECORD_H
+#define RS_CORE_RECORD_H
+
+#include "core/compiler.h"
+#include "core/record_format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* NULL until rs_record_open; then valid for the life of the process. */
+extern struct rs_record_header *rs_record RS_SHARED(record);
+
+/* Creates the record in the spool, or in private memory with a warning. Call it once, before any
+ * other function here. False if there is no memory at all. */
+bool rs_record_open(void);
+
+/* Which part of the record's bounded space a block may use. */
+enum rs_room {
+    RS_ROOM_ORDINARY, /* refused first */
+    RS_ROOM_RESERVE,  /* "(other)" rows, and what a profile cannot do without */
+    RS_ROOM_TRACE,    /* the space that RANKSCOPE_TRACE_EVENTS adds */
+};
+
+/* Bytes that RS_ROOM_TRACE holds for each event of RANKSCOPE_TRACE_EVENTS. */
+enum { RS_TRACE_BYTES_PER_EVENT = 128 };
+
+/* Appends a block of `capacity` bytes that begins as a copy of the `filled` bytes at `initial`
+ * (a struct that starts with a struct rs_block, whose kind and thread the caller sets) and is zero
+ * after them. Returns it, or NULL if there is no room. Takes a lock: not for the hot path. */
+void *rs_record_append(const void *initial, size_t filled, size_t capacity, enum rs_room room)
+    RS_SHARED(record_append);
+
+/* The same for a block of `head_size` bytes followed by one or two strings; second may be NULL. */
+void *rs_record_append_text(const void *head, size_t head_size, const char *first,
+                            const char *second, enum rs_room room) RS_SHARED(record_append_text);
+
+/* Notes how the job ran. Does nothing for a NULL value. */
+void rs_record_fact(const char *key, const char *value) RS_SHARED(record_fact);
+
+void rs_record_flag(enum rs_record_flag flag);
+
+/* The file's path, or NULL if the record would not outlive the process. */
+const char *rs_record_path(void);
+
+/* Removes the file, once its contents are safe elsewhere. The memory stays usable. */
+void rs_record_delete(void);
+
+#endif

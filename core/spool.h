@@ -1,0 +1,23 @@
+/* The directory of the records. Needs no other part of core, so commands can use it.
+ *
+ * A record is SPOOL/HOST-PID-RANDOM.rsrec, mode 0600. SPOOL/RUN.TOPIC.once are empty markers through
+ * which the ranks of a node say a thing once; whoever removes a run's records removes them too. */
+#ifndef RS_CORE_SPOOL_H
+#define RS_CORE_SPOOL_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* `setting` (RANKSCOPE_SPOOL) if it is not empty, else /dev/shm/rankscope-UID. To be freed. */
+char *rs_spool_path(const char *setting, uid_t user);
+
+/* Opens the directory, close-on-exec, making it (mode 0700) if asked. Returns -1, with the reason
+ * in *problem, unless it is one in which no other user can replace our files. */
+int rs_spool_open(const char *path, bool create, const char **problem);
+
+/* Removes the oldest records of ended processes while those of a directory exceed
+ * RS_SPOOL_STALE_BYTES or are older than RS_SPOOL_STALE_DAYS. */
+enum { RS_SPOOL_STALE_BYTES = 1 << 30, RS_SPOOL_STALE_DAYS = 14 };
+void rs_spool_prune(int directory);
+
+#endif

@@ -1,0 +1,49 @@
+/* What each thread measures with. Only the thread itself may use its struct rs_thread. */
+#ifndef RS_CORE_THREAD_H
+#define RS_CORE_THREAD_H
+
+#include "core/map.h"
+#include "core/record_format.h"
+
+/* Parts that keep state of their own for each thread. */
+enum rs_client {
+    RS_CLIENT_MPI,
+    RS_CLIENT_PLACEMENT,
+    RS_CLIENT_COUNTERS,
+    RS_CLIENT_TRACE,
+    RS_CLIENT_GPTL,
+    RS_CLIENT_HOOKS,
+    RS_CLIENT_GASP,
+    RS_CLIENTS,
+};
+
+enum { RS_RECENT_REGIONS = 64 };
+
+/* Never freed: when its thread ends, the next new thread takes it over, clients' state included. */
+struct rs_thread {
+    struct rs_thread_row *row;
+    struct rs_region *region; /* the innermost open one, or the root */
+    struct rs_map sites;
+    uint64_t next_tick; /* when rs_timeline_tick is due */
+    uint64_t overrun;   /* by how much came_from overran */
+    uint32_t came_from; /* see struct rs_sample */
+    uint16_t number;    /* 0 is the main thread */
+    void *client[RS_CLIENTS];
+    struct rs_map regions;
+    struct rs_map pairs;
+    struct rs_map functions;
+    struct rs_region *recent_regions[RS_RECENT_REGIONS];
+    struct rs_timeline_block *timeline;
+    struct rs_thread *next; /* in the list of all */
+};
+
+/* NULL until the thread attaches, and again once it has ended. */
+extern RS_THREAD_LOCAL struct rs_thread *rs_self RS_SHARED(self);
+
+/* Returns rs_self, attaching the thread if need be; NULL if there is no record or no room. */
+struct rs_thread *rs_thread_attach(void) RS_SHARED(thread_attach);
+
+/* The first of all threads, ended ones too. The list only grows, at its head. */
+struct rs_thread *rs_threads(void) RS_SHARED(threads);
+
+#endif

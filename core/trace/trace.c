@@ -1,0 +1,3 @@
+#include "core/trace/trace.h"
+
+void rs_trace_join(void) {}

@@ -1,0 +1,39 @@
+/* The start and finish of measuring, in order. Every function keeps errno and the floating-point
+ * environment. A process that starts and never joins a world is written at exit, as rank 0 of 1. */
+#ifndef RS_RUNTIME_RUNTIME_H
+#define RS_RUNTIME_RUNTIME_H
+
+#include "core/thread.h"
+#include "runtime/transport.h"
+
+/* Starts measuring if nothing has yet, and attaches the calling thread. NULL if Rankscope is off,
+ * has finished, cannot measure, is in a forked child or is starting on this very thread: the caller
+ * then does nothing and reports success. Thread-safe. */
+struct rs_thread *rs_runtime_attach(void) RS_SHARED(runtime_attach);
+
+/* What every entry point begins with. After the finish, threads that were attached still get their
+ * state, and measure into a record that nobody reads. */
+RS_INLINE struct rs_thread *rs_runtime_thread(void)
+{
+    struct rs_thread *thread = rs_self;
+    return RS_LIKELY(thread) ? thread : rs_runtime_attach();
+}
+
+struct rs_world {
+    int rank, size;
+    bool uses_mpi;
+    const char *library; /* a line that names it; may be NULL */
+    bool spawned;
+};
+
+/* Places a started process in its world and starts its wall time. Only the first call counts. */
+void rs_runtime_join(const struct rs_world *world) RS_SHARED(runtime_join);
+
+/* Ends the wall time. Calls and regions are still measured until the finish. */
+void rs_runtime_stop_clock(void) RS_SHARED(runtime_stop_clock);
+
+/* Collective: ends measuring, has the file written and deletes the record. If that fails, or with
+ * a NULL transport, the record stays for rankscope-collect. Only the first call counts. */
+void rs_runtime_finish(const struct rs_transport *transport) RS_SHARED(runtime_finish);
+
+#endif

@@ -1,0 +1,41 @@
+"""Fixtures for tests that run real programs against a build."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import Build, Job
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default="build", help="the CMake build directory to test")
+
+
+@pytest.fixture(scope="session")
+def build(request, tmp_path_factory):
+    """The build under test, with its MPI."""
+    return Build(Path(request.config.getoption("--build")), tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture
+def job(build, tmp_path):
+    """Runs programs in an empty directory, with a spool of their own."""
+    return Job(build, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_job(build, tmp_path_factory):
+    """As job, for one run that several tests examine."""
+    return Job(build, tmp_path_factory.mktemp("job"))
+
+
+@pytest.fixture(scope="session")
+def require():
+    """require("lmp") gives a program's path, or skips the test with the reason."""
+
+    def find(program):
+        path = shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
+        return path or pytest.skip(f"{program} is not installed")
+
+    return find
