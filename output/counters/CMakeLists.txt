@@ -1,0 +1,1 @@
+target_sources(rankscope_output PRIVATE stage.c)

@@ -1,0 +1,40 @@
+/* Turns the records of one world into its HDF5 file and summary, holding one record at a time.
+ * Trouble is printed on stderr, after "rankscope: ". Beginning a merge ignores SIGXFSZ and SIGPIPE,
+ * so that they become errors. */
+#ifndef RS_OUTPUT_MERGE_H
+#define RS_OUTPUT_MERGE_H
+
+#include "output/view.h"
+
+/* NULL leaves a choice to the first record. The strings must outlive the merge. */
+struct rs_merge_options {
+    /* As RANKSCOPE_OUTPUT and RANKSCOPE_SUMMARY, but relative to the current directory. The job's
+     * own settings are relative to the directory in which it started. */
+    const char *output;
+    const char *summary;
+    /* The `ending` attribute. By default: running if any rank is, finalized if all are, else the
+     * first of aborted, exited and killed that holds for a rank. */
+    const char *ending;
+    /* Never replace a file, and mark a new name as a snapshot's: the job will write its own. */
+    bool snapshot;
+};
+
+struct rs_merge;
+
+struct rs_merge *rs_merge_begin(const struct rs_merge_options *options);
+
+/* Adds a record; ranks must rise, and may have gaps. `alive` tells whether its process still runs.
+ * Returns NULL, or why this record was left out. */
+const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, bool alive);
+
+/* Whether the file can no longer be written. The summary still can. */
+bool rs_merge_failed(const struct rs_merge *merge);
+
+/* Finishes the file, prints the summary and frees the merge. Returns the file's path, to be freed,
+ * once it is safely on disk; NULL, with no file left behind, on failure or without any record. */
+char *rs_merge_end(struct rs_merge *merge);
+
+/* Frees the merge, leaving no file and printing nothing. */
+void rs_merge_abandon(struct rs_merge *merge);
+
+#endif

@@ -1,0 +1,25 @@
+/* Strings, kept once for the process, so that equal text has an equal number on every rank. */
+#ifndef RS_OUTPUT_TEXT_H
+#define RS_OUTPUT_TEXT_H
+
+#include "core/compiler.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t rs_text; /* small and dense; 0 is "" */
+
+/* NULL counts as "". Bytes that are not UTF-8 become \xNN. */
+rs_text rs_intern(const char *string);
+rs_text rs_intern_format(const char *format, ...) RS_PRINTF(1, 2);
+
+/* Valid UTF-8, which never moves. It may hold control characters: print it through print.h. */
+const char *rs_string(rs_text text);
+
+/* The length of the UTF-8 character at `string`, whose code goes to *code; 0 if it is not one. */
+size_t rs_utf8_decode(const char *string, uint32_t *code);
+
+/* Frees all strings. See rs_rank_forget_all. */
+void rs_text_forget_all(void);
+
+#endif

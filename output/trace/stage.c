@@ -1,0 +1,3 @@
+#include "output/stages.h"
+
+const struct rs_stage rs_trace_stage = {0};

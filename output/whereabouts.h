@@ -1,0 +1,22 @@
+/* Ranks grouped by where they are, for the summary of an unfinished run and for a live view:
+ *
+ *     127 ranks (0-16,18-127) in MPI_Allreduce at solver.c:88 for 340 s, in region solve
+ *     rank 17 in MPI_Recv from 3 at halo.c:41 for 341 s */
+#ifndef RS_OUTPUT_WHEREABOUTS_H
+#define RS_OUTPUT_WHEREABOUTS_H
+
+#include "output/rank.h"
+
+#include <stdio.h>
+
+struct rs_whereabouts *rs_whereabouts_begin(void);
+
+/* Ranks must rise. */
+void rs_whereabouts_add(struct rs_whereabouts *whereabouts, const struct rs_rank *rank);
+
+/* Prints indented lines: at most `limit` groups, largest first, then the ranks with no record. */
+void rs_whereabouts_print(const struct rs_whereabouts *whereabouts, size_t limit, FILE *out);
+
+void rs_whereabouts_free(struct rs_whereabouts *whereabouts);
+
+#endif
