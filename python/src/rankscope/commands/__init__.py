@@ -1,0 +1,77 @@
+"""The `rankscope` command.
+
+A subcommand is a module with `add_arguments(parser)` and `run(arguments)`, which returns the exit
+status. Its docstring is its help. Only the chosen one is imported, which keeps the start quick.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..errors import ProfileError
+from ..text import printable
+
+EXIT_ERROR = 2
+
+COMMANDS = {
+    "report": (".commands.report", "show a profile as text, or as a web page"),
+    "whatif": (".whatif.command", "predict what speeding up a region would save"),
+}
+
+
+def warn(message: object) -> None:
+    print(f"rankscope: {printable(message)}", file=sys.stderr)
+
+
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="rankscope",
+        description="Reads the profiles that Rankscope writes. rankscope-run makes one.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"rankscope {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (module_name, purpose) in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=purpose,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        if words[0] == name:
+            module = import_module(module_name, "rankscope")
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    return parser.parse_args(words)
+
+
+def run(words: Sequence[str]) -> int:
+    """Runs a command line, given without the program's name, and returns its exit status."""
+    arguments = _parse(words or ["--help"])
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except ProfileError as error:
+        warn(error)
+        return EXIT_ERROR
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return EXIT_ERROR
+    return status
+
+
+def main() -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return run(sys.argv[1:])
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

@@ -1,0 +1,29 @@
+"""Sets of ranks or CPUs written as ranges, such as `0-3,8`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+LARGEST = 100_000_000
+
+
+def parse_ranges(text: str) -> list[int]:
+    """The numbers, in order. Commas, semicolons and spaces all separate."""
+    numbers: set[int] = set()
+    for part in re.findall(r"[^,;\s]+", re.sub(r"\s*-\s*", "-", text)):
+        match = re.fullmatch(r"(\d+)(?:-(\d+))?", part)
+        first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
+        if not first <= last <= LARGEST:
+            raise ValueError(f"{part!r} is no number or range such as 0-3, up to {LARGEST:,}")
+        numbers.update(range(first, last + 1))
+    return sorted(numbers)
+
+
+def format_ranges(numbers: Iterable[int]) -> str:
+    parts = []
+    for _, pairs in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        parts.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]))
+    return ",".join(parts)

@@ -1,0 +1,176 @@
+"""The HDF5 file as numpy arrays. docs/file-format.md describes the layout."""
+
+from __future__ import annotations
+
+import os
+import stat
+import weakref
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import ProfileError, ProfileNotFoundError
+
+FORMAT_VERSION = 1
+RECORD_MAGIC = b"RSRECORD"
+HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
+SORTED_BY = ("rank", "src")
+HDF5_ERRORS = (OSError, KeyError, RuntimeError)
+
+Array = NDArray[Any]
+
+
+class Column(NamedTuple):
+    """Numbers, or for text the codes that index `strings`."""
+
+    values: Array
+    strings: Array | None = None
+
+    def decoded(self) -> Array:
+        return self.values if self.strings is None else self.strings[self.values]
+
+
+def plain(value: Any) -> Any:
+    """An attribute's value as a Python str, int, float or list."""
+    if isinstance(value, (np.generic, np.ndarray)):
+        value = value.tolist()
+    if isinstance(value, str):
+        value = value.encode(errors="surrogateescape")
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
+
+
+def check_version(path: Path, version: object) -> None:
+    if not isinstance(version, int):
+        raise ProfileError(f"{path} is an HDF5 file, but not a Rankscope profile")
+    if version > FORMAT_VERSION:
+        raise ProfileError(
+            f"{path} has format version {version}, newer than this package's {FORMAT_VERSION}: "
+            "upgrade the rankscope package"
+        )
+
+
+def check_regular(path: Path) -> None:
+    """Refuses what is no file before it is opened: opening a pipe could wait for ever."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        raise ProfileNotFoundError(f"{path}: no such file") from None
+    except OSError as error:
+        raise ProfileError(f"{path}: {error.strerror}") from None
+    if stat.S_ISDIR(mode):
+        raise ProfileError(
+            f"{path} is a directory: name a profile in it (`rankscope jobs` lists them)"
+        )
+    if not stat.S_ISREG(mode):
+        raise ProfileError(f"{path} is not a regular file")
+
+
+def explain(path: Path, error: Exception) -> ProfileError:
+    """Why HDF5 could not read a file, in a user's terms."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(len(HDF5_MAGIC))
+    except OSError as denied:
+        return ProfileError(f"{path}: {denied.strerror}")
+    if not start:
+        cause = "is empty"
+    elif start == RECORD_MAGIC:
+        cause = "is one process's record, not a profile: `rankscope-collect` makes one of it"
+    elif not HDF5_MAGIC.startswith(start):
+        cause = "is not a Rankscope profile: it is not an HDF5 file"
+    elif "truncated" in str(error) or path.stat().st_size < 512:
+        cause = f"is truncated, after {path.stat().st_size:,} bytes: was a copy cut short?"
+    else:
+        cause = f"is damaged: {error}"
+    return ProfileError(f"{path} {cause}")
+
+
+class Storage:
+    """An open profile.
+
+    It holds a plain file, and lends that to HDF5 for each read. So it takes no lock, does not
+    conflict with the caller's own h5py.File, and still reads the same run once the name is reused.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        check_regular(self.path)
+        try:
+            self._file = self.path.open("rb", buffering=0)
+        except OSError as error:
+            raise explain(self.path, error) from None
+        self.close = weakref.finalize(self, self._file.close)
+        self._strings: dict[str, Array] = {}
+        with self.open() as root:
+            self.attributes = {name: plain(value) for name, value in root.attrs.items()}
+            check_version(self.path, self.attributes.get("format_version"))
+            self.tables: dict[str, list[str]] = {
+                name: plain(group.attrs["columns"]).split(",")
+                for name in root
+                if "columns" in (group := root[name]).attrs
+            }
+        if "ranks" not in self.tables:
+            check_version(self.path, None)
+
+    @contextmanager
+    def open(self) -> Iterator[h5py.File]:
+        """The root group. What HDF5 raises meanwhile becomes a ProfileError."""
+        if self._file.closed:
+            raise ProfileError(f"{self.path} has been closed")
+        try:
+            with h5py.File(self._file, "r") as root:
+                yield root
+        except HDF5_ERRORS as error:
+            raise explain(self.path, error) from error
+
+    def text(self, name: str) -> str:
+        with self.open() as root:
+            return str(plain(root[name][()])) if name in root else ""
+
+    def column_names(self, table: str) -> list[str]:
+        if table not in self.tables:
+            raise ProfileError(f"{self.path} has no table {table!r}, only {', '.join(self.tables)}")
+        return self.tables[table]
+
+    def length(self, table: str) -> int:
+        first = self.column_names(table)[0]
+        with self.open() as root:
+            return len(root[table][first])
+
+    def rows_of_rank(self, table: str, rank: int) -> slice:
+        key = next((name for name in SORTED_BY if name in self.column_names(table)), None)
+        if key is None:
+            raise ProfileError(f"the table {table!r} is for the whole job, not by rank")
+        with self.open() as root:
+            ranks = root[table][key]
+            first = bisect_left(ranks, rank)
+            return slice(first, bisect_right(ranks, rank, first))
+
+    def read(
+        self, table: str, columns: Sequence[str] | None = None, rows: slice = slice(None)
+    ) -> dict[str, Column]:
+        """Some rows of some columns; by default, all."""
+        known = self.column_names(table)
+        for name in columns or ():
+            if name not in known:
+                raise ProfileError(f"{table!r} has no column {name!r}, only {', '.join(known)}")
+        with self.open() as root:
+            return {name: self._read(root[table][name], rows) for name in columns or known}
+
+    def _read(self, dataset: h5py.Dataset, rows: slice) -> Column:
+        values = dataset[rows]
+        if "strings" not in dataset.attrs:
+            return Column(values)
+        source = dataset.parent[plain(dataset.attrs["strings"])]
+        if source.name not in self._strings:
+            self._strings[source.name] = source.asstr("utf-8", "backslashreplace")[:]
+        strings = self._strings[source.name]
+        if len(values) and not 0 <= values.min() <= values.max() < len(strings):
+            raise ProfileError(f"{self.path} is damaged: {dataset.name} has a code without text")
+        return Column(values, strings)

@@ -1,0 +1,86 @@
+"""Numbers and users' text as they are shown to people."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+# Control characters, line separators, and the marks that reorder text or that UTF-8 cannot hold.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNKNOWN = "n/a"
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:  # how Python holds a file name's bytes that are not UTF-8
+        code -= 0xDC00
+    return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+
+
+def printable(text: object) -> str:
+    """One line that cannot steer a terminal."""
+    return _UNSAFE.sub(_escape, str(text))
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(printable(line) for line in text.split("\n"))
+
+
+def shorten(text: str, width: int) -> str:
+    """Cuts the middle: both the root and the leaf of a path say something."""
+    if len(text) <= width:
+        return text
+    head = (width - 3) // 3
+    return f"{text[:head]}...{text[head + 3 - width :]}"
+
+
+def _three_digits(value: float) -> str:
+    size = abs(value)
+    return f"{value:,.{0 if size >= 99.95 else 1 if size >= 9.995 else 2}f}"
+
+
+def seconds(value: float) -> str:
+    if not math.isfinite(value):
+        return UNKNOWN
+    for unit, scale in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)):
+        if abs(value) >= 0.9995 * scale:
+            return f"{_three_digits(value / scale)} {unit}"
+    return "0 s"
+
+
+def size(value: float) -> str:
+    """Bytes; -1 is the file's mark for unknown."""
+    if not value >= 0:
+        return UNKNOWN
+    units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]
+    power = min(max(int(value).bit_length() - 1, 0) // 10, len(units) - 1)
+    scaled = value / 1024**power
+    return (
+        f"{scaled:.0f} {units[power]}"
+        if scaled % 1 == 0
+        else f"{_three_digits(scaled)} {units[power]}"
+    )
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if value >= 0 else UNKNOWN
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction:.1%}" if math.isfinite(fraction) else UNKNOWN
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:
+    """A table for a terminal. `align` has an "l" or "r" for each column. Cells are made safe."""
+    from tabulate import tabulate
+
+    # tabulate strips cells, which would flatten a tree; a braille blank holds the indentation.
+    cells = [["\u2800" + printable(cell) for cell in row] for row in [headings, *rows]]
+    sides = ["left" if side == "l" else "right" for side in align]
+    drawn = tabulate(cells, tablefmt="plain", colalign=sides, disable_numparse=True)
+    return drawn.replace("\u2800", "")
