@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
+
+from wcwidth import wcswidth
 
 # Control characters, line separators, and the marks that reorder text or that UTF-8 cannot hold.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 UNKNOWN = "n/a"
+WIDTH = 100
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -50,17 +54,19 @@ def seconds(value: float) -> str:
 
 
 def size(value: float) -> str:
-    """Bytes; -1 is the file's mark for unknown."""
+    """Bytes, in powers of 1000 as in the job's summary. -1 is the file's mark for unknown."""
     if not value >= 0:
         return UNKNOWN
-    units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]
-    power = min(max(int(value).bit_length() - 1, 0) // 10, len(units) - 1)
-    scaled = value / 1024**power
-    return (
-        f"{scaled:.0f} {units[power]}"
-        if scaled % 1 == 0
-        else f"{_three_digits(scaled)} {units[power]}"
-    )
+    for power, unit in enumerate(("B", "kB", "MB", "GB", "TB", "PB")):
+        if value < 999.5 * 1000**power:
+            return f"{_three_digits(value / 1000**power) if power else round(value)} {unit}"
+    return f"{_three_digits(value / 1e18)} EB"
+
+
+def number(value: float) -> str:
+    if not math.isfinite(value):
+        return UNKNOWN
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
 def count(value: float) -> str:
@@ -71,16 +77,29 @@ def percent(fraction: float) -> str:
     return f"{fraction:.1%}" if math.isfinite(fraction) else UNKNOWN
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def plural(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def wrapped(text: str, lead: str = "") -> str:
+    return textwrap.fill(
+        printable(text),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+    )
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:
     """A table for a terminal. `align` has an "l" or "r" for each column. Cells are made safe."""
-    from tabulate import tabulate
+    lines = [[printable(cell) for cell in row] for row in [headings, *rows]]
+    columns = [_padded(cells, side) for cells, side in zip(zip(*lines), align)]
+    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns))
 
-    # tabulate strips cells, which would flatten a tree; a braille blank holds the indentation.
-    cells = [["\u2800" + printable(cell) for cell in row] for row in [headings, *rows]]
-    sides = ["left" if side == "l" else "right" for side in align]
-    drawn = tabulate(cells, tablefmt="plain", colalign=sides, disable_numparse=True)
-    return drawn.replace("\u2800", "")
+
+def _padded(cells: Sequence[str], side: str) -> list[str]:
+    widths = [len(cell) if cell.isascii() else wcswidth(cell) for cell in cells]
+    widest = max(widths)
+    gaps = [" " * (widest - width) for width in widths]
+    return [cell + gap if side == "l" else gap + cell for cell, gap in zip(cells, gaps)]

@@ -1,0 +1,59 @@
+"""The one look of all figures, and users' text made safe for them."""
+
+from __future__ import annotations
+
+import html
+import math
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ..text import printable, shorten
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, RED, GREEN = "#0072b2", "#e69f00", "#d55e00", "#009e73"
+SKY, PINK, GREY = "#56b4e9", "#cc79a7", "#999999"
+PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY]
+INK, FAINT = "#1f2933", "#e4e7eb"
+MPI_SHARE_COLOURS = [[0, "#d6e8f5"], [0.5, "#f5c15c"], [1, "#b34700"]]
+
+TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
+        "colorway": PALETTE,
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 60, "r": 20, "t": 40, "b": 50},
+        "height": 360,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": {"gridcolor": FAINT, "zerolinecolor": FAINT, "automargin": True},
+        "yaxis": {"gridcolor": FAINT, "zerolinecolor": FAINT, "automargin": True},
+    }
+)
+
+
+def label(text: object, width: int = 60) -> str:
+    """Plotly reads tags and %{fields} in text, so all text from a profile passes through here."""
+    return html.escape(shorten(printable(text), width), quote=False).replace("%{", "&#37;{")
+
+
+def figure(*traces: Any, **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), {"template": TEMPLATE}).update_layout(**layout)
+
+
+def whole_number_axis(title: str, length: int) -> dict[str, Any]:
+    """An axis of ranks or cores, which has no tick between two of them."""
+    axis = {"title": title, "tickformat": ",d", "showgrid": False, "zeroline": False}
+    return {**axis, "dtick": math.ceil(length / 16)} if length <= 32 else axis
+
+
+def named_axis(labels: list[str]) -> dict[str, Any]:
+    """Rows 0, 1, ... from the top. Plotly would merge equal labels, and parse some as dates."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }

@@ -1,0 +1,25 @@
+"""A progress bar for long work."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:
+    """Iterates. Once that has taken a while, a bar appears on stderr: seldom, if that is a log."""
+    terminal = sys.stderr.isatty()
+    yield from tqdm(
+        items,
+        desc=what,
+        total=total,
+        delay=1 if terminal else 5,
+        mininterval=0.2 if terminal else 5,
+        leave=False,
+        bar_format="{l_bar}{bar:30}| {elapsed}, {remaining} to go",
+    )
