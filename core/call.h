@@ -24,18 +24,21 @@ struct rs_site {
     struct rs_samples_block *samples;
     /* For poll.h. */
     uint32_t polls_to_skip;
-    uint32_t polls_skipped;
-    uint64_t outside_at_last_poll;
+    struct rs_poll_history *polls;
     struct rs_function *function;
 };
+
+RS_INLINE uint64_t rs_site_scope(const struct rs_thread *thread, const struct rs_function *function)
+{
+    return (uint64_t)thread->region->id << 32 | (uint32_t)(uintptr_t)function;
+}
 
 /* The site filed under `key` (a return address, or any hash of the place) in the current region,
  * or NULL if there is none yet. */
 RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
                                        const struct rs_function *function, uint64_t key)
 {
-    return rs_map_get(&thread->sites, key,
-                      (uint64_t)thread->region->id << 32 | (uint32_t)(uintptr_t)function);
+    return rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
 }
 
 /* Each files a new site under `key`. Never NULL: a full record gives the "(other)" site. */
@@ -45,8 +48,11 @@ struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function 
                                    uint64_t key, const char *file, uint32_t line)
     RS_SHARED(site_add_source);
 
-/* The thread's muted site for a function; NULL without memory. */
+/* The thread's muted site for a function. Never NULL. */
 struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *function);
+
+/* Files one of the thread's sites under another key as well. */
+void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site);
 
 /* Slow paths of the functions below. */
 void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)
@@ -70,6 +76,16 @@ RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site,
     return start;
 }
 
+RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
+{
+    row->count++;
+    row->ticks += ticks;
+    if (RS_UNLIKELY(ticks < row->min))
+        row->min = ticks;
+    if (RS_UNLIKELY(ticks > row->max))
+        row->max = ticks;
+}
+
 /* Counts the call. Credit its bytes first. */
 RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                              uint64_t end)
@@ -77,12 +93,7 @@ RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uin
     struct rs_thread_row *state = thread->row;
     struct rs_call_row *row = site->row;
     uint64_t ticks = rs_elapsed(start, end);
-    row->count++;
-    row->ticks += ticks;
-    if (RS_UNLIKELY(ticks < row->min))
-        row->min = ticks;
-    if (RS_UNLIKELY(ticks > row->max))
-        row->max = ticks;
+    rs_row_count(row, ticks);
     row->ticks_before += rs_elapsed(state->call_end, start);
     state->call_end = end;
     state->call_ticks += ticks;
@@ -92,6 +103,10 @@ RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uin
     if (RS_UNLIKELY(rs_observed.calls))
         rs_call_notify_leave(thread, site, start, end);
 }
+
+/* Counts a call of RS_CATEGORY_LIFECYCLE, which stays out of the thread's totals. */
+void rs_call_leave_lifecycle(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                             uint64_t end);
 
 RS_INLINE unsigned rs_size_bucket(uint64_t bytes)
 {

@@ -8,6 +8,8 @@
 #define RS_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define RS_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+enum { RS_CACHE_LINE = 64 };
+
 /* Thread-local storage that is reached without a call into the loader. */
 #define RS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 

@@ -48,6 +48,14 @@ RS_INLINE void *rs_map_get(const struct rs_map *map, uint64_t first, uint64_t se
     return rs_map_entry(map, first, second)->value;
 }
 
+/* A one-to-one scramble, cheap enough for the hot path. */
+RS_INLINE uint64_t rs_mix(uint64_t value)
+{
+    value = (value ^ value >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    value = (value ^ value >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return value ^ value >> 32;
+}
+
 /* Folds a value into a hash, so that every bit of each affects every bit of the result. */
 uint64_t rs_hash(uint64_t hash, uint64_t value) RS_SHARED(hash);
 uint64_t rs_hash_text(uint64_t hash, const char *text, size_t length) RS_SHARED(hash_text);

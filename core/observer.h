@@ -12,11 +12,11 @@ struct rs_site;
 struct rs_thread;
 
 enum rs_transfer_kind {
-    RS_TRANSFER_SEND,            /* started; complete as well, unless pending */
-    RS_TRANSFER_SEND_DONE,       /* small sends may share a request: then it names the latest */
-    RS_TRANSFER_RECEIVE,         /* complete, with the real source, tag and size */
-    RS_TRANSFER_PROBE,           /* a message was seen and left for a later receive */
-    RS_TRANSFER_COLLECTIVE,      /* started; complete as well, unless pending */
+    RS_TRANSFER_SEND,       /* started; complete as well, unless pending */
+    RS_TRANSFER_SEND_DONE,  /* small sends may share a request: then it names the latest */
+    RS_TRANSFER_RECEIVE,    /* complete, with the real source, tag and size */
+    RS_TRANSFER_PROBE,      /* a message was seen and left for a later receive */
+    RS_TRANSFER_COLLECTIVE, /* started; complete as well, unless pending */
     RS_TRANSFER_COLLECTIVE_DONE,
     RS_TRANSFER_ONE_SIDED,
 };

@@ -17,7 +17,9 @@ bool rs_record_open(void);
 
 /* Which part of the record's bounded space a block may use. */
 enum rs_room {
-    RS_ROOM_ORDINARY, /* refused first */
+    RS_ROOM_SAMPLES,  /* a quarter of the ordinary room, at most */
+    RS_ROOM_ORDINARY, /* refusing it sets RS_RECORD_FULL */
+    RS_ROOM_SPARE,    /* half of the reserve, for "(other)" rows of which there may be many */
     RS_ROOM_RESERVE,  /* "(other)" rows, and what a profile cannot do without */
     RS_ROOM_TRACE,    /* the space that RANKSCOPE_TRACE_EVENTS adds */
 };
@@ -40,10 +42,12 @@ void rs_record_fact(const char *key, const char *value) RS_SHARED(record_fact);
 
 void rs_record_flag(enum rs_record_flag flag);
 
-/* The file's path, or NULL if the record would not outlive the process. */
-const char *rs_record_path(void);
+RS_INLINE bool rs_record_is_full(void)
+{
+    return __atomic_load_n(&rs_record->flags, __ATOMIC_RELAXED) & RS_RECORD_FULL;
+}
 
-/* Removes the file, once its contents are safe elsewhere. The memory stays usable. */
-void rs_record_delete(void);
+/* The packed record, to be freed; NULL without memory. Other threads may go on measuring. */
+void *rs_record_pack(size_t *length);
 
 #endif

@@ -151,7 +151,8 @@ enum rs_name_flag {
     RS_NAME_OTHER = 2,     /* stands for all that did not fit */
 };
 
-/* A region's name, as "name\0file\0". With an empty name, it is the function that starts at code. */
+/* A region's name, as "name\0file\0". With an empty name, it is the function that starts at code.
+ */
 struct rs_name_block {
     struct rs_block block;
     struct rs_code code;
@@ -199,10 +200,10 @@ struct rs_thread_row {
 struct rs_region_row {
     struct rs_block block;
     uint32_t name;
-    uint32_t parent;  /* 0 at the top */
-    uint64_t count;   /* entries, recursive ones and the open one included */
-    uint64_t ticks;   /* of closed outermost entries, as are the next two */
-    uint64_t min;     /* UINT64_MAX before the first */
+    uint32_t parent; /* 0 at the top */
+    uint64_t count;  /* entries, recursive ones and the open one included */
+    uint64_t ticks;  /* of closed outermost entries, as are the next two */
+    uint64_t min;    /* UINT64_MAX before the first */
     uint64_t max;
     uint64_t started; /* 0 unless open; a reader closes it at the record's end */
 };

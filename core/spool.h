@@ -1,7 +1,8 @@
 /* The directory of the records. Needs no other part of core, so commands can use it.
  *
- * A record is SPOOL/HOST-PID-RANDOM.rsrec, mode 0600. SPOOL/RUN.TOPIC.once are empty markers through
- * which the ranks of a node say a thing once; whoever removes a run's records removes them too. */
+ * A record is SPOOL/HOST-PID-RANDOM.rsrec, mode 0600. SPOOL/RUN.TOPIC.once are empty markers
+ * through which the ranks of a node say a thing once; whoever removes a run's records removes them
+ * too. */
 #ifndef RS_CORE_SPOOL_H
 #define RS_CORE_SPOOL_H
 

@@ -25,6 +25,7 @@ struct rs_thread {
     struct rs_region *region; /* the innermost open one, or the root */
     struct rs_map sites;
     uint64_t next_tick; /* when rs_timeline_tick is due */
+    uint64_t draws;     /* random numbers drawn so far */
     uint64_t overrun;   /* by how much came_from overran */
     uint32_t came_from; /* see struct rs_sample */
     uint16_t number;    /* 0 is the main thread */
@@ -34,6 +35,9 @@ struct rs_thread {
     struct rs_map functions;
     struct rs_region *recent_regions[RS_RECENT_REGIONS];
     struct rs_timeline_block *timeline;
+    uint64_t timeline_origin; /* the record's start_tick when the timeline began */
+    uint64_t estimated_ticks; /* the part of the row's call_ticks that poll.h estimated */
+    struct rs_thread *next_idle;
     struct rs_thread *next; /* in the list of all */
 };
 
@@ -42,6 +46,12 @@ extern RS_THREAD_LOCAL struct rs_thread *rs_self RS_SHARED(self);
 
 /* Returns rs_self, attaching the thread if need be; NULL if there is no record or no room. */
 struct rs_thread *rs_thread_attach(void) RS_SHARED(thread_attach);
+
+/* Uniform over 64 bits. */
+RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)
+{
+    return rs_mix(thread->draws += RS_GOLDEN);
+}
 
 /* The first of all threads, ended ones too. The list only grows, at its head. */
 struct rs_thread *rs_threads(void) RS_SHARED(threads);

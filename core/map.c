@@ -1,0 +1,68 @@
+#include "core/map.h"
+
+#include "core/slow.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 32, SPARSE_BELOW = 4096 };
+
+static struct rs_map_entry no_entries[1];
+
+void rs_map_init(struct rs_map *map)
+{
+    *map = (struct rs_map){.entries = no_entries};
+}
+
+void rs_map_clear(struct rs_map *map)
+{
+    RS_SLOW_PATH(NULL);
+    if (map->entries != no_entries)
+        free(map->entries);
+    rs_map_init(map);
+}
+
+static bool grow(struct rs_map *map)
+{
+    RS_SLOW_PATH(NULL);
+    uint32_t capacity = map->mask ? 2 * (map->mask + 1) : FIRST_CAPACITY;
+    struct rs_map grown = {calloc(capacity, sizeof *grown.entries), capacity - 1, map->count};
+    if (!grown.entries)
+        return false;
+    for (const struct rs_map_entry *old = map->entries; old <= map->entries + map->mask; old++)
+        if (old->value)
+            *rs_map_entry(&grown, old->first, old->second) = *old;
+    rs_map_clear(map);
+    *map = grown;
+    return true;
+}
+
+bool rs_map_put(struct rs_map *map, uint64_t first, uint64_t second, void *value)
+{
+    struct rs_map_entry *entry = rs_map_entry(map, first, second);
+    if (!entry->value) {
+        /* A small map is kept emptier: a collision costs more than its memory does. */
+        uint32_t limit = map->mask / (map->mask < SPARSE_BELOW ? 4 : 2);
+        if (map->count >= limit && !grow(map))
+            return false;
+        entry = rs_map_entry(map, first, second);
+        map->count++;
+    }
+    *entry = (struct rs_map_entry){first, second, value};
+    return true;
+}
+
+uint64_t rs_hash(uint64_t hash, uint64_t value)
+{
+    return rs_mix(rs_mix(hash + RS_GOLDEN) ^ value);
+}
+
+uint64_t rs_hash_text(uint64_t hash, const char *text, size_t length)
+{
+    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, text + done, length - done < sizeof word ? length - done : sizeof word);
+        hash = rs_mix(hash ^ word) + RS_GOLDEN;
+    }
+    return rs_hash(hash, length);
+}

@@ -1,0 +1,27 @@
+/* The memory behind the record: a file in the spool, or private memory where there is none. */
+#ifndef RS_CORE_STORAGE_H
+#define RS_CORE_STORAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Maps `size` zeroed bytes that never move, or returns NULL. Call it once. */
+void *rs_storage_open(size_t size, const char *host);
+
+/* Makes the first `size` bytes safe to touch. If the spool cannot hold them, the file is given up,
+ * with a warning, and the memory stays. One thread at a time. False without memory. */
+bool rs_storage_reserve(size_t size);
+
+/* The file's path, or NULL if the record would not outlive the process. */
+const char *rs_storage_path(void);
+
+/* The spool's absolute path, or NULL if it could not be used. */
+const char *rs_storage_directory(void);
+
+/* Removes the file, once its contents are safe elsewhere. The memory stays usable. */
+void rs_storage_delete(void);
+
+/* In a forked child: puts zeroed private memory in the place of the parent's record. */
+void rs_storage_abandon(void);
+
+#endif

@@ -1,0 +1,108 @@
+#include "core/thread.h"
+
+#include "core/record.h"
+#include "core/region.h"
+#include "core/slow.h"
+#include "core/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+RS_THREAD_LOCAL struct rs_thread *rs_self;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t ending_key;
+static bool has_ending_key;
+static struct rs_thread *all, *idle;
+static uint16_t worker_count;
+
+static void make_idle(struct rs_thread *thread)
+{
+    RS_SLOW_PATH(&lock);
+    thread->next_idle = idle;
+    idle = thread;
+}
+
+static void end_thread(void *value)
+{
+    struct rs_thread *thread = value;
+    if (rs_self != thread) /* in a forked child */
+        return;
+    uint64_t now = rs_ticks();
+    while (thread->region->parent)
+        rs_region_leave(thread, now);
+    RS_NOTIFY(thread_end, (thread));
+    thread->row->in_call = false;
+    thread->row->alive = false;
+    rs_self = NULL;
+    make_idle(thread);
+}
+
+static struct rs_thread *new_thread(uint16_t number)
+{
+    const struct rs_thread_row initial = {.block = {.kind = RS_BLOCK_THREAD, .thread = number},
+                                          .peer = RS_PEER_NONE};
+    size_t size = (sizeof(struct rs_thread) + RS_CACHE_LINE - 1) / RS_CACHE_LINE * RS_CACHE_LINE;
+    struct rs_thread *thread = aligned_alloc(RS_CACHE_LINE, size);
+    struct rs_region *root = rs_region_new_root();
+    struct rs_thread_row *row =
+        thread && root ? rs_record_append(&initial, sizeof initial, sizeof initial, RS_ROOM_SPARE)
+                       : NULL;
+    if (!row) {
+        free(thread);
+        free(root);
+        return NULL;
+    }
+    *thread = (struct rs_thread){
+        .row = row, .region = root, .number = number, .draws = rs_ticks(), .next = all};
+    rs_map_init(&thread->sites);
+    rs_map_init(&thread->regions);
+    rs_map_init(&thread->pairs);
+    rs_map_init(&thread->functions);
+    __atomic_store_n(&all, thread, __ATOMIC_RELEASE);
+    return thread;
+}
+
+static struct rs_thread *take_thread(bool is_main)
+{
+    RS_SLOW_PATH(&lock);
+    if (is_main)
+        return new_thread(0);
+    if (!has_ending_key && pthread_key_create(&ending_key, end_thread) != 0)
+        return NULL;
+    has_ending_key = true;
+
+    struct rs_thread *thread = idle;
+    if (thread)
+        idle = thread->next_idle;
+    else if (worker_count < UINT16_MAX && (thread = new_thread(worker_count + 1)))
+        worker_count++;
+    if (thread)
+        pthread_setspecific(ending_key, thread);
+    return thread;
+}
+
+struct rs_thread *rs_thread_attach(void)
+{
+    if (rs_self || !rs_record)
+        return rs_self;
+    RS_SLOW_PATH(NULL);
+    struct rs_thread *thread = take_thread(syscall(SYS_gettid) == getpid());
+    if (!thread) {
+        rs_record_flag(RS_RECORD_DROPPED);
+        return NULL;
+    }
+    thread->row->alive = true;
+    thread->row->lives++;
+    thread->row->call_end = rs_ticks();
+    rs_self = thread;
+    RS_NOTIFY(thread_begin, (thread));
+    return thread;
+}
+
+struct rs_thread *rs_threads(void)
+{
+    return __atomic_load_n(&all, __ATOMIC_ACQUIRE);
+}
