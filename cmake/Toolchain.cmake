@@ -50,6 +50,23 @@ else()
   find_package(MPI REQUIRED COMPONENTS C)
 endif()
 
+# MPI's libraries are opened by name at run time, if the program has not loaded them.
+function(rankscope_soname variable library)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers ERROR_QUIET)
+  string(REGEX MATCH "SONAME +([^\n]+)" match "${headers}")
+  set(${variable} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+foreach(library IN LISTS MPI_C_LIBRARIES)
+  execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${library} OUTPUT_VARIABLE symbols ERROR_QUIET)
+  if(NOT RS_MPI_LIBRARY AND symbols MATCHES " PMPI_Init[@\n]")
+    set(RS_MPI_LIBRARY ${library})
+    rankscope_soname(RS_MPI_SONAME ${library})
+  endif()
+endforeach()
+if(NOT RS_MPI_SONAME)
+  message(FATAL_ERROR "Rankscope needs a shared MPI library; ${MPI_C_COMPILER} links none")
+endif()
+
 # Installs a program that the library starts (see core/helper.h).
 function(rankscope_install_helper target)
   set_target_properties(${target} PROPERTIES

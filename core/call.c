@@ -2,9 +2,9 @@
 
 #include "core/module.h"
 #include "core/record.h"
+#include "core/arena.h"
 #include "core/slow.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A site whose rows are not in the record. */
@@ -23,7 +23,7 @@ struct function_use {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rs_map places; /* site blocks, which threads and regions share */
 
-/* Absorbs what is measured when malloc has failed. Threads may race on it: nobody reads it. */
+/* Absorbs what is measured when memory has run out. Threads may race on it: nobody reads it. */
 static struct rs_site *site_of_last_resort(struct rs_function *function)
 {
     static struct unrecorded_site lost;
@@ -52,9 +52,9 @@ static struct function_use *use_of(struct rs_thread *thread, const struct rs_fun
     struct function_use *use = rs_map_get(&thread->functions, (uintptr_t)function, 0);
     if (use)
         return use;
-    use = calloc(1, sizeof *use);
+    use = rs_arena_allocate(sizeof *use);
     if (use && !rs_map_put(&thread->functions, (uintptr_t)function, 0, use)) {
-        free(use);
+        rs_arena_release(use, sizeof *use);
         return NULL;
     }
     return use;
@@ -79,7 +79,7 @@ static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *fu
 {
     _Static_assert(sizeof(struct rs_site) <= RS_CACHE_LINE, "a site is one cache line");
     const struct function_use *use = use_with_sizes(thread, function);
-    struct rs_site *site = use ? aligned_alloc(RS_CACHE_LINE, RS_CACHE_LINE) : NULL;
+    struct rs_site *site = use ? rs_arena_allocate(sizeof *site) : NULL;
     if (!site)
         return NULL;
     const struct rs_call_row row = {
@@ -94,7 +94,7 @@ static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *fu
                              .sample_below = UINT64_MAX,
                              .function = function};
     if (!site->row) {
-        free(site);
+        rs_arena_release(site, sizeof *site);
         return NULL;
     }
     site->id = site->row->block.id;
@@ -108,7 +108,7 @@ struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *func
         return use->muted;
     RS_SLOW_PATH(NULL);
     use = use_of(thread, function);
-    struct unrecorded_site *muted = use ? calloc(1, sizeof *muted) : NULL;
+    struct unrecorded_site *muted = use ? rs_arena_allocate(sizeof *muted) : NULL;
     if (!muted)
         return site_of_last_resort(function);
     muted->site = (struct rs_site){

@@ -53,12 +53,30 @@ static bool is_under(const char *directories, const char *relative, const char *
     return false;
 }
 
+static bool is_on_run_path(const char *name, char *path)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    Dl_serinfo size;
+    Dl_serinfo *search = NULL;
+    if (program && dlinfo(program, RTLD_DI_SERINFOSIZE, &size) == 0)
+        search = malloc(size.dls_size);
+    bool found = false;
+    if (search) {
+        *search = size;
+        dlinfo(program, RTLD_DI_SERINFO, search);
+        const Dl_serpath *directories = search->dls_serpath;
+        for (unsigned index = 0; index < search->dls_cnt && !found; index++)
+            found = is_under(directories[index].dls_name, "", name, path);
+    }
+    free(search);
+    return found;
+}
+
 /* A program that holds librankscope.a has no library to look beside. */
 static bool find_helper(const char *name, char *path)
 {
     return is_under(library_directory, "", name, path) ||
-           is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
-           is_under(secure_getenv("LD_LIBRARY_PATH"), "", name, path) ||
+           is_on_run_path(name, path) || is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
            is_under(secure_getenv("PATH"), "/../lib", name, path);
 }
 

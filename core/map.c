@@ -1,8 +1,8 @@
 #include "core/map.h"
 
+#include "core/arena.h"
 #include "core/slow.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_CAPACITY = 32, SPARSE_BELOW = 4096 };
@@ -18,7 +18,7 @@ void rs_map_clear(struct rs_map *map)
 {
     RS_SLOW_PATH(NULL);
     if (map->entries != no_entries)
-        free(map->entries);
+        rs_arena_release(map->entries, (map->mask + 1) * sizeof *map->entries);
     rs_map_init(map);
 }
 
@@ -26,7 +26,7 @@ static bool grow(struct rs_map *map)
 {
     RS_SLOW_PATH(NULL);
     uint32_t capacity = map->mask ? 2 * (map->mask + 1) : FIRST_CAPACITY;
-    struct rs_map grown = {calloc(capacity, sizeof *grown.entries), capacity - 1, map->count};
+    struct rs_map grown = {rs_arena_allocate(capacity * sizeof *grown.entries), capacity - 1, map->count};
     if (!grown.entries)
         return false;
     for (const struct rs_map_entry *old = map->entries; old <= map->entries + map->mask; old++)

@@ -4,6 +4,7 @@
 #include "core/record.h"
 #include "core/slow.h"
 
+#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,12 +56,10 @@ static struct rs_module_block *append_module(const struct dl_phdr_info *module)
             read_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
                           segment->p_align == 8 ? 8 : 4, &head);
     }
-    char *path = realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", NULL);
-    struct rs_module_block *block =
-        rs_record_append_text(&head, offsetof(struct rs_module_block, path),
+    static char resolved[PATH_MAX]; /* under the lock */
+const char *path = realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
+return rs_record_append_text(&head, offsetof(struct rs_module_block, path),
                               path ? path : module->dlpi_name, NULL, RS_ROOM_ORDINARY);
-    free(path);
-    return block;
 }
 
 static uint32_t module_id(const struct dl_phdr_info *module)

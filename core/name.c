@@ -1,11 +1,11 @@
 #include "core/name.h"
 
+#include "core/arena.h"
 #include "core/map.h"
 #include "core/module.h"
 #include "core/record.h"
 #include "core/slow.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define OTHER "(other)"
@@ -66,11 +66,9 @@ struct rs_name_block *rs_name_of_source(const char *text, size_t length, const c
     struct key key = key_of_source(text, length, file, line);
     struct rs_name_block *name = find(key);
     if (!name && !rs_record_is_full()) {
-        char *terminated = strndup(text, length);
-        if (terminated)
-            name =
-                add(key, (struct rs_name_block){.line = line}, terminated, file, RS_ROOM_ORDINARY);
-        free(terminated);
+        char *terminated = rs_arena_allocate(length + 1);
+if (terminated) name = add(key, (struct rs_name_block){.line = line}, memcpy(terminated, text, length), file, RS_ROOM_ORDINARY);
+rs_arena_release(terminated, length + 1);
     }
     return name ? name : rs_name_other();
 }

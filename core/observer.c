@@ -1,37 +1,52 @@
 #include "core/observer.h"
 
+#include "core/arena.h"
 #include "core/slow.h"
-
-#include <stddef.h>
-
-enum { OBSERVER_LIMIT = 15 }; /* more than there are parts */
 
 struct rs_observed rs_observed;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Each addition makes a new list, so a thread that walks an older one needs no lock. */
-static const struct rs_observer *lists[OBSERVER_LIMIT + 1][OBSERVER_LIMIT + 1];
-static size_t count;
+/* Each change makes a new list and keeps the old, so a thread that walks one needs no lock. */
+static const struct rs_observer *const no_observers[1];
+static const struct rs_observer *const *observers = no_observers;
+
+static void change(const struct rs_observer *added, const struct rs_observer *removed)
+{
+    RS_SLOW_PATH(&lock);
+    size_t count = 0;
+    while (observers[count])
+        count++;
+    const struct rs_observer **list = rs_arena_allocate((count + 2) * sizeof(void *));
+    if (!list)
+        return;
+    const struct rs_observer **end = list;
+    for (size_t index = 0; index < count; index++)
+        if (observers[index] != removed)
+            *end++ = observers[index];
+    *end = added;
+    __atomic_store_n(&observers, list, __ATOMIC_RELEASE);
+
+    struct rs_observed observed = {0};
+    for (; *list; list++) {
+        observed.regions |= (*list)->region_enter || (*list)->region_leave;
+        observed.calls |= (*list)->call_enter || (*list)->call_leave;
+        observed.transfers |= (*list)->transfer != NULL;
+    }
+    rs_observed = observed;
+}
 
 void rs_observe(const struct rs_observer *observer)
 {
-    RS_SLOW_PATH(&lock);
-    if (count == OBSERVER_LIMIT)
-        return;
-    for (size_t index = 0; index < count; index++)
-        lists[count + 1][index] = lists[count][index];
-    lists[count + 1][count] = observer;
-    __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
-    if (observer->region_enter || observer->region_leave)
-        rs_observed.regions = true;
-    if (observer->call_enter || observer->call_leave)
-        rs_observed.calls = true;
-    if (observer->transfer)
-        rs_observed.transfers = true;
+    change(observer, NULL);
+}
+
+void rs_unobserve(const struct rs_observer *observer)
+{
+    change(NULL, observer);
 }
 
 const struct rs_observer *const *rs_observers(void)
 {
-    return lists[__atomic_load_n(&count, __ATOMIC_ACQUIRE)];
+    return __atomic_load_n(&observers, __ATOMIC_ACQUIRE);
 }

@@ -74,6 +74,9 @@ extern struct rs_observed rs_observed RS_SHARED(observed);
 /* Adds an observer, which must outlive the process's measuring. Thread-safe. */
 void rs_observe(const struct rs_observer *observer) RS_SHARED(observe);
 
+/* Removes one, also from within a hook. Other threads may yet call its hooks once more. */
+void rs_unobserve(const struct rs_observer *observer) RS_SHARED(unobserve);
+
 /* NULL-terminated. */
 const struct rs_observer *const *rs_observers(void);
 

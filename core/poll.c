@@ -1,9 +1,9 @@
 #include "core/poll.h"
 
 #include "core/record.h"
+#include "core/arena.h"
 #include "core/slow.h"
 
-#include <stdlib.h>
 
 enum {
     ALWAYS_TIMED = 1000, /* a site's first polls */
@@ -100,7 +100,7 @@ static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64
 static struct rs_poll_history *new_history(void)
 {
     RS_SLOW_PATH(NULL);
-    struct rs_poll_history *history = calloc(1, sizeof *history);
+    struct rs_poll_history *history = rs_arena_allocate(sizeof *history);
     if (history)
         history->quick_ticks = rs_ticks_per_second() / QUICKS_A_SECOND;
     return history;

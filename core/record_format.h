@@ -172,7 +172,8 @@ enum rs_category {
     RS_CATEGORY_COLLECTIVE_START,
     RS_CATEGORY_ONE_SIDED,
     RS_CATEGORY_FILE,
-    RS_CATEGORIES,
+    RS_CATEGORY_ALLOCATION, /* bytes_recv holds the bytes allocated, which are no traffic */
+RS_CATEGORIES,
 };
 
 struct rs_function_block {
@@ -271,7 +272,8 @@ struct rs_comm_use_row {
 };
 
 /* One blocking call that may have waited for another rank: a collective, a receive or probe, or an
- * MPI_Wait* that completed either (of several, a collective, else the largest receive). */
+ * MPI_Wait* that completed either (of several, a collective, else the largest receive,
+ * with the bytes of all). */
 struct rs_sample {
     /* Uniform over 64 bits. For a collective it comes from the communicator's id and the call's
      * sequence number on it, so the same call has the same key on every member. */
@@ -282,7 +284,7 @@ struct rs_sample {
     int32_t peer;       /* the sender, or a collective's root: a world rank or RS_PEER_* */
     uint32_t came_from; /* the region row that most overran its own best time outside calls since
                            the thread's previous collective, or 0; may be a later block */
-    uint32_t unused;
+    uint32_t outside_kiloticks; /* for a collective: outside calls since the previous one, over 1024 */
 };
 
 /* A call row's samples with the smallest keys, in no order; filled tells how many. Ranks so keep

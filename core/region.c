@@ -1,9 +1,9 @@
 #include "core/region.h"
 
 #include "core/record.h"
+#include "core/arena.h"
 #include "core/slow.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A node whose row is not in the record: the root, or one for which there was no room at all. */
@@ -14,7 +14,7 @@ struct unrecorded_region {
 
 struct rs_region *rs_region_new_root(void)
 {
-    struct unrecorded_region *root = calloc(1, sizeof *root);
+    struct unrecorded_region *root = rs_arena_allocate(sizeof *root);
     if (!root)
         return NULL;
     root->region.row = &root->row;
@@ -30,11 +30,11 @@ static struct rs_region *new_recorded(const struct rs_thread *thread,
         .parent = thread->region->id,
         .min = UINT64_MAX,
     };
-    struct rs_region *region = initial.name ? calloc(1, sizeof *region) : NULL;
+    struct rs_region *region = initial.name ? rs_arena_allocate(sizeof *region) : NULL;
     if (region)
         region->row = rs_record_append(&initial, sizeof initial, sizeof initial, room);
     if (!region || !region->row) {
-        free(region);
+        rs_arena_release(region, sizeof *region);
         return NULL;
     }
     region->id = region->row->block.id;
@@ -86,7 +86,7 @@ struct rs_region *rs_region_add(struct rs_thread *thread, const struct rs_name_b
     return region ? adopt(thread, region, name) : other_child(thread);
 }
 
-struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
+struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length)
 {
     /* Names share the map with nodes: a length is never a name's address. */
     uint64_t hash = rs_hash_text(0, text, length);
@@ -96,8 +96,10 @@ struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *te
         if (!(name->flags & RS_NAME_OTHER))
             rs_map_put(&thread->regions, hash, length, name);
     }
-    return rs_region_child(thread, name);
-}
+    return name; }
+
+struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
+{ return rs_region_child(thread, rs_region_name(thread, text, length)); }
 
 void rs_region_notify(struct rs_thread *thread, bool entering, uint64_t now)
 {
@@ -112,13 +114,13 @@ enum rs_stop rs_region_stop(struct rs_thread *thread, const struct rs_name_block
                             uint64_t now)
 {
     /* An "(other)" node has forgotten its entries' names, so any stop matches. */
-    const struct rs_region *target = thread->region;
-    while (target->parent && target->name != name && !target->absorbs)
-        target = target->parent;
+    enum rs_stop outcome = RS_STOP_CLEAN;
+const struct rs_region *target = thread->region;
+for (; target->parent && target->name != name && !target->absorbs; target = target->parent)
+if (!target->automatic) outcome = RS_STOP_CROSSED;
     if (!target->parent)
         return RS_STOP_NOT_OPEN;
 
-    enum rs_stop outcome = target == thread->region ? RS_STOP_CLEAN : RS_STOP_CROSSED;
     while (thread->region != target)
         rs_region_leave(thread, now);
     rs_region_leave(thread, now);

@@ -20,7 +20,8 @@ struct rs_region {
     uint64_t best_own_ticks; /* the shortest entry, calls left out */
     uint32_t depth;
     bool absorbs; /* an "(other)" node: all that starts within it counts as its recursion */
-    void *client[RS_CLIENTS];
+    bool automatic; /* a compiler hook's: a stop from within it crosses nothing */
+void *client[RS_CLIENTS];
 };
 
 /* Slow paths of the functions below. */
@@ -97,7 +98,10 @@ enum rs_stop {
 enum rs_stop rs_region_stop(struct rs_thread *thread, const struct rs_name_block *name,
                             uint64_t now) RS_SHARED(region_stop);
 
-/* rs_region_child by text of 1 to RS_NAME_LIMIT bytes; no lock once the thread has used it. */
+/* rs_name_of_text, with no lock once the thread has used the text. */
+struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length) RS_SHARED(region_name);
+
+/* rs_region_child of rs_region_name. */
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
     RS_SHARED(region_child_named);
 

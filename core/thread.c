@@ -1,12 +1,10 @@
 #include "core/thread.h"
 
+#include "core/arena.h"
 #include "core/record.h"
 #include "core/region.h"
 #include "core/slow.h"
-#include "core/timeline.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,9 +16,16 @@ static bool has_ending_key;
 static struct rs_thread *all, *idle;
 static uint16_t worker_count;
 
-static void make_idle(struct rs_thread *thread)
+static pid_t own_tid(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+void rs_thread_release(struct rs_thread *thread)
 {
     RS_SLOW_PATH(&lock);
+    thread->row->alive = false;
+    thread->tid = 0;
     thread->next_idle = idle;
     idle = thread;
 }
@@ -35,24 +40,22 @@ static void end_thread(void *value)
         rs_region_leave(thread, now);
     RS_NOTIFY(thread_end, (thread));
     thread->row->in_call = false;
-    thread->row->alive = false;
     rs_self = NULL;
-    make_idle(thread);
+    rs_thread_release(thread);
 }
 
 static struct rs_thread *new_thread(uint16_t number)
 {
     const struct rs_thread_row initial = {.block = {.kind = RS_BLOCK_THREAD, .thread = number},
                                           .peer = RS_PEER_NONE};
-    size_t size = (sizeof(struct rs_thread) + RS_CACHE_LINE - 1) / RS_CACHE_LINE * RS_CACHE_LINE;
-    struct rs_thread *thread = aligned_alloc(RS_CACHE_LINE, size);
-    struct rs_region *root = rs_region_new_root();
+    if (__atomic_load_n(&rs_record->flags, __ATOMIC_RELAXED) & RS_RECORD_DROPPED)
+        return NULL;
+    struct rs_thread *thread = rs_arena_allocate(sizeof *thread);
+    struct rs_region *root = thread ? rs_region_new_root() : NULL;
     struct rs_thread_row *row =
-        thread && root ? rs_record_append(&initial, sizeof initial, sizeof initial, RS_ROOM_SPARE)
-                       : NULL;
+        root ? rs_record_append(&initial, sizeof initial, sizeof initial, RS_ROOM_SPARE) : NULL;
     if (!row) {
-        free(thread);
-        free(root);
+        rs_record_flag(RS_RECORD_DROPPED);
         return NULL;
     }
     *thread = (struct rs_thread){
@@ -65,22 +68,46 @@ static struct rs_thread *new_thread(uint16_t number)
     return thread;
 }
 
-static struct rs_thread *take_thread(bool is_main)
+static struct rs_thread *take_worker(void)
 {
-    RS_SLOW_PATH(&lock);
-    if (is_main)
-        return new_thread(0);
     if (!has_ending_key && pthread_key_create(&ending_key, end_thread) != 0)
         return NULL;
     has_ending_key = true;
-
     struct rs_thread *thread = idle;
     if (thread)
         idle = thread->next_idle;
     else if (worker_count < UINT16_MAX && (thread = new_thread(worker_count + 1)))
         worker_count++;
-    if (thread)
+    return thread;
+}
+
+struct rs_thread *rs_thread_reserve(pid_t tid)
+{
+    RS_SLOW_PATH(&lock);
+    for (struct rs_thread *thread = all; thread && tid; thread = thread->next)
+        if (thread->tid == tid)
+            return thread;
+    struct rs_thread *thread = tid == getpid() ? new_thread(0) : take_worker();
+    if (thread) {
+        thread->tid = tid;
+        thread->row->alive = true;
+        thread->row->lives++;
+    }
+    return thread;
+}
+
+struct rs_thread *rs_thread_claim(struct rs_thread *thread)
+{
+    {
+        RS_SLOW_PATH(&lock);
+        thread->tid = own_tid();
+    }
+    RS_SLOW_PATH(NULL);
+    if (thread->number)
         pthread_setspecific(ending_key, thread);
+    thread->row->call_end = rs_ticks();
+    rs_self = thread;
+    RS_NOTIFY(thread_begin, (thread));
     return thread;
 }
 
@@ -88,18 +115,8 @@ struct rs_thread *rs_thread_attach(void)
 {
     if (rs_self || !rs_record)
         return rs_self;
-    RS_SLOW_PATH(NULL);
-    struct rs_thread *thread = take_thread(syscall(SYS_gettid) == getpid());
-    if (!thread) {
-        rs_record_flag(RS_RECORD_DROPPED);
-        return NULL;
-    }
-    thread->row->alive = true;
-    thread->row->lives++;
-    thread->row->call_end = rs_ticks();
-    rs_self = thread;
-    RS_NOTIFY(thread_begin, (thread));
-    return thread;
+    struct rs_thread *thread = rs_thread_reserve(own_tid());
+    return thread ? rs_thread_claim(thread) : NULL;
 }
 
 struct rs_thread *rs_threads(void)

@@ -5,6 +5,8 @@
 #include "core/map.h"
 #include "core/record_format.h"
 
+#include <sys/types.h>
+
 /* Parts that keep state of their own for each thread. */
 enum rs_client {
     RS_CLIENT_MPI,
@@ -13,7 +15,6 @@ enum rs_client {
     RS_CLIENT_TRACE,
     RS_CLIENT_GPTL,
     RS_CLIENT_HOOKS,
-    RS_CLIENT_GASP,
     RS_CLIENTS,
 };
 
@@ -27,7 +28,8 @@ struct rs_thread {
     uint64_t next_tick; /* when rs_timeline_tick is due */
     uint64_t draws;     /* random numbers drawn so far */
     uint64_t overrun;   /* by how much came_from overran */
-    uint32_t came_from; /* see struct rs_sample */
+    uint64_t outside_mark; /* ticks less call_ticks, at the end of the latest collective */
+uint32_t came_from; /* see struct rs_sample */
     uint16_t number;    /* 0 is the main thread */
     void *client[RS_CLIENTS];
     struct rs_map regions;
@@ -37,7 +39,8 @@ struct rs_thread {
     struct rs_timeline_block *timeline;
     uint64_t timeline_origin; /* the record's start_tick when the timeline began */
     uint64_t estimated_ticks; /* the part of the row's call_ticks that poll.h estimated */
-    struct rs_thread *next_idle;
+    pid_t tid; /* the kernel's; 0 while idle */
+struct rs_thread *next_idle;
     struct rs_thread *next; /* in the list of all */
 };
 
@@ -46,6 +49,16 @@ extern RS_THREAD_LOCAL struct rs_thread *rs_self RS_SHARED(self);
 
 /* Returns rs_self, attaching the thread if need be; NULL if there is no record or no room. */
 struct rs_thread *rs_thread_attach(void) RS_SHARED(thread_attach);
+
+/* State for another thread: the kernel's thread `tid`, which gets it when it attaches, or (0) one
+ * that is about to be made and will claim it. NULL if there is no room. */
+struct rs_thread *rs_thread_reserve(pid_t tid);
+
+/* Attaches the calling thread, which must not be attached, to reserved state. Returns that. */
+struct rs_thread *rs_thread_claim(struct rs_thread *thread);
+
+/* Gives back a worker's reserved state that nobody claimed. */
+void rs_thread_release(struct rs_thread *thread);
 
 /* Uniform over 64 bits. */
 RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)

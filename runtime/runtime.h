@@ -19,6 +19,10 @@ RS_INLINE struct rs_thread *rs_runtime_thread(void)
     return RS_LIKELY(thread) ? thread : rs_runtime_attach();
 }
 
+/* Whether this process has started and is not switched off. If so, it takes part in the finish even
+ * if it could measure nothing. */
+bool rs_runtime_enabled(void);
+
 struct rs_world {
     int rank, size;
     bool uses_mpi;
@@ -26,14 +30,28 @@ struct rs_world {
     bool spawned;
 };
 
-/* Places a started process in its world and starts its wall time. Only the first call counts. */
+/* Places a started process in its world and starts its wall time. Only the first call counts, but
+ * MPI's world replaces another. */
 void rs_runtime_join(const struct rs_world *world) RS_SHARED(runtime_join);
 
 /* Ends the wall time. Calls and regions are still measured until the finish. */
 void rs_runtime_stop_clock(void) RS_SHARED(runtime_stop_clock);
 
+/* Ends measuring ahead of the finish, so that waiting for other ranks is not counted. */
+void rs_runtime_close(void);
+
 /* Collective: ends measuring, has the file written and deletes the record. If that fails, or with
  * a NULL transport, the record stays for rankscope-collect. Only the first call counts. */
 void rs_runtime_finish(const struct rs_transport *transport) RS_SHARED(runtime_finish);
+
+/* While held, the three functions above do nothing: the holder's world outlives MPI's. */
+void rs_runtime_hold_finish(bool held) RS_SHARED(runtime_hold_finish);
+bool rs_runtime_finish_is_held(void);
+
+/* Notes that the process is about to end without a finish: RS_STATE_EXITED or RS_STATE_ABORTED. */
+void rs_runtime_end_early(enum rs_record_state state);
+
+/* Says why no file was written and how to get one. Any rank may call it; few of them speak. */
+void rs_runtime_say_records_stay(const char *why);
 
 #endif

@@ -1,0 +1,185 @@
+#include "runtime/identity.h"
+
+#include "core/clock.h"
+#include "core/map.h"
+#include "core/proc.h"
+#include "core/record.h"
+#include "core/settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { COMMAND_LIMIT = 8192, HASH_BITS = 40 };
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+static uint64_t hash_string(uint64_t hash, const char *text)
+{
+    return rs_hash_text(hash, text, strlen(text));
+}
+
+static unsigned long long shortened(uint64_t hash)
+{
+    return hash >> (64 - HASH_BITS);
+}
+
+/* The process at the other end of PMI's socket: one for each node and launch. */
+static pid_t launcher_on_node(void)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    const char *socket = getenv("PMI_FD");
+    if (socket &&
+        getsockopt((int)strtol(socket, NULL, 10), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+        return peer.pid;
+    return 0;
+}
+
+/* Hydra's proxies, on every node, are told the address of mpiexec and the number of the world. */
+static bool hash_hydra_launch(uint64_t *hash)
+{
+    char path[32];
+    char words[2048];
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)launcher_on_node());
+    size_t length = rs_proc_read(path, words, sizeof words);
+    bool found = false;
+    const char *option = "";
+    for (const char *word = words; word < words + length; option = word, word += strlen(word) + 1) {
+        bool is_address = strcmp(option, "--control-port") == 0;
+        if (is_address || strcmp(option, "--pgid") == 0)
+            *hash = hash_string(*hash, word);
+        found |= is_address;
+    }
+    return found;
+}
+
+static bool hash_variables(uint64_t *hash, const char *required, const char *optional)
+{
+    if (!getenv(required))
+        return false;
+    *hash = hash_string(hash_string(*hash, variable(required)), variable(optional));
+    return true;
+}
+
+static void name_run(char *run, size_t size)
+{
+    const char *job = variable("SLURM_JOB_ID");
+    const char *dash = *job ? "-" : "";
+    uint64_t hash = hash_string(hash_string(0, job), variable("SLURM_RESTART_COUNT"));
+    bool by_srun = strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) == 0;
+
+    /* Under mpirun, Slurm's step is that of the launcher's daemon, or absent. Open MPI 4 reuses its
+     * namespaces, but draws a new key for each launch. */
+    if ((!by_srun &&
+         hash_variables(&hash, "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports")) ||
+        hash_hydra_launch(&hash) || hash_variables(&hash, "PALS_APID", "PALS_SPOOL_DIR") ||
+        hash_variables(&hash, "FLUX_JOB_ID", "FLUX_KVS_NAMESPACE")) {
+        snprintf(run, size, "%.20s%s%010llx", job, dash, shortened(hash));
+    } else if (*job && getenv("SLURM_STEP_ID")) {
+        const char *restarts = variable("SLURM_RESTART_COUNT");
+        snprintf(run, size, "%.20s.%.20s%s%.8s", job, variable("SLURM_STEP_ID"),
+                 *restarts ? "-r" : "", restarts);
+    } else {
+        pid_t launcher = launcher_on_node();
+        uint64_t node =
+            rs_hash(hash_string(0, rs_record->host), (uint64_t)(launcher ? launcher : getppid()));
+        snprintf(run, size, "%.20s%s%010llx@%010llx", job, dash, shortened(hash), shortened(node));
+    }
+}
+
+void rs_identify_run(void)
+{
+    char *run = rs_record->run;
+    name_run(run, sizeof rs_record->run);
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@";
+    for (run += strspn(run, allowed); *run; run += strspn(run, allowed))
+        *run = '_';
+}
+
+void rs_identify_lone_process(void)
+{
+    uint64_t hash = rs_hash(hash_string(rs_nanoseconds(), rs_record->host), (uint64_t)getpid());
+    char *run = rs_record->run;
+    size_t kept = getenv("SLURM_JOB_ID") ? strspn(run, "0123456789.") : 0;
+    snprintf(run + kept, sizeof rs_record->run - kept, "%s%010llx", kept ? "-" : "",
+             shortened(hash));
+}
+
+/* A word as a shell would need it. */
+static void print_word(FILE *line, const char *word)
+{
+    if (*word && !word[strcspn(word, " \t\r\n\"'\\$`!*?[]{}()<>|&;#~")]) {
+        fputs(word, line);
+        return;
+    }
+    fputc('\'', line);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", line);
+        else
+            fputc(*word, line);
+    fputc('\'', line);
+}
+
+static void note_command(void)
+{
+    static char words[COMMAND_LIMIT];
+    size_t length = rs_proc_read("/proc/self/cmdline", words, sizeof words);
+    char *command = NULL;
+    size_t size;
+    FILE *line = open_memstream(&command, &size);
+    if (!line)
+        return;
+    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
+        if (word > words)
+            fputc(' ', line);
+        print_word(line, word);
+    }
+    if (length == sizeof words - 1)
+        fputs(" ...", line);
+    if (fclose(line) == 0)
+        rs_record_fact("command", command);
+    free(command);
+}
+
+void rs_note_facts(void)
+{
+    static const char *const from_environment[][2] = {
+        {"user", "LOGNAME"},
+        {"user", "USER"},
+        {"user", "SLURM_JOB_USER"},
+        {"slurm_job", "SLURM_JOB_ID"},
+        {"slurm_step", "SLURM_STEP_ID"},
+        {"slurm_name", "SLURM_JOB_NAME"},
+        {"slurm_partition", "SLURM_JOB_PARTITION"},
+        {"slurm_nodes", "SLURM_JOB_NODELIST"},
+        {"slurm_array_job", "SLURM_ARRAY_JOB_ID"},
+        {"slurm_array_task", "SLURM_ARRAY_TASK_ID"},
+        {"slurm_cluster", "SLURM_CLUSTER_NAME"},
+    };
+    note_command();
+    rs_record_fact("program", program_invocation_short_name);
+    rs_record_fact("version", RS_VERSION);
+    char *directory = getcwd(NULL, 0);
+    rs_record_fact("directory", directory);
+    free(directory);
+
+    /* Asking for the name would send every rank to the site's directory server. */
+    char user[16];
+    snprintf(user, sizeof user, "%u", (unsigned)getuid());
+    rs_record_fact("user", user);
+    for (size_t index = 0; index < RS_COUNT_OF(from_environment); index++)
+        rs_record_fact(from_environment[index][0], getenv(from_environment[index][1]));
+    for (enum rs_setting setting = 0; setting < RS_SETTINGS; setting++)
+        if (rs_setting_given(setting))
+            rs_record_fact(rs_setting_info[setting].variable, rs_setting_text(setting));
+}

@@ -1,0 +1,245 @@
+#include "runtime/runtime.h"
+
+#include "core/placement/placement.h"
+#include "core/poll.h"
+#include "core/record.h"
+#include "core/settings.h"
+#include "core/slow.h"
+#include "core/storage.h"
+#include "core/trace/trace.h"
+#include "core/warn.h"
+#include "papi/counters.h"
+#include "runtime/heartbeat.h"
+#include "runtime/identity.h"
+#include "runtime/marker.h"
+
+#include <fenv.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum phase { IDLE, OFF, MEASURING, CLOSED, FINISHED, FORKED };
+
+static _Atomic enum phase phase;
+static pthread_once_t started = PTHREAD_ONCE_INIT;
+static pid_t owner;
+static bool joined, finish_held;
+
+static void restore_floating_point(const fenv_t *environment)
+{
+    fesetenv(environment);
+}
+
+/* RS_SLOW_PATH for steps that run other libraries' code, which may use floating point. */
+#define UNNOTICED \
+    RS_SLOW_PATH(NULL); \
+    __attribute__((cleanup(restore_floating_point))) fenv_t floating_point; \
+    feholdexcept(&floating_point)
+
+static void set_state(enum rs_record_state state)
+{
+    __atomic_store_n(&rs_record->state, state, __ATOMIC_RELEASE);
+}
+
+static void start_wall_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    rs_record->start_unix_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    rs_record->start_tick = rs_ticks();
+    rs_record->alive_tick = rs_record->start_tick;
+}
+
+static void enter_child(void)
+{
+    if (phase == FORKED)
+        return;
+    RS_SLOW_PATH(NULL);
+    phase = FORKED;
+    rs_self = NULL;
+    RS_NOTIFY(forked, ());
+    rs_storage_abandon();
+}
+
+static void complain(const char *variable, const char *message)
+{
+    rs_warn(variable, "%s", message);
+}
+
+static void start(void)
+{
+    UNNOTICED;
+    rs_settings_load(complain);
+    rs_clock_start();
+    phase = OFF;
+    if (!rs_setting_number(RS_SETTING_ENABLE))
+        return;
+    if (!rs_record_open()) {
+        rs_warn("memory", "there is no memory for the record, so this process is not measured");
+        return;
+    }
+    owner = getpid();
+    rs_polls_sampled = strcmp(rs_setting_text(RS_SETTING_POLLS), "sample") == 0;
+    rs_identify_run();
+    rs_markers_start();
+    rs_heartbeat_now();
+    start_wall_time();
+    rs_note_facts();
+    rs_record_fact("record", rs_storage_path());
+    rs_warnings_keep();
+    pthread_atfork(NULL, NULL, enter_child);
+    rs_placement_start();
+    rs_counters_start();
+    phase = MEASURING;
+}
+
+struct rs_thread *rs_runtime_attach(void)
+{
+    if (rs_slow_depth)
+        return rs_self;
+    if (phase != MEASURING)
+        pthread_once(&started, start);
+    return phase == MEASURING ? rs_thread_attach() : NULL;
+}
+
+bool rs_runtime_enabled(void)
+{
+    return phase != IDLE && phase != FORKED && rs_setting_number(RS_SETTING_ENABLE);
+}
+
+static void place_in_world(const struct rs_world *world)
+{
+    rs_record->rank = world->rank;
+    rs_record->world_size = world->size;
+    if (world->uses_mpi)
+        rs_record_flag(RS_RECORD_USES_MPI);
+    rs_record_fact("mpi_library", world->library);
+    rs_record_fact("spawned", world->spawned ? "1" : NULL);
+}
+
+void rs_runtime_join(const struct rs_world *world)
+{
+    UNNOTICED;
+    if (world->rank == 0 && rs_runtime_enabled())
+        rs_warnings_print();
+    if (phase != MEASURING || rs_record->flags & RS_RECORD_USES_MPI || (joined && !world->uses_mpi))
+        return;
+    place_in_world(world);
+    if (joined)
+        return;
+    joined = true;
+    rs_placement_join();
+    rs_counters_join();
+    if (world->size == 1)
+        rs_identify_lone_process();
+    rs_heartbeat_now();
+    rs_heartbeat_start();
+    start_wall_time();
+    set_state(RS_STATE_RUNNING);
+    rs_trace_join();
+    if (rs_self) {
+        rs_timeline_start(rs_self);
+        rs_self->row->call_end = rs_ticks();
+    }
+}
+
+void rs_runtime_stop_clock(void)
+{
+    if (phase != MEASURING || finish_held || rs_record->end_tick)
+        return;
+    rs_record->end_tick = rs_ticks();
+    set_state(RS_STATE_FINALIZING);
+}
+
+void rs_runtime_close(void)
+{
+    rs_runtime_stop_clock();
+    enum phase expected = MEASURING;
+    if (finish_held || !atomic_compare_exchange_strong(&phase, &expected, CLOSED))
+        return;
+    UNNOTICED;
+    RS_NOTIFY(finish, ());
+    rs_heartbeat_now();
+    set_state(RS_STATE_FINISHED);
+}
+
+void rs_runtime_finish(const struct rs_transport *transport)
+{
+    rs_runtime_close();
+    if (finish_held || !rs_runtime_enabled())
+        return;
+    enum phase before = atomic_exchange(&phase, FINISHED);
+    if (before == FINISHED)
+        return;
+    UNNOTICED;
+    rs_heartbeat_stop();
+    if (!transport)
+        return;
+    size_t length = 0;
+    void *packed = before == CLOSED ? rs_record_pack(&length) : NULL;
+    if (rs_deliver(transport, packed, length) && packed) {
+        rs_storage_delete();
+        rs_markers_remove();
+    }
+    free(packed);
+}
+
+void rs_runtime_hold_finish(bool held)
+{
+    finish_held = held;
+}
+
+bool rs_runtime_finish_is_held(void)
+{
+    return finish_held;
+}
+
+void rs_runtime_end_early(enum rs_record_state state)
+{
+    if (phase != MEASURING || rs_record->state == RS_STATE_ABORTED)
+        return;
+    UNNOTICED;
+    if (rs_self)
+        RS_NOTIFY(tick, (rs_self));
+    rs_heartbeat_now();
+    set_state(state);
+}
+
+void rs_runtime_say_records_stay(const char *why)
+{
+    RS_SLOW_PATH(NULL);
+    if (!rs_record || !rs_is_spokesman("kept"))
+        return;
+    if (rs_storage_path())
+        rs_say("%s. The records stay on each node; this makes the profile: rankscope-collect "
+               "--run %s '%s'",
+               why, rs_record->run, rs_storage_directory());
+    else
+        rs_say("%s, and the spool holds no record, so there is no profile", why);
+}
+
+static void after_all_destructors(int status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    if (phase == MEASURING && rs_record->state == RS_STATE_EXITED)
+        rs_runtime_say_records_stay("the program exited without finalizing");
+}
+
+__attribute__((destructor)) static void at_exit(void)
+{
+    if (phase != MEASURING || getpid() != owner)
+        return;
+    if (joined) {
+        /* Another library's destructor may yet finalize. */
+        rs_runtime_end_early(RS_STATE_EXITED);
+        on_exit(after_all_destructors, NULL);
+        return;
+    }
+    finish_held = false;
+    rs_identify_lone_process();
+    rs_warnings_print();
+    rs_runtime_finish(&(struct rs_transport){.size = 1});
+}
