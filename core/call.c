@@ -1,8 +1,8 @@
 #include "core/call.h"
 
+#include "core/arena.h"
 #include "core/module.h"
 #include "core/record.h"
-#include "core/arena.h"
 #include "core/slow.h"
 
 #include <string.h>

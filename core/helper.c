@@ -75,8 +75,8 @@ static bool is_on_run_path(const char *name, char *path)
 /* A program that holds librankscope.a has no library to look beside. */
 static bool find_helper(const char *name, char *path)
 {
-    return is_under(library_directory, "", name, path) ||
-           is_on_run_path(name, path) || is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
+    return is_under(library_directory, "", name, path) || is_on_run_path(name, path) ||
+           is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
            is_under(secure_getenv("PATH"), "/../lib", name, path);
 }
 

@@ -26,7 +26,8 @@ static bool grow(struct rs_map *map)
 {
     RS_SLOW_PATH(NULL);
     uint32_t capacity = map->mask ? 2 * (map->mask + 1) : FIRST_CAPACITY;
-    struct rs_map grown = {rs_arena_allocate(capacity * sizeof *grown.entries), capacity - 1, map->count};
+    struct rs_map grown = {rs_arena_allocate(capacity * sizeof *grown.entries), capacity - 1,
+                           map->count};
     if (!grown.entries)
         return false;
     for (const struct rs_map_entry *old = map->entries; old <= map->entries + map->mask; old++)

@@ -57,9 +57,10 @@ static struct rs_module_block *append_module(const struct dl_phdr_info *module)
                           segment->p_align == 8 ? 8 : 4, &head);
     }
     static char resolved[PATH_MAX]; /* under the lock */
-const char *path = realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
-return rs_record_append_text(&head, offsetof(struct rs_module_block, path),
-                              path ? path : module->dlpi_name, NULL, RS_ROOM_ORDINARY);
+    const char *path =
+        realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
+    return rs_record_append_text(&head, offsetof(struct rs_module_block, path),
+                                 path ? path : module->dlpi_name, NULL, RS_ROOM_ORDINARY);
 }
 
 static uint32_t module_id(const struct dl_phdr_info *module)

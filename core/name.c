@@ -67,8 +67,10 @@ struct rs_name_block *rs_name_of_source(const char *text, size_t length, const c
     struct rs_name_block *name = find(key);
     if (!name && !rs_record_is_full()) {
         char *terminated = rs_arena_allocate(length + 1);
-if (terminated) name = add(key, (struct rs_name_block){.line = line}, memcpy(terminated, text, length), file, RS_ROOM_ORDINARY);
-rs_arena_release(terminated, length + 1);
+        if (terminated)
+            name = add(key, (struct rs_name_block){.line = line}, memcpy(terminated, text, length),
+                       file, RS_ROOM_ORDINARY);
+        rs_arena_release(terminated, length + 1);
     }
     return name ? name : rs_name_other();
 }

@@ -1,9 +1,8 @@
 #include "core/poll.h"
 
-#include "core/record.h"
 #include "core/arena.h"
+#include "core/record.h"
 #include "core/slow.h"
-
 
 enum {
     ALWAYS_TIMED = 1000, /* a site's first polls */

@@ -173,7 +173,7 @@ enum rs_category {
     RS_CATEGORY_ONE_SIDED,
     RS_CATEGORY_FILE,
     RS_CATEGORY_ALLOCATION, /* bytes_recv holds the bytes allocated, which are no traffic */
-RS_CATEGORIES,
+    RS_CATEGORIES,
 };
 
 struct rs_function_block {
@@ -284,7 +284,8 @@ struct rs_sample {
     int32_t peer;       /* the sender, or a collective's root: a world rank or RS_PEER_* */
     uint32_t came_from; /* the region row that most overran its own best time outside calls since
                            the thread's previous collective, or 0; may be a later block */
-    uint32_t outside_kiloticks; /* for a collective: outside calls since the previous one, over 1024 */
+    uint32_t
+        outside_kiloticks; /* for a collective: outside calls since the previous one, over 1024 */
 };
 
 /* A call row's samples with the smallest keys, in no order; filled tells how many. Ranks so keep

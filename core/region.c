@@ -1,7 +1,7 @@
 #include "core/region.h"
 
-#include "core/record.h"
 #include "core/arena.h"
+#include "core/record.h"
 #include "core/slow.h"
 
 #include <string.h>
@@ -96,10 +96,13 @@ struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text,
         if (!(name->flags & RS_NAME_OTHER))
             rs_map_put(&thread->regions, hash, length, name);
     }
-    return name; }
+    return name;
+}
 
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
-{ return rs_region_child(thread, rs_region_name(thread, text, length)); }
+{
+    return rs_region_child(thread, rs_region_name(thread, text, length));
+}
 
 void rs_region_notify(struct rs_thread *thread, bool entering, uint64_t now)
 {
@@ -115,9 +118,10 @@ enum rs_stop rs_region_stop(struct rs_thread *thread, const struct rs_name_block
 {
     /* An "(other)" node has forgotten its entries' names, so any stop matches. */
     enum rs_stop outcome = RS_STOP_CLEAN;
-const struct rs_region *target = thread->region;
-for (; target->parent && target->name != name && !target->absorbs; target = target->parent)
-if (!target->automatic) outcome = RS_STOP_CROSSED;
+    const struct rs_region *target = thread->region;
+    for (; target->parent && target->name != name && !target->absorbs; target = target->parent)
+        if (!target->automatic)
+            outcome = RS_STOP_CROSSED;
     if (!target->parent)
         return RS_STOP_NOT_OPEN;
 

@@ -19,9 +19,9 @@ struct rs_region {
     uint64_t call_ticks_at_entry;
     uint64_t best_own_ticks; /* the shortest entry, calls left out */
     uint32_t depth;
-    bool absorbs; /* an "(other)" node: all that starts within it counts as its recursion */
+    bool absorbs;   /* an "(other)" node: all that starts within it counts as its recursion */
     bool automatic; /* a compiler hook's: a stop from within it crosses nothing */
-void *client[RS_CLIENTS];
+    void *client[RS_CLIENTS];
 };
 
 /* Slow paths of the functions below. */
@@ -99,7 +99,8 @@ enum rs_stop rs_region_stop(struct rs_thread *thread, const struct rs_name_block
                             uint64_t now) RS_SHARED(region_stop);
 
 /* rs_name_of_text, with no lock once the thread has used the text. */
-struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length) RS_SHARED(region_name);
+struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length)
+    RS_SHARED(region_name);
 
 /* rs_region_child of rs_region_name. */
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)

@@ -25,12 +25,12 @@ struct rs_thread {
     struct rs_thread_row *row;
     struct rs_region *region; /* the innermost open one, or the root */
     struct rs_map sites;
-    uint64_t next_tick; /* when rs_timeline_tick is due */
-    uint64_t draws;     /* random numbers drawn so far */
-    uint64_t overrun;   /* by how much came_from overran */
+    uint64_t next_tick;    /* when rs_timeline_tick is due */
+    uint64_t draws;        /* random numbers drawn so far */
+    uint64_t overrun;      /* by how much came_from overran */
     uint64_t outside_mark; /* ticks less call_ticks, at the end of the latest collective */
-uint32_t came_from; /* see struct rs_sample */
-    uint16_t number;    /* 0 is the main thread */
+    uint32_t came_from;    /* see struct rs_sample */
+    uint16_t number;       /* 0 is the main thread */
     void *client[RS_CLIENTS];
     struct rs_map regions;
     struct rs_map pairs;
@@ -39,8 +39,8 @@ uint32_t came_from; /* see struct rs_sample */
     struct rs_timeline_block *timeline;
     uint64_t timeline_origin; /* the record's start_tick when the timeline began */
     uint64_t estimated_ticks; /* the part of the row's call_ticks that poll.h estimated */
-    pid_t tid; /* the kernel's; 0 while idle */
-struct rs_thread *next_idle;
+    pid_t tid;                /* the kernel's; 0 while idle */
+    struct rs_thread *next_idle;
     struct rs_thread *next; /* in the list of all */
 };
 

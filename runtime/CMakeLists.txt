@@ -1,2 +1,2 @@
-target_sources(rankscope_objects PRIVATE
-  deliver.c heartbeat.c identity.c marker.c regions.c regions_fortran.c runtime.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(rankscope_objects PRIVATE ${sources})

@@ -13,8 +13,9 @@ static const struct rs_name_block unmeasured;
 
 static __attribute__((cold)) int refuse_name(void)
 {
-    rs_warn("region name", "a region's name must have 1 to %d bytes, and no name or handle may be NULL; "
-                           "other regions are not timed",
+    rs_warn("region name",
+            "a region's name must have 1 to %d bytes, and no name or handle may be NULL; "
+            "other regions are not timed",
             RS_NAME_LIMIT);
     return -1;
 }
@@ -42,8 +43,9 @@ static int stop_anywhere(struct rs_thread *thread, const struct rs_name_block *n
                 shown, text, SHOWN_LIMIT, inner->name->text);
         return 0;
     case RS_STOP_NOT_OPEN:
-        rs_warn("nesting", "region \"%.*s\" was stopped but is not open in that thread, so the "
-                           "stop was ignored",
+        rs_warn("nesting",
+                "region \"%.*s\" was stopped but is not open in that thread, so the "
+                "stop was ignored",
                 shown, text);
         return -1;
     default:
@@ -140,17 +142,21 @@ RS_EXPORT int rankscope_stop_n(const char *name, size_t length)
 
 RS_EXPORT rankscope_handle rankscope_register_n(const char *name, size_t length)
 {
-struct rs_thread *thread = rs_runtime_thread();
-if (!thread) return (rankscope_handle)&unmeasured;
-length = counted_length(name, length);
+    struct rs_thread *thread = rs_runtime_thread();
+    if (!thread)
+        return (rankscope_handle)&unmeasured;
+    length = counted_length(name, length);
     if (!length) {
         refuse_name();
         return NULL;
     }
-    return (rankscope_handle)rs_region_name(thread, name, length); }
+    return (rankscope_handle)rs_region_name(thread, name, length);
+}
 
 RS_EXPORT rankscope_handle rankscope_register(const char *name)
-{ return rankscope_register_n(name, UNCOUNTED); }
+{
+    return rankscope_register_n(name, UNCOUNTED);
+}
 
 RS_EXPORT int rankscope_start_handle(rankscope_handle handle)
 {
