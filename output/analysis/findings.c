@@ -59,9 +59,9 @@ void rs_findings_write(struct rs_findings *findings, struct rs_job *job)
         char *ranks = rs_ranges_text(&finding->ranks, 0);
         rs_text text =
             rs_intern_format("%s %s", rs_string(finding->evidence), rs_string(finding->advice));
-        rs_table_append(table, &(struct row){rs_intern(finding->kind), rs_intern(ranks),
-                                             finding->seconds, finding->region, finding->site,
-                                             text});
+        rs_table_append(table,
+                        &(struct row){rs_intern(finding->kind), rs_intern(ranks), finding->seconds,
+                                      finding->region, finding->site, text});
         free(ranks);
     }
 }

@@ -1,21 +1,112 @@
-#include "output/analysis/findings.h"
+/* Efficiencies, the timeline, waiting and findings. It runs after every other stage. */
+#include "output/analysis/efficiency.h"
+#include "output/analysis/rules/rule.h"
+#include "output/analysis/timeline.h"
+#include "output/memory.h"
+#include "output/print.h"
 #include "output/stages.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Causes come before their symptoms: see struct rs_case. */
+static const struct rs_rule *const rules[] = {
+    &rs_file_rule,           &rs_imbalance_rule,  &rs_polling_rule,
+    &rs_small_messages_rule, &rs_rank_order_rule, &rs_stalls_rule,
+};
+
+struct analysis {
+    struct rs_findings findings; /* first: see findings.h */
+    struct rs_efficiency efficiency;
+    struct rs_work work;
+    struct rs_waits waits;
+    struct rs_table *timeline;
+    void *rule_states[RS_COUNT_OF(rules)];
+};
+
+static void begin(void *state, struct rs_job *job, const struct rs_rank *first)
+{
+    (void)first;
+    struct analysis *analysis = state;
+    rs_efficiency_begin(&analysis->efficiency);
+    rs_work_begin(&analysis->work);
+    rs_waits_begin(&analysis->waits, job);
+    analysis->timeline = rs_timeline_table(job);
+    for (size_t i = 0; i < RS_COUNT_OF(rules); i++) {
+        if (rules[i]->state_size)
+            analysis->rule_states[i] = rs_allocate(1, rules[i]->state_size);
+    }
+}
+
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
+{
+    struct analysis *analysis = state;
+    int32_t thread = rs_leading_thread(rank);
+    rs_efficiency_add(&analysis->efficiency, rank);
+    rs_work_add(&analysis->work, rank, thread);
+    rs_waits_add(&analysis->waits, job, rank, thread);
+    rs_timeline_add(analysis->timeline, job, rank);
+    for (size_t i = 0; i < RS_COUNT_OF(rules); i++) {
+        if (rules[i]->rank)
+            rules[i]->rank(analysis->rule_states[i], job, rank, thread);
+    }
+}
 
 static void end(void *state, struct rs_job *job)
 {
-    rs_findings_write(state, job);
+    struct analysis *analysis = state;
+    rs_efficiency_write(&analysis->efficiency, job);
+    rs_waits_estimate(&analysis->waits, job, &analysis->work);
+
+    struct rs_case run = {job, &analysis->findings, &analysis->work, &analysis->waits, 0};
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct rs_finding *finding = &analysis->findings.items[i];
+        run.explained += finding->slows_ranks ? finding->seconds : 0;
+    }
+    for (size_t i = 0; i < RS_COUNT_OF(rules); i++)
+        rules[i]->judge(analysis->rule_states[i], &run);
+    rs_findings_write(&analysis->findings, job);
+}
+
+static void print_waiting(const struct rs_job *job, FILE *out)
+{
+    double wait = 0, mpi = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        if (!isnan(job->ranks[i].wait_time)) {
+            wait += job->ranks[i].wait_time;
+            mpi += job->ranks[i].mpi_time;
+        }
+    }
+    if (wait > 0 && mpi > 0)
+        fprintf(out, "An estimated %s of the time in MPI is spent waiting for late ranks\n",
+                rs_show_percent(fmin(1, wait / mpi)).text);
 }
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
-    (void)job;
-    rs_findings_print(state, out);
+    const struct analysis *analysis = state;
+    if (job->rank_count > 1) {
+        fputc('\n', out);
+        rs_efficiency_print(&analysis->efficiency, job, out);
+        print_waiting(job, out);
+    }
+    if (job->rank_count > 1 || analysis->findings.count)
+        rs_findings_print(&analysis->findings, out);
 }
 
 static void release(void *state)
 {
-    rs_findings_free(state);
+    struct analysis *analysis = state;
+    rs_findings_free(&analysis->findings);
+    rs_efficiency_free(&analysis->efficiency);
+    rs_work_free(&analysis->work);
+    rs_waits_free(&analysis->waits);
+    for (size_t i = 0; i < RS_COUNT_OF(rules); i++) {
+        if (analysis->rule_states[i] && rules[i]->release)
+            rules[i]->release(analysis->rule_states[i]);
+        free(analysis->rule_states[i]);
+    }
 }
 
 const struct rs_stage rs_analysis_stage = {
-    .state_size = sizeof(struct rs_findings), .end = end, .summary = summary, .release = release};
+    sizeof(struct analysis), begin, add_rank, end, summary, release};

@@ -25,7 +25,8 @@ struct row {
         RS_COLUMN(struct row, rate, "1/s", "count over each rank's time, summed over ranks"), \
         RS_COLUMN(struct row, mean_latency, "s", "from begin to end, by Little's law"), \
         RS_COLUMN(struct row, in_flight, "", "begins less ends, when measuring ended"), \
-        RS_TEXT_COLUMN(struct row, quality, "exact; for latency: sampled, few_samples, unavailable")
+        RS_TEXT_COLUMN(struct row, quality, \
+                       "exact; for latency: sampled, few_samples, unavailable")
 
 static const struct rs_column rank_columns[] = {
     RS_COLUMN(struct row, rank, "", "rank in the world"),
@@ -168,5 +169,5 @@ static void release(void *state)
     rs_index_free(&progress->totals);
 }
 
-const struct rs_stage rs_progress_stage = {sizeof(struct progress), begin, add_rank, end, summary,
-                                           release};
+const struct rs_stage rs_progress_stage = {
+    sizeof(struct progress), begin, add_rank, end, summary, release};

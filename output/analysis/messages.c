@@ -1,0 +1,100 @@
+#include "output/analysis/messages.h"
+
+#include <math.h>
+#include <string.h>
+
+/* If every message was late, the best time seen is itself a wait. No transfer is believed to take
+ * longer than these allow: [0] within a node, [1] between nodes. */
+static const double worst_latency[2] = {20e-6, 200e-6};
+static const double worst_bandwidth[2] = {1e9, 100e6};
+
+/* A call that seems quicker than this found its message already moved. */
+static const double best_bandwidth = 100e9;
+
+/* Caches and contention make ordinary transfers up to this many times slower than the best. */
+static const double ordinary_spread = 2;
+
+/* A blocking send this large does not return until the receiver has most of it. */
+static const double unbuffered_bytes = 1 << 20;
+
+enum rs_receive_style rs_receive_style(const struct rs_call *call)
+{
+    if (call->category == RS_CATEGORY_WAIT)
+        return RS_RECEIVE_WAIT;
+    if (call->bytes_sent)
+        return RS_RECEIVE_EXCHANGE;
+    return strcasestr(rs_string(call->function), "probe") ? RS_RECEIVE_PROBE : RS_RECEIVE_BLOCKING;
+}
+
+static void improve(double *best, double pace)
+{
+    if (*best == 0 || pace < *best)
+        *best = pace;
+}
+
+void rs_messages_add_call(struct rs_messages *messages, const struct rs_call *call)
+{
+    double bytes = (double)call->bytes_sent;
+    if (call->category != RS_CATEGORY_SEND || bytes <= unbuffered_bytes * (double)call->count)
+        return;
+    const char *function = rs_string(call->function);
+    if (strcmp(function, "MPI_Send") == 0 || strcmp(function, "MPI_Ssend") == 0)
+        improve(&messages->best_send_pace, call->time / bytes);
+}
+
+static double moved_bytes(struct rs_receiver receiver, const struct rs_kept_sample *sample)
+{
+    return receiver.style == RS_RECEIVE_PROBE ? 0 : sample->bytes;
+}
+
+static int size_bucket(double bytes)
+{
+    int bits;
+    frexp(bytes, &bits);
+    return bits < RS_SIZE_BUCKETS ? bits : RS_SIZE_BUCKETS - 1;
+}
+
+static bool between_nodes(const struct rs_job *job, struct rs_receiver receiver,
+                          const struct rs_rank_brief *sender)
+{
+    return !sender || sender->host != job->ranks[receiver.position].host;
+}
+
+void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
+                     struct rs_receiver receiver, const struct rs_kept_sample *sample)
+{
+    double bytes = moved_bytes(receiver, sample);
+    if (sample->seconds <= bytes / best_bandwidth)
+        return;
+    bool remote = between_nodes(job, receiver, rs_job_rank(job, sample->sender));
+    improve(&messages->best_pace[receiver.style][remote][size_bucket(bytes)],
+            sample->seconds / rs_transfer_weight(bytes));
+}
+
+static double best_time(const struct rs_messages *messages, enum rs_receive_style style,
+                        bool remote, double bytes)
+{
+    double best = worst_latency[remote] + bytes / worst_bandwidth[remote];
+    double pace = messages->best_pace[style][remote][size_bucket(bytes)];
+    if (pace > 0)
+        best = fmin(best, pace * rs_transfer_weight(bytes));
+    if (!remote && bytes >= unbuffered_bytes && messages->best_send_pace > 0)
+        best = fmin(best, messages->best_send_pace * bytes);
+    return best;
+}
+
+struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
+                                    struct rs_receiver receiver,
+                                    const struct rs_kept_sample *sample)
+{
+    const struct rs_rank_brief *sender = rs_job_rank(job, sample->sender);
+    uint32_t position = sender ? (uint32_t)(sender - job->ranks) : RS_NOBODY;
+    double best = best_time(messages, receiver.style, between_nodes(job, receiver, sender),
+                            moved_bytes(receiver, sample));
+    return (struct rs_verdict){
+        .basis = RS_BASIS_WHOLE,
+        .transfer = sample->seconds > ordinary_spread * best ? best : sample->seconds,
+        .late = {.position = position},
+        .busiest = position,
+    };
+}

@@ -1,0 +1,170 @@
+#include "output/analysis/samples.h"
+
+#include "output/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    KEPT_FOR_THE_JOB = 1 << 22,    /* about; every row keeps at least one sample */
+    COMPARED_FOR_A_SITE = 1 << 21, /* over all ranks, which bounds the time to compare them */
+};
+
+struct source {
+    struct rs_samples *samples;
+    struct rs_collectives *collectives;
+    const struct rs_job *job;
+    const struct rs_rank *rank;
+    uint32_t position;
+};
+
+/* Sums over a row's samples, before any are dropped. */
+struct sums {
+    double count, seconds, bytes, collective_seconds;
+};
+
+/* Keys are uniform, so a limit on them keeps about `allowance` samples, and the same ones on every
+ * rank that has the same calls. The smallest key is always kept. */
+struct key_range {
+    uint64_t smallest, largest;
+    double count;
+};
+
+static bool within(const struct key_range *keys, uint64_t key, double allowance)
+{
+    return allowance >= keys->count || key == keys->smallest ||
+           (double)key <= (double)keys->largest * allowance / keys->count;
+}
+
+static struct key_range key_range(const struct rs_samples_block *block)
+{
+    size_t count = RS_BLOCK_ITEMS(block, samples);
+    struct key_range keys = {UINT64_MAX, 0, (double)count};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = block->samples[i].key;
+        keys.smallest = key < keys.smallest ? key : keys.smallest;
+        keys.largest = key > keys.largest ? key : keys.largest;
+    }
+    return keys;
+}
+
+static void keep(struct rs_samples *samples, struct rs_sampled_row *row,
+                 const struct rs_sample *sample, double seconds)
+{
+    samples->kept =
+        rs_reserve(samples->kept, &samples->capacity, row->sample_count + 1, sizeof *samples->kept);
+    struct rs_kept_sample *kept = &samples->kept[row->sample_count++];
+    kept->key = sample->key;
+    kept->seconds = (float)seconds;
+    kept->bytes = (float)sample->bytes;
+    kept->sender = sample->peer;
+    kept->collective = sample->members > 0;
+}
+
+static void add_block(const struct source *source, const struct rs_call *call,
+                      const struct rs_samples_block *block, struct rs_sampled_row *row,
+                      struct sums *sums)
+{
+    const struct rs_rank *rank = source->rank;
+    double ranks = source->job->world_size;
+    double kept = KEPT_FOR_THE_JOB / ranks * call->time / fmax(rank->mpi_time, 1e-9);
+    if (ranks * (double)rank->call_count * RS_SAMPLES_PER_SITE <= KEPT_FOR_THE_JOB)
+        kept = RS_SAMPLES_PER_SITE;
+    struct key_range keys = key_range(block);
+    for (size_t i = 0; i < RS_BLOCK_ITEMS(block, samples); i++) {
+        const struct rs_sample *sample = &block->samples[i];
+        double seconds = rs_rank_seconds(rank, sample->ticks);
+        sums->count++;
+        sums->seconds += seconds;
+        sums->bytes += (double)sample->bytes;
+        if (sample->members > 0) {
+            sums->collective_seconds += seconds;
+            double compared = fmin(COMPARED_FOR_A_SITE / ranks,
+                                   rs_collectives_allowance(sample->members, (int32_t)ranks));
+            if (!within(&keys, sample->key, compared))
+                continue;
+            rs_collectives_add(source->collectives, rank, source->position, call, sample);
+        }
+        if (within(&keys, sample->key, kept))
+            keep(source->samples, row, sample, seconds);
+    }
+    row->calls += fmax(keys.count, (double)block->offered);
+}
+
+/* The row's exact totals are used where they are those of the sampled sort of call. */
+static void complete(struct rs_sampled_row *row, const struct rs_call *call,
+                     const struct sums *sums)
+{
+    if (sums->count == 0) {
+        row->collective = call->category == RS_CATEGORY_COLLECTIVE;
+        row->seconds = call->time;
+        return;
+    }
+    double scale = row->calls / sums->count;
+    row->collective =
+        sums->collective_seconds > sums->seconds / 2 || call->category == RS_CATEGORY_COLLECTIVE;
+    /* A receive that was not offered came from MPI_PROC_NULL or failed, and took no time. */
+    bool mixed = call->category == RS_CATEGORY_WAIT && row->calls < (double)call->count;
+    row->seconds = mixed || scale == 1 ? fmin(call->time, sums->seconds * scale) : call->time;
+    row->bytes = (double)call->bytes_recv + (row->collective ? (double)call->bytes_sent : 0);
+    if (row->bytes == 0)
+        row->bytes = sums->bytes * scale;
+}
+
+static bool may_have_waited(const struct rs_call *call)
+{
+    bool receives = call->category == RS_CATEGORY_RECEIVE || call->category == RS_CATEGORY_WAIT;
+    return call->count && (call->category == RS_CATEGORY_COLLECTIVE ||
+                           (receives && call->quality & RS_QUALITY_FOLDED));
+}
+
+void rs_samples_add(struct rs_samples *samples, struct rs_collectives *collectives,
+                    const struct rs_job *job, const struct rs_rank *rank, int32_t leading_thread)
+{
+    struct source source = {samples, collectives, job, rank, (uint32_t)job->rank_count - 1};
+
+    /* Several rows of the record can be one call site, as in an unrolled loop. */
+    uint32_t *first = rs_allocate(rank->call_count + 1, sizeof *first);
+    uint32_t *next = rs_allocate((size_t)rank->view->block_count + 1, sizeof *next);
+    RS_VIEW_EACH(rank->view, RS_BLOCK_SAMPLES, struct rs_samples_block, block)
+    {
+        const struct rs_call *call = rs_rank_call(rank, block->call);
+        if (call) {
+            next[block->block.id] = first[call - rank->calls];
+            first[call - rank->calls] = block->block.id;
+        }
+    }
+
+    for (size_t i = 0; i < rank->call_count; i++) {
+        const struct rs_call *call = &rank->calls[i];
+        if (!first[i] && !may_have_waited(call))
+            continue;
+        struct rs_sampled_row row = {.receiver = {source.position, rs_receive_style(call)},
+                                     .thread = call->thread,
+                                     .region = call->region,
+                                     .function = call->function,
+                                     .site = call->place.site,
+                                     .leading = call->thread == leading_thread,
+                                     .row_seconds = call->time};
+        struct sums sums = {0};
+        for (uint32_t id = first[i]; id; id = next[id])
+            add_block(&source, call,
+                      RS_VIEW_GET(rank->view, id, RS_BLOCK_SAMPLES, struct rs_samples_block), &row,
+                      &sums);
+        if (sums.count == 0 && !may_have_waited(call))
+            continue;
+        complete(&row, call, &sums);
+        rs_spill_write(samples->spill, &row, sizeof row);
+        if (row.sample_count)
+            rs_spill_write(samples->spill, samples->kept, row.sample_count * sizeof *samples->kept);
+    }
+    free(first);
+    free(next);
+}
+
+bool rs_samples_read(struct rs_samples *samples, struct rs_sampled_row *row)
+{
+    return rs_spill_read(samples->spill, row, sizeof *row) &&
+           (!row->sample_count || rs_spill_read(samples->spill, samples->kept,
+                                                row->sample_count * sizeof *samples->kept));
+}
