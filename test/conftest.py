@@ -10,6 +10,7 @@ from harness import Build, Job
 
 def pytest_addoption(parser):
     parser.addoption("--build", default="build", help="the CMake build directory to test")
+    parser.addoption("--ranks", type=int, default=128, help="how many run on the 8 fake nodes")
 
 
 @pytest.fixture(scope="session")

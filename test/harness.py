@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,26 +16,68 @@ import rankscope
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def exports(library):
+    """The names of the functions that a shared library defines."""
+    table = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
+    return set(re.findall(r" [TWi] (\w+)", table))
+
+
+def totals(table, keys, columns=("count", "bytes_sent", "bytes_recv")):
+    """A dict from each key, or tuple of keys, to the list of the columns' sums."""
+    sums = table.groupby(keys)[list(columns)].sum()
+    return dict(zip(sums.index, sums.to_numpy().tolist()))
+
+
+def pairs_of(profile):
+    return totals(profile.pairs, ["src", "dst", "kind"], ["messages", "bytes"])
+
+
+def line_of(source, text):
+    """The file:line of the one line of a source file that has this text."""
+    lines = (ROOT / source).read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if text in line]
+    return f"{Path(source).name}:{number}"
+
+
 class Build:
     """A CMake build directory, which has the installed layout, and the MPI that it is for."""
 
-    def __init__(self, directory, scratch):
+    def __init__(self, directory, scratch, **overrides):
         self.directory = directory.resolve()
         self.scratch = scratch
         cache = (self.directory / "CMakeCache.txt").read_text()
-        self.cache = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
+        self.cache = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE)) | overrides
         self.library = self.directory / "lib/librankscope.so"
         self.bin = self.directory / "bin"
         self.mpicc = Path(self.cache["MPI_C_COMPILER"])
-        self.mpirun = self.sibling("mpiexec")
+        self.mpirun = self.mpicc.with_name("mpiexec" + self.mpicc.suffix)
         version = subprocess.run([self.mpirun, "--version"], capture_output=True, text=True).stdout
         self.family = "mpich" if "HYDRA" in version else "openmpi"
         self.sanitizers = self.cache.get("RANKSCOPE_SANITIZE", "")
         self.compiled = {}
+        # MPI's wrappers call the compilers that the build used, which can read its Fortran modules.
+        compilers = {
+            "CC": self.cache["CMAKE_C_COMPILER"],
+            "CXX": "c++",
+            "FC": self.cache.get("CMAKE_Fortran_COMPILER", "gfortran"),
+        }
+        self.environment = {
+            f"{family}_{language}": compiler
+            for family in ("OMPI", "MPICH")
+            for language, compiler in compilers.items()
+        }
+        # conda-forge's MPICH leaves the run path to its user.
+        prefix = self.mpicc.parent.parent
+        self.mpi_flags = [] if prefix == Path("/usr") else [f"-Wl,-rpath,{prefix}/lib"]
+
+    def with_mpi(self, mpicc):
+        """The same library, for programs of another of the system's MPIs."""
+        scratch = Path(tempfile.mkdtemp(dir=self.scratch))
+        return Build(self.directory, scratch, MPI_C_COMPILER=mpicc, CMAKE_Fortran_COMPILER="gfortran")
 
     def sibling(self, tool):
         """Another command of the same MPI: beside mpicc.mpich, mpif90 is mpif90.mpich."""
-        return self.mpicc.with_name(tool + self.mpicc.suffix)
+        return self.mpicc.with_name(self.mpicc.name.replace("mpicc", tool))
 
     @cached_property
     def preload(self):
@@ -43,6 +86,11 @@ class Build:
             return str(self.library)
         command = [self.cache["CMAKE_C_COMPILER"], "-print-file-name=libasan.so"]
         return f"{subprocess.check_output(command, text=True).strip()}:{self.library}"
+
+    @cached_property
+    def mpi_library(self):
+        """The shared library of MPI's C interface."""
+        return Path(self.cache[f"MPI_{self.cache['MPI_C_LIB_NAMES'].split(';')[0]}_LIBRARY"])
 
     def compile(self, source, *flags, link=False, compiler=None):
         """Builds a C, C++ or Fortran source once. With link, it is linked with librankscope."""
@@ -55,13 +103,14 @@ class Build:
                 pytest.skip(f"{compiler} is not installed")
             output = self.scratch / str(len(self.compiled)) / source.stem
             output.parent.mkdir(exist_ok=True)
-            command = [compiler, "-g", "-O1", source, "-o", output, *flags]
-            command += [f"-I{ROOT / 'include'}", f"-I{self.directory / 'include'}"]
+            command = [compiler, "-g", "-O1", source, "-o", output, *flags, *self.mpi_flags]
+            command += [f"-I{ROOT}", f"-I{ROOT / 'include'}", f"-I{self.directory / 'include'}"]
             if link:
                 lib = self.library.parent
                 command += [f"-L{lib}", f"-Wl,-rpath,{lib}", "-lrankscope"]
                 command += [f"-fsanitize={self.sanitizers}"] if self.sanitizers else []
-            subprocess.run(command, check=True, cwd=output.parent)
+            environment = {**os.environ, **self.environment}
+            subprocess.run(command, check=True, cwd=output.parent, env=environment)
             self.compiled[key] = output
         return self.compiled[key]
 
@@ -98,6 +147,7 @@ class Job:
         self.spool = base / "spool"
         self.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith("RANKSCOPE_")},
+            **build.environment,
             "RANKSCOPE_SPOOL": str(self.spool),
             "ASAN_OPTIONS": "detect_leaks=0",  # MPI libraries leak
             # Any user, more ranks than cores, and no traffic beyond this machine.
@@ -156,3 +206,18 @@ class Job:
     def mpirun(self, program, *arguments, ranks=2, preload=True, **options):
         command = self.mpi_command(program, *arguments, ranks=ranks, preload=preload)
         return self.run(command, **options)
+
+    def monitor(self, *command, **options):
+        """As mpirun, under Open MPI's own count of messages. Gives the result, and a dict from
+        (E for the program's or I for MPI's own, source, destination) to [messages, bytes]."""
+        prefix = Path(tempfile.mkdtemp(dir=self.spool.parent)) / "monitoring"
+        settings = {
+            "OMPI_MCA_pml": "ob1,monitoring",
+            "OMPI_MCA_pml_monitoring_enable": "2",
+            "OMPI_MCA_pml_monitoring_enable_output": "3",
+            "OMPI_MCA_pml_monitoring_filename": str(prefix),
+        }
+        result = self.mpirun(*command, env=settings, **options)
+        text = "".join(file.read_text() for file in prefix.parent.iterdir())
+        rows = re.findall(r"^([EI])\t(\d+)\t(\d+)\t(\d+) bytes\t(\d+) msgs", text, re.MULTILINE)
+        return result, {(k, int(a), int(b)): [int(n), int(size)] for k, a, b, size, n in rows}

@@ -1,0 +1,137 @@
+/* A call that fails returns what it would have, runs its error handler once, and moves nothing. */
+#include "cases.h"
+
+static int handled;
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    (void)code;
+    handled++;
+}
+
+static void count_errors(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Errhandler_free(&handler);
+    handled = 0;
+}
+
+static int class_of(int code)
+{
+    int class;
+    PMPI_Error_class(code, &class);
+    return class;
+}
+
+/* The same call through PMPI tells what the library does without us. */
+#define FAILS(call) \
+    do { \
+        count_errors(); \
+        int bare = class_of(P##call), bare_handled = handled; \
+        CHECK(bare != MPI_SUCCESS); \
+        CHECK_EQUAL(class_of(call), bare); \
+        CHECK_EQUAL(handled, 2 * bare_handled); \
+        expect(#call, 1, NONE, NONE); \
+    } while (0)
+
+static MPI_Request request;
+
+static bool arguments_are_checked(void)
+{
+    count_errors();
+    PMPI_Send(out, 0, MPI_INT, MPI_PROC_NULL, -5, WORLD);
+    if (!handled)
+        skip("this MPI library was built without argument checks");
+    return handled;
+}
+
+CASE(bad_point_to_point_arguments)
+{
+    if (!arguments_are_checked())
+        return;
+    FAILS(MPI_Send(out, 10, MPI_INT, RANKS, 0, WORLD));
+    FAILS(MPI_Send(out, 10, MPI_INT, 1 << 30, 0, WORLD));
+    FAILS(MPI_Send(out, 10, MPI_INT, -77, 0, WORLD));
+    FAILS(MPI_Send(out, -1, MPI_INT, next, 0, WORLD));
+    FAILS(MPI_Send(out, 10, MPI_INT, next, -5, WORLD));
+    FAILS(MPI_Isend(out, 10, MPI_INT, RANKS, 0, WORLD, &request));
+    FAILS(MPI_Irecv(in, 10, MPI_INT, RANKS, 0, WORLD, &request));
+    FAILS(MPI_Recv(in, 10, MPI_INT, RANKS, 0, WORLD, MPI_STATUS_IGNORE));
+    FAILS(MPI_Send_init(out, 10, MPI_INT, RANKS, 0, WORLD, &request));
+    FAILS(MPI_Sendrecv(out, 1, MPI_INT, next, 0, in, -1, MPI_INT, next, 0, WORLD, MPI_STATUS_IGNORE));
+}
+
+CASE(null_handles)
+{
+    if (!arguments_are_checked())
+        return;
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    request = MPI_REQUEST_NULL;
+    FAILS(MPI_Send(out, 10, MPI_DATATYPE_NULL, next, 0, WORLD));
+    FAILS(MPI_Send(out, 10, MPI_INT, 0, 0, MPI_COMM_NULL));
+    FAILS(MPI_Barrier(MPI_COMM_NULL));
+    FAILS(MPI_Bcast(in, 1, MPI_DATATYPE_NULL, 0, WORLD));
+    FAILS(MPI_Comm_dup(MPI_COMM_NULL, &comm));
+    FAILS(MPI_Comm_free(&comm));
+    FAILS(MPI_Type_free(&type));
+    FAILS(MPI_Request_free(&request));
+    FAILS(MPI_Put(out, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_WIN_NULL));
+}
+
+CASE(null_pointers)
+{
+    if (!arguments_are_checked())
+        return;
+    int index;
+    FAILS(MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, NULL));
+    FAILS(MPI_Wait(NULL, MPI_STATUS_IGNORE));
+    FAILS(MPI_Test(NULL, &index, MPI_STATUS_IGNORE));
+    FAILS(MPI_Waitall(3, NULL, MPI_STATUSES_IGNORE));
+    FAILS(MPI_Waitany(3, NULL, &index, MPI_STATUS_IGNORE));
+    FAILS(MPI_Waitall(-1, &request, MPI_STATUSES_IGNORE));
+#ifdef OPEN_MPI /* MPICH crashes */
+    FAILS(MPI_Type_free(NULL));
+#endif
+}
+
+CASE(bad_collective_arguments)
+{
+    if (!arguments_are_checked())
+        return;
+    FAILS(MPI_Bcast(in, 10, MPI_INT, RANKS, WORLD));
+    FAILS(MPI_Allreduce(out, in, 10, MPI_INT, MPI_OP_NULL, WORLD));
+    FAILS(MPI_Ialltoall(out, -1, MPI_INT, in, -1, MPI_INT, WORLD, &request));
+}
+
+CASE(truncated_receives)
+{
+    count_errors();
+    MPI_Request sends[3], receives[2];
+    MPI_Status statuses[2];
+    for (int tag = 0; tag < 3; tag++)
+        SENDS(next, 100, MPI_Isend(out, 100, MPI_BYTE, next, tag, WORLD, &sends[tag]));
+
+    int code = MPI_Recv(in, 10, MPI_BYTE, previous, 0, WORLD, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(class_of(code), MPI_ERR_TRUNCATE);
+    expect("MPI_Recv", 1, NONE, NONE);
+
+    /* One of the two fails, and the other still counts. */
+    RECEIVES(100, MPI_Irecv(in, 500, MPI_BYTE, previous, 1, WORLD, &receives[0]));
+    CALL(MPI_Irecv(in + 500, 10, MPI_BYTE, previous, 2, WORLD, &receives[1]));
+    for (int done = 0; !done;)
+        PMPI_Request_get_status(receives[0], &done, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(class_of(MPI_Waitall(2, receives, statuses)), MPI_ERR_IN_STATUS);
+    CHECK_EQUAL(class_of(statuses[1].MPI_ERROR), MPI_ERR_TRUNCATE);
+    CHECK_EQUAL(handled, 2);
+    MPI_Waitall(3, sends, MPI_STATUSES_IGNORE);
+}
+
+CASE(calls_count_again_after_errors)
+{
+    MOVES(4, 4, MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD));
+}

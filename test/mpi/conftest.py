@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def ring(build):
+    return build.compile("test/mpi/programs/ring.c")

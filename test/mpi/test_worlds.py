@@ -1,0 +1,49 @@
+"""Jobs whose ranks differ: several programs, spawned children, and ranks without the library."""
+
+import pytest
+from harness import pairs_of
+
+import rankscope
+
+pytestmark = pytest.mark.every_mpi
+
+
+def test_several_programs_with_different_settings(build, job, ring):
+    other = build.compile("test/mpi/programs/ring.c", "-O0")
+    second = [":", "-n", 2, "env", f"LD_PRELOAD={build.preload}", "RANKSCOPE_OUTPUT=ignored.h5"]
+    second += ["RANKSCOPE_TRACE=on", "RANKSCOPE_CALLERS=2", "RANKSCOPE_SUMMARY=stdout", other]
+    result = job.mpirun(ring, *second, ranks=1, OUTPUT="chosen.h5")
+    assert result.stdout == "sum 3\n" and [file.name for file in result.files] == ["chosen.h5"]
+    assert pairs_of(result.profile) == {(r, (r + 1) % 3, "p2p"): [1, 100] for r in range(3)}
+
+
+def test_a_spawned_world_has_its_own_file(build, job):
+    program = build.compile("test/mpi/programs/spawn.c")
+    child = ["/usr/bin/env", f"LD_PRELOAD={build.preload}", program]
+    if job.mpirun(program, "/usr/bin/env", program, ranks=1, preload=False, check=False).returncode:
+        pytest.skip("this MPI library cannot spawn here")
+    result = job.mpirun(program, *child, ranks=1, OUTPUT="run.h5")
+    (children,) = [rankscope.load(file) for file in result.files if file.name != "run.h5"]
+    parent = rankscope.load(job.directory / "run.h5")
+    assert pairs_of(parent) == {(0, -1, "p2p"): [1, 64]}
+    assert children.ranks.bytes_recv.tolist() == [64, 0]
+
+
+@pytest.mark.parametrize("timeout", [0, 1])
+@pytest.mark.parametrize("lacking", ["first", "last"])
+def test_ranks_that_lack_the_library(build, job, ring, timeout, lacking):
+    groups = [["-n", 2, "env", f"LD_PRELOAD={build.preload}", ring, 6], ["-n", 1, ring, 6]]
+    first, last = groups[:: 1 if lacking == "last" else -1]
+    launcher = job.mpi_command(ring, preload=False)[:-3]
+    result = job.run([*launcher, *first, ":", *last], check=False, timeout=40, TIMEOUT=timeout)
+    assert (result.returncode, result.stdout) == (6, "sum 3\n"), result.stderr
+    assert result.files == [] and len(job.records) == 2
+    if timeout:
+        (warning,) = result.warnings
+        assert "rankscope-collect" in warning
+
+
+@pytest.mark.parametrize("limit", [{}, {"TIMEOUT": 60}], ids=["no limit", "within the limit"])
+def test_a_late_rank_still_gives_a_whole_profile(job, ring, limit):
+    result = job.mpirun(ring, 0, 1, **limit)
+    assert result.warnings == [] and result.profile.meta["complete"]
