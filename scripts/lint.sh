@@ -17,7 +17,7 @@ tidy_one() {
     local flags=(-p "$root/build") directory
     if ! grep -qF "\"file\": \"$1\"" "$root/build/compile_commands.json"; then
         flags=("--extra-arg=-I$root/build" "--extra-arg=-I$root/build/include")
-        for directory in $mpi_includes; do
+        for directory in $library_includes; do
             flags+=("--extra-arg=-isystem$directory")
         done
     fi
@@ -26,9 +26,10 @@ tidy_one() {
 }
 
 tidy() (
-    mpi_includes=$(sed -n 's/^MPI_C_\(HEADER_DIR\|COMPILER_INCLUDE_DIRS\):[A-Z]*=//p' \
+    library_includes=$(sed -n 's/^MPI_C_\(HEADER_DIR\|COMPILER_INCLUDE_DIRS\):[A-Z]*=//p' \
         "$root/build/CMakeCache.txt" | tr ';' ' ')
-    export root mpi_includes
+    library_includes+=" $(pkg-config --cflags-only-I hdf5 | sed 's/-I//g')"
+    export root library_includes
     export -f tidy_one quietly
     # shellcheck disable=SC2016
     check -n 1 -P "$cores" bash -c 'tidy_one "$1"' tidy

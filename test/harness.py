@@ -73,7 +73,9 @@ class Build:
     def with_mpi(self, mpicc):
         """The same library, for programs of another of the system's MPIs."""
         scratch = Path(tempfile.mkdtemp(dir=self.scratch))
-        return Build(self.directory, scratch, MPI_C_COMPILER=mpicc, CMAKE_Fortran_COMPILER="gfortran")
+        return Build(
+            self.directory, scratch, MPI_C_COMPILER=mpicc, CMAKE_Fortran_COMPILER="gfortran"
+        )
 
     def sibling(self, tool):
         """Another command of the same MPI: beside mpicc.mpich, mpif90 is mpif90.mpich."""

@@ -1,4 +1,4 @@
-"""An installation outside the checkout, moved afterwards, used in each way that the manual gives."""
+"""An installation outside the checkout, moved afterwards, used in each documented way."""
 
 import shlex
 import shutil
@@ -35,7 +35,7 @@ def flags(job, prefix, package):
 
 
 def check_halo(job, program):
-    result = job.mpirun(program, *HALO_ARGUMENTS, preload=False)
+    result = job.mpirun(program, 10, preload=False)
     assert result.profile.meta["complete"] and result.warnings == []
     assert len(result.profile.regions) and result.profile.pairs.bytes.sum() > 0
 

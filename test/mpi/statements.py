@@ -75,7 +75,9 @@ def check_case(profile, statements, case):
         if key in stated or any(sums[1:]) or case in statements.exclusive
     }
     if case == "short_isendrecv":
-        for row in rows[(rows.function == "MPI_Isendrecv") & (rows.quality != "exact")].itertuples():
+        for row in rows[
+            (rows.function == "MPI_Isendrecv") & (rows.quality != "exact")
+        ].itertuples():
             found[row.rank, row.function][2] = stated[row.rank, row.function][2]
     assert found == stated
 

@@ -1,4 +1,4 @@
-"""The notice at finalize. It has a file of its own, so that its minute passes beside other tests."""
+"""The notice at finalize. With a file of its own, its minute passes beside other tests."""
 
 
 def test_after_a_minute_one_notice_gives_the_likely_cause_and_the_cure(job, ring):

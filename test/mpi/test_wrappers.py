@@ -9,7 +9,9 @@ from harness import exports, line_of, pairs_of, totals
 pytestmark = pytest.mark.every_mpi
 
 PROGRAMS = "test/mpi/programs"
-LEFT_OUT = re.compile(r"MPI_(Wtime|Wtick|T_\w+|\w+_(c2f|f2c|c2f08|f082c|f2f08|f082f|toint|fromint))")
+LEFT_OUT = re.compile(
+    r"MPI_(Wtime|Wtick|T_\w+|\w+_(c2f|f2c|c2f08|f082c|f2f08|f082f|toint|fromint))"
+)
 
 
 def test_every_function_that_the_library_exports_and_declares_is_wrapped(build, job):
@@ -49,7 +51,9 @@ def test_a_plain_program(job, ring):
     assert set(calls.quality) == {"exact"} and set(calls.thread) == {0}
     assert calls.time_min.tolist() == calls.time.tolist() == calls.time_max.tolist()
     inner = calls[~calls.function.isin(["MPI_Init", "MPI_Finalize"])]
-    assert profile.ranks.mpi_time.tolist() == pytest.approx(inner.groupby("rank").time.sum().tolist())
+    assert profile.ranks.mpi_time.tolist() == pytest.approx(
+        inner.groupby("rank").time.sum().tolist()
+    )
     assert (profile.ranks.mpi_time <= profile.ranks.wall_time).all()
     assert set(profile.ranks.current_call) == {""}
 
@@ -76,7 +80,10 @@ def test_communicators(build, job):
         sizes = (2, 2) if "inter" in row.name else (len(members[row.name]), 0)
         assert (row.size, row.remote_size) == sizes, row.name
     world = table[table.name == "MPI_COMM_WORLD"]
-    assert (world.bytes_sent.tolist(), world.bytes_recv.tolist()) == ([30, 0, 0, 0], [0, 30, 30, 30])
+    assert (world.bytes_sent.tolist(), world.bytes_recv.tolist()) == (
+        [30, 0, 0, 0],
+        [0, 30, 30, 30],
+    )
 
 
 def test_the_cost_of_a_peer_is_paid_once_and_for_that_peer_alone(build, job):

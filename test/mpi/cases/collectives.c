@@ -27,8 +27,8 @@ CASE(reduce)
 {
     COLLECTIVE(N, AT_ROOT(N), Reduce, Ireduce, out, ONLY_IF(rank == ROOT, in), 10, MPI_INT, MPI_SUM,
                ROOT, WORLD);
-    COLLECTIVE(N, AT_ROOT(N), Reduce, Ireduce, IN_PLACE_AT_ROOT(out), in, 10, MPI_INT, MPI_SUM, ROOT,
-               WORLD);
+    COLLECTIVE(N, AT_ROOT(N), Reduce, Ireduce, IN_PLACE_AT_ROOT(out), in, 10, MPI_INT, MPI_SUM,
+               ROOT, WORLD);
 }
 
 CASE(allreduce)
@@ -131,8 +131,8 @@ CASE(alltoallw)
     MPI_Datatype my_type[RANKS] = {types[rank], types[rank], types[rank]};
     count_type mine[RANKS] = {rank + 1, rank + 1, rank + 1};
     int bytes[RANKS] = {1, 8, 24};
-    COLLECTIVE(33, RANKS * bytes[rank], Alltoallw, Ialltoallw, out, growing, spaced, types, in, mine,
-               spaced, my_type, WORLD);
+    COLLECTIVE(33, RANKS * bytes[rank], Alltoallw, Ialltoallw, out, growing, spaced, types, in,
+               mine, spaced, my_type, WORLD);
 
     MPI_Datatype shorts[RANKS] = {MPI_SHORT, MPI_SHORT, MPI_SHORT};
     count_type mutual[RANKS] = {rank + 1, rank + 2, rank + 3};

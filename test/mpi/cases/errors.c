@@ -62,7 +62,8 @@ CASE(bad_point_to_point_arguments)
     FAILS(MPI_Irecv(in, 10, MPI_INT, RANKS, 0, WORLD, &request));
     FAILS(MPI_Recv(in, 10, MPI_INT, RANKS, 0, WORLD, MPI_STATUS_IGNORE));
     FAILS(MPI_Send_init(out, 10, MPI_INT, RANKS, 0, WORLD, &request));
-    FAILS(MPI_Sendrecv(out, 1, MPI_INT, next, 0, in, -1, MPI_INT, next, 0, WORLD, MPI_STATUS_IGNORE));
+    FAILS(
+        MPI_Sendrecv(out, 1, MPI_INT, next, 0, in, -1, MPI_INT, next, 0, WORLD, MPI_STATUS_IGNORE));
 }
 
 CASE(null_handles)

@@ -14,8 +14,8 @@ static char *huge_buffer(void)
     CHECK(ftruncate(pages, PIECE) == 0);
     char *buffer = mmap(NULL, three_gib, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (long long at = 0; at < three_gib; at += PIECE)
-        CHECK(mmap(buffer + at, PIECE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
-                   pages, 0) != MAP_FAILED);
+        CHECK(mmap(buffer + at, PIECE, PROT_READ | PROT_WRITE,
+                   MAP_SHARED | MAP_FIXED | MAP_POPULATE, pages, 0) != MAP_FAILED);
     return buffer;
 }
 

@@ -80,8 +80,8 @@ CASE(alltoall)
     int bytes = rank == 0 ? 12 : 4 * rank;
     COLLECTIVE(REMOTE * N, REMOTE * N, Alltoall, Ialltoall, out, 10, MPI_INT, in, 10, MPI_INT,
                inter());
-    COLLECTIVE(bytes, bytes, Alltoallv, Ialltoallv, out, counts, spaced, MPI_INT, in, counts, spaced,
-               MPI_INT, inter());
+    COLLECTIVE(bytes, bytes, Alltoallv, Ialltoallv, out, counts, spaced, MPI_INT, in, counts,
+               spaced, MPI_INT, inter());
     COLLECTIVE(bytes, bytes, Alltoallw, Ialltoallw, out, counts, spaced, ints, in, counts, spaced,
                ints, inter());
 }

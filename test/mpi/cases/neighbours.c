@@ -12,8 +12,8 @@ static void exchange(MPI_Comm comm, int sources, int destinations)
     const MPI_Datatype ints[MOST] = {MPI_INT, MPI_INT, MPI_INT, MPI_INT};
     COLLECTIVE(N, sources * N, Neighbor_allgather, Ineighbor_allgather, out, 10, MPI_INT, in, 10,
                MPI_INT, comm);
-    COLLECTIVE(N, sources * N, Neighbor_allgatherv, Ineighbor_allgatherv, out, 10, MPI_INT, in, tens,
-               offsets, MPI_INT, comm);
+    COLLECTIVE(N, sources * N, Neighbor_allgatherv, Ineighbor_allgatherv, out, 10, MPI_INT, in,
+               tens, offsets, MPI_INT, comm);
     COLLECTIVE(destinations * N, sources * N, Neighbor_alltoall, Ineighbor_alltoall, out, 10,
                MPI_INT, in, 10, MPI_INT, comm);
     COLLECTIVE(destinations * N, sources * N, Neighbor_alltoallv, Ineighbor_alltoallv, out, tens,

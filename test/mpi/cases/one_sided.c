@@ -4,7 +4,8 @@
 /* A pair's bytes are all that the call moved, in either direction. */
 #define ACCESSES(sent, received, call) \
     (MOVES(sent, received, call), \
-     expect_pair("rma", next, ((sent) == NONE ? 0 : (sent)) + ((received) == NONE ? 0 : (received))))
+     expect_pair("rma", next, \
+                 ((sent) == NONE ? 0 : (sent)) + ((received) == NONE ? 0 : (received))))
 
 static MPI_Win open_window(MPI_Comm comm)
 {
@@ -35,9 +36,9 @@ CASE(put_get_and_accumulate)
 CASE(fetching_atomics)
 {
     MPI_Win window = open_window(WORLD);
-    ACCESSES(20, 20,
-             MPI_Get_accumulate(out, 5, MPI_INT, in, 5, MPI_INT, next, 0, 5, MPI_INT, MPI_SUM,
-                                window));
+    ACCESSES(
+        20, 20,
+        MPI_Get_accumulate(out, 5, MPI_INT, in, 5, MPI_INT, next, 0, 5, MPI_INT, MPI_SUM, window));
     ACCESSES(8, 8, MPI_Fetch_and_op(out, in + 64, MPI_INT64_T, next, 64, MPI_SUM, window));
     close_window(window);
 }
@@ -57,8 +58,8 @@ CASE(no_op_sends_nothing)
              MPI_Get_accumulate(out, 5, MPI_INT, in, 5, MPI_INT, next, 0, 5, MPI_INT, MPI_NO_OP,
                                 window));
     ACCESSES(NONE, 20,
-             MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, in + 32, 5, MPI_INT, next, 0, 5, MPI_INT,
-                                MPI_NO_OP, window));
+             MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, in + 32, 5, MPI_INT, next, 0, 5,
+                                MPI_INT, MPI_NO_OP, window));
     ACCESSES(NONE, 4, MPI_Fetch_and_op(NULL, in + 64, MPI_INT, next, 64, MPI_NO_OP, window));
     close_window(window);
 }
@@ -69,8 +70,9 @@ CASE(with_requests)
     MPI_Request requests[4];
     ACCESSES(4, NONE, MPI_Rput(out, 1, MPI_INT, next, 0, 1, MPI_INT, window, &requests[0]));
     ACCESSES(NONE, 8, MPI_Rget(in, 2, MPI_INT, next, 64, 2, MPI_INT, window, &requests[1]));
-    ACCESSES(12, NONE,
-             MPI_Raccumulate(out, 3, MPI_INT, next, 128, 3, MPI_INT, MPI_SUM, window, &requests[2]));
+    ACCESSES(
+        12, NONE,
+        MPI_Raccumulate(out, 3, MPI_INT, next, 128, 3, MPI_INT, MPI_SUM, window, &requests[2]));
     ACCESSES(16, 16,
              MPI_Rget_accumulate(out, 4, MPI_INT, in + 64, 4, MPI_INT, next, 192, 4, MPI_INT,
                                  MPI_SUM, window, &requests[3]));

@@ -132,8 +132,9 @@ CASE(shift_with_open_ends)
 {
     int up = rank < RANKS - 1 ? rank + 1 : MPI_PROC_NULL;
     int down = rank > 0 ? rank - 1 : MPI_PROC_NULL;
-    MOVES(up == MPI_PROC_NULL ? NONE : 60, down == MPI_PROC_NULL ? NONE : 60,
-          MPI_Sendrecv(out, 15, MPI_INT, up, 0, in, 99, MPI_INT, down, 0, WORLD, MPI_STATUS_IGNORE));
+    MOVES(
+        up == MPI_PROC_NULL ? NONE : 60, down == MPI_PROC_NULL ? NONE : 60,
+        MPI_Sendrecv(out, 15, MPI_INT, up, 0, in, 99, MPI_INT, down, 0, WORLD, MPI_STATUS_IGNORE));
     if (up != MPI_PROC_NULL)
         expect_pair("p2p", up, 60);
 }
@@ -266,9 +267,9 @@ CASE(buffers_are_never_read)
 CASE(isendrecv)
 {
     MPI_Request request;
-    EXCHANGES(next, 80, 80,
-              MPI_Isendrecv(out, 20, MPI_INT, next, 0, in, 20, MPI_INT, previous, 0, WORLD,
-                            &request));
+    EXCHANGES(
+        next, 80, 80,
+        MPI_Isendrecv(out, 20, MPI_INT, next, 0, in, 20, MPI_INT, previous, 0, WORLD, &request));
     WAIT(&request);
     EXCHANGES(next, 28, 28,
               MPI_Isendrecv_replace(in, 7, MPI_INT, next, 0, previous, 0, WORLD, &request));
@@ -279,9 +280,9 @@ CASE(isendrecv)
 CASE(short_isendrecv)
 {
     MPI_Request request;
-    EXCHANGES(next, 80, 80,
-              MPI_Isendrecv(out, 20, MPI_INT, next, 0, in, 500, MPI_INT, previous, 0, WORLD,
-                            &request));
+    EXCHANGES(
+        next, 80, 80,
+        MPI_Isendrecv(out, 20, MPI_INT, next, 0, in, 500, MPI_INT, previous, 0, WORLD, &request));
     WAIT(&request);
 }
 

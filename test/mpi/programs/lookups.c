@@ -9,7 +9,8 @@ long lookups;
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
-int PMPI_Group_translate_ranks(MPI_Group from, int count, const int *ranks, MPI_Group to, int *found)
+int PMPI_Group_translate_ranks(MPI_Group from, int count, const int *ranks, MPI_Group to,
+                               int *found)
 {
     lookups += count;
     return REAL(PMPI_Group_translate_ranks)(from, count, ranks, to, found);

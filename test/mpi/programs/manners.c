@@ -83,7 +83,8 @@ int main(int argc, char **argv)
         start = (int (*)(const char *))dlsym(RTLD_DEFAULT, "rankscope_start");
         stop = (int (*)(const char *))dlsym(RTLD_DEFAULT, "rankscope_stop");
     }
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = count_child, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = count_child, .sa_flags = SA_RESTART},
+              NULL);
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
     fesetround(FE_UPWARD);
     show("at the start");

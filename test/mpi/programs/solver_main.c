@@ -1,4 +1,5 @@
-/* Names no MPI function. It is linked with a library that has solve, or loads the one it is given. */
+/* Names no MPI function. It is linked with a library that has solve, or loads the one it is given.
+ */
 #include "test/check.h"
 
 #include <dlfcn.h>

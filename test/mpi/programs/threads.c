@@ -21,7 +21,8 @@ static void in_threads(int count, void *(*work)(void *))
         pthread_join(threads[i], NULL);
 }
 
-/* Thread t's messages have 10 (t + 1) bytes. A handle that one thread frees is at once another's. */
+/* Thread t's messages have 10 (t + 1) bytes. A handle that one thread frees is at once another's.
+ */
 static void *poll_for_messages(void *number)
 {
     int tag = *(int *)number, indices[2 * BATCH], done;

@@ -1,0 +1,50 @@
+"""Unmodified LAMMPS, on its melt example."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import pairs_of, totals
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+@pytest.fixture(scope="module")
+def runs(module_job, require):
+    """The bare run, Open MPI's count of its messages, and the profiled run."""
+    if not MELT.exists():
+        pytest.skip("lammps-examples is not installed")
+    command = [require("lmp"), "-in", MELT, "-log", "none"]
+    bare, messages = module_job.monitor(*command, ranks=4, preload=False)
+    return bare, messages, module_job.mpirun(*command, ranks=4)
+
+
+def thermodynamics(result):
+    return re.search(r"^ *Step .*?(?=^Loop time)", result.stdout, re.MULTILINE | re.DOTALL)[0]
+
+
+def test_results_are_unchanged(runs):
+    bare, _, profiled = runs
+    assert thermodynamics(profiled) == thermodynamics(bare)
+    assert profiled.warnings == []
+
+
+def test_pairs_equal_open_mpis_monitoring(runs):
+    _, messages, profiled = runs
+    expected = {(a, b, "p2p"): sums for (kind, a, b), sums in messages.items() if kind == "E"}
+    assert pairs_of(profiled.profile) == expected and len(expected) >= 8
+
+
+def test_the_profile_makes_sense(runs):
+    result = runs[2]
+    profile = result.profile
+    loop_time = float(re.search(r"Loop time of (\S+)", result.stdout)[1])
+    assert (profile.ranks.wall_time.max() > loop_time) and profile.meta["complete"]
+    assert (profile.ranks.mpi_time < profile.ranks.wall_time).all()
+    sums = totals(profile.calls, "function")
+    sent = sums["MPI_Send"][1] + sums["MPI_Sendrecv"][1]
+    assert sent == sums["MPI_Irecv"][2] + sums["MPI_Sendrecv"][2] == profile.pairs.bytes.sum()
+    assert profile.calls.caller.str.startswith("LAMMPS_NS::CommBrick::forward_comm").any()
+    summary = profile.summary.splitlines()
+    assert max(len(line) for line in summary if ".h5" not in line) <= 100
+    assert len(summary) <= 60
