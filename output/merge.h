@@ -15,8 +15,12 @@ struct rs_merge_options {
     /* The `ending` attribute. By default: running if any rank is, finalized if all are, else the
      * first of aborted, exited and killed that holds for a rank. */
     const char *ending;
-    /* Never replace a file, and mark a new name as a snapshot's: the job will write its own. */
+    /* The job will yet write its own files: mark new names as a snapshot's, and replace none but
+     * those named here. */
     bool snapshot;
+    /* The caller is the job's own writer: warnings that a rank has printed are not repeated, and
+     * no earlier writer can have left a temporary file to remove. */
+    bool at_finalize;
 };
 
 struct rs_merge;

@@ -22,6 +22,12 @@ struct rs_figure rs_show_percent(double share);   /* 0.123 is 12.3% */
 /* Prints `lead` and then the text, wrapped at spaces and indented to the lead's width. */
 void rs_print_wrapped(FILE *out, const char *lead, const char *format, ...) RS_PRINTF(3, 4);
 
+/* Prints one line, which loses its end if it is too long. */
+void rs_print_line(FILE *out, const char *format, ...) RS_PRINTF(2, 3);
+
+/* Prints a path whole, so that it can be copied; a long one as its name and then its directory. */
+void rs_print_path(FILE *out, const char *lead, const char *path);
+
 /* One unwrapped line on stderr, after "rankscope: ". */
 void rs_complain(const char *format, ...) RS_PRINTF(1, 2);
 

@@ -14,7 +14,8 @@ enum rs_quality {
     RS_QUALITY_THROTTLED = 8,
     RS_QUALITY_DROPPED = 16,
     RS_QUALITY_OPEN = 32, /* a region that the end of an unfinished record closed */
-    RS_QUALITY_LIMIT = 64,
+    RS_QUALITY_BY_NODE = 64, /* a pair that stands for the ranks of a node */
+    RS_QUALITY_LIMIT = 128,
 };
 
 /* "exact", or the flags' names joined by commas. */
@@ -46,6 +47,7 @@ struct rs_region_stats {
     rs_text path, name, file;
     int32_t line;   /* -1 if unknown */
     int32_t parent; /* an earlier position in the rank's regions, or -1 */
+    bool entered;   /* it, or a region inside it: rows are made ahead of use */
     unsigned quality;
     uint64_t count, mpi_count, bytes_sent, bytes_recv;
     double time, self_time, time_min, time_max, mpi_time;
@@ -54,6 +56,7 @@ struct rs_region_stats {
 /* Where a rank that did not finish was: its main thread, or else the first that was in a call. */
 struct rs_position {
     rs_text call, site, region; /* empty if none */
+    enum rs_category category;
     int32_t peer;               /* a world rank or RS_PEER_* */
     double time; /* in the call; outside one, since the last ended. NaN if finished */
 };
@@ -62,7 +65,7 @@ struct rs_rank {
     const struct rs_view *view;
     int32_t rank;
     rs_text host;
-    rs_text state;     /* finalized, finalizing, running, exited, aborted or killed */
+    rs_text state;     /* finalized, running, exited, aborted or killed */
     bool finished;     /* it reached the end of measuring */
     uint64_t end_tick; /* the entry of MPI_Finalize, or the last sign of life */
     double seconds_per_tick;

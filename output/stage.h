@@ -3,6 +3,7 @@
 #ifndef RS_OUTPUT_STAGE_H
 #define RS_OUTPUT_STAGE_H
 
+#include "output/merge.h"
 #include "output/rank.h"
 #include "output/spill.h"
 #include "output/table.h"
@@ -21,12 +22,14 @@ struct rs_rank_brief {
 };
 
 struct rs_job {
+    const struct rs_merge_options *options;
     int32_t world_size;
     struct rs_rank_brief *ranks; /* so far, in order: the last is the current one. It moves. */
     size_t rank_count;
     /* Known once the last rank has come. */
     bool complete;
     double wall_time; /* the longest rank's */
+    double summed_wall_time;
 };
 
 struct rs_stage {
@@ -62,5 +65,8 @@ void rs_job_set_real(struct rs_job *job, const char *name, double value);
 
 /* Adds to the `warnings` table and has it printed, once a topic. Call it before `summary`. */
 void rs_job_warn(struct rs_job *job, int32_t rank, const char *topic, const char *text);
+
+/* Has the summary explain these flags of enum rs_quality. */
+void rs_job_note_quality(struct rs_job *job, unsigned quality);
 
 #endif

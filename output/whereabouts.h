@@ -17,6 +17,9 @@ void rs_whereabouts_add(struct rs_whereabouts *whereabouts, const struct rs_rank
 /* Prints indented lines: at most `limit` groups, largest first, then the ranks with no record. */
 void rs_whereabouts_print(const struct rs_whereabouts *whereabouts, size_t limit, FILE *out);
 
+/* The ranks with no record, as rs_ranges_text gives them. */
+char *rs_whereabouts_missing(const struct rs_whereabouts *whereabouts, size_t limit);
+
 void rs_whereabouts_free(struct rs_whereabouts *whereabouts);
 
 #endif

@@ -1,2 +1,2 @@
-add_library(rankscope_synthetic STATIC synthetic.c)
-target_link_libraries(rankscope_synthetic PUBLIC rankscope_output)
+add_library(rankscope_synthetic STATIC synthetic.c inspect.c)
+target_link_libraries(rankscope_synthetic PUBLIC rankscope_output PRIVATE rankscope_hdf5)

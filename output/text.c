@@ -1,0 +1,79 @@
+#include "output/text.h"
+
+#include "output/index.h"
+#include "output/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct rs_index texts = {.value_size = sizeof(rs_text)};
+
+size_t rs_utf8_decode(const char *string, uint32_t *code)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)string;
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return 0;
+    size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (size_t)(bytes[0] >= 0xf0);
+    *code &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3f);
+    }
+    int surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+static char *as_utf8(const char *string)
+{
+    char *valid = rs_allocate(strlen(string) + 1, sizeof "\\xNN"), *end = valid;
+    while (*string) {
+        uint32_t code;
+        size_t length = rs_utf8_decode(string, &code);
+        if (length)
+            end = mempcpy(end, string, length);
+        else
+            end += snprintf(end, sizeof "\\xNN", "\\x%02x", (unsigned char)*string);
+        string += length ? length : 1;
+    }
+    return valid;
+}
+
+rs_text rs_intern(const char *string)
+{
+    if (!string || !*string)
+        return 0;
+    const rs_text *known = rs_index_find(&texts, string, strlen(string));
+    if (known)
+        return *known;
+    char *valid = as_utf8(string);
+    uint32_t number = rs_index_add(&texts, valid, strlen(valid));
+    free(valid);
+    return ((rs_text *)texts.values)[number] = number + 1;
+}
+
+rs_text rs_intern_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = rs_format_list(format, arguments);
+    va_end(arguments);
+    rs_text text = rs_intern(string);
+    free(string);
+    return text;
+}
+
+const char *rs_string(rs_text text)
+{
+    return text ? rs_index_key(&texts, text - 1) : "";
+}
+
+void rs_text_forget_all(void)
+{
+    rs_index_free(&texts);
+}
