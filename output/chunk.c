@@ -1,5 +1,6 @@
 /* Shuffling turns a chunk into planes, one for each byte of the values. The low planes of measured
- * times are noise, on which deflate is slowest and gains nothing, so they are stored as they are. */
+ * times are noise, on which deflate is slowest and gains nothing, so they are stored as they are.
+ */
 #include "output/chunk.h"
 
 #include "output/memory.h"

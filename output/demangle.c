@@ -50,7 +50,8 @@ rs_text rs_bare_name(const char *symbol)
     size_t length = strcspn(symbol, ".");
     char *whole = rs_checked(length ? strndup(symbol, length) : strdup(symbol));
     int status = 0;
-    char *demangled = strncmp(whole, "_Z", 2) == 0 ? cxa_demangle(whole, NULL, NULL, &status) : NULL;
+    char *demangled =
+        strncmp(whole, "_Z", 2) == 0 ? cxa_demangle(whole, NULL, NULL, &status) : NULL;
     const char *in_module = strncmp(whole, "__", 2) == 0 ? strstr(whole, "_MOD_") : NULL;
     const char *name = in_module ? in_module + strlen("_MOD_") : whole;
     if (demangled) {

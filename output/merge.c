@@ -21,9 +21,8 @@ static const struct rs_stage *const stages[] = {
     &rs_notes_stage,
 };
 static const struct rs_stage *const summary_order[] = {
-    &rs_run_stage,      &rs_analysis_stage, &rs_ranks_stage,     &rs_calls_stage,
-    &rs_regions_stage,  &rs_placement_stage, &rs_counters_stage, &rs_progress_stage,
-    &rs_trace_stage,    &rs_notes_stage,
+    &rs_run_stage,       &rs_analysis_stage, &rs_ranks_stage,    &rs_calls_stage, &rs_regions_stage,
+    &rs_placement_stage, &rs_counters_stage, &rs_progress_stage, &rs_trace_stage, &rs_notes_stage,
 };
 
 struct rs_merge {
@@ -124,13 +123,32 @@ static void choose_summary(struct rs_merge *merge, const struct rs_view *first)
     }
 }
 
+static void complain_of(const char *what, const struct rs_destination *destination,
+                        const char *problem, const char *sequel)
+{
+    char *path = rs_destination_path(destination);
+    rs_complain("cannot write the %s %s: %s%s", what, path, problem, sequel);
+    free(path);
+}
+
+static void open_profile(struct rs_merge *merge, const struct rs_view *first, const char *chosen)
+{
+    rs_destination_choose(&merge->profile, first, chosen, "RANKSCOPE_OUTPUT", ".h5",
+                          merge->options.snapshot);
+    merge->refusal = rs_destination_open(&merge->profile);
+}
+
 static void start(struct rs_merge *merge, const struct rs_rank *first)
 {
     merge->job.world_size = first->view->header->world_size;
-    rs_destination_choose(&merge->profile, first->view, merge->options.output, "RANKSCOPE_OUTPUT",
-                          ".h5", merge->options.snapshot);
     choose_summary(merge, first->view);
-    merge->refusal = rs_destination_open(&merge->profile);
+    open_profile(merge, first->view, merge->options.output);
+    /* Records are often collected because the job's own choice could not be written. */
+    if (merge->refusal && !merge->options.output && !merge->options.at_finalize) {
+        complain_of("profile", &merge->profile, merge->refusal, "; trying the current directory");
+        rs_destination_free(&merge->profile);
+        open_profile(merge, first->view, "./");
+    }
     merge->file = rs_file_create(merge->profile.temporary);
     for (size_t i = 0; i < RS_COUNT_OF(stages); i++)
         if (stages[i]->begin)
@@ -189,17 +207,10 @@ static char *compose_summary(const struct rs_merge *merge)
     FILE *out = rs_checked(open_memstream(&summary, &length));
     for (size_t i = 0; i < RS_COUNT_OF(summary_order); i++)
         if (summary_order[i]->summary)
-            summary_order[i]->summary(rs_job_state(&merge->job, summary_order[i]), &merge->job, out);
+            summary_order[i]->summary(rs_job_state(&merge->job, summary_order[i]), &merge->job,
+                                      out);
     fclose(out);
     return rs_checked(summary);
-}
-
-static void complain_of(const char *what, const struct rs_destination *destination,
-                        const char *problem)
-{
-    char *path = rs_destination_path(destination);
-    rs_complain("cannot write the %s %s: %s", what, path, problem);
-    free(path);
 }
 
 /* Returns the profile's path, or NULL with the reason in merge->refusal. */
@@ -228,7 +239,7 @@ static bool save_summary(struct rs_destination *destination, const char *text)
         problem = strerror(errno);
     free(path);
     if (problem)
-        complain_of("summary", destination, problem);
+        complain_of("summary", destination, problem, "; it follows here");
     return !problem;
 }
 
@@ -265,7 +276,7 @@ char *rs_merge_end(struct rs_merge *merge)
         path = finish_file(merge);
         print_summary(merge, summary, path);
         if (!path)
-            complain_of("profile", &merge->profile, merge->refusal);
+            complain_of("profile", &merge->profile, merge->refusal, "");
         free(summary);
     }
     rs_merge_abandon(merge);

@@ -13,7 +13,8 @@ static rs_text quality_texts[RS_QUALITY_LIMIT];
 rs_text rs_quality_text(unsigned quality)
 {
     static const char *const names[] = {"time_estimated", "bytes_estimated", "folded",
-                                        "throttled",      "dropped",         "open", "folded_by_node"};
+                                        "throttled",      "dropped",         "open",
+                                        "folded_by_node"};
     rs_text *text = &quality_texts[quality % RS_QUALITY_LIMIT];
     if (*text)
         return *text;
@@ -155,8 +156,12 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
         rs_view_block(rank->view, row->function, RS_BLOCK_FUNCTION, 0);
     struct rs_place place = row->site ? rs_rank_place(rank, row->site)
                                       : (struct rs_place){.site = rs_intern("(other)")};
-    const uint32_t key[] = {row->block.thread, rs_rank_path(rank, row->region),
-                            rank->resolved[row->function], place.site, place.caller, place.callers};
+    const uint32_t key[] = {row->block.thread,
+                            rs_rank_path(rank, row->region),
+                            rank->resolved[row->function],
+                            place.site,
+                            place.caller,
+                            place.callers};
     uint32_t known = rank->call_index.count;
     uint32_t position = rs_index_add(&rank->call_index, key, sizeof key);
     struct rs_call *call = (struct rs_call *)rank->call_index.values + position;
@@ -194,6 +199,8 @@ static void load_call(struct rs_rank *rank, const struct rs_call_row *row, doubl
         widen(&call->time_min, &call->time_max, rs_rank_seconds(rank, row->min),
               rs_rank_seconds(rank, row->max));
 
+    if (call->category == RS_CATEGORY_ALLOCATION)
+        received = 0;
     rank->quality |= quality;
     rank->bytes_sent += row->bytes_sent;
     rank->bytes_recv += received;
@@ -234,10 +241,10 @@ static uint64_t last_sign_of_life(const struct rs_view *view)
 {
     const struct rs_record_header *header = view->header;
     uint64_t last = later(later(header->start_tick, header->end_tick), header->alive_tick);
-    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
-        last = later(last, later(thread->call_start, thread->call_end));
-    RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, region)
-        last = later(last, region->started);
+    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
+    last = later(last, later(thread->call_start, thread->call_end));
+    RS_VIEW_EACH(view, RS_BLOCK_REGION, struct rs_region_row, region)
+    last = later(last, region->started);
     return last;
 }
 
@@ -246,7 +253,8 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
                         double *thread_times)
 {
     const struct rs_call *call = thread->in_call ? rs_rank_call(rank, thread->call) : NULL;
-    uint64_t since = later(later(thread->call_start, thread->call_end), rank->view->header->start_tick);
+    uint64_t since =
+        later(later(thread->call_start, thread->call_end), rank->view->header->start_tick);
     if (call && call->category != RS_CATEGORY_LIFECYCLE) {
         double time = seconds_between(rank, since, rank->end_tick);
         thread_times[thread->block.thread] += time;
@@ -256,8 +264,8 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
     }
 
     bool main_thread = thread->block.thread == 0;
-    if (rank->finished || !(call ? main_thread || !rank->position.call
-                                 : main_thread && !rank->position.call))
+    if (rank->finished ||
+        !(call ? main_thread || !rank->position.call : main_thread && !rank->position.call))
         return;
     rank->position = (struct rs_position){
         .call = call ? call->function : 0,
@@ -287,10 +295,10 @@ static const char *state_name(enum rs_record_state state, bool alive)
 static size_t thread_limit(const struct rs_view *view)
 {
     size_t highest = 0;
-    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_block, block)
-        highest = later(highest, block->thread);
-    RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_block, block)
-        highest = later(highest, block->thread);
+    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_block, block)
+    highest = later(highest, block->thread);
+    RS_VIEW_EACH(view, RS_BLOCK_CALL, struct rs_block, block)
+    highest = later(highest, block->thread);
     return highest + 1;
 }
 
@@ -299,15 +307,16 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
     const struct rs_view *view = rank->view;
     size_t threads = thread_limit(view);
     double *thread_times = rs_allocate(threads, sizeof *thread_times);
-    RS_VIEW_EACH (view, RS_BLOCK_MODULE, struct rs_module_block, module)
-        rank->resolved[module->block.id] = rs_symbols_module(module);
-    RS_VIEW_EACH (view, RS_BLOCK_FUNCTION, struct rs_block, block)
-        rank->resolved[block->id] = rs_intern(((const struct rs_function_block *)block)->name);
-    RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, row)
-        load_region(rank, row);
-    RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_call_row, row)
-        load_call(rank, row, thread_times);
-    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_thread_row, row) {
+    RS_VIEW_EACH(view, RS_BLOCK_MODULE, struct rs_module_block, module)
+    rank->resolved[module->block.id] = rs_symbols_module(module);
+    RS_VIEW_EACH(view, RS_BLOCK_FUNCTION, struct rs_block, block)
+    rank->resolved[block->id] = rs_intern(((const struct rs_function_block *)block)->name);
+    RS_VIEW_EACH(view, RS_BLOCK_REGION, struct rs_region_row, row)
+    load_region(rank, row);
+    RS_VIEW_EACH(view, RS_BLOCK_CALL, struct rs_call_row, row)
+    load_call(rank, row, thread_times);
+    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_thread_row, row)
+    {
         load_thread(rank, row, last, thread_times);
         rank->threads++;
     }

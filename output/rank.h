@@ -13,7 +13,7 @@ enum rs_quality {
     RS_QUALITY_FOLDED = 4,
     RS_QUALITY_THROTTLED = 8,
     RS_QUALITY_DROPPED = 16,
-    RS_QUALITY_OPEN = 32, /* a region that the end of an unfinished record closed */
+    RS_QUALITY_OPEN = 32,    /* a region that the end of an unfinished record closed */
     RS_QUALITY_BY_NODE = 64, /* a pair that stands for the ranks of a node */
     RS_QUALITY_LIMIT = 128,
 };
@@ -57,8 +57,8 @@ struct rs_region_stats {
 struct rs_position {
     rs_text call, site, region; /* empty if none */
     enum rs_category category;
-    int32_t peer;               /* a world rank or RS_PEER_* */
-    double time; /* in the call; outside one, since the last ended. NaN if finished */
+    int32_t peer; /* a world rank or RS_PEER_* */
+    double time;  /* in the call; outside one, since the last ended. NaN if finished */
 };
 
 struct rs_rank {

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* For the job: puts a spill at the head of a list. Its file, made in `directory` only if it outgrows
- * memory, has no name. The directory's name must outlive it. */
+/* For the job: puts a spill at the head of a list. Its file, made in `directory` only if it
+ * outgrows memory, has no name. The directory's name must outlive it. */
 struct rs_spill *rs_spill_new(const char *directory, struct rs_spill *list);
 
 /* For the job: frees the list. Returns 0, or the errno of a failure. */

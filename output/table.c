@@ -68,9 +68,9 @@ static void create_dataset(struct rs_table *table, struct column *column)
         H5Pset_shuffle(options);
         H5Pset_deflate(options, RS_DEFLATE_LEVEL);
     }
-    column->dataset = rs_file_check(
-        table->file, H5Dcreate2(table->group, column->layout->name, hdf5_type(column->layout->type),
-                                space, H5P_DEFAULT, options, H5P_DEFAULT));
+    column->dataset = rs_file_check(table->file, H5Dcreate2(table->group, column->layout->name,
+                                                            hdf5_type(column->layout->type), space,
+                                                            H5P_DEFAULT, options, H5P_DEFAULT));
     H5Pclose(options);
     H5Sclose(space);
     rs_file_annotate(table->file, column->dataset, "units", column->layout->units);

@@ -11,7 +11,7 @@ enum { DEPTH_LIMIT = 300 };
 
 struct rs_view_entry {
     const struct rs_block *block;
-    uint32_t next; /* of the same kind */
+    uint32_t next;  /* of the same kind */
     uint32_t depth; /* of a region */
 };
 
@@ -66,7 +66,8 @@ const char *rs_block_second_text(const struct rs_block *block, const char *first
 const char *rs_view_fact(const struct rs_view *view, const char *key)
 {
     const char *value = NULL;
-    RS_VIEW_EACH (view, RS_BLOCK_FACT, struct rs_fact_block, fact) {
+    RS_VIEW_EACH(view, RS_BLOCK_FACT, struct rs_fact_block, fact)
+    {
         if (strcmp(fact->text, key) == 0)
             value = rs_block_second_text(&fact->block, fact->text);
     }

@@ -4,12 +4,12 @@
  * so that nobody is left waiting. */
 #include "core/clock.h"
 #include "core/helper.h"
-#include "core/record.h"
-#include "core/warn.h"
+#include "runtime/runtime.h"
 #include "runtime/transport.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -161,16 +161,10 @@ static bool ask_parent(const struct delivery *delivery)
 /* Without a trouble of ours, the writer has said what its own was. */
 static void report_failure(const char *trouble)
 {
-    const char *path = rs_record_path(), *slash = path ? strrchr(path, '/') : NULL;
-    const char *colon = trouble ? ": " : "";
-    trouble = trouble ? trouble : "";
-    if (!slash) {
-        rs_say("no profile was written%s%s. There is no spool to recover it from.", colon, trouble);
-        return;
-    }
-    rs_say("no profile was written%s%s. The records stay; recover it with: "
-           "rankscope-collect --run %s -o profile.h5 '%.*s'",
-           colon, trouble, rs_record->run, (int)(slash - path), path);
+    char why[128];
+    snprintf(why, sizeof why, "no profile was written%s%s", trouble ? ": " : "",
+             trouble ? trouble : "");
+    rs_runtime_say_records_stay(why);
 }
 
 bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length)

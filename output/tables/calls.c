@@ -19,7 +19,7 @@ struct row {
 struct total {
     rs_text function, site, caller, callers, quality;
     unsigned flags;
-    bool lifecycle;
+    enum rs_category category;
     struct rs_spread spread;
     uint64_t count, bytes_sent, bytes_recv;
     double time_before;
@@ -49,8 +49,9 @@ static const struct rs_column call_columns[] = {
     RS_QUALITY_COLUMN(struct row),
 };
 static const struct rs_column function_columns[] = {
-    FUNCTION_COLUMN(struct total),  COUNT_COLUMN(struct total),      RS_SPREAD_COLUMNS(struct total),
-    RS_BYTES_COLUMNS(struct total), RS_QUALITY_COLUMN(struct total),
+    FUNCTION_COLUMN(struct total),   COUNT_COLUMN(struct total),
+    RS_SPREAD_COLUMNS(struct total), RS_BYTES_COLUMNS(struct total),
+    RS_QUALITY_COLUMN(struct total),
 };
 static const struct rs_column site_columns[] = {
     FUNCTION_COLUMN(struct total),   PLACE_COLUMNS(struct total), COUNT_COLUMN(struct total),
@@ -60,7 +61,8 @@ static const struct rs_column site_columns[] = {
 
 struct state {
     struct rs_table *table;
-    struct rs_index functions, sites; /* of struct total; after `end`, sorted and not to be searched */
+    struct rs_index functions,
+        sites; /* of struct total; after `end`, sorted and not to be searched */
     bool uses_mpi;
 };
 
@@ -79,7 +81,7 @@ static void add_to_total(struct total *total, const struct rs_call *call)
     total->site = call->place.site;
     total->caller = call->place.caller;
     total->callers = call->place.callers;
-    total->lifecycle = call->category == RS_CATEGORY_LIFECYCLE;
+    total->category = call->category;
     total->flags |= call->quality;
     total->count += call->count;
     total->bytes_sent += call->bytes_sent;
@@ -145,11 +147,11 @@ static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
     write_totals(&state->functions,
-                 RS_JOB_TABLE(job, "function_totals",
-                              "each function over the job, costliest first", function_columns));
-    write_totals(&state->sites, RS_JOB_TABLE(job, "site_totals",
-                                             "each call site over the job, costliest first",
-                                             site_columns));
+                 RS_JOB_TABLE(job, "function_totals", "each function over the job, costliest first",
+                              function_columns));
+    write_totals(&state->sites,
+                 RS_JOB_TABLE(job, "site_totals", "each call site over the job, costliest first",
+                              site_columns));
 }
 
 static struct rs_figure show_time(const struct total *total, double seconds)
@@ -164,7 +166,8 @@ static struct rs_figure show_count(const struct total *total)
 
 static struct rs_figure show_bytes(const struct total *total, uint64_t bytes, unsigned doubts)
 {
-    return bytes ? rs_marked(rs_show_bytes((double)bytes), total->flags, doubts)
+    bool moved = bytes && total->category != RS_CATEGORY_ALLOCATION;
+    return moved ? rs_marked(rs_show_bytes((double)bytes), total->flags, doubts)
                  : (struct rs_figure){"-"};
 }
 
@@ -175,7 +178,7 @@ static size_t pick(const struct rs_index *index, const struct total *picked[], s
     const struct total *totals = index->values;
     *available = 0;
     for (uint32_t i = 0; i < index->count; i++)
-        if (!totals[i].lifecycle && ++*available <= room)
+        if (totals[i].category != RS_CATEGORY_LIFECYCLE && ++*available <= room)
             picked[*available - 1] = &totals[i];
     return *available < room ? *available : room;
 }
@@ -185,9 +188,9 @@ static void print_functions(const struct state *state, const struct rs_job *job,
     const struct total *totals[FUNCTIONS_SHOWN];
     size_t available, shown = pick(&state->functions, totals, FUNCTIONS_SHOWN, &available);
     struct rs_title title = rs_title(state->uses_mpi ? "MPI functions" : "Calls", shown, available);
-    struct rs_grid *grid = rs_grid_begin(
-        "lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max", "on rank", "calls",
-                                     "sent", "received"});
+    struct rs_grid *grid =
+        rs_grid_begin("lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max",
+                                                   "on rank", "calls", "sent", "received"});
     for (size_t i = 0; i < shown; i++) {
         const struct total *total = totals[i];
         rs_grid_row(grid, (const char *[]){
@@ -204,7 +207,8 @@ static void print_functions(const struct state *state, const struct rs_job *job,
     rs_grid_print(grid, out);
 }
 
-/* The line, its function and its callers; without a line, the function says more than the offset. */
+/* The line, its function and its callers; without a line, the function says more than the offset.
+ */
 static char *describe_site(const struct total *total)
 {
     const char *site = rs_string(total->site), *caller = rs_string(total->caller);
@@ -251,4 +255,5 @@ static void release(void *memory)
     rs_index_free(&state->sites);
 }
 
-const struct rs_stage rs_calls_stage = {sizeof(struct state), begin, add_rank, end, summary, release};
+const struct rs_stage rs_calls_stage = {
+    sizeof(struct state), begin, add_rank, end, summary, release};

@@ -2,8 +2,8 @@
 #ifndef RS_OUTPUT_TABLES_COLUMNS_H
 #define RS_OUTPUT_TABLES_COLUMNS_H
 
-#include "output/rank.h"
 #include "output/print.h"
+#include "output/rank.h"
 #include "output/table.h"
 
 #define RS_RANK_COLUMN(row) RS_COLUMN(row, rank, "", "rank in the world")

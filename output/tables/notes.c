@@ -23,8 +23,8 @@ static const struct {
     enum rs_quality flag;
     const char *text;
 } legend[] = {
-    {RS_QUALITY_TIME_SAMPLED,
-     "~ Polling loops are timed by sample; counts are exact. RANKSCOPE_POLLS=all times every call."},
+    {RS_QUALITY_TIME_SAMPLED, "~ Polling loops are timed by sample; counts are exact. "
+                              "RANKSCOPE_POLLS=all times every call."},
     {RS_QUALITY_BYTES_ESTIMATED,
      "~ Where MPI did not tell how many bytes arrived, the size of the buffer stands in."},
     {RS_QUALITY_THROTTLED, "> Timing of tiny, frequent functions was stopped. "
@@ -71,7 +71,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     state->quality |= rank->quality;
     for (size_t i = 0; i < rank->region_count; i++)
         state->quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
-    RS_VIEW_EACH (rank->view, RS_BLOCK_WARNING, struct rs_block, block) {
+    RS_VIEW_EACH(rank->view, RS_BLOCK_WARNING, struct rs_block, block)
+    {
         const struct rs_warning_block *given = (const void *)block;
         const char *text = rs_block_second_text(block, given->text);
         add_warning(job, rank->rank, given->text, text)->printed |= given->printed != 0;
@@ -119,4 +120,5 @@ static void release(void *memory)
     rs_index_free(&((struct state *)memory)->warnings);
 }
 
-const struct rs_stage rs_notes_stage = {sizeof(struct state), NULL, add_rank, end, summary, release};
+const struct rs_stage rs_notes_stage = {
+    sizeof(struct state), NULL, add_rank, end, summary, release};

@@ -59,7 +59,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         *(int32_t *)rs_index_at(&state->first_rank_of_host, &rank->host, sizeof rank->host) =
             rank->rank;
     rs_index_clear(&state->sums);
-    RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row) {
+    RS_VIEW_EACH(rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row)
+    {
         bool known = row->peer >= RS_PEER_OTHER_WORLD && row->peer < job->world_size;
         if (row->messages || row->bytes)
             add_pair(&state->sums, (struct pair){known ? row->peer : RS_PEER_FOLDED, row->kind,
@@ -105,8 +106,8 @@ static void write_folded(struct state *state, const struct rs_job *job, int32_t 
         struct pair pair = pairs[i];
         const struct rs_rank_brief *peer = rs_job_rank(job, pair.dst);
         if (peer)
-            pair.dst = *(int32_t *)rs_index_at(&state->first_rank_of_host, &peer->host,
-                                               sizeof peer->host);
+            pair.dst =
+                *(int32_t *)rs_index_at(&state->first_rank_of_host, &peer->host, sizeof peer->host);
         else if (pair.dst >= 0)
             pair.dst = RS_PEER_FOLDED;
         add_pair(&state->sums, pair);

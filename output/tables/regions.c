@@ -146,7 +146,8 @@ static void order_totals(struct state *state)
     }
     qsort(order, count, sizeof *order, cheapest_first);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t *first = order[i]->parent ? &totals[order[i]->parent - 1].first_child : &first_root;
+        uint32_t *first =
+            order[i]->parent ? &totals[order[i]->parent - 1].first_child : &first_root;
         order[i]->next_sibling = *first;
         *first = (uint32_t)(order[i] - totals) + 1;
     }
@@ -156,8 +157,8 @@ static void order_totals(struct state *state)
 static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    struct rs_table *table = RS_JOB_TABLE(
-        job, "region_totals", "each region over the job, in tree order", total_columns);
+    struct rs_table *table = RS_JOB_TABLE(job, "region_totals",
+                                          "each region over the job, in tree order", total_columns);
     order_totals(state);
     for (uint32_t i = 0; i < state->ordered; i++) {
         state->in_tree_order[i]->quality = rs_quality_text(state->in_tree_order[i]->flags);
@@ -204,18 +205,19 @@ static void print_total(struct rs_grid *grid, const struct rs_job *job, const st
 {
     unsigned flags = total->flags, doubts = RS_DOUBTFUL_COUNT;
     double time = total->spread.sum, ranks = (double)job->rank_count;
-    struct rs_figure in_mpi = rs_marked(rs_show_percent(total->mpi_time / time), flags,
-                                        RS_QUALITY_TIME_SAMPLED);
-    rs_grid_row(grid, (const char *[]){
-                          name,
-                          rs_marked(rs_show_percent(time / job->summed_wall_time), flags, doubts).text,
-                          rs_marked(rs_show_seconds(time / ranks), flags, doubts).text,
-                          rs_marked(rs_show_seconds(total->spread.max), flags, doubts).text,
-                          rs_show_rank(total->spread.max_rank).text,
-                          rs_marked(rs_show_seconds(total->self_time / ranks), flags, doubts).text,
-                          total->mpi_time > 0 ? in_mpi.text : "-",
-                          rs_marked(rs_show_count((double)total->count), flags, doubts).text,
-                      });
+    struct rs_figure in_mpi =
+        rs_marked(rs_show_percent(total->mpi_time / time), flags, RS_QUALITY_TIME_SAMPLED);
+    rs_grid_row(grid,
+                (const char *[]){
+                    name,
+                    rs_marked(rs_show_percent(time / job->summed_wall_time), flags, doubts).text,
+                    rs_marked(rs_show_seconds(time / ranks), flags, doubts).text,
+                    rs_marked(rs_show_seconds(total->spread.max), flags, doubts).text,
+                    rs_show_rank(total->spread.max_rank).text,
+                    rs_marked(rs_show_seconds(total->self_time / ranks), flags, doubts).text,
+                    total->mpi_time > 0 ? in_mpi.text : "-",
+                    rs_marked(rs_show_count((double)total->count), flags, doubts).text,
+                });
 }
 
 static void summary(void *memory, const struct rs_job *job, FILE *out)
@@ -242,4 +244,5 @@ static void release(void *memory)
     free(state->in_tree_order);
 }
 
-const struct rs_stage rs_regions_stage = {sizeof(struct state), begin, add_rank, end, summary, release};
+const struct rs_stage rs_regions_stage = {
+    sizeof(struct state), begin, add_rank, end, summary, release};

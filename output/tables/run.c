@@ -43,9 +43,9 @@ struct state {
 static void write_facts(struct rs_job *job, const struct rs_view *first)
 {
     static const char *const always[] = {"command", "program", "directory", "user", "mpi_library"};
-    static const char *const where_known[] = {
-        "slurm_job",   "slurm_step",      "slurm_name",       "slurm_partition",
-        "slurm_nodes", "slurm_array_job", "slurm_array_task", "slurm_cluster"};
+    static const char *const where_known[] = {"slurm_job",        "slurm_step",   "slurm_name",
+                                              "slurm_partition",  "slurm_nodes",  "slurm_array_job",
+                                              "slurm_array_task", "slurm_cluster"};
     for (size_t i = 0; i < RS_COUNT_OF(always); i++)
         rs_job_set_text(job, always[i], rs_view_fact(first, always[i]));
     for (size_t i = 0; i < RS_COUNT_OF(where_known); i++)
@@ -66,7 +66,8 @@ static void write_facts(struct rs_job *job, const struct rs_view *first)
 static void write_settings(struct rs_job *job, const struct rs_view *first)
 {
     struct rs_index values = {.value_size = sizeof(struct setting)};
-    RS_VIEW_EACH (first, RS_BLOCK_FACT, struct rs_fact_block, fact) {
+    RS_VIEW_EACH(first, RS_BLOCK_FACT, struct rs_fact_block, fact)
+    {
         if (strncmp(fact->text, "RANKSCOPE_", strlen("RANKSCOPE_")) == 0)
             *(struct setting *)rs_index_at(&values, fact->text, strlen(fact->text)) =
                 (struct setting){rs_intern(fact->text),
@@ -85,8 +86,8 @@ static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
     const char *slurm_job = rs_view_fact(first->view, "slurm_job");
     const char *step = rs_view_fact(first->view, "slurm_step");
     if (slurm_job)
-        state->slurm = rs_intern_format(" (Slurm job %s%s%s)", slurm_job, step ? "." : "",
-                                        step ? step : "");
+        state->slurm =
+            rs_intern_format(" (Slurm job %s%s%s)", slurm_job, step ? "." : "", step ? step : "");
     state->program = rs_intern(rs_view_fact(first->view, "program"));
     state->command = rs_intern(rs_view_fact(first->view, "command"));
     state->uses_mpi = first->view->header->flags & RS_RECORD_USES_MPI;
@@ -158,8 +159,8 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
                       ? rs_format(", %s of it in MPI", rs_show_percent(state->mpi_share).text)
                       : rs_format("%s", "");
     print_rule(out);
-    rs_print_wrapped(out, "Rankscope: ", "%.*s%s ran %s on %d rank%s, %u host%s%s", RS_SUMMARY_WIDTH,
-                     rs_string(state->program), rs_string(state->slurm),
+    rs_print_wrapped(out, "Rankscope: ", "%.*s%s ran %s on %d rank%s, %u host%s%s",
+                     RS_SUMMARY_WIDTH, rs_string(state->program), rs_string(state->slurm),
                      rs_show_seconds(job->wall_time).text, job->world_size,
                      job->world_size == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s", share);
     rs_print_line(out, "Command:   %s", rs_string(state->command));

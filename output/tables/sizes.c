@@ -63,7 +63,8 @@ static void write_histograms(struct rs_table *table, const struct rs_index *inde
     const struct histogram *histograms = index->values;
     for (uint32_t i = 0; i < index->count; i++)
         for (size_t way = 0; way < RS_COUNT_OF(directions); way++)
-            write_buckets(table, (struct row){rank, histograms[i].function, directions[way], 0, 0, 0},
+            write_buckets(table,
+                          (struct row){rank, histograms[i].function, directions[way], 0, 0, 0},
                           histograms[i].messages[way]);
 }
 
@@ -72,7 +73,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     (void)job;
     struct state *state = memory;
     rs_index_clear(&state->of_rank);
-    RS_VIEW_EACH (rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row) {
+    RS_VIEW_EACH(rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row)
+    {
         add_sizes(&state->of_rank, rs_rank_function(rank, row->function), row);
         add_sizes(&state->of_job, rs_rank_function(rank, row->function), row);
     }
