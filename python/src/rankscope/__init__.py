@@ -15,12 +15,14 @@ from .errors import ProfileError
 from .instrument import region
 
 if TYPE_CHECKING:
+    from .compare import diff
     from .profile import Profile, load
+    from .scaling import scale
 
 __version__ = "0.1.0"
-__all__ = ["Profile", "ProfileError", "load", "region"]
+__all__ = ["Profile", "ProfileError", "diff", "load", "region", "scale"]
 
-_MODULE_OF = {"Profile": "profile", "load": "profile"}
+_MODULE_OF = {"Profile": "profile", "load": "profile", "diff": "compare", "scale": "scaling"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,3 +7,7 @@ class ProfileError(ValueError):
 
 class ProfileNotFoundError(ProfileError, FileNotFoundError):
     """There is no such file."""
+
+
+class AbsentError(ProfileError):
+    """The run did not measure what was asked for. Reports show the message in its place."""

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from . import counters, overview, text
 from .ranges import parse_ranges
-from .storage import Array, Column, Storage
+from .storage import Column, Storage
+
+if TYPE_CHECKING:
+    from .plots import Plots
 
 BATCH_ROWS = 1 << 19
 
@@ -53,6 +57,14 @@ class Profile:
     def __reduce__(self) -> tuple[Any, ...]:
         return load, (self.path.absolute(),)
 
+    def __repr__(self) -> str:
+        return text.printable(f"<Profile {self.path}, {overview.one_line(self)}>")
+
+    def _repr_html_(self) -> str:
+        from .page import notebook_summary
+
+        return notebook_summary(self)
+
     def close(self) -> None:
         """Gives up the file. Tables that have been read stay."""
         self.storage.close()
@@ -62,37 +74,75 @@ class Profile:
         """The text that the job printed."""
         return self.storage.text("summary")
 
+    @property
+    def plot(self) -> Plots:
+        """The page's figures, one call each: `profile.plot.matrix()`."""
+        from .plots import Plots
+
+        return Plots(self)
+
     def table(
-        self, name: str, *, rank: int | None = None, columns: Sequence[str] | None = None
+        self, name: str, *, rank: int | range | None = None, columns: Sequence[str] | None = None
     ) -> pd.DataFrame:
-        """Reads a table afresh: all of it, or only one rank's rows or some columns."""
-        rows = slice(None) if rank is None else self.storage.rows_of_rank(name, rank)
+        """Reads a table afresh: all of it, or only the rows of a rank or of a range of ranks."""
+        if rank is None:
+            return _frame(name, self.storage.read(name, columns))
+        ranks = rank if isinstance(rank, range) else range(rank, rank + 1)
+        if ranks.step != 1:
+            raise ValueError(f"ranks must be consecutive, not {ranks}")
+        rows = self.storage.rows_of_rank(name, ranks.start, ranks.stop - 1)
         return _frame(name, self.storage.read(name, columns, rows))
 
-    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-        """A table in pieces of bounded size. An empty table gives one empty piece."""
-        for start in range(0, self.storage.length(name) or 1, BATCH_ROWS):
-            yield _frame(name, self.storage.read(name, columns, slice(start, start + BATCH_ROWS)))
+    def batch_count(self, name: str) -> int:
+        return max(-(-self.storage.length(name) // BATCH_ROWS), 1)
+
+    def batches(
+        self,
+        name: str,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, object] | None = None,
+    ) -> Iterator[pd.DataFrame]:
+        """A table in pieces of bounded size: at least one, which may be empty.
+
+        `where` keeps the rows that have those values, such as `{"function": "MPI_Send"}`.
+        """
+        for batch in range(self.batch_count(name)):
+            rows = slice(batch * BATCH_ROWS, (batch + 1) * BATCH_ROWS)
+            piece = self.storage.read(name, columns, rows)
+            if where:
+                tested = self.storage.read(name, list(where), rows)
+                keep = np.all([tested[key].equals(value) for key, value in where.items()], axis=0)
+                piece = {key: Column(c.values[keep], c.strings) for key, c in piece.items()}
+            yield _frame(name, piece)
+
+    def describe(self, name: str) -> pd.DataFrame:
+        """The units and meaning of a table's columns, as the file gives them."""
+        described = self.storage.describe(name)
+        return pd.DataFrame(described, columns=["column", "units", "description"])
+
+    def counters_by(self, level: str, region: str | None = None) -> pd.DataFrame:
+        """Counters summed for each `core`, `numa`, `package`, `host` or `rank`."""
+        return counters.counters_by(self, level, region)
+
+    def metrics_by(self, level: str, region: str | None = None) -> pd.DataFrame:
+        """Derived events at the same levels as `counters_by`, each a ratio of sums."""
+        return counters.metrics_by(self, level, region)
 
     def whatif(self, region: str, reduction: float) -> float:
         """The fraction of the traced window saved if a region took `1 - reduction` of its time."""
         return float(import_module(".whatif", __package__).predict(self, region, reduction))
 
 
-def _widened(column: Column) -> Array:
-    """Signed 64-bit integers, so that a user's sums and differences do not wrap around."""
-    values = column.decoded()
-    return values.astype(np.int64, copy=False) if values.dtype.kind in "iu" else values
+def _series(column: Column) -> pd.Series[Any]:
+    if column.strings is not None:
+        return pd.Series(column.decoded(), dtype=str)
+    # Signed 64-bit integers, so that a user's sums and differences do not wrap around.
+    whole = column.values.dtype.kind in "iu"
+    return pd.Series(column.values.astype(np.int64, copy=False) if whole else column.values)
 
 
 def _frame(table: str, columns: dict[str, Column]) -> pd.DataFrame:
-    frame = pd.DataFrame(
-        {
-            name: pd.Series(_widened(column), dtype=None if column.strings is None else str)
-            for name, column in columns.items()
-        },
-        copy=False,
-    )
+    frame = pd.DataFrame({name: _series(column) for name, column in columns.items()}, copy=False)
     if table == "findings" and "ranks" in frame:
-        frame["ranks"] = pd.Series([parse_ranges(text) for text in frame["ranks"]], dtype=object)
-    return frame
+        frame["ranks"] = pd.Series([parse_ranges(ranks) for ranks in frame["ranks"]], dtype=object)
+    return counters.mark_unknown(frame) if table == "counters" else frame

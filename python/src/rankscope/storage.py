@@ -35,6 +35,12 @@ class Column(NamedTuple):
     def decoded(self) -> Array:
         return self.values if self.strings is None else self.strings[self.values]
 
+    def equals(self, value: object) -> Array:
+        same = (
+            self.values == value if self.strings is None else (self.strings == value)[self.values]
+        )
+        return np.asarray(same)
+
 
 def plain(value: Any) -> Any:
     """An attribute's value as a Python str, int, float or list."""
@@ -143,14 +149,28 @@ class Storage:
         with self.open() as root:
             return len(root[table][first])
 
-    def rows_of_rank(self, table: str, rank: int) -> slice:
-        key = next((name for name in SORTED_BY if name in self.column_names(table)), None)
+    def describe(self, table: str) -> list[tuple[str, str, str]]:
+        """Each column's name, units and description."""
+        names = self.column_names(table)
+        with self.open() as root:
+            attributes = {name: root[table][name].attrs for name in names}
+            return [(n, plain(a["units"]), plain(a["description"])) for n, a in attributes.items()]
+
+    def rank_column(self, table: str) -> str | None:
+        """The column of ranks by which a table is sorted, if it has one."""
+        return next((name for name in SORTED_BY if name in self.column_names(table)), None)
+
+    def rows_of_rank(self, table: str, rank: int, last_rank: int | None = None) -> slice:
+        """The rows of one rank, or up to another's, found by bisection."""
+        key = self.rank_column(table)
         if key is None:
             raise ProfileError(f"the table {table!r} is for the whole job, not by rank")
         with self.open() as root:
             ranks = root[table][key]
             first = bisect_left(ranks, rank)
-            return slice(first, bisect_right(ranks, rank, first))
+            return slice(
+                first, bisect_right(ranks, rank if last_rank is None else last_rank, first)
+            )
 
     def read(
         self, table: str, columns: Sequence[str] | None = None, rows: slice = slice(None)

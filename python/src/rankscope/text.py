@@ -63,6 +63,16 @@ def size(value: float) -> str:
     return f"{_three_digits(value / 1e18)} EB"
 
 
+def size_range(least: int, most: int) -> str:
+    """A class of message sizes, whose limits are powers of two."""
+    power = max(least.bit_length() - 1, 0) // 10
+    unit, first = ("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")[power], least >> 10 * power
+    if most > 2 * least:
+        return f"{first} {unit} or more"
+    last = 2 * first if power else most
+    return f"{first}-{last} {unit}" if last > first else f"{first} {unit}"
+
+
 def number(value: float) -> str:
     if not math.isfinite(value):
         return UNKNOWN

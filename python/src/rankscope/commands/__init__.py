@@ -21,6 +21,11 @@ EXIT_ERROR = 2
 
 COMMANDS = {
     "report": (".commands.report", "show a profile as text, or as a web page"),
+    "diff": (".commands.diff", "show what got slower or faster between two runs"),
+    "scale": (".commands.scale", "show how runs of different sizes scale, and what does not"),
+    "export": (".commands.export", "write CSV, JSON, or the formats of other tools"),
+    "job": (".commands.job", "report every step of a Slurm job"),
+    "jobs": (".commands.jobs", "list the profiles in a directory"),
     "whatif": (".whatif.command", "predict what speeding up a region would save"),
 }
 

@@ -1,0 +1,50 @@
+"""Sums over tables that may be too large to hold, and the marks of what is not exact."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from .progress import progress
+
+if TYPE_CHECKING:
+    from .profile import Profile
+
+EXACT = "exact"
+BEYOND_WALL_TIME = ("MPI_Init", "MPI_Init_thread", "MPI_Finalize")
+
+
+def joined_quality(marks: Iterable[str]) -> str:
+    """The quality of a sum: all that is said against any of its terms."""
+    flags = {flag.strip() for mark in set(marks) for flag in mark.split(",")}
+    return ",".join(sorted(flags - {EXACT, ""})) or EXACT
+
+
+def scan(
+    profile: Profile,
+    table: str,
+    columns: Sequence[str] | None = None,
+    where: Mapping[str, object] | None = None,
+) -> Iterator[pd.DataFrame]:
+    """A table in pieces, with a progress bar."""
+    pieces = profile.batches(table, columns, where)
+    return progress(pieces, f"reading {table}", profile.batch_count(table))
+
+
+def sum_by(
+    pieces: Iterable[pd.DataFrame], keys: Sequence[str], values: Sequence[str]
+) -> pd.DataFrame:
+    """The sums of `values`, and their `quality`, for each distinct `keys`. NaN stays NaN."""
+    fine = [*keys, "quality"]
+    partial = pd.concat([_sums(piece, fine, values) for piece in pieces], ignore_index=True)
+    totals = _sums(partial, keys, values)
+    doubtful = partial[partial["quality"] != EXACT]
+    marks = doubtful.groupby(list(keys), as_index=False)["quality"].agg(joined_quality)
+    totals = totals.merge(marks, how="left", on=list(keys))
+    return totals.assign(quality=totals["quality"].astype(object).fillna(EXACT).astype(str))
+
+
+def _sums(frame: pd.DataFrame, keys: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
+    return frame.groupby(list(keys), as_index=False, sort=False)[list(values)].sum(min_count=1)

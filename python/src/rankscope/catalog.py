@@ -1,0 +1,110 @@
+"""The profiles under a directory, known by their root attributes alone.
+
+A site has thousands, so this stays with h5py's low-level calls, and imports no pandas.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from h5py import h5a, h5f, h5p, h5t
+
+from .errors import ProfileError
+from .progress import progress
+from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
+
+_INTEGER = np.dtype(np.int64)
+_FLOAT = np.dtype(np.float64)
+_TEXT = h5py.string_dtype()
+_IN_MEMORY = {dtype: h5t.py_create(dtype) for dtype in (_INTEGER, _FLOAT, _TEXT)}
+
+
+class Entry(NamedTuple):
+    file: str
+    date: str
+    job: str
+    step: str
+    array_task: str  # such as 1200_7
+    user: str
+    program: str
+    ranks: int
+    wall_time: float
+    core_hours: float
+    mpi_share: float
+    ending: str
+
+
+def _attribute(root: h5f.FileID, name: bytes, dtype: np.dtype[Any]) -> Any:
+    attribute = h5a.open(root, name)
+    if attribute.shape != ():  # the read below has room for one value
+        raise KeyError(name)
+    value = np.empty((), dtype)
+    attribute.read(value, _IN_MEMORY[dtype])
+    return plain(value)
+
+
+def _entry(path: Path, root: h5f.FileID) -> Entry:
+    def text(name: bytes) -> str:
+        return str(_attribute(root, name, _TEXT)) if h5a.exists(root, name) else ""
+
+    known = h5a.exists(root, b"format_version") and h5a.exists(root, b"world_size")
+    check_version(path, _attribute(root, b"format_version", _INTEGER) if known else None)
+    job = text(b"slurm_job")
+    array = job and text(b"slurm_array_job")
+    return Entry(
+        file=str(path),
+        date=text(b"date"),
+        job=job,
+        step=job and text(b"slurm_step"),
+        array_task=array and f"{array}_{text(b'slurm_array_task')}",
+        user=text(b"user"),
+        program=text(b"program"),
+        ranks=_attribute(root, b"world_size", _INTEGER),
+        wall_time=_attribute(root, b"wall_time", _FLOAT),
+        core_hours=_attribute(root, b"core_hours", _FLOAT),
+        mpi_share=_attribute(root, b"mpi_share", _FLOAT),
+        ending=text(b"ending"),
+    )
+
+
+def _read(path: Path, access: h5p.PropFAID) -> Entry:
+    check_regular(path)
+    try:
+        root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
+        try:
+            return _entry(path, root)
+        finally:
+            root.close()
+    except (*HDF5_ERRORS, TypeError) as error:
+        raise explain(path, error) from error
+
+
+def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
+    if not place.exists():
+        raise ProfileError(f"{place}: no such directory")
+    if not place.is_dir():
+        yield place
+        return
+    walk = os.walk(place, onerror=lambda error: warn(f"skipped {error.filename}: {error.strerror}"))
+    for directory, inner, names in walk:
+        inner[:] = [name for name in inner if not name.startswith(".")]
+        yield from (Path(directory, name) for name in names if name.lower().endswith(".h5"))
+
+
+def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry]:
+    """Oldest first. A file that cannot be read is skipped, with a call of `warn`."""
+    access = h5p.create(h5p.FILE_ACCESS)
+    access.set_file_locking(False, ignore_when_disabled=True)
+    files = (path for place in places for path in _files(Path(place).expanduser(), warn))
+    found = []
+    for path in progress({os.path.abspath(path): path for path in files}.values(), "reading"):
+        try:
+            found.append(_read(path, access))
+        except ProfileError as error:
+            warn(f"skipped {error}")
+    return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))

@@ -1,0 +1,136 @@
+"""Shows what got slower or faster from run A to run B, by region, MPI function and call site.
+
+Times are the mean rank's, so the runs may have different numbers of ranks. The exit status is 1 for
+a regression beyond --threshold, 2 for an error, and otherwise 0.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+import sys
+
+import pandas as pd
+
+from .. import overview, paths, records, text
+from ..compare import diff, regressions
+from ..errors import ProfileError
+from ..listings import Field, listing
+from ..profile import Profile, load
+from . import options, warn
+
+EXIT_REGRESSION = 1
+TITLES = {"region": "Regions", "function": "MPI functions", "site": "Call sites"}
+EFFICIENCIES = ["parallel_efficiency", "load_balance", "communication_efficiency"]
+NOTICEABLE_SHARE = 0.001
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("before", metavar="A", help="the earlier profile")
+    parser.add_argument("after", metavar="B", help="the later one")
+    parser.add_argument(
+        "--threshold",
+        type=_percentage,
+        metavar="PERCENT",
+        help="exit with 1 if the wall time grew by more than this, such as 5 or 5%%",
+    )
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also if one region, function or site grew by that share of A's wall time",
+    )
+    options.add_top(parser)
+    options.add_format(parser)
+
+
+def _percentage(word: str) -> float:
+    # A comma before three digits could also be a thousands separator.
+    match = re.fullmatch(r"\+?(\d+\.?|\d*\.\d+|\d+,\d\d?)\s*%?", word.strip())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{word!r} is not a percentage such as 5 or 2.5%")
+    return float(match[1].replace(",", ".")) / 100
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.strict and arguments.threshold is None:
+        raise ProfileError("--strict needs --threshold")
+    before, after = load(arguments.before), load(arguments.after)
+    rows = diff(before, after)
+    if arguments.format == "table":
+        _print_runs(before, after, rows.iloc[0])
+        _print_changes(rows, options.top(arguments))
+    else:
+        records.WRITERS[arguments.format](sys.stdout, list(rows.columns), records.rows_of(rows))
+    sys.stdout.flush()
+    if arguments.threshold is None:
+        return 0
+    for profile in (before, after):
+        if not profile.meta["complete"]:
+            raise ProfileError(f"{profile.path} is incomplete, so no threshold can be judged")
+    grown = regressions(rows, arguments.threshold, strict=arguments.strict)
+    for name, change in grown[["name", "change"]].to_numpy():
+        share = f"{arguments.threshold * 100:g}% of A's wall time"
+        warn(f"regression: {name} grew by {text.seconds(change)}, more than {share}")
+    return EXIT_REGRESSION if len(grown) else 0
+
+
+def _signed(change: float) -> str:
+    return ("+" if change > 0 else "") + text.seconds(change)
+
+
+def _relative(before: float, after: float) -> str:
+    if math.isnan(before) or math.isnan(after):
+        return "new" if math.isnan(before) else "gone"
+    if not before:
+        return text.UNKNOWN
+    return f"{after / before - 1:+.1%}" if after < 3 * before else f"{after / before:,.1f}x"
+
+
+def _print_runs(before: Profile, after: Profile, wall: pd.Series[float]) -> None:
+    for letter, profile in (("A", before), ("B", after)):
+        print(text.printable(f"{letter}  {profile.path} ({overview.one_line(profile)})"))
+        if notice := overview.incomplete(profile):
+            print(text.wrapped(notice, "   "))
+    if overview.program(before) != overview.program(after):
+        print("The two runs are of programs with different names.")
+    verdict = "slower" if wall["change"] > 0 else "faster" if wall["change"] < 0 else "the same"
+    relative = _relative(wall["before"], wall["after"])
+    print(f"\nB is {verdict}: wall time {_signed(wall['change'])} ({relative}).\n")
+    metas = (before.meta, after.meta)
+    figures = [["wall time", *(text.seconds(meta["wall_time"]) for meta in metas)]]
+    figures.append(["core-hours", *(text.number(meta["core_hours"]) for meta in metas)])
+    for name in EFFICIENCIES:
+        shares = (text.percent(meta.get(name, math.nan)) for meta in metas)
+        figures.append([name.replace("_", " "), *shares])
+    kinds = (", ".join(dict.fromkeys(p.findings["kind"])) or "none" for p in (before, after))
+    print(text.table(["", "A", "B"], figures, "lrr"))
+    print("findings in A: {}; in B: {}".format(*map(text.printable, kinds)))
+
+
+def _print_changes(rows: pd.DataFrame, top: int | None) -> None:
+    def seconds(value: float) -> str:
+        return "-" if math.isnan(value) else text.seconds(value)
+
+    fields = [
+        Field("A", "before", seconds),
+        Field("B", "after", seconds),
+        Field("change", "change", _signed),
+        Field("", "relative", str),
+        Field("slowest rank", "slowest", _signed),
+    ]
+    least = 0 if top is None else NOTICEABLE_SHARE * rows[["before", "after"]].iloc[0].max()
+    rows = rows.assign(
+        relative=[_relative(*times) for times in rows[["before", "after"]].to_numpy()],
+        slowest=rows["slowest_after"].fillna(0) - rows["slowest_before"].fillna(0),
+    )
+    for kind, title in TITLES.items():
+        present = rows[rows["kind"] == kind]
+        changed = present[present[["change", "slowest"]].abs().max(axis=1) >= least]
+        if kind == "region":
+            changed = changed.assign(name=changed["name"].map(paths.shown))
+        if changed.empty:
+            print(f"\n{title}: {'no change above 0.1% of the run' if len(present) else 'none'}")
+        else:
+            heading = f"{title} (time of the mean rank)"
+            print(f"\n{listing(heading, changed, [Field(kind, 'name'), *fields], top)}")

@@ -1,0 +1,68 @@
+"""Arguments that several subcommands take, as people type them."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import h5py
+
+from ..errors import ProfileError
+
+if TYPE_CHECKING:
+    from ..profile import Profile
+
+TOP = 15
+
+
+def keyword(word: str) -> str:
+    return word.strip().lower()
+
+
+def keywords(words: str) -> list[str]:
+    return re.findall(r"[^,;\s]+", words.lower())
+
+
+def natural(word: str) -> int:
+    if not word.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number, 0 or more")
+    return int(word)
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        type=keyword,
+        choices=["table", "csv", "json"],
+        default="table",
+        help="for people (the default), or for programs: seconds, bytes and fractions, all rows",
+    )
+
+
+def add_top(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--top", type=natural, metavar="N", help=f"rows a table (default {TOP})")
+    parser.add_argument("--all", action="store_true", help="every row")
+
+
+def top(arguments: argparse.Namespace) -> int | None:
+    return None if arguments.all else arguments.top or TOP
+
+
+def recorded_rank(profile: Profile, rank: int | None) -> int | None:
+    if rank is not None and profile.table("ranks", rank=rank, columns=["rank"]).empty:
+        last = profile.meta["world_size"] - 1
+        why = "it left no record" if rank <= last else f"the last is {last}"
+        raise ProfileError(f"{profile.path} has no rank {rank}: {why}")
+    return rank
+
+
+def output_path(word: str) -> Path:
+    """Where to write. It fails before long work does, and never replaces a profile."""
+    path = Path(word).expanduser()
+    if path.is_file() and h5py.is_hdf5(path):
+        raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
+    if not path.parent.is_dir():
+        raise ProfileError(f"{path}: there is no directory {path.parent}")
+    return path

@@ -1,0 +1,79 @@
+"""Shows how runs with different numbers of ranks scale, and which region stops scaling.
+
+Strong scaling keeps the problem's size, so the time should fall as the ranks grow. Weak scaling
+keeps the size for each rank, so the time should stay. The smallest run is the measure of the rest.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+import pandas as pd
+
+from .. import paths, records, text
+from ..listings import Field, index, listing
+from ..progress import progress
+from ..scaling import Scaling, scale
+from . import options
+
+TITLES = {"region": "Regions, without those inside them", "function": "MPI functions"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+", help="profiles, in any order")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--strong", action="store_true", help="the runs solve one problem (default)")
+    mode.add_argument("--weak", action="store_true", help="the problem grows with the ranks")
+    options.add_top(parser)
+    options.add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scaling = scale(progress(arguments.files, "reading"), weak=arguments.weak)
+    if arguments.format == "table":
+        _print(scaling, options.top(arguments))
+    else:
+        rows = scaling.rows
+        records.WRITERS[arguments.format](sys.stdout, list(rows.columns), records.rows_of(rows))
+    return 0
+
+
+def _print(scaling: Scaling, top: int | None) -> None:
+    runs, limits = scaling.runs, scaling.limits
+    limits["name"] = limits["name"].map(paths.shown)
+    fields = [
+        Field("ranks", "ranks", text.count),
+        Field("runs", "runs", text.count),
+        Field("wall time", "wall_time", text.seconds),
+        Field("speed-up", "speedup", "{:.2f}".format),
+        Field("efficiency", "efficiency", text.percent),
+        Field("in MPI", "mpi_share", text.percent),
+        Field("load balance", "load_balance", text.percent),
+        Field("communication eff.", "communication_efficiency", text.percent),
+    ]
+    title = "Weak scaling" if scaling.weak else "Strong scaling (--weak if the problem grew)"
+    print(f"{listing(title, runs, fields, None)}\n\n{text.wrapped(_verdict(limits))}")
+    fields = [
+        Field("time", "time", text.seconds),
+        Field("ideal", "ideal", text.seconds),
+        Field("lost", "lost", text.seconds),
+        Field("efficiency", "efficiency", text.percent),
+        Field("stops at", "stops_at", index),
+    ]
+    for kind, heading in TITLES.items():
+        heading += f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
+        rows = limits[limits["kind"] == kind]
+        print(f"\n{listing(heading, rows, [Field(kind, 'name'), *fields], top)}")
+
+
+def _verdict(limits: pd.DataFrame) -> str:
+    stopped = limits[limits["stops_at"] >= 0].sort_values("kind", ascending=False, kind="stable")
+    if stopped.empty:
+        return "No part stops scaling."
+    worst = stopped.iloc[0]
+    return (
+        f"{'Region ' if worst['kind'] == 'region' else ''}{worst['name']} stops scaling at "
+        f"{worst['stops_at']:,} ranks. At {worst['ranks']:,} it takes "
+        f"{text.seconds(worst['time'])}, where the ideal is {text.seconds(worst['ideal'])}."
+    )

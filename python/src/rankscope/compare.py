@@ -1,0 +1,96 @@
+"""What got slower or faster between two runs."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from . import costs
+from .aggregate import joined_quality
+from .profile import Profile
+
+FIGURES = {"time": "", "rank_time_max": "slowest_", "count": "count_"}
+COLUMNS = ["kind", "name", "before", "after", "change", "ratio"]
+COLUMNS += ["slowest_before", "slowest_after", "count_before", "count_after", "quality"]
+
+
+def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
+    """Compares two profiles, or their files, which may have different numbers of ranks.
+
+    The first row, of `kind` "job", is the wall time. Rows of kind "region", "function" and "site"
+    follow, each kind with its largest change first. `before` and `after` are the mean rank's
+    seconds, NaN in a run that lacks the row.
+    """
+    first, second = costs.opened(before), costs.opened(after)
+    old_sites, new_sites = costs.sites(first), costs.sites(second)
+    old_sites["name"] = old_sites["name"].map(_moved_sites(old_sites, new_sites))
+    kinds = {
+        "job": (_job(first), _job(second)),
+        "region": (costs.regions(first), costs.regions(second)),
+        "function": (costs.functions(first), costs.functions(second)),
+        "site": (old_sites, new_sites),
+    }
+    rows = [_compared(*sides).assign(kind=kind) for kind, sides in kinds.items()]
+    return pd.concat([part for part in rows if len(part)], ignore_index=True)[COLUMNS]
+
+
+def _job(profile: Profile) -> pd.DataFrame:
+    wall = profile.meta["wall_time"]
+    quality = "exact" if profile.meta["complete"] else "incomplete"
+    job = {"time": wall, "rank_time_max": wall, "count": np.nan, "quality": quality}
+    return pd.DataFrame([{"name": "wall time", **job}])
+
+
+def _compared(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    rows = _side(old, "before").merge(_side(new, "after"), how="outer", on="name")
+    marks = rows[["quality_before", "quality_after"]].astype(object).fillna("").to_numpy()
+    rows["quality"] = [joined_quality(pair) for pair in marks]
+    rows["change"] = rows["after"].fillna(0) - rows["before"].fillna(0)
+    rows["ratio"] = rows["after"] / rows["before"].where(rows["before"] > 0)
+    return rows.sort_values("change", key=abs, ascending=False, kind="stable")
+
+
+def _side(rows: pd.DataFrame, side: str) -> pd.DataFrame:
+    # One site can have several rows, for different callers.
+    groups = rows.astype({"name": str}).groupby("name")
+    figures = groups[["time", "count"]].sum(min_count=1)
+    figures["rank_time_max"] = groups["rank_time_max"].max()
+    named = figures.astype(float).rename(columns={old: new + side for old, new in FIGURES.items()})
+    named[f"quality_{side}"] = groups["quality"].agg(joined_quality)
+    return named.reset_index()
+
+
+def _moved_sites(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:
+    """Each old site's name in the new run.
+
+    An edit shifts line numbers, and a new build shifts addresses. Where a function of the program
+    calls an MPI function from as many sites as it did, they are taken to be the same, in order.
+    """
+    names = {name: name for name in old["name"]}
+    now = _sites_by_caller(new)
+    for key, then in _sites_by_caller(old).items():
+        if len(then) == len(now.get(key, ())):
+            names.update(zip(then, now[key]))
+    return names
+
+
+def _sites_by_caller(sites: pd.DataFrame) -> dict[tuple[str, str, str], list[str]]:
+    groups = defaultdict(set)
+    for function, caller, site, name in sites[["function", "caller", "site", "name"]].to_numpy():
+        if place := re.fullmatch(r"(.*)(?::(\d+)|\+0x([0-9a-f]+))", site):
+            position = int(place[2]) if place[2] else int(place[3], 16)
+            groups[function, caller, place[1]].add((position, name))
+    return {key: [name for _, name in sorted(places)] for key, places in groups.items()}
+
+
+def regressions(rows: pd.DataFrame, threshold: float, *, strict: bool = False) -> pd.DataFrame:
+    """The rows of a diff that grew by more than a fraction of the first run's wall time.
+
+    Only the wall time counts unless `strict`: a cure often moves time from one row to another.
+    """
+    judged = rows if strict else rows[rows["kind"] == "job"]
+    allowed: float = threshold * rows["before"].iloc[0]
+    return judged[judged["change"] > allowed * (1 + 1e-9)]  # exactly the threshold passes

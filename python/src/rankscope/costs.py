@@ -1,0 +1,59 @@
+"""Where a run's time went, in a form that compares across runs of different sizes.
+
+Each time is the mean over all ranks, so that it is a part of the run's length.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Union
+
+import pandas as pd
+
+from .aggregate import BEYOND_WALL_TIME, EXACT
+from .profile import Profile, load
+
+Source = Union[Profile, str, os.PathLike[str]]
+OUTSIDE_MPI = "(outside MPI)"
+OUTSIDE_REGIONS = "(outside regions)"
+
+
+def opened(source: Source) -> Profile:
+    return source if isinstance(source, Profile) else load(source)
+
+
+def _per_rank(profile: Profile, totals: pd.DataFrame, time: str = "time") -> pd.DataFrame:
+    ranks = len(profile.ranks)
+    return totals.assign(time=totals[time] / ranks, count=totals["count"] / ranks)
+
+
+def _with_rest(rows: pd.DataFrame, name: str, times: pd.Series[float]) -> pd.DataFrame:
+    rest = {"name": name, "time": times.mean(), "rank_time_max": times.max(), "quality": EXACT}
+    return pd.DataFrame([*rows.to_dict("records"), rest], columns=rows.columns)
+
+
+def regions(profile: Profile) -> pd.DataFrame:
+    return _per_rank(profile, profile.region_totals).assign(name=lambda rows: rows["path"])
+
+
+def own_times(profile: Profile) -> pd.DataFrame:
+    """Regions without those inside them, so that a parent is not blamed for its child."""
+    totals = profile.region_totals
+    rows = _per_rank(profile, totals, "self_time").assign(name=totals["path"])
+    rest = max(profile.ranks["wall_time"].mean() - rows["time"].sum(), 0)
+    return _with_rest(rows, OUTSIDE_REGIONS, pd.Series([rest], dtype=float))
+
+
+def _calls(profile: Profile, totals: pd.DataFrame) -> pd.DataFrame:
+    return _per_rank(profile, totals[~totals["function"].isin(BEYOND_WALL_TIME)])
+
+
+def functions(profile: Profile) -> pd.DataFrame:
+    rows = _calls(profile, profile.function_totals).assign(name=lambda rows: rows["function"])
+    outside = profile.ranks["wall_time"] - profile.ranks["thread_mpi_time"]
+    return _with_rest(rows, OUTSIDE_MPI, outside)
+
+
+def sites(profile: Profile) -> pd.DataFrame:
+    rows = _calls(profile, profile.site_totals)
+    return rows.assign(name=[f"{f} at {site}" for f, site in zip(rows["function"], rows["site"])])

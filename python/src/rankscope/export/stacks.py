@@ -1,0 +1,110 @@
+"""Regions and MPI calls as one call tree, and that tree as folded stacks for a flame graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TextIO
+
+import pandas as pd
+
+from .. import overview, paths, text
+from ..aggregate import BEYOND_WALL_TIME, EXACT, joined_quality, scan, sum_by
+from ..profile import Profile
+
+Stack = tuple[str, ...]
+Row = tuple[str, int, float, str]
+CallRow = tuple[str, str, int, float, str]
+REGION_COLUMNS = ["path", "count", "time", "quality"]
+CALL_COLUMNS = ["region", "function", "count", "time", "quality"]
+
+
+@dataclass
+class Node:
+    count: int = 0
+    time: float = 0
+    inner_count: int = 0
+    inner_time: float = 0
+    quality: str = EXACT
+    is_call: bool = False
+
+    @property
+    def self_time(self) -> float:
+        return max(self.time - self.inner_time, 0)
+
+    def add(self, count: int, time: float, quality: str) -> None:
+        self.count += count
+        self.time += time
+        if quality != self.quality:
+            self.quality = joined_quality([quality, self.quality])
+
+
+def call_tree(
+    regions: Iterable[Row], calls: Iterable[CallRow], wall_time: float
+) -> dict[Stack, Node]:
+    """Parents come before their children; the root is `()`.
+
+    The root takes the wall time and the start and end of MPI, or what is inside it if that is more.
+    """
+    tree: dict[Stack, Node] = {(): Node(count=1, time=wall_time)}
+    for path, count, time, quality in regions:
+        _node(tree, paths.names_of(path)).add(count, time, quality)
+    for path, function, count, time, quality in calls:
+        node = _node(tree, (*paths.names_of(path), function))
+        node.add(count, time, quality)
+        node.is_call = True
+        tree[()].time += time if function in BEYOND_WALL_TIME else 0
+    for stack, node in reversed(tree.items()):
+        # Sampled calls can seem to outlast their region, and a folded parent has no row of its own.
+        node.time = max(node.time, node.inner_time)
+        if stack:
+            tree[stack[:-1]].inner_count += node.count
+            tree[stack[:-1]].inner_time += node.time
+    return tree
+
+
+def _node(tree: dict[Stack, Node], stack: Stack) -> Node:
+    if stack not in tree:
+        _node(tree, stack[:-1])
+        tree[stack] = Node()
+    return tree[stack]
+
+
+def _summed(profile: Profile, table: str, columns: list[str], rank: int | None) -> pd.DataFrame:
+    read = ["thread", *columns]
+    pieces = (
+        scan(profile, table, read)
+        if rank is None
+        else [profile.table(table, rank=rank, columns=read)]
+    )
+    marked = (piece.assign(main=piece["thread"] == 0) for piece in pieces)
+    return sum_by(marked, ["main", *columns[:-3]], ["count", "time"])
+
+
+def write_folded(profile: Profile, rank: int | None, out: TextIO) -> None:
+    """A line for each stack, with its own microseconds summed over ranks."""
+    regions = _summed(profile, "regions", REGION_COLUMNS, rank)
+    calls = _summed(profile, "calls", CALL_COLUMNS, rank)
+    wall_time = profile.table("ranks", rank=rank, columns=["wall_time"])["wall_time"].sum()
+    program = overview.program(profile) + ("" if profile.meta["complete"] else " (incomplete)")
+    for main in (True, False):
+        tree = call_tree(
+            regions[regions["main"] == main][REGION_COLUMNS].itertuples(index=False, name=None),
+            calls[calls["main"] == main][CALL_COLUMNS].itertuples(index=False, name=None),
+            wall_time if main else 0,
+        )
+        lines: dict[Stack, str] = {(): _frame(program) + ("" if main else ";(other threads)")}
+        for stack, node in tree.items():
+            if stack:
+                mark = "" if node.quality == EXACT else f" ({node.quality})"
+                lines[stack] = f"{lines[stack[:-1]]};{_frame(stack[-1] + mark)}"
+            if microseconds := round(node.self_time * 1e6):
+                out.write(f"{lines[stack]} {microseconds}\n")
+
+
+def _frame(name: str) -> str:
+    """Flame graph tools split at semicolons, and take `#` first or a number last for their own."""
+    frame = text.printable(name).replace(";", "\\x3b")
+    head, space, last = frame.rpartition(" ")
+    frame = f"{head}_{last}" if space and last.replace(".", "").isdecimal() else frame
+    return "\\x23" + frame[1:] if frame.startswith("#") else frame

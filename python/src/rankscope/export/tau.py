@@ -1,0 +1,112 @@
+"""TAU's profile.RANK.0.THREAD files, with call paths, as Hatchet reads them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from .. import text
+from ..aggregate import EXACT
+from ..errors import ProfileError
+from ..profile import Profile
+from ..progress import progress
+from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree
+
+ROOT = ".TAU application"
+RANKS_AT_ONCE = 512
+
+# What readers take for a name's end, a step in a call path, or the start of a source location.
+_SYNTAX = re.compile(r'"|(?<==)>|\[(?=[{@])|^ | $| (?=C )')
+
+
+def write(profile: Profile, rank: int | None, directory: Path) -> None:
+    if any(directory.glob("profile.*")):
+        raise ProfileError(f"{directory} has profile.* files, which readers would mix with these")
+    directory.mkdir(exist_ok=True)
+    ranks = range(profile.meta["world_size"]) if rank is None else range(rank, rank + 1)
+    for first in progress(range(0, len(ranks), RANKS_AT_ONCE), "writing TAU profiles"):
+        _write_ranks(profile, ranks[first : first + RANKS_AT_ONCE], directory)
+
+
+def _by_thread(
+    profile: Profile, table: str, columns: list[str], ranks: range
+) -> dict[tuple[int, int], list[Any]]:
+    rows = profile.table(table, rank=ranks, columns=["rank", "thread", *columns])
+    groups = defaultdict(list)
+    for row in zip(*(rows[name].tolist() for name in rows)):
+        groups[row[:2]].append(row[2:])
+    return groups
+
+
+def _write_ranks(profile: Profile, ranks: range, directory: Path) -> None:
+    regions = _by_thread(profile, "regions", REGION_COLUMNS, ranks)
+    calls = _by_thread(profile, "calls", CALL_COLUMNS, ranks)
+    facts = {row["rank"]: row for row in profile.table("ranks", rank=ranks).to_dict("records")}
+    for rank, thread in {*regions, *calls, *((rank, 0) for rank in facts)}:
+        wall_time = facts[rank]["wall_time"] if thread == 0 else 0
+        tree = call_tree(regions[rank, thread], calls[rank, thread], wall_time)
+        metadata = {
+            "Metric Name": "TIME",  # Hatchet needs this one first
+            "Hostname": facts[rank]["host"],
+            "Command Line": profile.meta["command"],
+            "Rankscope State": facts[rank]["state"],
+        }
+        rows = list(_rows(tree))
+        (directory / f"profile.{rank}.0.{thread}").write_text(
+            f"{len(rows)} templated_functions_MULTI_TIME\n"
+            f"# Name Calls Subrs Excl Incl ProfileCalls # {_xml(metadata)}\n"
+            f"{''.join(rows)}0 aggregates\n",
+            encoding="utf-8",
+        )
+
+
+def _xml(metadata: dict[str, str]) -> str:
+    entries = (
+        f"<attribute><name>{name}</name><value>{escape(text.printable(value))}</value></attribute>"
+        for name, value in metadata.items()
+    )
+    return f"<metadata>{''.join(entries).replace('#', '&#x23;')}</metadata>"
+
+
+def _rows(tree: dict[Stack, Node]) -> Iterator[str]:
+    """The root, in whole microseconds as Hatchet needs; each name's totals; each call path."""
+    root = tree[()]
+    times = f"{round(root.self_time * 1e6)} {round(root.time * 1e6)}"
+    yield f'"{ROOT}" 1 {root.inner_count} {times} 0 GROUP="TAU_DEFAULT"\n'
+    for name, node in _flat(tree).items():
+        yield _row(_name(name), node, "")
+    for stack, node in tree.items():
+        if stack:
+            yield _row(" => ".join([ROOT, *map(_name, stack)]), node, "TAU_CALLPATH|")
+
+
+def _flat(tree: dict[Stack, Node]) -> dict[str, Node]:
+    totals: dict[str, Node] = defaultdict(Node)
+    for stack, node in tree.items():
+        if stack:
+            total = totals[stack[-1]]
+            counted = node.time if stack[-1] in stack[:-1] else 0  # within its own outer entry
+            total.add(node.count, node.time - counted, node.quality)
+            total.inner_count += node.inner_count
+            total.inner_time += node.inner_time - counted
+            total.is_call = node.is_call
+    return totals
+
+
+def _row(name: str, node: Node, groups: str) -> str:
+    groups += "MPI" if node.is_call else "TAU_USER"
+    groups += "" if node.quality == EXACT else "|RANKSCOPE_NOT_EXACT"
+    times = f"{node.self_time * 1e6:.3f} {node.time * 1e6:.3f}"
+    return f'"{name}" {node.count} {node.inner_count} {times} 0 GROUP="{groups}"\n'
+
+
+@lru_cache(maxsize=1 << 16)
+def _name(name: str) -> str:
+    safe = _SYNTAX.sub(lambda found: f"\\x{ord(found[0]):02x}", text.printable(name))
+    # Hatchet takes the last of three words for a module, if there is a slash.
+    return safe.replace("/", "\\x2f") if len(safe.split()) == 3 else safe

@@ -1,0 +1,117 @@
+"""Figures of messages: who sent to whom, and of what size."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from .. import text
+from ..aggregate import EXACT, joined_quality, scan
+from ..errors import AbsentError
+from ..storage import Array
+from . import style
+from .ranks import RankBins
+
+if TYPE_CHECKING:
+    from ..profile import Profile
+
+
+def _traffic(profile: Profile, bins: RankBins) -> tuple[Array, Array, list[str]]:
+    """Bytes and messages between groups of ranks, and what the picture cannot show."""
+    sums = {name: np.zeros(bins.count**2) for name in ("bytes", "messages")}
+    outside, marks = 0, set()
+    for piece in scan(profile, "pairs", ["src", "dst", "bytes", "messages", "quality"]):
+        marks.update(piece["quality"].unique())
+        inside = piece["dst"].between(0, bins.ranks - 1)
+        outside += int(piece["bytes"][~inside].sum())
+        rows = piece[inside]
+        cell = bins.of(rows["src"]) * bins.count + bins.of(rows["dst"])
+        for name, total in sums.items():
+            total += np.bincount(cell, rows[name].to_numpy(float), len(total))
+    notes = (
+        [f"Not shown: {text.size(outside)} to other worlds, or to ranks that were not recorded."]
+        if outside
+        else []
+    )
+    if joined_quality(marks) != EXACT:
+        notes.append(f"Some pairs are not exact: {joined_quality(marks)}.")
+    return sums["bytes"].reshape(bins.count, -1), sums["messages"].reshape(bins.count, -1), notes
+
+
+def matrix(profile: Profile) -> go.Figure:
+    """The bytes that each rank sent to each other one, in point-to-point and one-sided calls."""
+    if not profile.storage.length("pairs"):
+        raise AbsentError("No point-to-point or one-sided message was sent.")
+    bins = RankBins(profile)
+    volume, messages, notes = _traffic(profile, bins)
+    # Colours follow the logarithm, over at least two powers of ten so that noise looks even.
+    level = np.where(messages > 0, np.log10(volume.clip(1)), np.nan)
+    top = max(np.log10(max(volume.max(), 1)), 2)
+    bottom = min(np.floor(np.nanmin(level, initial=top)), top - 2)
+    ticks = np.arange(np.ceil(bottom), top + 1)
+    near = "around " if bins.width > 1 else ""
+    return style.figure(
+        go.Heatmap(
+            z=level.round(2),
+            zmin=bottom,
+            zmax=top,
+            text=[
+                [f"{text.size(b)} in {text.plural(int(m), 'message')}" if m else "" for b, m in row]
+                for row in np.dstack([volume, messages])
+            ],
+            colorscale=[[0, "#c6dbef"], [0.6, "#4292c6"], [1, "#08306b"]],
+            colorbar={
+                "tickvals": ticks,
+                "ticktext": [text.size(10**t) for t in ticks],
+                "title": "sent",
+            },
+            hovertemplate=f"from {near}%{{y:,.0f}} to {near}%{{x:,.0f}}: %{{text}}<extra></extra>",
+            hoverongaps=False,
+            **dict.fromkeys(("xgap", "ygap"), 1 if bins.count <= 64 else 0),
+            **bins.cells("x"),
+            **bins.cells("y"),
+        ),
+        title={"text": style.label(" ".join(notes), 200), "font_size": 13},
+        height=400 if bins.count <= 16 else 600,
+        width=520 if bins.count <= 16 else 720,
+        plot_bgcolor="#f7f8fa",
+        xaxis=bins.axis("receiving rank"),
+        yaxis=bins.axis("sending rank", downwards=True),
+    )
+
+
+def sizes(profile: Profile) -> go.Figure:
+    """How many messages of each size were sent, by the function that sent them."""
+    rows = profile.size_totals
+    direction = "sent" if (rows["direction"] == "sent").any() else "received"
+    rows = rows[rows["direction"] == direction]
+    if rows.empty:
+        raise AbsentError("No MPI call moved data.")
+    busiest = rows.groupby("function")["messages"].sum().nlargest(len(style.PALETTE) - 1).index
+    rows = rows.assign(function=rows["function"].where(rows["function"].isin(busiest), "others"))
+    classes = sorted(set(zip(rows["min_bytes"], rows["max_bytes"])))
+    position = {least: index for index, (least, _) in enumerate(classes)}
+    figure = style.figure(
+        barmode="stack",
+        showlegend=True,
+        legend_traceorder="normal",
+        xaxis={
+            "title": "message size (only sizes that occur)",
+            "tickvals": list(range(len(classes))),
+            "ticktext": [text.size_range(*limits) for limits in classes],
+        },
+        yaxis={"title": f"messages {direction}, all ranks"},
+    )
+    for function in [*busiest, "others"]:
+        counts = rows[rows["function"] == function].groupby("min_bytes")["messages"].sum()
+        if len(counts):
+            figure.add_bar(
+                x=[position[least] for least in counts.index],
+                y=counts,
+                width=0.7,
+                name=style.label(function),
+                hovertemplate="%{y:,} messages",
+            )
+    return figure

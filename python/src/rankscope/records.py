@@ -1,0 +1,57 @@
+"""Rows as CSV that a spreadsheet does not run, and as JSON that any parser takes."""
+
+from __future__ import annotations
+
+import csv
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+from .ranges import format_ranges
+from .text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = Sequence[Any]
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def rows_of(frame: pd.DataFrame) -> Iterator[Row]:
+    """Plain Python values, with None for what is unknown."""
+    columns = (frame[name].astype(object).where(frame[name].notna(), None) for name in frame)
+    return zip(*(column.tolist() for column in columns))
+
+
+def _known(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return format_ranges(value) if isinstance(value, list) else _known(value)
+    cell = printable(value)
+    return "'" + cell if cell.lstrip().startswith(FORMULA_STARTS) else cell
+
+
+def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    csv.writer(out, lineterminator="\n").writerow(map(_cell, columns))
+    # Quoting all text keeps it whole where the spreadsheet's separator is a semicolon.
+    writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def json_object(values: Mapping[str, Any]) -> str:
+    return json.dumps({name: _known(value) for name, value in values.items()})
+
+
+def write_json(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """An array with an object for each row, a line each."""
+    out.write("[")
+    for number, row in enumerate(rows):
+        out.write((",\n" if number else "\n") + json_object(dict(zip(columns, row))))
+    out.write("\n]\n")
+
+
+WRITERS = {"csv": write_csv, "json": write_json}

@@ -1,0 +1,103 @@
+"""Profiles for the tests: from real runs, and with chosen figures in a real file's layout."""
+
+import math
+import shutil
+from dataclasses import dataclass
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from harness import Job
+
+from rankscope import commands
+
+
+@dataclass
+class Output:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the rankscope command in this process."""
+
+    def run(*words, status=0):
+        try:
+            ended = commands.run([str(word) for word in words])
+        except SystemExit as exit:
+            ended = exit.code
+        output = Output(ended, *capsys.readouterr())
+        assert output.status == status, output.err
+        return output
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real(build, tmp_path_factory):
+    """The file of hostile.c on two ranks, whose names and command line try to be more than text."""
+    job = Job(build, tmp_path_factory.mktemp("real"))
+    program = build.compile("test/python/hostile.c", link=True)
+    return job.mpirun(program, "</title><script>attacked=1</script>\x1b[2J", preload=False).files[0]
+
+
+def _replace_table(group, rows):
+    """Columns that the rows leave out hold what is unknown or nothing."""
+    names = group.attrs["columns"].split(",")
+    assert set(rows) <= set(names), f"{group.name} has no {set(rows) - set(names)}"
+    for name in names:
+        attributes, kind = dict(group[name].attrs), group[name].dtype.kind
+        if "strings" in attributes:
+            default = "exact" if name == "quality" else ""
+        else:
+            default = math.nan if kind == "f" else 0
+        values = rows.get(name, pd.Series([default] * len(rows))).fillna(default)
+        if "strings" in attributes:
+            values, strings = pd.factorize(values)
+            attributes["strings"] = f"{group.name}/text of {name}"
+            group[attributes["strings"]] = np.array(list(strings), dtype=h5py.string_dtype())
+        del group[name]
+        group[name] = np.asarray(values, dtype=float if kind == "f" else np.int64)
+        group[name].attrs.update(attributes)
+
+
+def _totals(rows, keys):
+    if rows.empty:
+        return rows
+    rows = rows.assign(**{key: "" for key in keys if key not in rows})
+    summed = [name for name in ("count", "time", "self_time", "mpi_time") if name in rows]
+    ranks = rows.groupby([*keys, "rank"])[summed].sum().groupby(keys)
+    totals = ranks.sum().join(ranks["time"].agg(["min", "mean", "max"]).add_prefix("rank_time_"))
+    if "quality" in rows:
+        totals["quality"] = rows.groupby(keys)["quality"].first()
+    return totals.reset_index()
+
+
+@pytest.fixture(scope="session")
+def make(real, tmp_path_factory):
+    """make(walls=[2, 2], calls=[{...}], ...) gives the path of a profile with those rows."""
+
+    def write(walls=(1.0,), path=None, meta=None, **tables):
+        frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
+        calls, regions = (frames.get(name, pd.DataFrame()) for name in ("calls", "regions"))
+        ranks = pd.DataFrame({"rank": range(len(walls)), "wall_time": walls, "state": "finalized"})
+        mpi = calls.groupby("rank")["time"].sum() if len(calls) else {}
+        ranks["thread_mpi_time"] = ranks["rank"].map(mpi).fillna(0)
+        if len(regions):
+            regions["name"] = [path.rpartition("/")[2] for path in regions["path"]]
+        frames["ranks"] = ranks.assign(**frames.get("ranks", {})).dropna(subset="rank")
+        frames["function_totals"] = _totals(calls, ["function"])
+        frames["site_totals"] = _totals(calls, ["function", "site", "caller"])
+        frames["region_totals"] = _totals(regions, ["path", "name"])
+        path = shutil.copy(real, path or tmp_path_factory.mktemp("made") / "made.h5")
+        with h5py.File(path, "r+") as file:
+            for name in [name for name in file if "columns" in file[name].attrs]:
+                _replace_table(file[name], frames.get(name, pd.DataFrame()))
+            size = {"world_size": len(walls), "ranks_recorded": len(walls)}
+            file.attrs.update({**size, "wall_time": float(max(walls)), **(meta or {})})
+        return path
+
+    return write

@@ -1,0 +1,146 @@
+"""The figures, and the page in a real browser."""
+
+import numpy as np
+import pytest
+
+import rankscope
+
+FIGURES = ["ranks", "matrix", "sizes", "timeline", "regions", "sites", "counters", "placement"]
+ATTACK = '</script><a href="#attacked">x</a><img src=x onerror="attacked=1">'
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    chromium = require("chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, command, tmp_path):
+    """Opens a profile's page. It must fetch nothing, log nothing and run no name as code."""
+    page, trouble = browser.new_page(offline=True), []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on(
+        "request", lambda it: it.url.startswith(("file:", "data:", "blob:")) or trouble.append(it)
+    )
+
+    def load(profile):
+        command("report", profile, "--html", tmp_path / "page.html")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield load
+    assert trouble == []
+    assert page.evaluate("window.attacked") is None
+    assert page.locator("img, svg a").count() == 0
+    page.close()
+
+
+def drawn(page):
+    return [name for name in FIGURES if page.locator(f"#figure-{name} .main-svg").count()]
+
+
+def test_a_real_run_with_hostile_names(real, visit):
+    page = visit(real)
+    sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
+    assert sections == ["findings", *FIGURES, "whatif", "run"]
+    assert drawn(page) == [name for name in FIGURES if name != "counters"]
+    assert "RANKSCOPE_EVENTS" in page.inner_text("#counters")
+    page.click("#regions button")
+    assert "</script><img src=x" in page.inner_text("#regions table")
+    assert "link</a> %{x} {{ 7 * 7 }} $x^2$" in page.text_content("#figure-regions")
+    assert "<script>attacked=1</script>\\x1b[2J" in page.inner_text("#run")
+
+
+def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
+    place = {"rank": [0, 1, 3], "thread": 0, "core": [0, 0, 1]}
+    path = make(
+        walls=[5] * 3,
+        meta={
+            "complete": 0,
+            "ending": "killed",
+            "world_size": 4,
+            "missing_ranks": "2",
+            "program": ATTACK,
+        },
+        ranks={
+            "rank": [0, 1, 3],
+            "host": ATTACK,
+            "state": "killed",
+            "current_call": ["MPI_Barrier", "MPI_Barrier", "MPI_Recv"],
+            "current_peer": [-1, -1, 2],
+            "current_time": 4,
+        },
+        hosts=[{"host": ATTACK}],
+        topologies=[{"cores": 2}],
+        threads=place,
+        counters={**place, "event": ATTACK, "value": 1},
+        findings=[{"kind": "shared_cores", "ranks": "0-1", "seconds": 2, "text": ATTACK}],
+    )
+    page = visit(path)
+    notice = " ".join(page.inner_text("#incomplete").split())
+    assert "1 rank left no record" in notice
+    assert "2 ranks (0-1) killed MPI_Barrier - 4.00 s rank 3 killed MPI_Recv 2" in notice
+    assert ATTACK in page.inner_text("#findings")
+    assert drawn(page) == ["ranks", "counters", "placement"]
+
+
+def test_one_rank_with_nothing_says_what_is_absent(make, command, tmp_path):
+    command("report", make(walls=[0]), "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    for absence in ("No point-to-point", "no timeline", "no regions", "No counter", "no trace"):
+        assert absence in page
+
+
+def test_a_large_job_is_binned_without_hiding_a_straggler(make):
+    ranks = np.arange(1000)
+    profile = rankscope.load(
+        make(
+            walls=[10] * 1000,
+            ranks={"thread_mpi_time": np.where(ranks == 17, 1, 9)},
+            pairs={
+                "src": ranks,
+                "dst": np.where(ranks, ranks - 1, -1),
+                "bytes": 1000,
+                "messages": 1,
+            },
+        )
+    )
+    computing, *_, busiest = profile.plot.ranks().data
+    assert (len(computing.y), computing.y[2], busiest.y[2]) == (125, 2, 9)
+    matrix = profile.plot.matrix()
+    assert matrix.data[0].text[1][:3] == ["1.00 kB in 1 message", "7.00 kB in 7 messages", ""]
+    assert "Not shown: 1.00 kB" in matrix.layout.title.text
+
+
+def test_the_timeline_joins_bins_of_different_widths(make):
+    timeline = {
+        "rank": [0, 0, 1],
+        "start": [0, 60.5, 0],
+        "end": [60.5, 120, 30],
+        "mpi_time": [0, 59.5, 15],
+        "bytes": [0, 0, 300],
+        "rss": [100, 100, -1],
+    }
+    share, traffic, memory = rankscope.load(make([120, 30], timeline=timeline)).plot.timeline().data
+    assert share.z[0][59:62].tolist() == [0, 0.5, 1]
+    assert share.z[1][29] == 0.5
+    assert np.isnan(share.z[1][30:]).all()
+    assert (traffic.y.sum(), set(memory.y)) == (300, {100})
+
+
+def test_one_row_stands_for_hosts_placed_alike(make):
+    hosts = [f"n{rank // 2}" for rank in range(200)]
+    cores = [0 if rank == 101 else rank % 2 for rank in range(200)]
+    path = make(
+        walls=[1] * 200,
+        ranks={"host": hosts},
+        hosts={"host": hosts[::2]},
+        topologies=[{"cores": 2}],
+        threads={"rank": range(200), "core": cores},
+    )
+    figure = rankscope.load(path).plot.placement()
+    assert figure.layout.yaxis.ticktext == ("n0 and 98 like it", "n50")
+    assert list(figure.data[0].text) == [["0", "1"], ["100,101", ""]]
