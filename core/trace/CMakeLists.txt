@@ -1,1 +1,1 @@
-target_sources(rankscope_objects PRIVATE trace.c)
+target_sources(rankscope_objects PRIVATE channels.c log.c start.c trace.c)
