@@ -1,0 +1,153 @@
+"""The questions that a trace answers."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..errors import ProfileError
+from . import attribution, ideals, ranking, reliability
+from .replay import Replay
+from .targets import Targets, as_stretch, region_targets, stretch_targets
+from .trace import read_trace
+
+if TYPE_CHECKING:
+    from ..profile import Profile
+
+GROUPINGS = ("region", "stretch")
+
+
+def _optional_table(profile: Profile, name: str, columns: list[str]) -> pd.DataFrame:
+    if name in profile.tables:
+        return profile.table(name, columns=columns)
+    return pd.DataFrame(columns=columns)
+
+
+class Analysis:
+    """A trace, ready to replay. Savings are fractions of `window`, the seconds replayed.
+
+    A region is given by its name or its path, and a stretch as "site -> site".
+    """
+
+    def __init__(self, profile: Profile) -> None:
+        self.replay = Replay(read_trace(profile))
+        self.window = self.replay.measured_time
+        self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
+        self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
+        self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
+        self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
+
+    @cached_property
+    def _regions(self) -> Targets:
+        return region_targets(self.replay)
+
+    @cached_property
+    def _stretches(self) -> Targets:
+        return stretch_targets(self.replay)
+
+    @property
+    def grouping(self) -> str:
+        """What is ranked by default: "region", or "stretch" if the window has no regions."""
+        return "region" if self._regions.members else "stretch"
+
+    @cached_property
+    def matching(self) -> reliability.Matching:
+        return reliability.count_matches(self.replay)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """How much of the run was used, in sentences."""
+        return reliability.notes(self.replay, self.matching)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """What in this trace could make the answers wrong, in sentences."""
+        return list(reliability.doubts(self.replay, self.matching))
+
+    def saving(self, region: str, reduction: float) -> float:
+        """What is saved if a region takes `1 - reduction` of its time, on every rank."""
+        if not 0 <= reduction <= 1:
+            raise ProfileError(f"the reduction is {reduction}: give a fraction from 0 to 1")
+        targets, labels = self._find(region)
+        nodes, seconds = targets.time_in(labels)
+        return self.replay.saving(nodes, reduction * seconds)
+
+    def curve(self, region: str) -> pd.Series[float]:
+        """The saving at reductions of 0, 0.1, ... 1."""
+        targets, labels = self._find(region)
+        return pd.Series(ranking.curve(self.replay, *targets.time_in(labels)), ranking.REDUCTIONS)
+
+    def ranking(self, by: str | None = None, limit: int = 50) -> pd.DataFrame:
+        """The regions or stretches, by what halving each would save.
+
+        Columns: `name`; `description`; `share` of all ranks' time, without waiting; `critical`,
+        its share of the critical path; and `saving_0`, `saving_10`, ... `saving_100`.
+        """
+        key = (by or self.grouping, limit)
+        if key[0] not in GROUPINGS:
+            raise ProfileError(f"cannot rank by {by!r}, only by {' or '.join(GROUPINGS)}")
+        if key not in self._rankings:
+            targets = self._regions if key[0] == "region" else self._stretches
+            self._rankings[key] = ranking.rank(self.replay, targets, limit)
+        return self._rankings[key].copy()
+
+    def critical_path(self) -> pd.DataFrame:
+        """Its seconds by `rank`, `region` and the call (`function`, `site`, `caller`): `work` that
+        leads up to the call, and `transfer` within it."""
+        return attribution.critical_path(self.replay)
+
+    def balance(self, region: str) -> float:
+        """What is saved if the ranks that run a region share its time evenly."""
+        targets, labels = self._find(region)
+        return ideals.balance(self.replay, targets, labels)
+
+    def ideal_network(self) -> ideals.IdealNetwork:
+        """What is saved if communication takes no time, and POP's efficiencies."""
+        return ideals.ideal_network(self.replay)
+
+    def throughput(self, saving: float) -> pd.DataFrame:
+        """Each Coz throughput point's `rate`, and the `predicted` rate after such a saving.
+
+        It assumes that the window is typical of the run, and holds the same visits afterwards.
+        """
+        points = self._points[self._points["kind"] == "throughput"].drop(columns="kind")
+        return points.assign(predicted=points["rate"] / (1 - saving)).reset_index(drop=True)
+
+    def waits(self) -> pd.DataFrame:
+        """By call site, summed over ranks: `time` and `wait_time` in the window, and the whole
+        run's `run_time` and `estimated_wait_time` (NaN where the profile has no estimate)."""
+        return attribution.waits(self.replay, self._estimates)
+
+    def _find(self, region: str) -> tuple[Targets, list[int]]:
+        regions, paths = self._regions, self.replay.timeline.paths
+        for name in (region, region.strip()):
+            if name in regions.members:
+                return regions, regions.members[name]
+            if name and name in paths:
+                inside = [i for i, path in enumerate(paths) if f"{path}/".startswith(f"{name}/")]
+                return regions, inside
+        if "->" in as_stretch(region) and as_stretch(region) in self._stretches.members:
+            return self._stretches, self._stretches.members[as_stretch(region)]
+        raise ProfileError(self._why_unknown(region))
+
+    def _why_unknown(self, name: str) -> str:
+        if name in reliability.regions_of_other_threads(self.replay):
+            return (
+                f"the region {name!r} runs only on threads that the replay leaves out: time the "
+                "parallel section around it on the thread that calls MPI"
+            )
+        if (self._timed == name).any():
+            return (
+                f"the region {name!r} does not run in the traced window: trace again with "
+                f"RANKSCOPE_TRACE_START=region:{name} or a larger RANKSCOPE_TRACE_EVENTS"
+            )
+        known = list((self._regions if self._regions.members else self._stretches).members)
+        folded = {each.casefold(): each for each in known}
+        close = [folded[each] for each in get_close_matches(name.casefold(), folded)]
+        hint = f"did you mean {' or '.join(map(repr, close))}? " if close else ""
+        return f"the trace has no region {name!r}: {hint}`rankscope whatif FILE` lists " + (
+            "its regions" if self._regions.members else "the stretches that take their place"
+        )

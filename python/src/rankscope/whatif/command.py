@@ -1,0 +1,68 @@
+"""Predicts what speeding up a region would save, from a run with RANKSCOPE_TRACE=on.
+
+Ranks the regions (without any, the stretches between MPI call sites) by the share of the traced
+window that they would save. Then shows the critical path, the cost of the network, and the waits.
+
+  rankscope whatif app.h5
+  rankscope whatif app.h5 --region solve --reduction 30%
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+
+from ..commands import warn
+from ..errors import ProfileError
+from ..profile import load
+from . import analyse, report
+from .analysis import GROUPINGS
+
+
+def _fraction(text: str) -> float:
+    number, percent, rest = re.sub(r"\s", "", text).replace(",", ".").partition("%")
+    try:
+        value = float(number) / (100 if percent else 1)
+    except ValueError:
+        value = math.nan
+    if rest or not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is no share from 0 to 1, such as 0.3 or 30%")
+    return value
+
+
+def _positive(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 1 up")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a profile with a trace")
+    parser.add_argument("--region", metavar="NAME", help="answer for one region, path or stretch")
+    parser.add_argument(
+        "--reduction",
+        type=_fraction,
+        metavar="SHARE",
+        help="with --region: how much of its time goes, such as 0.3 or 30%% (default: 0 to 100%%)",
+    )
+    parser.add_argument(
+        "--by", type=str.lower, choices=GROUPINGS, help="what to rank (default: regions, if any)"
+    )
+    parser.add_argument(
+        "--top", type=_positive, default=10, metavar="N", help="rows in each table (default: 10)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.reduction is not None and arguments.region is None:
+        raise ProfileError("--reduction needs --region; the ranking shows every reduction")
+    analysis = analyse(load(arguments.file))
+    if arguments.region is None:
+        sections = report.overview(analysis, arguments.by, arguments.top)
+    else:
+        sections = report.one_region(analysis, arguments.region, arguments.reduction)
+    print("\n\n".join(sections), flush=True)
+    for doubt in analysis.doubts:
+        warn(doubt)
+    return 0

@@ -1,0 +1,167 @@
+"""The answers as text, in sections."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..text import percent, printable, seconds, shorten, table
+from .analysis import Analysis
+from .ranking import COLUMNS
+from .targets import ARROW, OUTSIDE, bare_function
+
+WIDTH = 100
+CANDIDATES = 50
+BARS = " \u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
+THROUGHPUT_ASSUMPTION = (
+    "Throughput assumes that the window is typical of the run, and that the same visits then take "
+    "less time."
+)
+
+
+def _paragraph(*sentences: str) -> str:
+    return textwrap.fill(printable(" ".join(sentences)), WIDTH)
+
+
+def _share(fraction: float) -> str:
+    return percent(round(fraction, 3) + 0.0)  # never "-0.0%"
+
+
+def _bars(savings: list[float], tallest: float) -> str:
+    steps = (len(BARS) - 1) / max(tallest, 1e-3)
+    return "".join(BARS[max(round(saving * steps), 1)] for saving in savings)
+
+
+def _ranking(analysis: Analysis, ranking: pd.DataFrame, by: str) -> str:
+    shown = ["saving_10", "saving_50", "saving_100"]
+    tallest = ranking["saving_100"].max()
+    rows = [
+        [
+            f"#{number}" if by == "stretch" else shorten(row["name"], 32),
+            *(_share(row[column]) for column in ["share", "critical", *shown]),
+            _bars([row[column] for column in COLUMNS], tallest),
+            _share(analysis.balance(row["name"])),
+        ]
+        for number, row in enumerate(ranking.to_dict("records"), 1)
+    ]
+    headings = [by, "time", "critical", "-10%", "-50%", "-100%", "0 to -100%", "balanced"]
+    title = f"Share of the window saved if a {by} took less time, or were balanced over the ranks"
+    return f"{title}\n{table(headings, rows, 'lrrrrrlr')}"
+
+
+def _stretch_key(ranking: pd.DataFrame) -> str:
+    return "\n".join(
+        f"{f'#{number}':<4}{printable(name)}\n    "
+        + printable(ARROW.join(shorten(end, 46) for end in description.split(ARROW, 1)))
+        for number, (name, description) in enumerate(
+            zip(ranking["name"], ranking["description"]), 1
+        )
+    )
+
+
+def _place(row: dict[object, object]) -> str:
+    if not row["function"]:
+        return "(end)"
+    caller = bare_function(str(row["caller"]))
+    return shorten(f"{row['function']} {row['site']}{f' in {caller}' if caller else ''}", 68)
+
+
+def _critical_path(analysis: Analysis, top: int) -> Iterator[str]:
+    path = analysis.critical_path()
+
+    def largest(keys: list[str]) -> pd.DataFrame:
+        shares = path.groupby(keys)[["time", "work", "transfer"]].sum() / analysis.window
+        shares = shares.nlargest(top, "time").reset_index()
+        return shares[shares["time"] >= 0.0005]
+
+    def listed(key: str) -> str:
+        shares = largest([key])
+        names = (OUTSIDE if name == "" else shorten(str(name), 40) for name in shares[key])
+        return ", ".join(f"{name} ({_share(part)})" for name, part in zip(names, shares["time"]))
+
+    sentences = [f"The critical path runs through ranks {listed('rank')}."]
+    if analysis.grouping == "region":
+        sentences.append(f"Its innermost regions are {listed('region')}.")
+    rows = [
+        [_place(row), _share(row["work"]), _share(row["transfer"])]
+        for row in largest(["function", "site", "caller"]).to_dict("records")
+    ]
+    yield _paragraph(*sentences)
+    yield table(["Critical path by call site", "work before", "in the call"], rows, "lrr")
+
+
+def _network(analysis: Analysis) -> str:
+    ideal = analysis.ideal_network()
+    return _paragraph(
+        f"An ideal network would save {_share(ideal.saving)}. Communication efficiency "
+        f"{_share(ideal.communication)} = serialisation {_share(ideal.serialisation)} x transfer "
+        f"{_share(ideal.transfer)}."
+    )
+
+
+def _waits(analysis: Analysis, top: int) -> Iterator[str]:
+    waits = analysis.waits()
+    rows = [
+        [
+            _place(row),
+            seconds(row["wait_time"]),
+            _share(row["wait_time"] / row["time"]),
+            _share(row["estimated_wait_time"] / row["run_time"] if row["run_time"] else 0),
+        ]
+        for row in waits[waits["wait_time"] > 0.001 * analysis.window].head(top).to_dict("records")
+    ]
+    if rows:
+        headings = ["Waiting, summed over ranks", "traced", "of call", "estimate"]
+        yield (
+            f"{table(headings, rows, 'lrrr')}\n"
+            "The estimate is the profile's own, for the whole run, also as a share of the call."
+        )
+
+
+def _throughput(analysis: Analysis, change: str, saving: float) -> Iterator[str]:
+    points = analysis.throughput(saving)
+    rows = [
+        [shorten(name, 50), f"{rate:,.4g}/s", f"{predicted:,.4g}/s", f"{predicted / rate - 1:+.1%}"]
+        for name, rate, predicted in points[points["rate"] > 0].itertuples(index=False)
+    ]
+    if rows:
+        headings = ["Progress point", "now", shorten(change, 30), "change"]
+        yield f"{table(headings, rows, 'lrrr')}\n{_paragraph(THROUGHPUT_ASSUMPTION)}"
+
+
+def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
+    yield _paragraph(*analysis.notes)
+    by = by or analysis.grouping
+    ranking = analysis.ranking(by, max(top, CANDIDATES)).head(top)
+    if ranking.empty:
+        yield "The window has no regions: `--by stretch` ranks the stretches between call sites."
+    else:
+        yield _ranking(analysis, ranking, by)
+        if by == "stretch":
+            yield _stretch_key(ranking)
+        best = "#1" if by == "stretch" else ranking["name"][0]
+        yield from _throughput(analysis, f"{best} -50%", ranking["saving_50"][0])
+    yield from _critical_path(analysis, top)
+    yield _network(analysis)
+    yield from _waits(analysis, top)
+
+
+def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iterator[str]:
+    if reduction is None:
+        curve = analysis.curve(region)
+        rows = [
+            [f"{each:.0%}", _share(saving), seconds(saving * analysis.window)]
+            for each, saving in zip(curve.index, curve)
+        ]
+        yield table(["reduction", "saves", "time"], rows, "rrr")
+        reduction = 0.5
+    saving = analysis.saving(region, reduction)
+    yield _paragraph(
+        f"If {region} took {100 * reduction:g}% less time, the window would take {_share(saving)} "
+        f"less: {seconds((1 - saving) * analysis.window)} instead of {seconds(analysis.window)}.",
+        f"Balancing it would save {_share(analysis.balance(region))}.",
+    )
+    yield from _throughput(analysis, f"-{100 * reduction:g}%", saving)
+    yield _paragraph(*analysis.notes)

@@ -1,0 +1,173 @@
+"""A profile's trace as arrays. docs/trace-format.md describes the tables."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..errors import ProfileError
+from ..storage import Array, Column
+
+if TYPE_CHECKING:
+    from ..profile import Profile
+
+EVENT_KINDS = ("call", "polls", "enter", "leave")
+CALL, POLLS, ENTER, LEAVE = range(len(EVENT_KINDS))
+TRANSFER_KINDS = (
+    "send",
+    "send_done",
+    "receive",
+    "probe",
+    "collective",
+    "collective_done",
+    "one_sided",
+)
+SEND, SEND_DONE, RECEIVE, PROBE, COLLECTIVE, COLLECTIVE_DONE, ONE_SIDED = range(len(TRANSFER_KINDS))
+
+
+@dataclass
+class Events:
+    """Sorted by rank, thread and time."""
+
+    rank: Array
+    thread: Array
+    kind: Array
+    region: Column
+    function: Column
+    site: Column
+    caller: Column
+    start: Array
+    end: Array
+    count: Array
+    between: Array
+
+
+@dataclass
+class Transfers:
+    """Sorted by event."""
+
+    rank: Array
+    event: Array
+    kind: Array
+    pending: Array
+    synchronous: Array
+    wildcard: Array
+    peer: Array
+    tag: Array
+    members: Array
+    comm: Array
+    bytes: Array
+    order: Array
+    posted: Array
+
+
+@dataclass
+class Trace:
+    world_size: int
+    windows: pd.DataFrame  # of the ranks whose window opened, with their host and wall time
+    channels: pd.DataFrame
+    events: Events
+    transfers: Transfers
+
+    def by_rank(self, values: Array, missing: float) -> Array:
+        """A value for each window, spread to one for each rank and a last one for rank -1."""
+        spread = np.full(self.world_size + 1, missing, values.dtype)
+        spread[self.windows["rank"].to_numpy()] = values
+        return spread
+
+    def is_traced(self, ranks: Array) -> Array:
+        traced: Array = self.by_rank(np.ones(len(self.windows), bool), False)[ranks]
+        return traced
+
+
+def strings_of(column: Column) -> Array:
+    assert column.strings is not None
+    return column.strings
+
+
+def matches(column: Column, pattern: str, rows: Array) -> Array:
+    """Whether the whole text in each of some rows matches a pattern."""
+    expression = re.compile(pattern, re.IGNORECASE)
+    by_code = np.array([bool(expression.fullmatch(text)) for text in strings_of(column)], bool)
+    found: Array = by_code[column.values[rows]]
+    return found
+
+
+def has_trace(profile: Profile) -> bool:
+    return "trace_windows" in profile.tables
+
+
+def _kinds(column: Column, known: tuple[str, ...]) -> Array:
+    """Positions in `known`; what a later version adds comes after them."""
+    positions = [known.index(text) if text in known else len(known) for text in strings_of(column)]
+    kinds: Array = np.array(positions, np.int8)[column.values]
+    return kinds
+
+
+def _read_windows(profile: Profile) -> pd.DataFrame:
+    if not has_trace(profile):
+        raise ProfileError(
+            f"{profile.path} has no trace: run the MPI program again with RANKSCOPE_TRACE=on"
+        )
+    windows = profile.table("trace_windows").dropna(subset=["start"])
+    if windows.empty:
+        raise ProfileError(
+            f"{profile.path} has an empty trace: no rank reached the time, region or "
+            "MPI_Pcontrol(1) that opens the window; check RANKSCOPE_TRACE_START"
+        )
+    return windows.merge(profile.table("ranks", columns=["rank", "host", "wall_time"]), on="rank")
+
+
+def _read_events(profile: Profile) -> Events:
+    read = profile.storage.read("trace_events", [field.name for field in fields(Events)])
+    numbers = {name: column.values for name, column in read.items() if column.strings is None}
+    return Events(
+        kind=_kinds(read["kind"], EVENT_KINDS),
+        region=read["region"],
+        function=read["function"],
+        site=read["site"],
+        caller=read["caller"],
+        **numbers,
+    )
+
+
+def _read_transfers(profile: Profile) -> Transfers:
+    read = profile.storage.read("trace_transfers", [field.name for field in fields(Transfers)])
+    columns = {name: column.values for name, column in read.items()}
+    columns["kind"] = _kinds(read["kind"], TRANSFER_KINDS)
+    for flag in ("pending", "synchronous", "wildcard"):
+        columns[flag] = columns[flag] != 0
+    return Transfers(**columns)
+
+
+def _is_sound(trace: Trace) -> bool:
+    events, transfers = trace.events, trace.transfers
+    ranks = [trace.windows["rank"].to_numpy(), events.rank, transfers.rank]
+    peers = [transfers.peer, trace.channels["peer"].to_numpy(), trace.channels["rank"].to_numpy()]
+    return bool(
+        len(ranks[0])
+        and all(((each >= 0) & (each < trace.world_size)).all() for each in ranks)
+        and all(((each >= -1) & (each < trace.world_size)).all() for each in peers)
+        and all((each[1:] >= each[:-1]).all() for each in (*ranks, transfers.event))
+        and trace.is_traced(events.rank).all()
+        and ((transfers.event >= 0) & (transfers.event < len(events.rank))).all()
+        and np.isfinite(events.start.sum() + events.end.sum() + events.between.sum())
+        and np.isfinite(trace.windows["end"]).all()
+    )
+
+
+def read_trace(profile: Profile) -> Trace:
+    trace = Trace(
+        windows=_read_windows(profile),
+        world_size=int(profile.meta["world_size"]),
+        channels=profile.table("trace_channels"),
+        events=_read_events(profile),
+        transfers=_read_transfers(profile),
+    )
+    if not _is_sound(trace):
+        raise ProfileError(f"{profile.path} is damaged: its trace's tables contradict each other")
+    return trace
