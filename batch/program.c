@@ -1,0 +1,198 @@
+#include "batch/program.h"
+
+#include "output/collect/child.h"
+#include "output/collect/words.h"
+#include "output/memory.h"
+
+#include <elf.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Every rank pays for the search, so it is bounded. */
+enum { PROBE_LIMIT = 24, WORD_LIMIT = 400, SCRIPT_BYTES = 16384, SCRIPT_DEPTH = 2 };
+
+struct search {
+    struct rs_mpi *mpi;
+    struct rs_words seen;
+    int words;
+};
+
+enum rs_mpi_family rs_family_of_soname(const char *soname)
+{
+    /* MPICH and its relatives promise version 12; Open MPI 3 and later have 40. */
+    if (fnmatch("libmpi*.so.40*", soname, 0) == 0)
+        return RS_FAMILY_OPEN_MPI;
+    return fnmatch("libmpi*.so.12*", soname, 0) == 0 ? RS_FAMILY_MPICH : RS_FAMILY_UNKNOWN;
+}
+
+static bool is_file(const char *path, int permission)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, permission) == 0;
+}
+
+/* The file that a word would run, to be freed; or NULL. A script need not be executable. */
+static char *find_program(const char *word)
+{
+    char *found = NULL;
+    struct rs_words directories = {0};
+    if (!strchr(word, '/') && getenv("PATH"))
+        rs_words_split(&directories, getenv("PATH"), ":");
+    for (size_t i = 0; i < directories.count && !found; i++) {
+        char *path = rs_format("%s/%s", directories.items[i], word);
+        if (is_file(path, X_OK))
+            found = path;
+        else
+            free(path);
+    }
+    rs_words_free(&directories);
+    if (!found && is_file(word, fnmatch("*.*sh", word, 0) == 0 ? R_OK : X_OK))
+        found = rs_format("%s%s", strchr(word, '/') ? "" : "./", word);
+    return found;
+}
+
+enum rs_mpi_family rs_family_of_launcher(const char *word)
+{
+    const char *name = basename(word);
+    if (strncmp(name, "mpirun", 6) != 0 && strncmp(name, "mpiexec", 7) != 0 &&
+        strcmp(name, "orterun") != 0)
+        return RS_FAMILY_UNKNOWN;
+    char *program = find_program(word);
+    char path[PATH_MAX];
+    bool found = program && realpath(program, path);
+    free(program);
+    if (!found)
+        return RS_FAMILY_UNKNOWN;
+    if (strstr(basename(path), "hydra"))
+        return RS_FAMILY_MPICH;
+    *strrchr(path, '/') = '\0';
+    char *companion = rs_format("%s/ompi_info", path);
+    bool is_open_mpi = access(companion, F_OK) == 0;
+    free(companion);
+    return is_open_mpi ? RS_FAMILY_OPEN_MPI : RS_FAMILY_UNKNOWN;
+}
+
+static bool is_mpi_library(const char *name)
+{
+    static const char *const patterns[] = {"libmpi.so*",      "libmpich.so*", "libmpi_abi.so*",
+                                           "libmpi_cray.so*", "libmpi_gnu_*", "libmpi_ibm.so*"};
+    for (size_t i = 0; i < RS_COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Runs a program that lists libraries as ldd does: "SONAME => PATH (ADDRESS)". */
+static void probe(const char *const arguments[], struct rs_mpi *mpi)
+{
+    char *listing = rs_child_output(arguments);
+    char *rest = listing;
+    for (char *line; !*mpi->soname && (line = strsep(&rest, "\n"));) {
+        char *arrow = strstr(line, " => ");
+        if (!arrow)
+            continue;
+        *arrow = '\0';
+        line += strspn(line, " \t");
+        if (!is_mpi_library(line))
+            continue;
+        char *address = strstr(arrow + 4, " (0x");
+        if (address)
+            *address = '\0';
+        snprintf(mpi->soname, sizeof mpi->soname, "%s", line);
+        snprintf(mpi->path, sizeof mpi->path, "%s", arrow + 4);
+    }
+    free(listing);
+}
+
+/* mpi4py may choose among several libraries as it is imported, so only importing it tells. */
+static const char mpi4py_listing[] =
+    "import mpi4py, re\n"
+    "mpi4py.rc.initialize = False\n"
+    "from mpi4py import MPI\n"
+    "maps = open('/proc/self/maps').read()\n"
+    "for path, name in re.findall(r'(/.*/(libmpi\\w*\\.so\\.\\d+).*)', maps):\n"
+    "    print(name, '=>', path)\n";
+
+static void search_word(struct search *search, const char *word, int depth);
+
+static void search_script(struct search *search, char *text, int depth)
+{
+    struct rs_words words = {0};
+    for (char *line, *rest = text; (line = strsep(&rest, "\n"));) {
+        if (line[strspn(line, " \t")] != '#' || line[1] == '!')
+            rs_words_split(&words, line, " \t\r;&|()\"'`=!");
+    }
+    for (size_t i = 0; i < words.count; i++)
+        search_word(search, words.items[i], depth);
+    rs_words_free(&words);
+}
+
+static void search_file(struct search *search, const char *path, int depth)
+{
+    char *text = rs_allocate(SCRIPT_BYTES + 1, 1);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        text[fread(text, 1, SCRIPT_BYTES, file)] = '\0';
+        fclose(file);
+    }
+    char real[PATH_MAX];
+    if (memcmp(text, ELFMAG, SELFMAG) == 0 && realpath(path, real))
+        probe((const char *[]){"ldd", real, NULL}, search->mpi);
+    else if (depth < SCRIPT_DEPTH)
+        search_script(search, text, depth + 1);
+    free(text);
+}
+
+static bool is_python(const char *name)
+{
+    return strncmp(name, "python", 6) == 0 && !name[6 + strspn(name + 6, "0123456789.t")];
+}
+
+static void search_word(struct search *search, const char *word, int depth)
+{
+    if (*search->mpi->soname || *word == '-' || search->seen.count == PROBE_LIMIT ||
+        search->words++ >= WORD_LIMIT)
+        return;
+    enum rs_mpi_family launcher = rs_family_of_launcher(word);
+    if (launcher) {
+        search->mpi->family = launcher;
+        return;
+    }
+    char *path = find_program(word);
+    bool is_new = path;
+    for (size_t i = 0; is_new && i < search->seen.count; i++)
+        is_new = strcmp(search->seen.items[i], path) != 0;
+    if (is_new) {
+        rs_words_add(&search->seen, "%s", path);
+        if (is_python(basename(path)))
+            probe((const char *[]){path, "-c", mpi4py_listing, NULL}, search->mpi);
+        else
+            search_file(search, path, depth);
+    }
+    free(path);
+}
+
+void rs_mpi_of_command(const char *const command[], struct rs_mpi *mpi)
+{
+    *mpi = (struct rs_mpi){0};
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        mpi->family = RS_FAMILY_OPEN_MPI;
+    else if (getenv("MPI_LOCALNRANKS"))
+        mpi->family = RS_FAMILY_MPICH;
+
+    struct search search = {.mpi = mpi};
+    for (; *command; command++) {
+        /* The argument of "sh -c" is a script. */
+        char *text = rs_format("%s", *command);
+        search_word(&search, text, 0);
+        if (strchr(text, ' '))
+            search_script(&search, text, 1);
+        free(text);
+    }
+    rs_words_free(&search.seen);
+    if (*mpi->soname)
+        mpi->family = rs_family_of_soname(mpi->soname);
+}

@@ -1,0 +1,65 @@
+#include "batch/slurm/controller.h"
+
+#include "output/collect/child.h"
+#include "output/collect/words.h"
+#include "output/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_KILL_WAIT = 30 };
+
+/* The lines of squeue's answer. An array's last task has the id of the whole array. */
+static struct rs_words ask_squeue(const char *subject, const char *format)
+{
+    const char *array = getenv("SLURM_ARRAY_JOB_ID");
+    const char *task = getenv("SLURM_ARRAY_TASK_ID");
+    char *job = array && task ? rs_format("--jobs=%s_%s", array, task)
+                              : rs_format("--jobs=%s", getenv("SLURM_JOB_ID"));
+    char *answer =
+        rs_child_output((const char *[]){"squeue", "--noheader", subject, format, job, NULL});
+    struct rs_words lines = {0};
+    rs_words_split(&lines, answer ? answer : "", "\n");
+    free(answer);
+    free(job);
+    return lines;
+}
+
+struct rs_steps rs_controller_steps(bool dismiss_guards)
+{
+    struct rs_steps steps = {0};
+    struct rs_words lines = ask_squeue("--steps", "--format=%i %j");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *name = (char *)lines.items[i];
+        const char *id = strsep(&name, " ");
+        const char *dot = strchr(id, '.');
+        if (!name || !dot || !isdigit((unsigned char)dot[1]))
+            continue;
+        bool is_guard = strcmp(name, RS_GUARD_STEP) == 0;
+        steps.guards += is_guard;
+        steps.others += !is_guard;
+        if (is_guard && dismiss_guards)
+            free(rs_child_output((const char *[]){"scancel", "--signal=URG", id, NULL}));
+    }
+    rs_words_free(&lines);
+    return steps;
+}
+
+bool rs_controller_job_is_ending(void)
+{
+    struct rs_words lines = ask_squeue("--states=all", "--format=%T");
+    bool ending = lines.count && strcmp(lines.items[0], "RUNNING") != 0;
+    rs_words_free(&lines);
+    return ending;
+}
+
+int rs_controller_kill_wait(void)
+{
+    char *configuration = rs_child_output((const char *[]){"scontrol", "show", "config", NULL});
+    const char *line = configuration ? strstr(configuration, "\nKillWait ") : NULL;
+    const char *equals = line ? strchr(line, '=') : NULL;
+    int seconds = equals ? (int)strtol(equals + 1, NULL, 10) : DEFAULT_KILL_WAIT;
+    free(configuration);
+    return seconds;
+}

@@ -1,0 +1,104 @@
+#include "batch/slurm/guard.h"
+
+#include "batch/slurm/controller.h"
+#include "core/settings.h"
+#include "output/collect/child.h"
+#include "output/collect/slurm.h"
+#include "output/memory.h"
+#include "output/print.h"
+
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { START_SECONDS = 30, LEAST_KILL_WAIT = 3 };
+
+/* Bash runs its exit trap as soon as SIGTERM comes, even while it waits for srun; other shells
+ * have to be told to exit. An earlier exit trap follows ours, and sees the script's own status. */
+static const char exit_trap[] =
+    "rankscope_finish() { set -- $?; trap '' TERM; %s finish || :; return $1; }\n"
+    "if [ -n \"${BASH_VERSION-}\" ]; then\n"
+    "    rankscope_chain() { trap \"rankscope_finish && :; ${3-}\" EXIT; }\n"
+    "    eval \"rankscope_chain $(trap -p EXIT)\"\n"
+    "else\n"
+    "    trap rankscope_finish EXIT\n"
+    "    trap 'exit 143' TERM\n"
+    "fi\n";
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+}
+
+static bool await_nodes(FILE *output)
+{
+    const char *nodes = getenv("SLURM_JOB_NUM_NODES");
+    long awaited = nodes ? strtol(nodes, NULL, 10) : 1;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    alarm(START_SECONDS);
+    for (char line[256]; awaited > 0 && fgets(line, sizeof line, output);)
+        awaited -= strstr(line, RS_GUARD_READY) != NULL;
+    alarm(0);
+    return awaited <= 0;
+}
+
+static bool start_step(const char *job, const char *helper)
+{
+    struct rs_words command = {0};
+    struct rs_child srun;
+    bool started = rs_slurm_launcher(job, RS_GUARD_STEP, &command);
+    rs_words_extend(&command, (const char *[]){helper, "stand-by", NULL});
+    started = started && rs_child_start(&srun, command.items, RS_CHILD_OWN_SESSION);
+    rs_words_free(&command);
+    if (!started)
+        return false;
+    bool ready = await_nodes(srun.output);
+    if (!ready)
+        kill(srun.pid, SIGTERM);
+    fclose(srun.output);
+    return ready;
+}
+
+static void tell_how_to_gather(const char *job, const char *reason)
+{
+    const char *nodes = getenv("SLURM_JOB_NODELIST");
+    char *program = rs_format("%s/bin/rankscope-collect", rs_own_prefix());
+    char *quoted = rs_shell_quote(program);
+    rs_complain("%s. If the job is killed, run: %s --job %s --via 'srun -w \"%s\"'", reason, quoted,
+                job, nodes ? nodes : "NODES");
+    free(quoted);
+    free(program);
+}
+
+static void print_exports(void)
+{
+    for (enum rs_setting setting = 0; setting < RS_SETTINGS; setting++) {
+        const char *variable = rs_setting_info[setting].variable;
+        if (!getenv(variable))
+            continue;
+        char *value = rs_shell_quote(getenv(variable));
+        printf("export %s=%s\n", variable, value);
+        free(value);
+    }
+}
+
+void rs_guard_start(const struct rs_staging *staging)
+{
+    /* The script may change its directory later. */
+    char *directory = rs_format("%s", staging->directory);
+    setenv("RANKSCOPE_STAGING", dirname(directory), true);
+    free(directory);
+
+    char *helper = rs_format("%s/lib/rankscope/rankscope-job", rs_own_prefix());
+    if (!start_step(staging->job, helper))
+        tell_how_to_gather(staging->job, "the guard's step did not start");
+    else if (rs_controller_kill_wait() < LEAST_KILL_WAIT)
+        tell_how_to_gather(staging->job, "this cluster's KillWait leaves no time to collect");
+    print_exports();
+    char *quoted = rs_shell_quote(helper);
+    printf(exit_trap, quoted);
+    free(quoted);
+    free(helper);
+}

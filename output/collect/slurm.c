@@ -1,0 +1,69 @@
+#include "output/collect/slurm.h"
+
+#include "output/collect/child.h"
+#include "output/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool rs_slurm_is_job_id(const char *text)
+{
+    static const char digits[] = "0123456789";
+    size_t length = strspn(text, digits);
+    if (length && text[length] == '_' && text[length + 1])
+        length += 1 + strspn(text + length + 1, digits);
+    return length && !text[length];
+}
+
+/* The job's own variables would shape the step as they shape the program's. */
+static bool shapes_steps(const char *variable)
+{
+    if (strncmp(variable, "SLURM_CONF", 10) == 0 || strncmp(variable, "SLURM_JWT", 9) == 0)
+        return false;
+    return strncmp(variable, "SLURM_", 6) == 0 || strncmp(variable, "_SLURM_", 7) == 0 ||
+           strncmp(variable, "SRUN_", 5) == 0;
+}
+
+bool rs_slurm_launcher(const char *job, const char *step_name, struct rs_words *command)
+{
+    char *answer = rs_child_output(
+        (const char *[]){"squeue", "--noheader", "--format=%T %A %D", "--jobs", job, NULL});
+    struct rs_words fields = {0};
+    rs_words_split(&fields, answer ? answer : "", " \n");
+    free(answer);
+    /* An array's id is also that of its last task, and squeue then lists them all. */
+    const char **field = NULL;
+    for (size_t i = 0; i + 3 <= fields.count; i += 3)
+        if (fields.count == 3 || strcmp(fields.items[i + 1], job) == 0)
+            field = &fields.items[i];
+    bool running = field && strcmp(field[0], "RUNNING") == 0;
+    if (running) {
+        rs_words_add(command, "env");
+        for (char **variable = environ; *variable; variable++)
+            if (shapes_steps(*variable))
+                rs_words_add(command, "--unset=%.*s", (int)strcspn(*variable, "="), *variable);
+        rs_words_extend(command, (const char *[]){"RANKSCOPE_ENABLE=off", "srun", "--quiet",
+                                                  "--overlap", "--mem=0", "--mpi=none",
+                                                  "--input=none", "--ntasks-per-node=1", NULL});
+        rs_words_add(command, "--jobid=%s", field[1]);
+        rs_words_add(command, "--nodes=%s", field[2]);
+        rs_words_add(command, "--ntasks=%s", field[2]);
+        rs_words_add(command, "--job-name=%s", step_name);
+    }
+    rs_words_free(&fields);
+    return running;
+}
+
+char *rs_slurm_staging(const char *job)
+{
+    const char *parent = getenv("RANKSCOPE_STAGING");
+    if (!parent || !*parent)
+        parent = ".";
+    if (access(parent, W_OK | X_OK) != 0 && getenv("HOME"))
+        parent = getenv("HOME");
+    char *absolute = realpath(parent, NULL);
+    char *staging = rs_format("%s/rankscope-%s.records", absolute ? absolute : parent, job);
+    free(absolute);
+    return staging;
+}

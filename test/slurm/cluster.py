@@ -1,0 +1,151 @@
+"""A real two-node Slurm (slurm-sandbox.sh), with Rankscope installed where any user can run it."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness import Job
+from survival import stuck
+
+import rankscope
+
+SANDBOX = Path(__file__).with_name("slurm-sandbox.sh")
+NOBODY = 65534
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+GUARD = 'eval "$(rankscope-run --guard)"'
+
+
+@contextmanager
+def installed(build):
+    """Yields a directory with the installed tree, as rankscope/, and stuck.c's program."""
+    if os.geteuid() != 0:
+        pytest.skip("the Slurm sandbox needs root")
+    for tool in ("munged", "slurmctld", "slurmd", "sbatch", "ip"):
+        if not shutil.which(tool, path=os.environ["PATH"] + ":/usr/sbin:/sbin"):
+            pytest.skip(f"{tool} is not installed")
+    if subprocess.run(["unshare", "--mount", "--net", "--pid", "--fork", "true"]).returncode:
+        pytest.skip("this machine allows no namespaces")
+    # Not in /tmp, which a job may have a private one of; and short, for Slurm's sockets.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+        base = Path(name)
+        base.chmod(0o755)
+        install = ["cmake", "--install", build.directory, "--prefix", base / "rankscope"]
+        subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+        shutil.copy(stuck.program(build), base / "rankscope/bin")
+        yield base
+
+
+@dataclass
+class Batch:
+    """A submitted job, which has a directory to itself."""
+
+    cluster: "Cluster"
+    id: str
+    directory: Path
+
+    @property
+    def output(self):
+        return "".join(file.read_text() for file in sorted(self.directory.glob("*.out")))
+
+    @property
+    def profiles(self):
+        return [rankscope.load(file) for file in sorted(self.directory.glob("*.h5"))]
+
+    @property
+    def state(self):
+        return self.cluster.run("squeue", "-h", "-tall", "-o%T", "-j", self.id).stdout.strip()
+
+    def run(self, *command, **options):
+        return self.cluster.run(*command, directory=self.directory, **options)
+
+    def wait(self):
+        def has_ended():
+            return not self.cluster.run("squeue", "-h", "-j", self.id).stdout
+
+        stuck.wait_for(has_ended, lambda: f"the job to end:\n{self.output}")
+        return self
+
+    def wait_until_hung(self):
+        """Returns the live view of its four ranks."""
+
+        def view():
+            return self.run("rankscope-collect", "--job", self.id, "--where", check=False).stdout
+
+        def settled_view():
+            return stuck.has_settled(text := view(), 4) and "no record" not in text and text
+
+        return stuck.wait_for(settled_view, lambda: f"the hang:\n{view()}\n{self.output}")
+
+    def cancel(self):
+        self.cluster.run("scancel", self.id)
+        return self.wait()
+
+
+class Cluster:
+    """Runs everything as nobody, unless told otherwise."""
+
+    def __init__(self, build, base, name):
+        self.base = base / name
+        self.base.mkdir()
+        self.state = self.base / "slurm"
+        self.prefix = base / "rankscope"
+        self.plugin = self.prefix / "lib/rankscope/spank_rankscope.so"
+        inherited = Job(build, self.base).environment
+        # The nodes talk over the sandbox's own bridge, and each has its own /dev/shm.
+        self.environment = {
+            **{k: v for k, v in inherited.items() if "_if_include" not in k and "SLURM" not in k},
+            "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
+            "HOME": str(self.base),
+            "USER": "nobody",
+            "UCX_TLS": "self,sm,tcp",
+            "SLURM_MPI_TYPE": "pmix" if build.family == "openmpi" else "pmi2",
+        }
+        del self.environment["RANKSCOPE_SPOOL"]
+        self.mpirun = build.mpirun
+
+    @contextmanager
+    def running(self, plugstack="", configuration=""):
+        self.state.mkdir()
+        (self.state / "plugstack.conf").write_text(plugstack)
+        (self.base / "extra.conf").write_text(configuration)
+        settings = {"SANDBOX_CPUS": "32", "SANDBOX_CONF": str(self.base / "extra.conf")}
+        subprocess.run([SANDBOX, "start", self.state], env={**os.environ, **settings}, check=True)
+        try:
+            yield self
+        finally:
+            subprocess.run([SANDBOX, "stop", self.state], check=True)
+
+    def run(self, *command, directory=None, as_root=False, check=True):
+        result = subprocess.run(
+            [SANDBOX, "run", self.state, *([] if as_root else AS_NOBODY), *command],
+            cwd=directory or self.base,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    def make_directory(self):
+        directory = Path(tempfile.mkdtemp(dir=self.base))
+        os.chown(directory, NOBODY, NOBODY)
+        return directory
+
+    def submit(self, *lines, options=(), shell="/bin/bash"):
+        """Submits a script of these lines, for two tasks on each of the two nodes."""
+        directory = self.make_directory()
+        (directory / "job.sh").write_text("\n".join([f"#!{shell}", *lines, ""]))
+        command = ["sbatch", "--parsable", "-N2", "--ntasks-per-node=2", *options, "job.sh"]
+        return Batch(self, self.run(*command, directory=directory).stdout.strip(), directory)
+
+    def spooled(self, job):
+        """The runs of an ended job that the nodes' spools still hold."""
+        via = ["--via", "srun --mpi=none -N2"]
+        return self.run("rankscope-collect", "--list", "--job", job.id, *via).stdout
