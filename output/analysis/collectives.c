@@ -20,7 +20,7 @@ struct call {
     struct member quickest, root, longest_away;
     float quickest_bytes;
     float time_away; /* longest_away's, outside MPI since its previous collective */
-    float most_work; /* the busiest member's, over the whole run */
+    float busyness;  /* the busiest member's time outside MPI, less its time at this call's site */
     uint32_t busiest;
     bool has_root;
 };
@@ -62,10 +62,10 @@ void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank
         call->longest_away = member;
         call->time_away = time_away;
     }
-    float work = (float)rs_time_outside(rank);
-    if (first || work > call->most_work) {
+    float busyness = (float)(rs_time_outside(rank) - row->time);
+    if (first || busyness > call->busyness) {
         call->busiest = position;
-        call->most_work = work;
+        call->busyness = busyness;
     }
 }
 

@@ -126,8 +126,7 @@ void rs_samples_add(struct rs_samples *samples, struct rs_collectives *collectiv
     /* Several rows of the record can be one call site, as in an unrolled loop. */
     uint32_t *first = rs_allocate(rank->call_count + 1, sizeof *first);
     uint32_t *next = rs_allocate((size_t)rank->view->block_count + 1, sizeof *next);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_SAMPLES, struct rs_samples_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_SAMPLES, struct rs_samples_block, block) {
         const struct rs_call *call = rs_rank_call(rank, block->call);
         if (call) {
             next[block->block.id] = first[call - rank->calls];

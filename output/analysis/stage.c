@@ -12,7 +12,7 @@
 /* Causes come before their symptoms: see struct rs_case. */
 static const struct rs_rule *const rules[] = {
     &rs_file_rule,           &rs_imbalance_rule,  &rs_polling_rule,
-    &rs_small_messages_rule, &rs_rank_order_rule, &rs_stalls_rule,
+    &rs_small_messages_rule, &rs_rank_order_rule, &rs_waiting_rule,
 };
 
 struct analysis {

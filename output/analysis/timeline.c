@@ -73,8 +73,7 @@ static uint64_t choose_width(const struct rs_rank *rank, uint64_t length, int32_
     uint64_t most_bins =
         (uint64_t)fmin(RS_TIMELINE_BINS, fmax(FEWEST_BINS, ROWS_FOR_THE_JOB / (double)world_size));
     uint64_t width = 0;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_TIMELINE, struct rs_timeline_block, timeline)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_TIMELINE, struct rs_timeline_block, timeline) {
         width = timeline->bin_ticks > width ? timeline->bin_ticks : width;
     }
     while (width && (length - 1) / width >= most_bins)
@@ -85,13 +84,11 @@ static uint64_t choose_width(const struct rs_rank *rank, uint64_t length, int32_
 static void add_threads(struct bins *bins, const struct rs_rank *rank)
 {
     struct rs_index timelines = {.value_size = sizeof(uint32_t)};
-    RS_VIEW_EACH(rank->view, RS_BLOCK_TIMELINE, struct rs_timeline_block, timeline)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_TIMELINE, struct rs_timeline_block, timeline) {
         uint32_t *id = rs_index_at(&timelines, &timeline->block.thread, sizeof(uint16_t));
         *id = timeline->block.id;
     }
-    RS_VIEW_EACH(rank->view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_THREAD, struct rs_thread_row, thread) {
         const uint32_t *id = rs_index_find(&timelines, &thread->block.thread, sizeof(uint16_t));
         if (id)
             add_thread(bins,

@@ -55,7 +55,7 @@ struct estimator {
 void rs_waits_begin(struct rs_waits *waits, struct rs_job *job)
 {
     waits->samples.spill = rs_job_spill(job);
-    waits->stalls.value_size = waits->origins.value_size = sizeof(double);
+    rs_stalls_begin(&waits->stalls);
     rs_collectives_begin(&waits->collectives);
 }
 
@@ -125,22 +125,33 @@ static void lay_charges(struct estimator *estimator, const struct rs_sampled_row
     charge(estimator, row, suspect, split->unseen);
 }
 
-/* The rank with the largest sum of charges: that sum, and the culprit of its largest charge. */
+/* The rank with the largest sum of charges, that sum, and where the rank came from in most. */
 static struct charge main_charge(struct estimator *estimator)
 {
     const struct charge *charges = estimator->charges;
     double *votes = estimator->votes;
-    for (size_t i = 0; i < estimator->charge_count; i++)
-        votes[charges[i].culprit.position] += charges[i].seconds;
-    const struct charge *best = charges;
-    for (size_t i = 1; i < estimator->charge_count; i++) {
-        double lead = votes[charges[i].culprit.position] - votes[best->culprit.position];
-        if (lead > 0 || (lead == 0 && charges[i].seconds > best->seconds))
-            best = &charges[i];
+    uint32_t winner = charges->culprit.position;
+    for (size_t i = 0; i < estimator->charge_count; i++) {
+        uint32_t position = charges[i].culprit.position;
+        votes[position] += charges[i].seconds;
+        winner = votes[position] > votes[winner] ? position : winner;
     }
-    struct charge sum = {best->culprit, votes[best->culprit.position]};
-    for (size_t i = 0; i < estimator->charge_count; i++)
-        votes[charges[i].culprit.position] = 0;
+
+    /* Boyer and Moore's majority vote, with weights. */
+    struct charge sum = {{.position = winner}, votes[winner]};
+    double lead = 0;
+    for (size_t i = 0; i < estimator->charge_count; i++) {
+        const struct rs_culprit *culprit = &charges[i].culprit;
+        votes[culprit->position] = 0;
+        if (culprit->position != winner)
+            continue;
+        bool agrees = culprit->region == sum.culprit.region && culprit->site == sum.culprit.site;
+        lead += agrees ? charges[i].seconds : -charges[i].seconds;
+        if (lead < 0) {
+            lead = -lead;
+            sum.culprit = *culprit;
+        }
+    }
     return sum;
 }
 
@@ -171,11 +182,8 @@ static void note_stall(struct estimator *estimator, const struct rs_sampled_row 
                        const struct rs_culprit *late)
 {
     struct rs_waits *waits = estimator->waits;
-    struct rs_stall_site site = {row->site, row->function, row->collective};
-    struct rs_stall_origin origin = {rs_index_add(&waits->stalls, &site, sizeof site), late->region,
-                                     late->site};
-    ((double *)waits->stalls.values)[origin.stall] += wait;
-    *(double *)rs_index_at(&waits->origins, &origin, sizeof origin) += wait;
+    rs_stalls_add(&waits->stalls, &(struct rs_stall){row->site, row->function, row->collective,
+                                                     late->region, late->site, wait});
     for (size_t i = 0; i < estimator->charge_count; i++)
         waits->caused[estimator->charges[i].culprit.position] += estimator->charges[i].seconds;
 }
@@ -250,19 +258,10 @@ void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct 
     free(estimator.unestimated);
 }
 
-double rs_waits_stalled(const struct rs_waits *waits, const struct rs_job *job)
-{
-    double sum = 0;
-    for (uint32_t i = 0; i < waits->stalls.count; i++)
-        sum += ((const double *)waits->stalls.values)[i];
-    return sum / (double)job->rank_count;
-}
-
 void rs_waits_free(struct rs_waits *waits)
 {
     free(waits->caused);
     free(waits->samples.kept);
-    rs_index_free(&waits->stalls);
-    rs_index_free(&waits->origins);
+    rs_stalls_free(&waits->stalls);
     rs_collectives_free(&waits->collectives);
 }

@@ -14,8 +14,7 @@ int32_t rs_leading_thread(const struct rs_rank *rank)
 {
     int32_t leader = 0;
     uint64_t most = 0;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_THREAD, struct rs_thread_row, row)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_THREAD, struct rs_thread_row, row) {
         if (row->call_ticks > most) {
             most = row->call_ticks;
             leader = row->block.thread;

@@ -103,8 +103,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 {
     (void)job;
     struct progress *progress = state;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_PROGRESS, struct rs_progress_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PROGRESS, struct rs_progress_block, block) {
         const char *name = rs_block_text(&block->block, block->name);
         if (!name || block->kind > RS_PROGRESS_LATENCY)
             continue;

@@ -1,4 +1,5 @@
-/* slow_io: MPI's file calls take far longer than their bytes should. */
+/* slow_io: MPI's file calls take far longer than their bytes should, or keep other ranks waiting.
+ */
 #include "output/analysis/rules/rule.h"
 #include "output/print.h"
 
@@ -72,9 +73,12 @@ static void judge(void *state, struct rs_case *run)
 {
     const struct files *files = state;
     double longest = rs_largest(files->seconds.values, run->job->rank_count);
-    double cost = fmin(longest, files->most_independent + files->least_collective);
-    /* A rank that is busy with files is idle in no other way, so the others wait for it. */
-    run->explained += fmax(0, fmin(cost, longest - rs_rank_values_mean(&files->seconds, run->job)));
+    double slowness = fmin(longest, files->most_independent + files->least_collective);
+    /* However fast a few ranks read and write for all, the others' waiting is a loss. */
+    double uneven =
+        fmin(longest - rs_rank_values_mean(&files->seconds, run->job), rs_mean_stalled(run));
+    double cost = fmax(slowness, uneven);
+    run->explained += uneven;
     if (!rs_worth_reporting(run->job, cost, least_share))
         return;
     struct rs_site_sum top = rs_site_sums_top(&files->sites);

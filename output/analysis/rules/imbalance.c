@@ -41,9 +41,10 @@ static double already_reported(const struct rs_case *run, const struct rs_laggar
 }
 
 /* Sets the finding's region and site, and returns them in words. */
-static const char *locate(const struct rs_work *work, const struct rs_laggards *set,
+static const char *locate(const struct rs_case *run, const struct rs_laggards *set,
                           struct rs_finding *finding)
 {
+    const struct rs_work *work = run->work;
     const struct rs_task *region = NULL, *stretch = set->task;
     if (set->task && rs_work_has_regions(work)) {
         region = set->task->name ? set->task : NULL;
@@ -63,6 +64,12 @@ static const char *locate(const struct rs_work *work, const struct rs_laggards *
     if (region->source) {
         finding->site = region->source;
         call = rs_string(region->source);
+    } else if (!stretch) {
+        struct rs_stall stall = rs_stalls_worst(&run->waits->stalls, &region->name);
+        finding->site = stall.site;
+        if (stall.site)
+            call = rs_string(rs_intern_format("they wait in %s at %s", rs_string(stall.function),
+                                              rs_string(stall.site)));
     }
     return rs_string(*call
                          ? rs_intern_format("in region \"%s\" (%s)", rs_string(region->name), call)
@@ -126,7 +133,7 @@ static void report(const struct rs_case *run, const struct rs_laggards *set)
         if (set->members[i])
             rs_ranges_add(&finding.ranks, run->job->ranks[i].rank, run->job->ranks[i].rank);
     }
-    word(run->job, set, locate(run->work, set, &finding), &finding);
+    word(run->job, set, locate(run, set, &finding), &finding);
     rs_finding_add(run->job, &finding);
 }
 

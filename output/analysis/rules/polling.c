@@ -42,8 +42,7 @@ static void judge(void *state, struct rs_case *run)
         return;
     /* Polling for a rank that is known to be late costs nothing more, unless blocking calls already
      * account for that rank's lateness. */
-    double for_late_ranks =
-        fmin(mean, fmax(0, run->explained - rs_waits_stalled(run->waits, run->job)));
+    double for_late_ranks = fmin(mean, fmax(0, run->explained - rs_mean_stalled(run)));
     run->explained += mean - for_late_ranks;
 
     struct rs_site_sum top = rs_site_sums_top(&polling->sites);

@@ -11,6 +11,11 @@ bool rs_worth_reporting(const struct rs_job *job, double seconds, double share)
     return job->world_size > 1 && seconds >= least_loss && seconds >= share * job->wall_time;
 }
 
+double rs_mean_stalled(const struct rs_case *run)
+{
+    return run->waits->stalls.seconds / (double)run->job->rank_count;
+}
+
 double rs_largest(const double *values, size_t count)
 {
     double largest = 0;

@@ -25,10 +25,13 @@ struct rs_rule {
 };
 
 extern const struct rs_rule rs_file_rule, rs_imbalance_rule, rs_polling_rule,
-    rs_small_messages_rule, rs_rank_order_rule, rs_stalls_rule;
+    rs_small_messages_rule, rs_rank_order_rule, rs_waiting_rule;
 
 /* Whether a loss is at least `share` of a run of several ranks, and too long to be chance. */
 bool rs_worth_reporting(const struct rs_job *job, double seconds, double share);
+
+/* The mean rank's seconds in stalls. */
+double rs_mean_stalled(const struct rs_case *run);
 
 /* The ranks whose value, by position, is at least half of the largest. */
 struct rs_ranges rs_foremost_ranks(const struct rs_job *job, const double *values);

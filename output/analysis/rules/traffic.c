@@ -17,8 +17,7 @@ void rs_traffic_add(struct rs_traffic *traffic, const struct rs_job *job,
                     const struct rs_rank *rank)
 {
     size_t first = traffic->count;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_PAIR, struct rs_pair_row, pair)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, pair) {
         if (pair->peer == rank->rank || !pair->bytes)
             continue;
         traffic->bytes += (double)pair->bytes;

@@ -13,8 +13,8 @@ static const char *describe_origin(const struct rs_stall *stall)
         return rs_string(
             rs_intern_format(" The delay arises in region \"%s\".", rs_string(stall->late_region)));
     if (stall->late_site)
-        return rs_string(
-            rs_intern_format(" The delay arises in the code before %s.", rs_string(stall->late_site)));
+        return rs_string(rs_intern_format(" The delay arises in the code before %s.",
+                                          rs_string(stall->late_site)));
     return "";
 }
 
@@ -70,10 +70,9 @@ static void judge(void *state, struct rs_case *run)
                                  .seconds = cost,
                                  .region = stall.late_region,
                                  .site = stall.site};
-    const char *waiting = rs_string(
-        rs_intern_format("the average rank waits %s in %s at %s",
-                         rs_show_seconds(stall.seconds / ranks).text,
-                         rs_string(stall.function), rs_string(stall.site)));
+    const char *waiting = rs_string(rs_intern_format(
+        "the average rank waits %s in %s at %s", rs_show_seconds(stall.seconds / ranks).text,
+        rs_string(stall.function), rs_string(stall.site)));
     (stall.collective ? word_collective : word_late_sender)(&finding, waiting, &stall);
     rs_finding_add(run->job, &finding);
 }

@@ -1,0 +1,174 @@
+#include "test/analysis/simulation.h"
+
+#include "output/memory.h"
+#include "test/check.h"
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+struct simulation *simulation_begin(int size, uint64_t seed)
+{
+    CHECK(size <= MOST_RANKS);
+    struct simulation *simulation = rs_allocate(1, sizeof *simulation);
+    simulation->size = size;
+    simulation->random = seed;
+    for (int rank = 0; rank < size; rank++)
+        simulation->ranks[rank].record = synthetic_record(rank, size, 0);
+    return simulation;
+}
+
+uint64_t simulation_random(struct simulation *simulation, uint64_t limit)
+{
+    uint64_t value = simulation->random += UINT64_C(0x9e3779b97f4a7c15);
+    for (int round = 0; round < 2; round++)
+        value = (value ^ value >> 31) * UINT64_C(0xd6e8feb86659fd93);
+    return (value ^ value >> 32) % limit;
+}
+
+static struct simulated_row *row_of(struct simulated_rank *rank, const char *name, uint32_t line)
+{
+    struct simulated_row *row = rank->rows;
+    while (row->name && (row->line != line || strcmp(row->name, name) != 0))
+        CHECK(++row < rank->rows + MOST_ROWS);
+    row->name = name;
+    row->line = line;
+    return row;
+}
+
+void simulate_work(struct simulation *simulation, int rank, const char *region, uint64_t ticks)
+{
+    struct simulated_rank *self = &simulation->ranks[rank];
+    self->now += ticks;
+    self->away += ticks;
+    if (!region)
+        return;
+    struct simulated_row *row = row_of(self, region, 0);
+    if (!row->region)
+        row->region = synthetic_region(self->record, 0, 0, region, 0, 0);
+    row->region->count++;
+    row->region->ticks += ticks;
+    if (ticks < row->region->min) {
+        row->region->min = ticks;
+    } else if (ticks - row->region->min > self->overrun) {
+        self->overrun = ticks - row->region->min;
+        self->came_from = row->region->block.id;
+    }
+}
+
+struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, const char *function,
+                                   enum rs_category category, uint32_t line, uint64_t count,
+                                   uint64_t ticks)
+{
+    struct simulated_rank *self = &simulation->ranks[rank];
+    struct simulated_row *row = row_of(self, function, line);
+    if (!row->call)
+        row->call =
+            synthetic_call(self->record, 0, synthetic_function(self->record, function, category),
+                           synthetic_site(self->record, "app.c", line), 0, 0, 0);
+    struct rs_call_row *call = row->call;
+    call->count += count;
+    call->ticks += ticks;
+    call->min = ticks / count < call->min ? ticks / count : call->min;
+    call->max = later(call->max, ticks / count);
+    call->ticks_before += self->now - self->call_end;
+    synthetic_thread(self->record, 0)->call_ticks += ticks;
+    self->call_end = self->now += ticks;
+    return call;
+}
+
+static void offer(struct simulated_rank *rank, struct simulated_row *row, struct rs_sample sample)
+{
+    if (!row->samples)
+        row->samples = synthetic_samples(rank->record, row->call, RS_SAMPLES_PER_SITE);
+    struct rs_samples_block *block = row->samples;
+    block->offered = row->call->count;
+    if (block->offered <= RS_SAMPLES_PER_SITE) {
+        block->samples[block->offered - 1] = sample;
+        block->block.filled = (uint32_t)(sizeof *block + block->offered * sizeof sample);
+        return;
+    }
+    struct rs_sample *largest = block->samples;
+    for (size_t i = 0; i < RS_SAMPLES_PER_SITE; i++)
+        largest = block->samples[i].key > largest->key ? &block->samples[i] : largest;
+    if (sample.key < largest->key)
+        *largest = sample;
+}
+
+static void take_part(struct simulation *simulation, int rank, const struct collective *call,
+                      uint64_t ready, uint64_t key)
+{
+    struct simulated_rank *self = &simulation->ranks[rank];
+    bool is_root = call->flow != ALL_TO_ALL && rank == call->root;
+    bool only_sends = call->flow != ALL_TO_ALL && is_root == (call->flow == FROM_ROOT);
+    uint64_t wait = only_sends ? 0 : later(ready, self->now) - self->now;
+    uint32_t line = is_root && call->root_line ? call->root_line : call->line;
+    self->waited += wait;
+    simulate_calls(simulation, rank, call->function, RS_CATEGORY_COLLECTIVE, line, 1,
+                   wait + call->transfer)
+        ->bytes_sent += call->bytes;
+    offer(self, row_of(self, call->function, line),
+          (struct rs_sample){key, wait + call->transfer, call->bytes, call->members,
+                             call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root, self->came_from,
+                             (uint32_t)(self->away >> 10)});
+    self->away = self->overrun = self->came_from = 0;
+}
+
+void simulate_collective(struct simulation *simulation, struct collective call)
+{
+    call.function = call.function ? call.function : "MPI_Allreduce";
+    call.line = call.line ? call.line : 10;
+    call.members = call.members ? call.members : simulation->size;
+    call.bytes = call.bytes ? call.bytes : 8;
+    call.transfer = call.transfer ? call.transfer : 10 * US;
+
+    uint64_t ready = simulation->ranks[call.flow == FROM_ROOT ? call.root : call.first].now;
+    for (int i = 0; call.flow != FROM_ROOT && i < call.members; i++)
+        ready = later(ready, simulation->ranks[call.first + i].now);
+    uint64_t key = simulation_random(simulation, UINT64_MAX);
+    for (int i = 0; i < call.members; i++)
+        take_part(simulation, call.first + i, &call, ready, key);
+}
+
+void simulate_message(struct simulation *simulation, int from, int to, uint64_t bytes,
+                      uint64_t transfer)
+{
+    struct simulated_rank *sender = &simulation->ranks[from], *receiver = &simulation->ranks[to];
+    uint64_t wait = later(sender->now, receiver->now) - receiver->now;
+    simulate_calls(simulation, from, "MPI_Send", RS_CATEGORY_SEND, 20, 1, transfer)->bytes_sent +=
+        bytes;
+    if (!sender->pairs[to])
+        sender->pairs[to] = synthetic_pair(sender->record, to, 0, 0);
+    sender->pairs[to]->messages++;
+    sender->pairs[to]->bytes += bytes;
+
+    receiver->waited += wait;
+    simulate_calls(simulation, to, "MPI_Recv", RS_CATEGORY_RECEIVE, 21, 1, wait + transfer)
+        ->bytes_recv += bytes;
+    offer(receiver, row_of(receiver, "MPI_Recv", 21),
+          (struct rs_sample){.key = simulation_random(simulation, UINT64_MAX),
+                             .ticks = wait + transfer,
+                             .bytes = bytes,
+                             .peer = from});
+}
+
+void simulate_host(struct simulation *simulation, int rank, int node)
+{
+    snprintf(simulation->ranks[rank].record->host, RS_HOST_LENGTH, "node%d", node);
+}
+
+struct profile *simulation_end(struct simulation *simulation, int missing)
+{
+    struct rs_record_header *records[MOST_RANKS];
+    size_t count = 0;
+    for (int rank = 0; rank < simulation->size; rank++) {
+        struct rs_record_header *record = simulation->ranks[rank].record;
+        record->end_tick = record->alive_tick = SYNTHETIC_START + simulation->ranks[rank].now;
+        if (rank == missing)
+            free(record);
+        else
+            records[count++] = record;
+    }
+    return profile_merge(records, count);
+}

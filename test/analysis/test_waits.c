@@ -1,0 +1,261 @@
+/* The estimates of waiting, against simulated programs that know the truth. */
+#include "test/analysis/near.h"
+#include "test/analysis/simulation.h"
+
+static struct simulation *run;
+static struct profile *profile;
+
+static void begin(int ranks, uint64_t seed)
+{
+    if (profile)
+        profile_close(profile);
+    profile = NULL;
+    free(run);
+    run = ranks ? simulation_begin(ranks, seed) : NULL;
+}
+
+/* Every rank's estimate is within `share` of its true waiting, or of the job's mean. */
+static void end_and_compare(double share)
+{
+    profile = simulation_end(run, -1);
+    double mean = 0;
+    for (int rank = 0; rank < run->size; rank++)
+        mean += (double)run->ranks[rank].waited * 1e-9 / run->size;
+    for (int rank = 0; rank < run->size; rank++) {
+        double truth = (double)run->ranks[rank].waited * 1e-9;
+        CHECK_NEAR(profile_number(profile, "ranks", "wait_time", (size_t)rank), truth,
+                   share * fmax(truth, mean) + 1e-6);
+    }
+}
+
+static size_t wait_row(int rank, const char *site)
+{
+    size_t row = 0;
+    while (profile_number(profile, "waits", "rank", row) != rank ||
+           strcmp(profile_text(profile, "waits", "site", row), site) != 0)
+        row++;
+    return row;
+}
+
+#define WAIT_TEXT(rank, site, column) profile_text(profile, "waits", column, wait_row(rank, site))
+#define WAIT_NUMBER(rank, site, column) \
+    profile_number(profile, "waits", column, wait_row(rank, site))
+
+static void work_all(const char *region, uint64_t ticks, int late, uint64_t delay)
+{
+    for (int rank = 0; rank < run->size; rank++)
+        simulate_work(run, rank, region, ticks + (rank == late ? delay : 0));
+}
+
+static void test_each_site_names_its_own_late_rank_and_region(void)
+{
+    for (int steps = 50; steps <= 5000; steps *= 100) {
+        begin(4, 1);
+        for (int step = 0; step < steps; step++) {
+            work_all("big", 9 * MS + simulation_random(run, MS), -1, 0);
+            work_all("first", MS, 2, 3 * MS);
+            simulate_collective(run, (struct collective){.line = 10});
+            work_all("second", MS, 2, MS);
+            simulate_collective(run, (struct collective){.line = 11});
+            work_all("third", MS, 1, 2 * MS);
+            simulate_collective(run, (struct collective){.line = 12});
+        }
+        end_and_compare(1e-4);
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "kind"), "collective");
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "quality"), steps == 50 ? "estimated" : "sampled");
+        CHECK_EQUAL(WAIT_NUMBER(0, "app.c:10", "late_rank"), 2);
+        CHECK_EQUAL(WAIT_NUMBER(2, "app.c:10", "late_rank"), -1);
+        CHECK_EQUAL(WAIT_NUMBER(2, "app.c:12", "late_rank"), 1);
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_region"), "first");
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:11", "late_region"), "second");
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:12", "late_region"), "third");
+    }
+}
+
+static void test_the_late_rank_changes_from_step_to_step(void)
+{
+    begin(5, 2);
+    for (int step = 0; step < 2000; step++) {
+        work_all("uneven", MS, step % 5, 4 * MS);
+        work_all("even", 6 * MS, -1, 0);
+        simulate_collective(run, (struct collective){0});
+    }
+    end_and_compare(1e-4);
+    CHECK_TEXT(WAIT_TEXT(3, "app.c:10", "late_region"), "uneven");
+}
+
+static void test_without_regions_the_site_that_ends_the_work_is_named(void)
+{
+    for (int rotating = 0; rotating < 2; rotating++) {
+        begin(3, 3);
+        for (int step = 0; step < 300; step++) {
+            work_all(NULL, MS, rotating ? step % 3 : 1, 2 * MS);
+            for (int rank = 0; rank < 3; rank++)
+                simulate_calls(run, rank, "MPI_Isend", RS_CATEGORY_SEND, 7, 1, US);
+            simulate_collective(run, (struct collective){0});
+        }
+        end_and_compare(1e-4);
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_region"), "");
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_site"), "app.c:7");
+    }
+}
+
+static void test_one_huge_wait_counts_once_whether_sampled_or_not(void)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        begin(3, seed);
+        for (int step = 0; step < 300; step++) {
+            work_all("work", MS, step == 77 ? 1 : -1, 5000 * MS);
+            simulate_collective(run, (struct collective){0});
+        }
+        end_and_compare(1e-4);
+        CHECK_EQUAL(WAIT_NUMBER(2, "app.c:10", "late_rank"), 1);
+        CHECK_TEXT(WAIT_TEXT(2, "app.c:10", "late_region"), "work");
+    }
+}
+
+static void test_rare_large_transfers_are_not_waiting(void)
+{
+    begin(2, 4);
+    for (int step = 0; step < 20000; step++) {
+        uint64_t bytes = step % 5000 ? 8 : 100000000;
+        work_all(NULL, 100 * US, 0, 50 * US);
+        simulate_collective(run, (struct collective){.bytes = bytes, .transfer = 4096 + bytes});
+    }
+    end_and_compare(0.001);
+}
+
+static void test_a_broadcast_waits_only_for_its_root(void)
+{
+    begin(4, 5);
+    for (int step = 0; step < 400; step++) {
+        work_all("read", 0, 1, 2 * MS);
+        simulate_work(run, 3, "dawdle", 3 * MS);
+        simulate_collective(
+            run, (struct collective){
+                     .function = "MPI_Bcast", .flow = FROM_ROOT, .root = 1, .root_line = 9});
+        simulate_collective(run, (struct collective){.line = 11});
+    }
+    end_and_compare(1e-4);
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:10", "late_rank"), 1);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_region"), "read");
+    CHECK_NEAR(WAIT_NUMBER(1, "app.c:9", "wait_time"), 0, 1e-6);
+    CHECK_NEAR(WAIT_NUMBER(3, "app.c:10", "wait_time"), 0, 1e-6);
+}
+
+static void test_a_reduction_blames_the_late_leaf_not_the_quickest(void)
+{
+    begin(4, 6);
+    for (int step = 0; step < 400; step++) {
+        work_all("work", MS, 2, 2 * MS);
+        simulate_collective(run, (struct collective){.function = "MPI_Reduce", .flow = TO_ROOT});
+    }
+    end_and_compare(1e-4);
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:10", "late_rank"), 2);
+}
+
+static void test_communicators_are_compared_apart(void)
+{
+    begin(6, 7);
+    for (int step = 0; step < 500; step++) {
+        work_all("work", MS, 4, MS);
+        simulate_collective(run, (struct collective){.members = 3, .transfer = 5 * US});
+        simulate_collective(run, (struct collective){.first = 3, .members = 3, .transfer = MS});
+    }
+    end_and_compare(1e-3);
+    CHECK_EQUAL(WAIT_NUMBER(5, "app.c:10", "late_rank"), 4);
+    CHECK_EQUAL(WAIT_NUMBER(1, "app.c:10", "late_rank"), -1);
+}
+
+static void test_missing_ranks_are_admitted(void)
+{
+    for (int ranks = 2; ranks <= 3; ranks++) {
+        begin(ranks, 8);
+        for (int step = 0; step < 10; step++) {
+            work_all("work", MS, 1, MS);
+            simulate_collective(run, (struct collective){0});
+        }
+        profile = simulation_end(run, ranks - 1);
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "quality"), ranks == 2 ? "unavailable" : "partial");
+        CHECK_EQUAL(!!isnan(profile_number(profile, "ranks", "wait_time", 0)), ranks == 2);
+        CHECK_EQUAL(!!isnan(WAIT_NUMBER(0, "app.c:10", "wait_time")), ranks == 2);
+    }
+}
+
+static void test_a_sender_that_is_always_late(void)
+{
+    for (uint64_t bytes = 8; bytes <= 8000000; bytes *= 1000) {
+        begin(2, 9);
+        for (int step = 0; step < 200; step++) {
+            work_all("produce", MS, 0, 5 * MS);
+            simulate_message(run, 0, 1, bytes, US + bytes / 5);
+        }
+        end_and_compare(0.01);
+        CHECK_TEXT(WAIT_TEXT(1, "app.c:21", "kind"), "late_sender");
+        CHECK_EQUAL(WAIT_NUMBER(1, "app.c:21", "late_rank"), 0);
+        CHECK_TEXT(WAIT_TEXT(1, "app.c:21", "late_region"), "produce");
+    }
+}
+
+static void test_the_network_and_large_messages_are_not_lateness(void)
+{
+    begin(6, 10);
+    simulate_host(run, 5, 1);
+    for (int step = 0; step < 200; step++) {
+        simulate_message(run, 0, 1, 100000, 10 * US);
+        simulate_message(run, 2, 3, 900000, 400 * US);
+        simulate_message(run, 4, 5, 100000, 600 * US);
+    }
+    end_and_compare(0);
+}
+
+/* Any mix of collectives and messages, with transfers that jitter by a third. */
+static void test_random_programs(void)
+{
+    static const char *const regions[] = {NULL, "a", "b"};
+    for (uint64_t seed = 0; seed < 25; seed++) {
+        begin(2 + (int)seed % 7, seed);
+        uint64_t size = (uint64_t)run->size, shapes = simulation_random(run, UINT64_MAX);
+        for (uint64_t step = 20 + simulation_random(run, 1500); step > 0; step--) {
+            uint64_t phase = step % 4, shape = shapes >> 8 * phase & 0xff;
+            for (int rank = 0; rank < run->size; rank++)
+                simulate_work(run, rank, regions[shape % 3], simulation_random(run, 2 * MS));
+            uint64_t bytes = UINT64_C(8) << shape % 14;
+            uint64_t transfer = (10 * US + bytes / 2) * (90 + simulation_random(run, 30)) / 100;
+            int root = (int)simulation_random(run, size);
+            if (shape % 4 == 3)
+                simulate_message(run, root, (root + 1) % run->size, bytes, transfer);
+            else
+                simulate_collective(run, (struct collective){.line = 10 + (uint32_t)phase,
+                                                             .flow = shape % 4,
+                                                             .root = root,
+                                                             .bytes = bytes,
+                                                             .transfer = transfer});
+        }
+        end_and_compare(0.03);
+        for (size_t row = 0; row < profile_rows(profile, "waits"); row++) {
+            double wait = profile_number(profile, "waits", "wait_time", row);
+            CHECK(wait >= 0 && wait <= profile_number(profile, "waits", "time", row) + 1e-6);
+            CHECK(profile_number(profile, "waits", "late_rank", row) !=
+                  profile_number(profile, "waits", "rank", row));
+        }
+    }
+}
+
+int main(void)
+{
+    test_each_site_names_its_own_late_rank_and_region();
+    test_the_late_rank_changes_from_step_to_step();
+    test_without_regions_the_site_that_ends_the_work_is_named();
+    test_one_huge_wait_counts_once_whether_sampled_or_not();
+    test_rare_large_transfers_are_not_waiting();
+    test_a_broadcast_waits_only_for_its_root();
+    test_a_reduction_blames_the_late_leaf_not_the_quickest();
+    test_communicators_are_compared_apart();
+    test_missing_ranks_are_admitted();
+    test_a_sender_that_is_always_late();
+    test_the_network_and_large_messages_are_not_lateness();
+    test_random_programs();
+    begin(0, 0);
+    return 0;
+}

@@ -1,0 +1,3 @@
+add_executable(test_coz_progress test_progress.c)
+target_link_libraries(test_coz_progress PRIVATE rankscope_synthetic)
+add_test(NAME coz_progress COMMAND test_coz_progress)
