@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+enum { CONVERSION_BYTES = 4096 };
+
 hid_t rs_file_check(struct rs_file *file, hid_t result)
 {
     if (result < 0 && !file->error)
@@ -41,6 +43,9 @@ struct rs_file *rs_file_create(const char *path)
     file->text_type = H5Tcopy(H5T_C_S1);
     H5Tset_size(file->text_type, H5T_VARIABLE);
     H5Tset_cset(file->text_type, H5T_CSET_UTF8);
+    /* By default, each write of strings would clear two megabytes to convert them in. */
+    file->text_transfer = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_buffer(file->text_transfer, CONVERSION_BYTES, NULL, NULL);
     file->packer = rs_packer_new();
     rs_file_set_integer(file, "format_version", RS_FORMAT_VERSION);
     return file;
@@ -89,7 +94,7 @@ void rs_file_set_summary(struct rs_file *file, const char *summary)
     if (rs_file_check(file, dataset) < 0)
         return;
     rs_file_check(file,
-                  H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &summary));
+                  H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, file->text_transfer, &summary));
     rs_file_annotate(file, dataset, "description", "the text summary");
     rs_file_check(file, H5Dclose(dataset));
 }
@@ -100,6 +105,7 @@ int rs_file_close(struct rs_file *file)
     if (file->packer) {
         rs_packer_free(file->packer);
         H5Tclose(file->text_type);
+        H5Pclose(file->text_transfer);
         H5Sclose(file->scalar);
         rs_file_check(file, H5Gclose(file->strings));
         rs_file_check(file, H5Fclose(file->root));

@@ -9,7 +9,7 @@
 
 struct rs_file {
     hid_t root, strings; /* the file, and its group /strings */
-    hid_t text_type, scalar;
+    hid_t text_type, text_transfer, scalar;
     int error;
     struct rs_table *tables;
     struct rs_packer *packer;

@@ -1,2 +1,10 @@
 add_library(rankscope_synthetic STATIC synthetic.c inspect.c)
 target_link_libraries(rankscope_synthetic PUBLIC rankscope_output PRIVATE rankscope_hdf5)
+
+# For test_scale.py and test/bench/bench_scale.py. It finds the writer through its run path, and
+# its records name it as a module without a build id.
+add_executable(output_scale scale.c large_job.c)
+target_link_libraries(output_scale PRIVATE rankscope_synthetic rankscope_static)
+target_link_options(output_scale PRIVATE LINKER:--build-id=none)
+set_target_properties(output_scale PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
