@@ -1,0 +1,148 @@
+/* The small parts that the stages are made of. */
+#include "output/chunk.h"
+#include "output/index.h"
+#include "output/memory.h"
+#include "output/print.h"
+#include "output/ranges.h"
+#include "output/spill.h"
+#include "output/text.h"
+#include "test/check.h"
+
+#include <errno.h>
+#include <math.h>
+#include <zlib.h>
+
+static uint64_t draw(void)
+{
+    static uint64_t state = 7;
+    state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
+    return state >> 24;
+}
+
+static void index_agrees_with_an_array(void)
+{
+    enum { KEYS = 5000 };
+    static uint32_t expected[KEYS];
+    struct rs_index index = {.value_size = sizeof(uint32_t)};
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < (round == 1 ? 10 : 4 * KEYS); i++) {
+            char key[64];
+            int number = (int)(draw() % KEYS);
+            size_t length = (size_t)snprintf(key, sizeof key, "%*d", number % 40, number);
+            CHECK_EQUAL(rs_index_find(&index, key, length) != NULL, expected[number] != 0);
+            CHECK_EQUAL(++*(uint32_t *)rs_index_at(&index, key, length), ++expected[number]);
+            CHECK_TEXT(rs_index_key(&index, rs_index_add(&index, key, length)), key);
+        }
+        rs_index_clear(&index);
+        memset(expected, 0, sizeof expected);
+    }
+    rs_index_free(&index);
+}
+
+static void chunks_inflate_to_shuffled_values(void)
+{
+    static uint8_t values[RS_CHUNK_ROWS * 8], planes[sizeof values];
+    struct rs_packer *packer = rs_packer_new();
+    for (int round = 0; round < 60; round++) {
+        size_t width = (size_t)1 << draw() % 4, size = 0;
+        size_t count = round % 2 ? RS_CHUNK_ROWS : 1 + draw() % RS_CHUNK_ROWS;
+        uint64_t noisy_planes = draw();
+        for (size_t i = 0; i < count * width; i++)
+            values[i] = (uint8_t)(noisy_planes >> i % width & 1 ? draw() : i / 100);
+        const void *packed = rs_pack_chunk(packer, values, count, width, &size);
+        uLongf length = sizeof planes;
+        CHECK(uncompress(planes, &length, packed, size) == Z_OK && length == count * width);
+        for (size_t i = 0; i < length; i++)
+            CHECK(planes[i % width * count + i / width] == values[i]);
+    }
+    rs_packer_free(packer);
+}
+
+static void spills_give_back_what_they_took(void)
+{
+    enum { ITEMS = 100000 };
+    struct rs_spill *spill = rs_spill_new(".", NULL), *homeless = rs_spill_new("missing", NULL);
+    for (uint64_t i = 0; i < ITEMS; i++) {
+        rs_spill_write(spill, (uint64_t[]){i, 2 * i, 3 * i}, sizeof(uint64_t[3]));
+        rs_spill_write(homeless, &i, sizeof i);
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        uint64_t item[3], count = 0;
+        for (rs_spill_rewind(spill); rs_spill_read(spill, item, sizeof item); count++)
+            CHECK(item[0] == count && item[2] == 3 * count);
+        CHECK_EQUAL(count, ITEMS);
+    }
+    CHECK_EQUAL(rs_spills_close(spill), 0);
+    CHECK_EQUAL(rs_spills_close(homeless), ENOENT);
+}
+
+static void ranges_join_neighbours(void)
+{
+    struct rs_ranges ranges = {0};
+    const int32_t additions[][2] = {{0, 0}, {1, 3}, {2, 2}, {6, 5}, {8, 8}, {10, 11}};
+    for (size_t i = 0; i < RS_COUNT_OF(additions); i++)
+        rs_ranges_add(&ranges, additions[i][0], additions[i][1]);
+    char *whole = rs_ranges_text(&ranges, 0), *cut = rs_ranges_text(&ranges, 2);
+    CHECK_TEXT(whole, "0-3,8,10-11");
+    CHECK_TEXT(cut, "0-3,8,...");
+    CHECK_EQUAL(ranges.members, 7);
+    free(whole);
+    free(cut);
+    rs_ranges_free(&ranges);
+}
+
+static void text_becomes_utf8(void)
+{
+    CHECK_TEXT(rs_string(rs_intern("gr\xc3\xb6\xc3\x9f \xf0\x9f\x98\x80")), "größ 😀");
+    CHECK_TEXT(rs_string(rs_intern("\xc0\xaf \xed\xa0\x80 \xe2\x82")),
+               "\\xc0\\xaf \\xed\\xa0\\x80 \\xe2\\x82");
+    CHECK_EQUAL(rs_intern("\xff"), rs_intern("\\xff"));
+    CHECK_EQUAL(rs_intern(NULL), 0);
+}
+
+static void figures_round_into_the_next_unit(void)
+{
+    CHECK_TEXT(rs_show_seconds(0.00099951).text, "1.00 ms");
+    CHECK_TEXT(rs_show_seconds(9.996).text, "10.0 s");
+    CHECK_TEXT(rs_show_seconds(604800).text, "604800 s");
+    CHECK_TEXT(rs_show_seconds(NAN).text, "n/a");
+    CHECK_TEXT(rs_show_bytes(999).text, "999 B");
+    CHECK_TEXT(rs_show_bytes(3221225472).text, "3.22 GB");
+    CHECK_TEXT(rs_show_count(1005).text, "1,005");
+    CHECK_TEXT(rs_show_count(265000).text, "265 k");
+    CHECK_TEXT(rs_show_percent(0.1234).text, "12.3%");
+}
+
+static void grids_align_and_shorten(void)
+{
+    char *text = NULL, long_name[200] = "";
+    size_t length = 0;
+    FILE *out = rs_checked(open_memstream(&text, &length));
+    struct rs_grid *grid = rs_grid_begin("lr", (const char *[]){"Names", "n"});
+    rs_grid_row(grid, (const char *[]){"計算", "10"});
+    rs_grid_print(grid, out);
+    fflush(out);
+    CHECK_TEXT(text, "\nNames    n\n  計算  10\n");
+
+    size_t start = length;
+    memset(long_name, 'x', sizeof long_name - 1);
+    grid = rs_grid_begin("plr", (const char *[]){"Paths", "name", "n"});
+    rs_grid_row(grid, (const char *[]){long_name, long_name, "10"});
+    rs_grid_print(grid, out);
+    fclose(out);
+    CHECK_EQUAL(length - start, 1 + 2 * (RS_SUMMARY_WIDTH + 1));
+    CHECK(strstr(text, "\n  ...xx") && strstr(text, "xx...  10\n"));
+    free(text);
+}
+
+int main(void)
+{
+    index_agrees_with_an_array();
+    chunks_inflate_to_shuffled_values();
+    spills_give_back_what_they_took();
+    ranges_join_neighbours();
+    text_becomes_utf8();
+    figures_round_into_the_next_unit();
+    grids_align_and_shorten();
+    return 0;
+}
