@@ -42,6 +42,11 @@ struct naming {
     bool in_slurm;
 };
 
+static time_t start_time(const struct rs_view *first)
+{
+    return first->header->start_unix_ns / 1000000000;
+}
+
 /* Where there is no job or step, rank 0's process id keeps launches apart. */
 static struct naming naming_of(const struct rs_view *first)
 {
@@ -50,7 +55,7 @@ static struct naming naming_of(const struct rs_view *first)
     naming.job = fact_or(first, "slurm_job", naming.pid.text);
     naming.step = fact_or(first, "slurm_step", naming.in_slurm ? naming.pid.text : "0");
     naming.program = fact_or(first, "program", "program");
-    time_t start = first->header->start_unix_ns / 1000000000;
+    time_t start = start_time(first);
     struct tm local;
     if (localtime_r(&start, &local))
         strftime(naming.date.text, sizeof naming.date.text, "%Y%m%d-%H%M%S", &local);
@@ -127,9 +132,19 @@ static void split_path(struct rs_destination *destination, char *path, const str
     destination->replaces = true;
 }
 
+/* Records may be collected long after other runs have used the same name. */
+static bool holds_later_run(const struct rs_destination *destination, const struct rs_view *first)
+{
+    struct stat status;
+    char *path = rs_destination_path(destination);
+    bool later = stat(path, &status) == 0 && status.st_mtime >= start_time(first);
+    free(path);
+    return later;
+}
+
 void rs_destination_choose(struct rs_destination *destination, const struct rs_view *first,
                            const char *chosen, const char *setting, const char *extension,
-                           bool snapshot)
+                           const struct rs_merge_options *options)
 {
     struct naming naming = naming_of(first);
     const char *pattern = chosen ? chosen : rs_view_fact(first, setting);
@@ -148,8 +163,10 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
         return;
     if (rs_view_fact(first, "spawned"))
         add_suffix(destination, "spawn", naming.pid.text);
-    if (snapshot)
+    if (options->snapshot)
         add_suffix(destination, "snapshot", "");
+    if (!options->at_finalize && holds_later_run(destination, first))
+        destination->replaces = false;
 }
 
 char *rs_destination_path(const struct rs_destination *destination)

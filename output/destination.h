@@ -2,7 +2,7 @@
 #ifndef RS_OUTPUT_DESTINATION_H
 #define RS_OUTPUT_DESTINATION_H
 
-#include "output/view.h"
+#include "output/merge.h"
 
 struct rs_destination {
     char *directory;        /* ends in a slash */
@@ -14,10 +14,10 @@ struct rs_destination {
 };
 
 /* Works out the name, from `chosen` or, if that is NULL, from the run's own `setting`. New names
- * end in `extension`. See struct rs_merge_options for `snapshot`. */
+ * end in `extension`. */
 void rs_destination_choose(struct rs_destination *destination, const struct rs_view *first,
                            const char *chosen, const char *setting, const char *extension,
-                           bool snapshot);
+                           const struct rs_merge_options *options);
 
 /* To be freed. */
 char *rs_destination_path(const struct rs_destination *destination);

@@ -93,8 +93,8 @@ void rs_file_set_summary(struct rs_file *file, const char *summary)
                                H5P_DEFAULT, H5P_DEFAULT);
     if (rs_file_check(file, dataset) < 0)
         return;
-    rs_file_check(file,
-                  H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, file->text_transfer, &summary));
+    rs_file_check(
+        file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, file->text_transfer, &summary));
     rs_file_annotate(file, dataset, "description", "the text summary");
     rs_file_check(file, H5Dclose(dataset));
 }

@@ -119,7 +119,7 @@ static void choose_summary(struct rs_merge *merge, const struct rs_view *first)
     } else if (strcmp(where, "off") != 0 && strcmp(where, "/dev/null") != 0) {
         merge->summary_to_file = true;
         rs_destination_choose(&merge->summary, first, chosen, "RANKSCOPE_SUMMARY", ".txt",
-                              merge->options.snapshot);
+                              &merge->options);
     }
 }
 
@@ -134,7 +134,7 @@ static void complain_of(const char *what, const struct rs_destination *destinati
 static void open_profile(struct rs_merge *merge, const struct rs_view *first, const char *chosen)
 {
     rs_destination_choose(&merge->profile, first, chosen, "RANKSCOPE_OUTPUT", ".h5",
-                          merge->options.snapshot);
+                          &merge->options);
     merge->refusal = rs_destination_open(&merge->profile);
 }
 

@@ -18,8 +18,8 @@ struct rs_merge_options {
     /* The job will yet write its own files: mark new names as a snapshot's, and replace none but
      * those named here. */
     bool snapshot;
-    /* The caller is the job's own writer: warnings that a rank has printed are not repeated, and
-     * no earlier writer can have left a temporary file to remove. */
+    /* The caller is the job's own writer: warnings that a rank has printed are not repeated, no
+     * earlier writer can have left a temporary file, and no later run a profile to be kept. */
     bool at_finalize;
 };
 

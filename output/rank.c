@@ -241,10 +241,10 @@ static uint64_t last_sign_of_life(const struct rs_view *view)
 {
     const struct rs_record_header *header = view->header;
     uint64_t last = later(later(header->start_tick, header->end_tick), header->alive_tick);
-    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
-    last = later(last, later(thread->call_start, thread->call_end));
-    RS_VIEW_EACH(view, RS_BLOCK_REGION, struct rs_region_row, region)
-    last = later(last, region->started);
+    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
+        last = later(last, later(thread->call_start, thread->call_end));
+    RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, region)
+        last = later(last, region->started);
     return last;
 }
 
@@ -295,10 +295,10 @@ static const char *state_name(enum rs_record_state state, bool alive)
 static size_t thread_limit(const struct rs_view *view)
 {
     size_t highest = 0;
-    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_block, block)
-    highest = later(highest, block->thread);
-    RS_VIEW_EACH(view, RS_BLOCK_CALL, struct rs_block, block)
-    highest = later(highest, block->thread);
+    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_block, block)
+        highest = later(highest, block->thread);
+    RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_block, block)
+        highest = later(highest, block->thread);
     return highest + 1;
 }
 
@@ -307,16 +307,15 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
     const struct rs_view *view = rank->view;
     size_t threads = thread_limit(view);
     double *thread_times = rs_allocate(threads, sizeof *thread_times);
-    RS_VIEW_EACH(view, RS_BLOCK_MODULE, struct rs_module_block, module)
-    rank->resolved[module->block.id] = rs_symbols_module(module);
-    RS_VIEW_EACH(view, RS_BLOCK_FUNCTION, struct rs_block, block)
-    rank->resolved[block->id] = rs_intern(((const struct rs_function_block *)block)->name);
-    RS_VIEW_EACH(view, RS_BLOCK_REGION, struct rs_region_row, row)
-    load_region(rank, row);
-    RS_VIEW_EACH(view, RS_BLOCK_CALL, struct rs_call_row, row)
-    load_call(rank, row, thread_times);
-    RS_VIEW_EACH(view, RS_BLOCK_THREAD, struct rs_thread_row, row)
-    {
+    RS_VIEW_EACH (view, RS_BLOCK_MODULE, struct rs_module_block, module)
+        rank->resolved[module->block.id] = rs_symbols_module(module);
+    RS_VIEW_EACH (view, RS_BLOCK_FUNCTION, struct rs_block, block)
+        rank->resolved[block->id] = rs_intern(((const struct rs_function_block *)block)->name);
+    RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, row)
+        load_region(rank, row);
+    RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_call_row, row)
+        load_call(rank, row, thread_times);
+    RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_thread_row, row) {
         load_thread(rank, row, last, thread_times);
         rank->threads++;
     }

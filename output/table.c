@@ -157,8 +157,8 @@ static void write_strings(const struct rs_table *table, const struct column *col
     hid_t dataset = rs_file_check(file, H5Dcreate2(file->strings, basename(path), file->text_type,
                                                    space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     if (count)
-        rs_file_check(file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, file->text_transfer,
-                                     column->strings));
+        rs_file_check(file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL,
+                                     file->text_transfer, column->strings));
     rs_file_check(file, H5Dclose(dataset));
     H5Sclose(space);
     rs_file_annotate(file, column->dataset, "strings", path);

@@ -66,8 +66,7 @@ const char *rs_block_second_text(const struct rs_block *block, const char *first
 const char *rs_view_fact(const struct rs_view *view, const char *key)
 {
     const char *value = NULL;
-    RS_VIEW_EACH(view, RS_BLOCK_FACT, struct rs_fact_block, fact)
-    {
+    RS_VIEW_EACH (view, RS_BLOCK_FACT, struct rs_fact_block, fact) {
         if (strcmp(fact->text, key) == 0)
             value = rs_block_second_text(&fact->block, fact->text);
     }

@@ -51,10 +51,9 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     (void)job;
     struct state *state = memory;
     rs_index_clear(&state->rows);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_COMM, struct rs_comm_block, comm)
-    row_of(state, comm);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_COMM_USE, struct rs_comm_use_row, use)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_COMM, struct rs_comm_block, comm)
+        row_of(state, comm);
+    RS_VIEW_EACH (rank->view, RS_BLOCK_COMM_USE, struct rs_comm_use_row, use) {
         if (!use->comm && !use->count)
             continue;
         struct row *row =

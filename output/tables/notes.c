@@ -71,8 +71,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     state->quality |= rank->quality;
     for (size_t i = 0; i < rank->region_count; i++)
         state->quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_WARNING, struct rs_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_WARNING, struct rs_block, block) {
         const struct rs_warning_block *given = (const void *)block;
         const char *text = rs_block_second_text(block, given->text);
         add_warning(job, rank->rank, given->text, text)->printed |= given->printed != 0;

@@ -59,8 +59,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         *(int32_t *)rs_index_at(&state->first_rank_of_host, &rank->host, sizeof rank->host) =
             rank->rank;
     rs_index_clear(&state->sums);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row) {
         bool known = row->peer >= RS_PEER_OTHER_WORLD && row->peer < job->world_size;
         if (row->messages || row->bytes)
             add_pair(&state->sums, (struct pair){known ? row->peer : RS_PEER_FOLDED, row->kind,

@@ -66,8 +66,7 @@ static void write_facts(struct rs_job *job, const struct rs_view *first)
 static void write_settings(struct rs_job *job, const struct rs_view *first)
 {
     struct rs_index values = {.value_size = sizeof(struct setting)};
-    RS_VIEW_EACH(first, RS_BLOCK_FACT, struct rs_fact_block, fact)
-    {
+    RS_VIEW_EACH (first, RS_BLOCK_FACT, struct rs_fact_block, fact) {
         if (strncmp(fact->text, "RANKSCOPE_", strlen("RANKSCOPE_")) == 0)
             *(struct setting *)rs_index_at(&values, fact->text, strlen(fact->text)) =
                 (struct setting){rs_intern(fact->text),

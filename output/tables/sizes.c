@@ -73,8 +73,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     (void)job;
     struct state *state = memory;
     rs_index_clear(&state->of_rank);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row) {
         add_sizes(&state->of_rank, rs_rank_function(rank, row->function), row);
         add_sizes(&state->of_job, rs_rank_function(rank, row->function), row);
     }

@@ -84,8 +84,9 @@ static void lay_out_calls(void)
     }
     for (int i = 0; i < JOB_CALL_ROWS; i++) {
         int function = i % FUNCTIONS, region = (i / FUNCTIONS + 3 * function) % JOB_REGIONS;
-        job.calls[i] = synthetic_call(job.record, 0, job.sizes[function]->function,
-                                      add_site(module->id, i), job.regions[region]->block.id, STEPS, 0);
+        job.calls[i] =
+            synthetic_call(job.record, 0, job.sizes[function]->function, add_site(module->id, i),
+                           job.regions[region]->block.id, STEPS, 0);
         if (function == ALLREDUCE || function == WAITALL)
             job.samples[i] = synthetic_samples(job.record, job.calls[i], RS_SAMPLES_PER_SITE);
     }

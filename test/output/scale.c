@@ -1,8 +1,9 @@
 /* scale RANKS: runs rs_deliver for every rank of large_job.h, which starts the real writer, and
  * prints what that took as JSON. The profile is written in the current directory.
  *
- * Each rank is a coroutine that starts when its parent first listens to it, and is dropped after its
- * last message: only rank 0 learns the verdict. test_deliver.c runs whole trees of processes. */
+ * Each rank is a coroutine that starts when its parent first listens to it, and is dropped after
+ * its last message: only rank 0 learns the verdict. test_deliver.c runs whole trees of processes.
+ */
 #include "runtime/transport.h"
 #include "test/check.h"
 #include "test/output/large_job.h"
@@ -58,7 +59,8 @@ static bool receive_message(void *context, int from, void *data, size_t *length)
 static bool run_rank(int depth, int rank)
 {
     struct level *level = &levels[depth];
-    level->transport = (struct rs_transport){rank, world_size, level, send_message, receive_message};
+    level->transport =
+        (struct rs_transport){rank, world_size, level, send_message, receive_message};
     const struct rs_record_header *record = large_job_record(rank, world_size);
     record_bytes = record->used;
     return rs_deliver(&level->transport, record, record->used);

@@ -162,10 +162,3 @@ struct rs_timeline_block *synthetic_timeline(struct rs_record_header *record, un
     block->bin_ticks = bin_ticks;
     return block;
 }
-
-struct rs_record_header *synthetic_shrink(struct rs_record_header *record)
-{
-    struct rs_record_header *copy = memcpy(rs_allocate(record->used, 1), record, record->used);
-    free(record);
-    return copy;
-}

@@ -14,9 +14,6 @@
  * blocks afterwards. Its length is `used`. Release it with free. */
 struct rs_record_header *synthetic_record(int rank, int world_size, uint64_t ticks);
 
-/* Frees the record and returns a copy with no room to spare. */
-struct rs_record_header *synthetic_shrink(struct rs_record_header *record);
-
 /* Appends a zeroed block of any kind, all filled. */
 void *synthetic_block(struct rs_record_header *record, unsigned kind, unsigned thread, size_t size);
 

@@ -106,7 +106,8 @@ static void run_rank(int rank)
     alarm(60);
     fill(record, rank);
     struct rs_transport transport = {rank, world_size, &rank, send_message, receive_message};
-    outcome->written[rank] = rs_deliver(&transport, length_of(rank) ? record : NULL, length_of(rank));
+    outcome->written[rank] =
+        rs_deliver(&transport, length_of(rank) ? record : NULL, length_of(rank));
     _exit(0);
 }
 
@@ -136,7 +137,8 @@ static void run_world(int size, enum fault planted)
 
 int main(void)
 {
-    outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    outcome =
+        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(outcome != MAP_FAILED);
     static const int sizes[] = {1, 2, 7, 17, 18, 34, RANK_LIMIT};
     for (size_t i = 0; i < RS_COUNT_OF(sizes); i++)

@@ -1,4 +1,5 @@
 /* The arithmetic between records and tables, with a fake clock. */
+#include "output/memory.h"
 #include "output/print.h"
 #include "test/check.h"
 #include "test/output/inspect.h"
@@ -76,7 +77,8 @@ static void totals_span_ranks_and_threads(void)
     struct rs_record_header *records[3];
     for (int rank = 0; rank < 3; rank++)
         records[rank] = synthetic_record(rank, 3, 10 * SECOND);
-    uint32_t function = call(records[0], "MPI_Recv", RS_CATEGORY_RECEIVE, 0, 1, 8 * SECOND)->function;
+    uint32_t function =
+        call(records[0], "MPI_Recv", RS_CATEGORY_RECEIVE, 0, 1, 8 * SECOND)->function;
     synthetic_call(records[0], 1, function, synthetic_site(records[0], "b.c", 1), 0, 1, 6 * SECOND);
     call(records[2], "MPI_Recv", RS_CATEGORY_RECEIVE, 0, 1, 2 * SECOND);
     synthetic_region(records[0], 0, 0, "cheap", 1, SECOND);
@@ -108,7 +110,8 @@ static void sizes_and_communicators_sum_threads(void)
         struct rs_sizes_row *sizes = synthetic_block(record, RS_BLOCK_SIZES, thread, sizeof *sizes);
         sizes->function = function;
         sizes->sent[0] = sizes->sent[11] = 5;
-        struct rs_comm_use_row *use = synthetic_block(record, RS_BLOCK_COMM_USE, thread, sizeof *use);
+        struct rs_comm_use_row *use =
+            synthetic_block(record, RS_BLOCK_COMM_USE, thread, sizeof *use);
         use->comm = comm->block.id;
         use->bytes_recv = use->bytes_recv_elsewhere = 10;
         synthetic_pair(record, 0, 1, 100);
@@ -131,13 +134,14 @@ static void light_pairs_are_folded_by_node(void)
 {
     enum { RANKS = 1200, PER_HOST = 100, KEPT = 1024 };
     static struct rs_record_header *records[RANKS];
-    for (int rank = 0; rank < RANKS; rank++) {
-        struct rs_record_header *record = synthetic_record(rank, RANKS, SECOND);
-        snprintf(record->host, sizeof record->host, "node%d", rank / PER_HOST);
-        for (int peer = 0; rank == 0 && peer < RANKS; peer++)
-            synthetic_pair(record, peer, 1, (uint64_t)peer);
-        records[rank] = synthetic_shrink(record);
+    struct rs_record_header *first = records[0] = synthetic_record(0, RANKS, SECOND);
+    for (int rank = 1; rank < RANKS; rank++) {
+        records[rank] = memcpy(rs_allocate(first->used, 1), first, first->used);
+        records[rank]->rank = rank;
+        snprintf(records[rank]->host, sizeof first->host, "node%d", rank / PER_HOST);
     }
+    for (int peer = 0; peer < RANKS; peer++)
+        synthetic_pair(first, peer, 1, (uint64_t)peer);
     struct profile *profile = profile_merge(records, RANKS);
     CHECK_EQUAL(profile_rows(profile, "pairs"), KEPT + 2);
     CHECK_EQUAL(profile_number(profile, "pairs", "dst", 0), RANKS - KEPT);
