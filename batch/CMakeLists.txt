@@ -30,7 +30,7 @@ if(SLURM_INCLUDE_DIR)
   target_link_libraries(rankscope-setup PRIVATE rankscope_launch)
   rankscope_install_helper(rankscope-setup)
 
-  add_library(spank_rankscope MODULE slurm/as_user.c slurm/spank.c)
+  add_library(spank_rankscope MODULE slurm/as_user.c slurm/namespace.c slurm/spank.c)
   set_target_properties(spank_rankscope PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rankscope)
   target_include_directories(spank_rankscope SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -13,12 +15,19 @@
 
 enum { STATUS_NOT_RUN = 127, POLL_MILLISECONDS = 10 };
 
-/* slurmstepd calls some hooks with only its effective ids changed. */
 static bool become(const struct rs_user *user)
 {
-    return seteuid(0) == 0 && setgroups((size_t)user->group_count, user->groups) == 0 &&
-           setresgid(user->gid, user->gid, user->gid) == 0 &&
-           setresuid(user->uid, user->uid, user->uid) == 0;
+    /* slurmstepd calls some hooks with only its effective ids changed. */
+    if (seteuid(0) != 0)
+        return false;
+    char directory[PATH_MAX];
+    bool moved = user->namespace >= 0 && getcwd(directory, sizeof directory) &&
+                 setns(user->namespace, CLONE_NEWNS) == 0;
+    if (setgroups((size_t)user->group_count, user->groups) != 0 ||
+        setresgid(user->gid, user->gid, user->gid) != 0 ||
+        setresuid(user->uid, user->uid, user->uid) != 0)
+        return false;
+    return !moved || chdir(directory) == 0 || chdir("/") == 0;
 }
 
 /* The daemon's files and sockets are not the user's. */

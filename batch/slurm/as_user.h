@@ -10,6 +10,7 @@ struct rs_user {
     gid_t gid;
     gid_t *groups;
     int group_count;
+    int namespace; /* the mount namespace to enter, or -1 */
 };
 
 struct rs_errand {

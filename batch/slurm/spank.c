@@ -2,6 +2,7 @@
  * file: it has rankscope-setup (setup.c) do everything, as the user. Every hook reports success,
  * since a failure would end the job or drain the node. */
 #include "batch/slurm/as_user.h"
+#include "batch/slurm/namespace.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -26,6 +27,7 @@ static char helper[PATH_MAX + 32];
 static char *option;  /* the value of --rankscope; NULL without it */
 static bool profiled; /* on a node: whether the step was set up */
 static uint32_t tasks_ended;
+static int namespace = -1;
 static char step[16]; /* in srun, once it has started one */
 
 struct site {
@@ -64,7 +66,7 @@ static int run_helper(spank_t spank, struct site site, const char *task, char *c
     for (; *rest && count < WORD_LIMIT; rest++)
         words[count++] = *rest;
 
-    struct rs_user user;
+    struct rs_user user = {.namespace = namespace};
     char **environment = environ;
     bool remote = spank_remote(spank) == 1;
     if (remote && !find_user(spank, &user, &environment))
@@ -154,10 +156,21 @@ int slurm_spank_user_init(spank_t spank, int count, char **arguments)
     else
         slurm_error("rankscope: %s failed; the step runs unprofiled", helper);
     free(errand.output);
+    if (profiled)
+        rs_namespace_expect();
     return ESPANK_SUCCESS;
 }
 
-/* The job's private /tmp and /dev/shm last as long as any of its steps. */
+int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)
+{
+    (void)count;
+    (void)arguments;
+    int task = 0;
+    spank_get_item(spank, S_TASK_ID, &task);
+    rs_namespace_hand_over(task == 0);
+    return ESPANK_SUCCESS;
+}
+
 int slurm_spank_task_exit(spank_t spank, int count, char **arguments)
 {
     uint32_t tasks = 1, job = 0, step_id = SLURM_BATCH_SCRIPT;
@@ -169,9 +182,12 @@ int slurm_spank_task_exit(spank_t spank, int count, char **arguments)
     snprintf(step, sizeof step, "%u", step_id);
     char *task[] = {step_id == SLURM_BATCH_SCRIPT ? "finish" : "hand-in", step, NULL};
     struct rs_errand errand = {.seconds = COLLECT_SECONDS};
+    namespace = rs_namespace_take();
     if (run_helper(spank, (struct site){count, arguments}, "collect", task, &errand) ==
         RS_ERRAND_LATE)
         slurm_error("rankscope: collecting took too long; run rankscope-collect --job %u", job);
+    if (namespace >= 0)
+        close(namespace);
     return ESPANK_SUCCESS;
 }
 

@@ -5,10 +5,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static long variable_number(const char *name)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : 0;
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : 0;
 }
 
 /* Each of a launcher's tasks would write a profile of its own node alone. Under srun, the first
@@ -59,13 +61,20 @@ static bool choose(struct rs_search *search)
     return search->runs.count;
 }
 
+static bool names_a_file(const char *output)
+{
+    struct stat status;
+    return output && *output && output[strlen(output) - 1] != '/' &&
+           !(stat(output, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
 static bool can_write_several(const struct rs_search *search)
 {
     const struct rs_request *request = search->request;
     if (!request->all && !(request->job && !request->run)) {
         rs_complain("there are records of %zu runs; choose one with --run NAME, or give --all",
                     search->runs.count);
-    } else if (rs_output_names_a_file(request->merge.output)) {
+    } else if (names_a_file(request->merge.output)) {
         rs_complain("%zu runs cannot go into one file; choose one with --run NAME, or give -o a "
                     "directory",
                     search->runs.count);

@@ -10,17 +10,9 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { GROUP_LIMIT = 16 };
-
-bool rs_output_names_a_file(const char *output)
-{
-    struct stat status;
-    return output && *output && output[strlen(output) - 1] != '/' &&
-           !(stat(output, &status) == 0 && S_ISDIR(status.st_mode));
-}
 
 static bool add_record(struct rs_merge *merge, const struct rs_found *record)
 {
@@ -36,7 +28,7 @@ static bool add_record(struct rs_merge *merge, const struct rs_found *record)
 
 bool rs_run_write(struct rs_run *run, struct rs_merge_options options)
 {
-    options.snapshot = run->alive && !rs_output_names_a_file(options.output);
+    options.snapshot = run->alive;
     struct rs_merge *merge = rs_merge_begin(&options);
     int32_t merged = -1;
     for (struct rs_found *record = run->records; record < run->records + run->count; record++) {

@@ -5,9 +5,6 @@
 #include "output/collect/runs.h"
 #include "output/merge.h"
 
-/* Whether an output, which may be NULL, is a file to replace rather than a directory. */
-bool rs_output_names_a_file(const char *output);
-
 /* Writes the profile and prints the summary; of a live run, as a snapshot. True once the file is
  * safe. Records that are not in it are marked as refused. */
 bool rs_run_write(struct rs_run *run, struct rs_merge_options options);

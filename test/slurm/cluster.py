@@ -77,7 +77,7 @@ class Batch:
             return self.run("rankscope-collect", "--job", self.id, "--where", check=False).stdout
 
         def settled_view():
-            return stuck.has_settled(text := view(), 4) and "no record" not in text and text
+            return stuck.has_settled(text := view(), 4) and "missing" not in text and text
 
         return stuck.wait_for(settled_view, lambda: f"the hang:\n{view()}\n{self.output}")
 

@@ -40,9 +40,8 @@ def has_settled(view, ranks):
     view = " ".join(view.split())
     wanted = ["MPI_Recv from", *([site("others'")] if ranks > 2 else [])]
     groups = min(ranks, 3)
-    return all(text in view for text in wanted) and (
-        view.count("in region stuck") == view.count(" for ") == groups
-    )
+    in_place = view.count("in region stuck") == view.count(" for ") == groups
+    return in_place and all(text in view for text in wanted)
 
 
 def pids(job):

@@ -9,9 +9,8 @@ from survival import stuck
 
 import rankscope
 
-pytestmark = pytest.mark.sanitized
 
-
+@pytest.mark.sanitized
 def test_a_running_job_is_seen_and_not_disturbed(job):
     with stuck.hung(job, "release", ranks=5) as launcher:
         records = job.records
