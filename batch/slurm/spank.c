@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
@@ -183,8 +184,14 @@ int slurm_spank_task_exit(spank_t spank, int count, char **arguments)
     char *task[] = {step_id == SLURM_BATCH_SCRIPT ? "finish" : "hand-in", step, NULL};
     struct rs_errand errand = {.seconds = COLLECT_SECONDS};
     namespace = rs_namespace_take();
-    if (run_helper(spank, (struct site){count, arguments}, "collect", task, &errand) ==
-        RS_ERRAND_LATE)
+    struct site site = {count, arguments};
+    time_t start = time(NULL);
+    int status = run_helper(spank, site, "collect", task, &errand);
+    errand.seconds -= (int)(time(NULL) - start);
+    /* Without cgroups, Slurm's SIGKILL to the step reaches our child too. */
+    if (status == RS_ERRAND_FAILED && errand.seconds > 0)
+        status = run_helper(spank, site, "collect", task, &errand);
+    if (status == RS_ERRAND_LATE)
         slurm_error("rankscope: collecting took too long; run rankscope-collect --job %u", job);
     if (namespace >= 0)
         close(namespace);
