@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -130,7 +129,9 @@ class Profile:
 
     def whatif(self, region: str, reduction: float) -> float:
         """The fraction of the traced window saved if a region took `1 - reduction` of its time."""
-        return float(import_module(".whatif", __package__).predict(self, region, reduction))
+        from .whatif import predict
+
+        return predict(self, region, reduction)
 
 
 def _series(column: Column) -> pd.Series[Any]:

@@ -13,7 +13,6 @@ from __future__ import annotations
 import argparse
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
@@ -65,7 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
     elif form == "tau":
         tau.write(profile, rank, path)
     else:
-        import_module(f"rankscope.whatif.{form}").write(profile, path)
+        from ..whatif import coz, perfetto
+
+        (coz if form == "coz" else perfetto).write(profile, path)
     if notice := overview.incomplete(profile):
         warn(notice)
     return 0

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -17,6 +16,7 @@ from ..errors import AbsentError, ProfileError
 from ..listings import Listing
 from ..progress import progress
 from ..sections import Sections
+from ..whatif import figures, has_trace
 
 if TYPE_CHECKING:
     from ..profile import Profile
@@ -68,11 +68,11 @@ def _part(draw: Callable[[], Any], *tables: Callable[[], Listing]) -> Part:
 
 
 def _traced_parts(profile: Profile) -> dict[str, Part]:
-    if not import_module("..whatif", __package__).has_trace(profile):
+    if not has_trace(profile):
         return {"whatif": Part(absent="This run has no trace. RANKSCOPE_TRACE=on records one.")}
     try:
         parts = {"whatif": _part(profile.plot.whatif), "path": _part(profile.plot.critical_path)}
-        parts["whatif"].notes = import_module("..whatif.figures", __package__).notes(profile)
+        parts["whatif"].notes = figures.notes(profile)
     except ProfileError as unusable:
         return {"whatif": Part(absent=str(unusable))}
     return parts

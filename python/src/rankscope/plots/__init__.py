@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
-from . import code, hardware, ranks, style, traffic
+from ..whatif import figures as traced
+from . import code, hardware, ranks, traffic
 
 if TYPE_CHECKING:
     from ..profile import Profile
@@ -53,12 +53,8 @@ class Plots:
 
     def whatif(self) -> go.Figure:
         """What speeding up each region would save. It needs RANKSCOPE_TRACE=on."""
-        return self._traced("curves")
+        return traced.curves(self._profile)
 
     def critical_path(self) -> go.Figure:
         """The ranks and regions that the critical path runs through. It needs a trace too."""
-        return self._traced("critical_path")
-
-    def _traced(self, name: str) -> go.Figure:
-        figures = import_module("..whatif.figures", __package__)
-        return getattr(figures, name)(self._profile).update_layout(template=style.TEMPLATE)
+        return traced.critical_path(self._profile)
