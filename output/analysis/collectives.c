@@ -5,8 +5,9 @@
 #include <math.h>
 
 enum {
-    CALL_LIMIT = 1 << 19, /* further calls are not followed, which bounds memory */
-    USUAL_ROWS = 16,      /* of collectives, on a rank */
+    CALL_LIMIT = 1 << 19,         /* further calls are not followed, which bounds memory */
+    USUAL_ROWS = 16,              /* of collectives, on a rank */
+    COMPARISONS_A_SITE = 1 << 20, /* over all ranks, which bounds the time that they take */
     FEWEST_SAMPLES = 2,
 };
 
@@ -33,7 +34,8 @@ void rs_collectives_begin(struct rs_collectives *collectives)
 double rs_collectives_allowance(int32_t members, int32_t world_size)
 {
     double communicators = (double)world_size / members;
-    return fmax(FEWEST_SAMPLES, (double)CALL_LIMIT / USUAL_ROWS / communicators);
+    return fmax(FEWEST_SAMPLES, fmin((double)CALL_LIMIT / USUAL_ROWS / communicators,
+                                     (double)COMPARISONS_A_SITE / world_size));
 }
 
 void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank *rank,

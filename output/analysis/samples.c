@@ -5,10 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    KEPT_FOR_THE_JOB = 1 << 22,    /* about; every row keeps at least one sample */
-    COMPARED_FOR_A_SITE = 1 << 21, /* over all ranks, which bounds the time to compare them */
-};
+enum { KEPT_FOR_THE_JOB = 1 << 22 }; /* samples, about; every row keeps at least one */
 
 struct source {
     struct rs_samples *samples;
@@ -23,18 +20,12 @@ struct sums {
     double count, seconds, bytes, collective_seconds;
 };
 
-/* Keys are uniform, so a limit on them keeps about `allowance` samples, and the same ones on every
- * rank that has the same calls. The smallest key is always kept. */
+/* Keys are uniform, so a limit on them keeps about a chosen number of samples, and the same ones on
+ * every rank that has the same calls. */
 struct key_range {
     uint64_t smallest, largest;
     double count;
 };
-
-static bool within(const struct key_range *keys, uint64_t key, double allowance)
-{
-    return allowance >= keys->count || key == keys->smallest ||
-           (double)key <= (double)keys->largest * allowance / keys->count;
-}
 
 static struct key_range key_range(const struct rs_samples_block *block)
 {
@@ -46,6 +37,24 @@ static struct key_range key_range(const struct rs_samples_block *block)
         keys.largest = key > keys.largest ? key : keys.largest;
     }
     return keys;
+}
+
+/* The largest key to keep, which is at least the smallest. */
+static uint64_t key_limit(const struct key_range *keys, double wanted)
+{
+    if (!(wanted + 1 < keys->count))
+        return UINT64_MAX;
+    uint64_t limit = (uint64_t)((double)keys->largest * wanted / keys->count);
+    return limit > keys->smallest ? limit : keys->smallest;
+}
+
+/* Rows that hold more of a rank's time get more of its share of the file. */
+static double samples_to_keep(const struct source *source, const struct rs_call *call)
+{
+    double share = KEPT_FOR_THE_JOB / (double)source->job->world_size;
+    if (share >= (double)source->rank->call_count * RS_SAMPLES_PER_SITE)
+        return INFINITY;
+    return share * call->time / fmax(source->rank->mpi_time, 1e-9);
 }
 
 static void keep(struct rs_samples *samples, struct rs_sampled_row *row,
@@ -66,28 +75,29 @@ static void add_block(const struct source *source, const struct rs_call *call,
                       struct sums *sums)
 {
     const struct rs_rank *rank = source->rank;
-    double ranks = source->job->world_size;
-    double kept = KEPT_FOR_THE_JOB / ranks * call->time / fmax(rank->mpi_time, 1e-9);
-    if (ranks * (double)rank->call_count * RS_SAMPLES_PER_SITE <= KEPT_FOR_THE_JOB)
-        kept = RS_SAMPLES_PER_SITE;
     struct key_range keys = key_range(block);
+    uint64_t kept_limit = key_limit(&keys, samples_to_keep(source, call)), compared_limit = 0;
+    int32_t members = 0;
     for (size_t i = 0; i < RS_BLOCK_ITEMS(block, samples); i++) {
         const struct rs_sample *sample = &block->samples[i];
         double seconds = rs_rank_seconds(rank, sample->ticks);
-        sums->count++;
         sums->seconds += seconds;
         sums->bytes += (double)sample->bytes;
         if (sample->members > 0) {
             sums->collective_seconds += seconds;
-            double compared = fmin(COMPARED_FOR_A_SITE / ranks,
-                                   rs_collectives_allowance(sample->members, (int32_t)ranks));
-            if (!within(&keys, sample->key, compared))
+            if (members != sample->members) {
+                members = sample->members;
+                compared_limit =
+                    key_limit(&keys, rs_collectives_allowance(members, source->job->world_size));
+            }
+            if (sample->key > compared_limit)
                 continue;
             rs_collectives_add(source->collectives, rank, source->position, call, sample);
         }
-        if (within(&keys, sample->key, kept))
+        if (sample->key <= kept_limit)
             keep(source->samples, row, sample, seconds);
     }
+    sums->count += keys.count;
     row->calls += fmax(keys.count, (double)block->offered);
 }
 
