@@ -1,0 +1,170 @@
+"""RANKSCOPE_OUTPUT and RANKSCOPE_SUMMARY, and what happens when they cannot be written."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import rankscope
+
+STATUS = 3
+SLURM = {"SLURM_JOB_ID": "41", "SLURM_STEP_ID": "2"}
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    return build.compile("test/output/programs/regions.c", link=True)
+
+
+@pytest.fixture
+def run(job, program):
+    def run_program(*wrapper, env=None, **settings):
+        result = job.run([*wrapper, program], env=env, check=False, **settings)
+        assert result.returncode == STATUS, result.stderr
+        return result
+
+    return run_program
+
+
+def names(directory):
+    return sorted(path.name for path in directory.iterdir())
+
+
+def test_new_names_never_replace(run, job):
+    first = run(env=SLURM)
+    run(env=SLURM)
+    run(env={**SLURM, "SLURM_STEP_ID": "3"})
+    run()
+    *in_slurm, dated = sorted(names(job.directory), key=len)
+    assert sorted(in_slurm) == [f"rankscope-regions-41.{end}.h5" for end in ("2-2", "2", "3")]
+    assert re.fullmatch(r"rankscope-regions-\d{8}-\d{6}\.h5", dated)
+    assert "rankscope-regions-41.2.h5" in first.stderr
+    assert not job.records
+
+
+def test_a_named_file_is_expanded_and_replaced(run, job):
+    target = job.directory / "regions 41.2 100% %x.out"
+    target.write_text("old")
+    run("sh", "-c", 'umask 027; exec "$0"', env=SLURM, OUTPUT="%p %j.%s 100%% %x.out")
+    assert names(job.directory) == [target.name]
+    assert rankscope.load(target).meta["slurm_job"] == "41"
+    assert target.stat().st_mode & 0o777 == 0o640
+
+
+def test_directories(run, job):
+    (job.directory / "there").mkdir()
+    run(OUTPUT="there")
+    run(env=SLURM, OUTPUT="job%j/", SUMMARY="job%j/")
+    assert len(names(job.directory / "there")) == 1
+    assert names(job.directory / "job41") == [f"rankscope-regions-41.2.{e}" for e in ("h5", "txt")]
+
+
+def test_a_link_is_replaced_rather_than_followed(run, job):
+    victim = job.directory / "victim"
+    victim.write_text("precious")
+    (job.directory / "link.h5").symlink_to(victim)
+    assert run(OUTPUT="link.h5").profile.meta["complete"]
+    assert victim.read_text() == "precious"
+
+
+def test_summary_destinations(run, job):
+    shown = run(OUTPUT="a.h5", SUMMARY=" StdOut")
+    assert shown.profile.summary in shown.stdout
+    assert shown.stderr == ""
+    silent = run(OUTPUT="a.h5", SUMMARY="off")
+    assert silent.stdout + silent.stderr == ""
+    assert run(OUTPUT="a.h5", SUMMARY="%p.txt").stderr == ""
+    assert "a.h5" in (job.directory / "regions.txt").read_text()
+
+    misplaced = run(OUTPUT="a.h5", SUMMARY="no/such.txt")
+    assert len(misplaced.warnings) == 1
+    assert misplaced.profile.summary in misplaced.stderr
+    assert not job.records
+
+
+def check_recoverable(job, result, cause):
+    assert cause in result.stderr
+    assert "rankscope-collect" in result.warnings[-1]
+    assert len(job.records) == 1
+    collected = job.run([job.build.bin / "rankscope-collect", "-o", "saved.h5"])
+    assert collected.profile.meta["complete"]
+    assert list(collected.profile.regions.name) == ["work"]
+
+
+def test_a_missing_directory_keeps_the_summary_and_the_record(run, job):
+    result = run(OUTPUT="no/such/file.h5")
+    assert "Rankscope: regions ran" in result.stderr
+    assert not names(job.directory)
+    check_recoverable(job, result, "No such file or directory")
+
+
+def test_the_printed_command_recovers_into_the_current_directory(run, job):
+    command = run(OUTPUT="no/such/file.h5").warnings[-1].split(": ")[-1]
+    assert job.run(["sh", "-c", f"{job.build.bin}/{command}"]).profile.meta["complete"]
+
+
+def test_a_pipe_is_not_replaced(run, job):
+    subprocess.run(["mkfifo", job.directory / "pipe"], check=True)
+    check_recoverable(job, run(OUTPUT="pipe"), "not a regular file")
+    assert (job.directory / "pipe").is_fifo()
+
+
+def test_collecting_keeps_a_later_runs_file(run, job):
+    run(OUTPUT="later/a.h5")
+    (job.directory / "later").mkdir()
+    (job.directory / "later/a.h5").write_text("a later run's")
+    job.run([job.build.bin / "rankscope-collect"])
+    assert names(job.directory / "later") == ["a-2.h5", "a.h5"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("ro", "Read-only file system"), ("size=4k", "No space"), ("size=128k", "No space")],
+)
+def test_a_read_only_or_full_file_system(run, job, options, cause):
+    isolated = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*isolated, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a mount namespace")
+    (job.directory / "disk").mkdir()
+    script = f'mount -t tmpfs -o {options} none disk && "$0"; status=$?; ls -A disk; exit $status'
+    result = run(*isolated, "sh", "-c", script, OUTPUT="disk")
+    assert result.stdout == ""
+    check_recoverable(job, result, cause)
+
+
+def test_a_file_size_limit_kills_nobody(run, job):
+    result = run("prlimit", "--fsize=100000")
+    assert "File too large" in result.stderr
+    assert not names(job.directory)
+
+
+@pytest.fixture
+def writer_of_copy(job):
+    """The writer's place in a copy of the library, and the environment that loads the copy."""
+    copy = job.directory.parent / "lib"
+    shutil.copytree(job.build.library.parent, copy, symlinks=True, ignore=lambda _, found: [
+        name for name in found if name.endswith(".a")
+    ])  # fmt: skip
+    preload = job.build.preload.replace(str(job.build.library), str(copy / "librankscope.so"))
+    return copy / "rankscope/rankscope-writer", f"LD_PRELOAD={preload}"
+
+
+def test_a_writer_that_dies(run, job, writer_of_copy):
+    writer, preload = writer_of_copy
+    writer.write_text("#!/bin/sh\nkill -KILL $$\n")
+    check_recoverable(job, run("env", preload), "rankscope-writer ended early")
+
+
+def test_a_writer_that_cannot_start(run, job, writer_of_copy):
+    writer, preload = writer_of_copy
+    writer.write_text("no program")
+    check_recoverable(job, run("env", preload), "cannot be started")
+
+
+def test_without_flock(run, job, writer_of_copy, require):
+    writer, preload = writer_of_copy
+    real = writer.rename(writer.with_name("real"))
+    strace = f"{require('strace')} -o /dev/null -e trace=flock -e inject=flock:error=ENOLCK"
+    writer.write_text(f"#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 exec {strace} {real}\n")
+    assert run("env", preload).profile.meta["complete"]
