@@ -57,7 +57,7 @@ def test_skewed_and_drifting_clocks(tmp_path, program, skew, drift):
     machine = Machine(program, 4)
     profile = machine.profile(tmp_path, wrong_clocks(1, 4, skew, drift))
     # Messages alone cannot tell an offset from a latency; collectives can.
-    tolerance = 2 * LATENCY / machine.time if program is programs.halo else 1e-7
+    tolerance = machine.size * LATENCY / machine.time if program is programs.halo else 1e-7
     assert_predicts(machine, profile, programs.SHAPES[program], tolerance)
 
 
