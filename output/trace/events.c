@@ -192,6 +192,7 @@ static void add_transfer(const struct walk *walk, const struct rs_transfer_entry
         .posted = rs_trace_seconds(walk->rank, entry->posted),
     };
     rs_table_append(walk->tables->transfers, &row);
+    walk->tables->transfer_count++;
 }
 
 static void read_call(struct walk *walk, const struct rs_call_entry *entry)

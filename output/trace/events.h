@@ -6,7 +6,7 @@
 
 struct rs_event_tables {
     struct rs_table *events, *transfers;
-    int64_t event_count;
+    int64_t event_count, transfer_count;
 };
 
 void rs_event_tables_begin(struct rs_event_tables *tables, struct rs_job *job);

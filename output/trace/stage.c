@@ -10,7 +10,7 @@ struct window_row {
     int32_t rank;
     int64_t origin;
     double start, end, share;
-    int64_t events;
+    int64_t events, first_event, first_transfer;
     rs_text opened_by, closed_by, quality;
 };
 
@@ -21,6 +21,8 @@ static const struct rs_column window_columns[] = {
     RS_COLUMN(struct window_row, end, "s", "when it closed, from origin"),
     RS_COLUMN(struct window_row, share, "", "the part of the rank's wall time that it covers"),
     RS_COLUMN(struct window_row, events, "", "calls and region boundaries recorded"),
+    RS_COLUMN(struct window_row, first_event, "", "where the rank's rows of trace_events begin"),
+    RS_COLUMN(struct window_row, first_transfer, "", "where its rows of trace_transfers begin"),
     RS_TEXT_COLUMN(struct window_row, opened_by, "init, time, region or pcontrol"),
     RS_TEXT_COLUMN(struct window_row, closed_by, "full, pcontrol, or the state the rank ended in"),
     RS_TEXT_COLUMN(struct window_row, quality, "exact, or channels_lost: see trace_channels"),
@@ -119,6 +121,8 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         .origin = rank->view->header->start_unix_ns,
         .start = NAN,
         .end = NAN,
+        .first_event = trace->tables.event_count,
+        .first_transfer = trace->tables.transfer_count,
         .opened_by = rs_intern(trigger_names[window->trigger]),
         .closed_by = rank->state,
         .quality = rs_intern(window->channels_lost ? "channels_lost" : "exact"),

@@ -116,8 +116,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*step)(void);
-    } shapes[] = {{"imbalance", imbalance},     {"pipeline", pipeline},       {"halo", halo},
-                  {"off_path", off_path},       {"moving_path", moving_path}, {"polling", polling},
+    } shapes[] = {{"imbalance", imbalance},    {"pipeline", pipeline},       {"halo", halo},
+                  {"off_path", off_path},      {"moving_path", moving_path}, {"polling", polling},
                   {"large_sends", large_sends}};
     MPI_Init(&argc, &argv);
     double start = MPI_Wtime();

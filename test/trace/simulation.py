@@ -227,6 +227,7 @@ def add_window(tables, rank, window):
         return time * (1 + window.drift)
 
     number = rank.number
+    firsts = {f"first_{each}": len(tables[f"trace_{each}s"]) for each in ("event", "transfer")}
     for event in rank.events:
         transfers = event["transfers"]
         if event["start"] < window.start:
@@ -258,6 +259,7 @@ def add_window(tables, rank, window):
             opened_by="time" if window.start else "init",
             closed_by="finalized" if whole else window.closed_by,
             quality=window.quality,
+            **firsts,
         )
     )
 

@@ -29,6 +29,15 @@ def test_windows_that_end_apart(tmp_path, closed_by):
     assert closed_by in analysis.notes[0]
 
 
+def test_a_trace_beyond_the_limit_is_read_in_part(tmp_path):
+    profile = Machine(long_imbalance, 4).profile(tmp_path)
+    part = analyse(profile, max_events=400)
+    assert part.window == pytest.approx(0.4, abs=0.021)  # rank 0 has five events a step
+    assert part.saving("extra", 1) == pytest.approx(0.5, abs=0.01)
+    assert "--max-events" in part.notes[0]
+    assert analyse(profile).window == pytest.approx(1.2, abs=0.001)
+
+
 def test_a_hang_is_not_replayed(tmp_path):
     tables = Machine(programs.imbalance, 2).tables()
     tables["trace_windows"] = tables["trace_windows"].assign(end=3600.0, closed_by="killed")

@@ -12,25 +12,30 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from .analysis import Analysis
-from .trace import has_trace
+from .trace import MAX_EVENTS, has_trace
 
 if TYPE_CHECKING:
     from ..profile import Profile
 
 __all__ = ["Analysis", "DoubtWarning", "analyse", "has_trace", "predict"]
 
-_analyses: WeakKeyDictionary[Profile, Analysis] = WeakKeyDictionary()
+_analyses: WeakKeyDictionary[Profile, dict[int, Analysis]] = WeakKeyDictionary()
 
 
 class DoubtWarning(UserWarning):
     """The trace holds something that the replay does not model."""
 
 
-def analyse(profile: Profile) -> Analysis:
-    """Matches and aligns the profile's trace, once. Raises ProfileError if it has none to use."""
-    if profile not in _analyses:
-        _analyses[profile] = Analysis(profile)
-    return _analyses[profile]
+def analyse(profile: Profile, max_events: int = MAX_EVENTS) -> Analysis:
+    """Matches and aligns the profile's trace, once. Raises ProfileError if it has none to use.
+
+    Of a trace with more than `max_events` events in all, it uses the beginning.
+    """
+    known = _analyses.setdefault(profile, {})
+    limit = min(max_events, profile.storage.length("trace_events")) if has_trace(profile) else 0
+    if limit not in known:
+        known[limit] = Analysis(profile, max_events)
+    return known[limit]
 
 
 def predict(profile: Profile, region: str, reduction: float) -> float:

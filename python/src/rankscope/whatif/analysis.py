@@ -32,8 +32,8 @@ class Analysis:
     A region is given by its name or its path, and a stretch as "site -> site".
     """
 
-    def __init__(self, profile: Profile) -> None:
-        self.replay = Replay(read_trace(profile))
+    def __init__(self, profile: Profile, max_events: int) -> None:
+        self.replay = Replay(read_trace(profile, max_events))
         self.window = self.replay.measured_time
         self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])

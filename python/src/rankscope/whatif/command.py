@@ -18,6 +18,7 @@ from ..errors import ProfileError
 from ..profile import load
 from . import analyse, report
 from .analysis import GROUPINGS
+from .trace import MAX_EVENTS
 
 
 def _fraction(text: str) -> float:
@@ -32,9 +33,10 @@ def _fraction(text: str) -> float:
 
 
 def _positive(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
+    digits = re.sub(r"[,_ ](?=\d{3}(\D|$))", "", text.strip())
+    if not digits.isdecimal() or int(digits) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 1 up")
-    return int(text)
+    return int(digits)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,12 +54,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=_positive, default=10, metavar="N", help="rows in each table (default: 10)"
     )
+    parser.add_argument(
+        "--max-events",
+        type=_positive,
+        default=MAX_EVENTS,
+        metavar="N",
+        help=f"of a larger trace, use the beginning (default: {MAX_EVENTS:,}, which take 7 GB)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.reduction is not None and arguments.region is None:
         raise ProfileError("--reduction needs --region; the ranking shows every reduction")
-    analysis = analyse(load(arguments.file))
+    analysis = analyse(load(arguments.file), arguments.max_events)
     if arguments.region is None:
         sections = report.overview(analysis, arguments.by, arguments.top)
     else:

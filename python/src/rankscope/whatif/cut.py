@@ -9,12 +9,13 @@ import numpy as np
 from ..errors import ProfileError
 from ..storage import Array
 from ..text import seconds
+from . import excerpt
 from .arrays import NONE, concatenated_ranges, numbered, run_starts, search_within, size_of
 from .matching import Collectives, Messages
 from .trace import CALL, Trace
 
 FINISHED = ("finalizing", "finalized")
-CLOSED_EARLY = ("full", "pcontrol")
+CLOSED_EARLY = ("full", "pcontrol", excerpt.CLOSED_BY)
 LEAST_KEPT = 0.8  # of the common time, for a cut with no message in flight to be worth it
 SETTLING_ROUNDS = 1000  # and a few for each rank
 

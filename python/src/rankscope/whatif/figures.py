@@ -20,18 +20,19 @@ if TYPE_CHECKING:
 
 CURVES = len(style.PALETTE)
 CANDIDATES = 20
+MAX_EVENTS = 3_000_000  # keeps the page quick
 MOMENTS = 1500  # at which the critical path is drawn
 IN_MPI, OTHER, WORK = "in MPI calls", "other regions", "work"
 BELOW = {"y": -0.2, "yanchor": "top"}
 
 
 def notes(profile: Profile) -> list[str]:
-    analysis = analyse(profile)
+    analysis = analyse(profile, MAX_EVENTS)
     return [*analysis.notes, *analysis.doubts]
 
 
 def curves(profile: Profile) -> go.Figure:
-    ranking = analyse(profile).ranking(limit=CANDIDATES).head(CURVES)
+    ranking = analyse(profile, MAX_EVENTS).ranking(limit=CANDIDATES).head(CURVES)
     lines = [
         go.Scatter(
             x=REDUCTIONS,
@@ -63,7 +64,7 @@ def _path_at_moments(replay: Replay) -> tuple[Array, Array, Array]:
 
 
 def critical_path(profile: Profile) -> go.Figure:
-    analysis = analyse(profile)
+    analysis = analyse(profile, MAX_EVENTS)
     replay, timeline = analysis.replay, analysis.replay.timeline
     times, nodes, in_call = _path_at_moments(replay)
     outside = OUTSIDE if analysis.grouping == "region" else WORK

@@ -50,7 +50,12 @@ class Graph:
         np.cumsum(np.bincount(target, minlength=len(lane)), out=first_edge[1:])
         self._size = len(lane)
         order = np.empty(len(lane), np.int32)
-        self._arrays: tuple[Array, ...] = (lane.astype(np.int32), first_edge, source.astype(np.int32), order)
+        self._arrays: tuple[Array, ...] = (
+            lane.astype(np.int32),
+            first_edge,
+            source.astype(np.int32),
+            order,
+        )
         self._struct = ctypes.byref(_Struct(len(lane), *map(_pointer, self._arrays)))
         scratch = np.empty((size_of(lane), PROGRESS_FIELDS), np.int64)
         _loops().rs_graph_sort(self._struct, _pointer(scratch))

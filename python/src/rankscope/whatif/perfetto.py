@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..commands import warn
 from ..progress import progress
 from ..storage import Array
 from .arrays import run_starts
@@ -124,6 +125,8 @@ def _arrows(trace: Trace, messages: Messages, tracks: _Tracks) -> Iterator[str]:
 def write(profile: Profile, path: Path) -> None:
     """All of every window, not only the part that is replayed. A name in .gz is compressed."""
     trace = read_trace(profile)
+    if len(trace.events.kind) < trace.recorded_events:
+        warn(f"exporting the first {len(trace.events.kind):,} of {trace.recorded_events:,} events")
     messages = match_messages(trace)
     align(trace, messages, match_collectives(trace))
     tracks = _Tracks(trace)

@@ -10,6 +10,7 @@ import numpy as np
 from ..ranges import format_ranges
 from ..storage import Array
 from ..text import percent, plural, seconds, shorten
+from . import excerpt
 from .arrays import NONE, size_of
 from .cut import FINISHED
 from .replay import Replay
@@ -21,6 +22,7 @@ NOTABLE_CLOCK_ERROR = 100e-6
 ENDINGS = {
     "full": "a window was full (RANKSCOPE_TRACE_EVENTS)",
     "pcontrol": "MPI_Pcontrol(0) closed a window",
+    excerpt.CLOSED_BY: "the limit on events read was reached (whatif --max-events)",
     "running": "the job was still running",
 }
 
@@ -73,12 +75,12 @@ def _why_cut(replay: Replay) -> str:
 
 def notes(replay: Replay, matching: Matching) -> list[str]:
     cut, timeline, windows = replay.cut, replay.timeline, replay.trace.windows
-    events = len(timeline.lane) - len(timeline.first)
+    events, recorded = len(timeline.lane) - len(timeline.first), replay.trace.recorded_events
     run = max(float(windows["wall_time"].max()), cut.length)
     return [
         f"Replayed {seconds(cut.length)} from {seconds(cut.start)} on: {percent(cut.length / run)} "
-        f"of the run, and {percent(events / max(len(replay.trace.events.kind), 1))} of the "
-        f"trace's {plural(len(replay.trace.events.kind), 'event')}, on "
+        f"of the run, and {percent(events / max(recorded, 1))} of the "
+        f"trace's {plural(recorded, 'event')}, on "
         f"{plural(len(windows), 'rank')}.{_why_cut(replay)}",
         f"Matched {plural(matching.messages, 'message')} and "
         f"{plural(matching.collectives, 'collective')}; {matching.unmatched:,} unmatched. With "

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import ProfileError
 from ..storage import Array, Column
+from .excerpt import Columns, read_excerpt
 
 if TYPE_CHECKING:
     from ..profile import Profile
 
+MAX_EVENTS = 20_000_000  # a replay takes up to 350 bytes for each
 EVENT_KINDS = ("call", "polls", "enter", "leave")
 CALL, POLLS, ENTER, LEAVE = range(len(EVENT_KINDS))
 TRANSFER_KINDS = (
@@ -68,6 +70,7 @@ class Transfers:
 @dataclass
 class Trace:
     world_size: int
+    recorded_events: int  # in the file
     windows: pd.DataFrame  # of the ranks whose window opened, with their host and wall time
     channels: pd.DataFrame
     events: Events
@@ -122,26 +125,19 @@ def _read_windows(profile: Profile) -> pd.DataFrame:
     return windows.merge(profile.table("ranks", columns=["rank", "host", "wall_time"]), on="rank")
 
 
-def _read_events(profile: Profile) -> Events:
-    read = profile.storage.read("trace_events", [field.name for field in fields(Events)])
-    numbers = {name: column.values for name, column in read.items() if column.strings is None}
-    return Events(
-        kind=_kinds(read["kind"], EVENT_KINDS),
-        region=read["region"],
-        function=read["function"],
-        site=read["site"],
-        caller=read["caller"],
-        **numbers,
-    )
+def _as_events(read: Columns) -> Events:
+    texts = ("region", "function", "site", "caller")
+    columns: dict[str, Any] = {
+        each.name: read[each.name] if each.name in texts else read[each.name].values
+        for each in fields(Events)
+    }
+    return Events(**{**columns, "kind": _kinds(read["kind"], EVENT_KINDS)})
 
 
-def _read_transfers(profile: Profile) -> Transfers:
-    read = profile.storage.read("trace_transfers", [field.name for field in fields(Transfers)])
-    columns = {name: column.values for name, column in read.items()}
-    columns["kind"] = _kinds(read["kind"], TRANSFER_KINDS)
-    for flag in ("pending", "synchronous", "wildcard"):
-        columns[flag] = columns[flag] != 0
-    return Transfers(**columns)
+def _as_transfers(read: Columns) -> Transfers:
+    columns = {each.name: read[each.name].values for each in fields(Transfers)}
+    flags = {name: columns[name] != 0 for name in ("pending", "synchronous", "wildcard")}
+    return Transfers(**{**columns, **flags, "kind": _kinds(read["kind"], TRANSFER_KINDS)})
 
 
 def _is_sound(trace: Trace) -> bool:
@@ -160,13 +156,21 @@ def _is_sound(trace: Trace) -> bool:
     )
 
 
-def read_trace(profile: Profile) -> Trace:
+def read_trace(profile: Profile, max_events: int = MAX_EVENTS) -> Trace:
+    """Of a trace with more events than that, each rank's first ones."""
+    storage, windows = profile.storage, _read_windows(profile)
+    recorded = storage.length("trace_events")
+    if recorded > max_events:
+        events, transfers = read_excerpt(storage, windows, max(max_events // len(windows), 1))
+    else:
+        events, transfers = storage.read("trace_events"), storage.read("trace_transfers")
     trace = Trace(
-        windows=_read_windows(profile),
         world_size=int(profile.meta["world_size"]),
+        recorded_events=recorded,
+        windows=windows,
         channels=profile.table("trace_channels"),
-        events=_read_events(profile),
-        transfers=_read_transfers(profile),
+        events=_as_events(events),
+        transfers=_as_transfers(transfers),
     )
     if not _is_sound(trace):
         raise ProfileError(f"{profile.path} is damaged: its trace's tables contradict each other")
