@@ -84,6 +84,27 @@ def test_clocks_with_messages_in_one_direction_only(tmp_path, drift):
     assert_predicts(machine, profile, ["stage0", "stage1", "stage2"], 1e-7)
 
 
+@pytest.mark.parametrize("skew", [0, 2e-4, 100])
+@pytest.mark.parametrize("collectives", [0, 1, 50])
+def test_clocks_when_a_wait_has_several_possible_causes(tmp_path, skew, collectives):
+    def stencil(rank):
+        generator = random.Random(rank.number)
+        for step in range(50):
+            if step < collectives:
+                yield from rank.collective()
+            rank.work(generator.uniform(0.002, 0.008), "all")
+            rank.work(0.002 * (rank.number == 2), "one")
+            requests = []
+            for offset in (-1, 1):
+                requests.append((yield from rank.irecv((rank.number + offset) % rank.size)))
+                yield from rank.send((rank.number + offset) % rank.size)
+            yield from rank.wait(*requests)
+
+    machine = Machine(stencil, 6)
+    profile = machine.profile(tmp_path, wrong_clocks(4, 6, skew, 1e-4 * bool(skew)))
+    assert_predicts(machine, profile, ["all", "one"], 1e-4)
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_random_programs_are_exact(tmp_path, seed):
     machine = Machine(programs.tangle(seed), 2 + seed % 4)

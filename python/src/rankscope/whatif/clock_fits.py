@@ -10,6 +10,7 @@ from ..storage import Array
 
 LARGEST_DRIFT = 2e-3
 LEAST_SPREAD = 0.25  # of the window, for samples to tell a drift
+JITTER = 20e-6
 SLOWEST_NETWORK = 1e9  # bytes a second
 LEAST_EVIDENCE = 1e-3  # of the window: the waiting that overrules the time of day
 
@@ -27,10 +28,23 @@ class Sightings(NamedTuple):
     duration: Array  # of the call that completed the receive
     bytes: Array
 
-    def waited(self, latency: float) -> Sightings:
-        """Those whose receive took too long to be all transfer."""
-        long = self.duration > 2 * (latency + self.bytes / SLOWEST_NETWORK)
-        return Sightings(*(column[long] for column in self))
+    def part(self, rows: Array) -> Sightings:
+        return Sightings(*(column[rows] for column in self))
+
+    def waited(self, latency: float) -> Array:
+        """Whose receive took too long to be all transfer."""
+        long: Array = self.duration > 2 * (latency + self.bytes / SLOWEST_NETWORK)
+        return long
+
+    def steady(self, route: Array, latency: float) -> Array:
+        """Which ones were waited for and took as long as their route's one before. That happens
+        when a message is what ends the wait, and otherwise only by chance."""
+        rows = np.flatnonzero(self.waited(latency))
+        rows = rows[np.argsort(route[rows], kind="stable")]
+        same = (np.diff(route[rows]) == 0) & (np.abs(np.diff(self.delay[rows])) < JITTER)
+        steady = np.zeros(len(route), bool)
+        steady[rows[1:][same]] = True
+        return steady
 
     def least_delay(self, slope: float) -> float:
         return float((self.delay - slope * self.time).min(initial=np.inf))
@@ -71,23 +85,29 @@ def _floor_slope(seen: Sightings, span: float) -> float:
     return slope
 
 
-def fit_messages(out: Sightings, back: Sightings, latency: float, span: float) -> Line:
+def fit_messages(
+    out: Sightings, back: Sightings, latency: float, span: float, reach: float
+) -> Line:
     """No message arrives before it is sent, which bounds the offset on either side.
 
     The middle is wrong where one rank is always the late one. A receive that waits ends just after
     its send begins, so the bound that explains most waiting is taken, less one latency. Where
-    nobody waits, the time of day stands as far as the bounds allow.
+    nobody waits, or the bound is beyond `reach`, the clock moves only as far as it must.
     """
-    out_waited, back_waited = out.waited(latency), back.waited(latency)
+    out_waited, back_waited = out.part(out.waited(latency)), back.part(back.waited(latency))
+    middle = float(np.median(np.concatenate([out.time, back.time])))
     candidates: list[tuple[float, float, Line]] = []
     for slope in (0.0, _floor_slope(out_waited, span), -_floor_slope(back_waited, span)):
         low, high = -back.least_delay(-slope), out.least_delay(slope)
         margin = min(latency, (high - low) / 2)
         contradiction = min(high - low, 0)
         low, high = low + margin, high - margin
-        for offset in filter(np.isfinite, (min(max(0, low), high), low, high)):
+        nearest = min(max(-slope * middle, low), high)
+        for offset in filter(np.isfinite, (nearest, low, high)):
+            if offset != nearest and abs(offset + slope * middle) > reach:
+                continue
             waiting = out_waited.waiting(offset, slope) + back_waited.waiting(-offset, -slope)
-            if not candidates:
+            if offset == slope == 0:
                 waiting += LEAST_EVIDENCE * span
             candidates.append((contradiction, waiting, Line(offset, slope)))
     return max(candidates, key=lambda candidate: candidate[:2])[2]

@@ -22,6 +22,7 @@ from .trace import Trace
 
 TOLERANCE = 5e-6  # seconds by which an effect may precede its cause
 LONGEST_LATENCY = 50e-6
+LEAST_DELAY = 1e-8
 REPAIR_ROUNDS = 200
 
 
@@ -56,6 +57,7 @@ class _Alignment:
 
     def __init__(self, trace: Trace, links: _Links) -> None:
         self.events, self.links = trace.events, links
+        self.communicating = trace.transfers.event
         origin = trace.windows["origin"].to_numpy()
         self.offset = trace.by_rank((origin - origin.min()) / 1e9, 0)
         self.scale = np.ones(len(self.offset))
@@ -81,8 +83,10 @@ class _Alignment:
         own = np.where(contradicted, np.arange(len(self.clock)), NONE)
         self.clock = numbered(self.clock, own)
 
-    def join(self, one: Array, other: Array, fit: Callable[[Array, Array], Line]) -> Array:
-        """Joins clocks by samples between the ranks `one` and `other`, the best sampled first.
+    def join(
+        self, one: Array, other: Array, worth: Array, fit: Callable[[Array, Array], Line]
+    ) -> Array:
+        """Joins clocks by samples between the ranks `one` and `other`, those worth most first.
 
         `fit` gets the samples of two clocks, and which of them run from the joined clock to the
         new one; it says how far the new one is ahead. Returns each rank's tree.
@@ -98,7 +102,7 @@ class _Alignment:
 
         count = size_of(self.clock)
         shift, stretch, tree = np.zeros(count), np.ones(count), np.arange(count)
-        for old, new, position in _spanning_tree(pairs, np.bincount(pair), count):
+        for old, new, position in _spanning_tree(pairs, np.bincount(pair, worth[across]), count):
             ahead = fit(samples[position], one[samples[position]] == old)
             stretch[new] = stretch[old] / (1 + ahead.slope)
             shift[new] = shift[old] - stretch[new] * ahead.offset
@@ -119,36 +123,45 @@ class _Alignment:
             new = np.where(outward, member_end[samples], first_end[samples])
             return fit_exits(old, new - old, self.span)
 
-        return self.join(self.events.rank[first], self.events.rank[member], fit)
+        return self.join(
+            self.events.rank[first], self.events.rank[member], np.ones(len(first)), fit
+        )
 
-    def join_by_messages(self) -> None:
-        links, events = self.links, self.events
-        sent, delay = self.aligned(events.start, links.cause), self.delays()
-        duration = events.end[links.effect] - events.start[links.effect]
-        latency = float(duration.min(initial=LONGEST_LATENCY))
+    def join_by_messages(self, chosen: Array, reach: float) -> None:
+        """By some of the links. No clock moves further than `reach` without a contradiction."""
+        events, effect, size = self.events, self.links.effect[chosen], self.links.bytes[chosen]
+        one, other = self.cause_rank[chosen], self.effect_rank[chosen]
+        if (self.clock[one] == self.clock[other]).all():
+            return
+        sent, delay = self.aligned(events.start, self.links.cause[chosen]), self.delays()[chosen]
+        duration = events.end[effect] - events.start[effect]
+        latency = float(
+            (events.end - events.start)[self.communicating].min(initial=LONGEST_LATENCY)
+        )
+        # A call that completes several messages waited for one, which may be plain already.
+        closest = np.full(len(events.end), np.inf)
+        np.minimum.at(closest, effect, np.abs(delay))
+        duration[(np.abs(delay) > closest[effect]) & (closest[effect] < duration / 2)] = 0
+        seen = Sightings(sent, delay, duration, size)
 
         def fit(samples: Array, outward: Array) -> Line:
-            out, back = samples[outward], samples[~outward]
-            return fit_messages(
-                Sightings(sent[out], delay[out], duration[out], links.bytes[out]),
-                Sightings(sent[back] + delay[back], delay[back], duration[back], links.bytes[back]),
-                latency,
-                self.span,
-            )
+            out, back = seen.part(samples[outward]), seen.part(samples[~outward])
+            back = back._replace(time=back.time + back.delay)
+            return fit_messages(out, back, latency, self.span, reach)
 
-        self.join(self.cause_rank, self.effect_rank, fit)
+        self.join(one, other, seen.steady(numbered(one, other), latency), fit)
 
     def repair(self, clock: Array) -> None:
         """Sets clocks forward until no effect precedes its cause, if any offsets can do that."""
         cause, effect, delay = clock[self.cause_rank], clock[self.effect_rank], self.delays()
         across = cause != effect
-        if not (delay[across] < 0).any():
+        if not (delay[across] < LEAST_DELAY).any():
             return
         least = pd.Series(delay[across]).groupby([cause[across], effect[across]]).min()
         cause, effect = (least.index.get_level_values(level).to_numpy() for level in (0, 1))
         shift = np.zeros(size_of(clock))
         for _ in range(REPAIR_ROUNDS):
-            needed = shift[cause] - least.to_numpy()
+            needed = shift[cause] - least.to_numpy() + LEAST_DELAY
             if (needed <= shift[effect]).all():
                 self.offset += shift[clock]
                 return
@@ -188,9 +201,11 @@ def align(trace: Trace, messages: Messages, collectives: Collectives) -> float:
     if size_of(clock) > 1:
         trees = alignment.join_by_exits(collectives)
         inside = trees[alignment.cause_rank] == trees[alignment.effect_rank]
-        if not (alignment.delays()[inside] < -TOLERANCE).any():
-            alignment.clock = numbered(trees)
-        alignment.join_by_messages()
+        error = -float(alignment.delays()[inside].min(initial=0))
+        if error > TOLERANCE:
+            alignment.join_by_messages(inside, reach=4 * error)
+        alignment.clock = numbered(trees)
+        alignment.join_by_messages(~inside, reach=np.inf)
         alignment.repair(clock)
     contradiction = -float(alignment.delays().min(initial=0))
 
