@@ -266,8 +266,8 @@ int64_t rs_event_tables_add(struct rs_event_tables *tables, const struct rs_rank
     const struct rs_trace_chunk_block **chunks =
         rs_allocate(rank->view->block_count, sizeof *chunks);
     size_t count = 0;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_TRACE_CHUNK, struct rs_trace_chunk_block, chunk)
-    chunks[count++] = chunk;
+    RS_VIEW_EACH (rank->view, RS_BLOCK_TRACE_CHUNK, struct rs_trace_chunk_block, chunk)
+        chunks[count++] = chunk;
     qsort(chunks, count, sizeof *chunks, by_thread);
 
     for (size_t i = 0; i < count;) {

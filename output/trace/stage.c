@@ -71,8 +71,7 @@ static void begin_tables(struct trace *trace, struct rs_job *job)
 
 static void add_channels(const struct trace *trace, const struct rs_rank *rank)
 {
-    RS_VIEW_EACH(rank->view, RS_BLOCK_TRACE_CHANNELS, struct rs_trace_channels_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_TRACE_CHANNELS, struct rs_trace_channels_block, block) {
         for (size_t i = 0; i < RS_BLOCK_ITEMS(block, channels); i++) {
             const struct rs_trace_channel *channel = &block->channels[i];
             struct channel_row row = {rank->rank,    channel->peer < 0 ? -1 : channel->peer,
