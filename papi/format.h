@@ -45,12 +45,34 @@ struct rs_count {
     uint64_t ticks;   /* for how much of the time it was counting */
 };
 
+/* Software-defined events can hold any bits, and so can a damaged record. */
+static inline int64_t rs_wrapping_difference(int64_t later, int64_t earlier)
+{
+    return (int64_t)((uint64_t)later - (uint64_t)earlier);
+}
+
+static inline struct rs_count rs_count_since(struct rs_count later, struct rs_count earlier)
+{
+    return (struct rs_count){rs_wrapping_difference(later.value, earlier.value),
+                             rs_wrapping_difference(later.in_calls, earlier.in_calls),
+                             later.ticks - earlier.ticks};
+}
+
+static inline void rs_count_add(struct rs_count *sum, struct rs_count more)
+{
+    sum->value = (int64_t)((uint64_t)sum->value + (uint64_t)more.value);
+    sum->in_calls = (int64_t)((uint64_t)sum->in_calls + (uint64_t)more.in_calls);
+    sum->ticks += more.ticks;
+}
+
 struct rs_count_pair {
     struct rs_count total, at_entry;
 };
 
 enum rs_counts_flag {
-    RS_COUNTS_OPEN = 1,     /* a reader adds the thread's totals, less at_entry */
+    /* Of a region: a reader adds the thread's totals, less at_entry. Of a thread: it has gone on
+     * counting since it was last read. */
+    RS_COUNTS_OPEN = 1,
     RS_COUNTS_IN_CALLS = 2, /* in_calls is measured */
 };
 

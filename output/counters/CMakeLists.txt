@@ -1,1 +1,1 @@
-target_sources(rankscope_output PRIVATE stage.c)
+target_sources(rankscope_output PRIVATE events.c stage.c totals.c)

@@ -1,0 +1,78 @@
+/* counters.h in a build without PAPI: whatever asks for an event is told why it gets none. */
+#include "papi/absent.h"
+
+#include "core/record.h"
+#include "core/settings.h"
+#include "core/warn.h"
+#include "papi/counters.h"
+
+#include <math.h>
+
+bool rs_counters_load(void)
+{
+    rs_warn("events", "events are not counted: " RS_WITHOUT_PAPI);
+    return false;
+}
+
+void rs_counters_start(void)
+{
+    const char *events = rs_setting_text(RS_SETTING_EVENTS);
+    if (!*events || rs_counters_load())
+        return;
+    struct rs_event_block refusal = {.block.kind = RS_BLOCK_EVENT, .kind = RS_EVENT_REFUSED};
+    rs_record_append_text(&refusal, sizeof refusal, events, RS_WITHOUT_PAPI, RS_ROOM_RESERVE);
+}
+
+void rs_counters_join(void) {}
+
+bool rs_counters_name_to_code(const char *name, int *code)
+{
+    (void)name, (void)code;
+    return rs_counters_load();
+}
+
+bool rs_counters_code_to_name(int code, char *name, size_t size)
+{
+    (void)code, (void)name, (void)size;
+    return rs_counters_load();
+}
+
+int rs_counters_add(const char *name)
+{
+    (void)name;
+    rs_counters_load();
+    return -1;
+}
+
+const char *rs_counters_name(int event)
+{
+    (void)event;
+    return "";
+}
+
+const char *rs_counters_description(int event)
+{
+    return rs_counters_name(event);
+}
+
+void rs_tally_add_region(struct rs_tally *tally, const struct rs_region *region)
+{
+    (void)tally, (void)region;
+}
+
+void rs_tally_read_thread(struct rs_tally *tally, struct rs_thread *thread)
+{
+    (void)thread;
+    *tally = (struct rs_tally){0};
+}
+
+void rs_tally_subtract(struct rs_tally *tally, const struct rs_tally *earlier)
+{
+    (void)tally, (void)earlier;
+}
+
+double rs_tally_value(const struct rs_tally *tally, int event)
+{
+    (void)tally, (void)event;
+    return NAN;
+}

@@ -1,0 +1,344 @@
+#include "papi/meter.h"
+
+#include "core/placement/node.h"
+#include "core/record.h"
+#include "core/settings.h"
+#include "core/warn.h"
+#include "papi/library.h"
+#include "papi/rows.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { UNREGISTERED = -1 }; /* what a software-defined event reads before the program has it */
+
+/* The running set of one component. */
+struct source {
+    const struct rs_set *set;
+    int handle; /* PAPI_NULL once it has failed */
+    bool attached;
+    uint64_t awaited; /* a bit for each place in the set */
+    uint64_t read_at;
+    long long values[RS_MAX_COUNTERS];
+};
+
+struct rs_meter {
+    atomic_bool locked;
+    bool open, in_call;
+    uint64_t read_at;
+    struct rs_counts_row *totals;
+    size_t source_count, descriptors;
+    int handles[RS_MAX_SETS];
+    struct source sources[RS_MAX_SETS];
+};
+
+static RS_THREAD_LOCAL bool reading; /* an event's callback may itself enter a region */
+static atomic_uint_fast64_t seen_counters;
+static size_t open_descriptors;
+
+/* Its own thread waits for as long as it takes. Others give up on a thread that was stopped, or
+ * that left by longjmp, in the middle of a reading. */
+RS_INLINE struct rs_meter *lock(struct rs_thread *thread)
+{
+    enum { PATIENCE_NANOSECONDS = 500000000 };
+    struct rs_meter *meter = __atomic_load_n(&thread->client[RS_CLIENT_COUNTERS], __ATOMIC_ACQUIRE);
+    if (!meter || reading)
+        return NULL;
+    reading = true;
+    uint64_t since = 0;
+    while (RS_UNLIKELY(atomic_exchange_explicit(&meter->locked, true, memory_order_acquire))) {
+        since = since ? since : rs_nanoseconds();
+        if (thread != rs_self && rs_nanoseconds() - since > PATIENCE_NANOSECONDS) {
+            reading = false;
+            return NULL;
+        }
+        sched_yield();
+    }
+    return meter;
+}
+
+RS_INLINE void unlock(struct rs_meter *meter)
+{
+    atomic_store_explicit(&meter->locked, false, memory_order_release);
+    reading = false;
+}
+
+void rs_meter_abandon_reading(struct rs_thread *thread)
+{
+    if (reading)
+        unlock(thread->client[RS_CLIENT_COUNTERS]);
+}
+
+bool rs_meter_has_seen(unsigned counter)
+{
+    return atomic_load_explicit(&seen_counters, memory_order_relaxed) >> counter & 1;
+}
+
+static void note_registrations(struct source *source, long long *values)
+{
+    for (size_t i = 0; i < source->set->size; i++) {
+        if (!(source->awaited >> i & 1))
+            continue;
+        if (values[i] == UNREGISTERED) {
+            values[i] = 0;
+            continue;
+        }
+        unsigned counter = source->set->counters[i];
+        source->awaited &= ~(UINT64_C(1) << i);
+        if (!(atomic_fetch_or(&seen_counters, UINT64_C(1) << counter) >> counter & 1))
+            rs_plan_record(rs_plan.counters[counter].event, NULL);
+    }
+}
+
+static void give_up(struct source *source, int result)
+{
+    source->handle = PAPI_NULL;
+    rs_warn("events-failed", "the events of PAPI's %s component stopped counting (%s)%s",
+            rs_papi_component_name(source->set->component), rs_papi.strerror(result),
+            source->set->scope == RS_SCOPE_PROCESS ? "; keep them registered until the end" : "");
+}
+
+RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64_t now)
+{
+    long long values[RS_MAX_COUNTERS];
+    int result = rs_papi.read(source->handle, values);
+    if (RS_UNLIKELY(result != PAPI_OK)) {
+        give_up(source, result);
+        return;
+    }
+    if (RS_UNLIKELY(source->awaited))
+        note_registrations(source, values);
+
+    const struct rs_set *set = source->set;
+    uint64_t ticks = now - source->read_at;
+    source->read_at = now;
+    for (size_t i = 0; i < set->size; i++) {
+        struct rs_count *count = &meter->totals->counts[set->counters[i]].total;
+        int64_t change = rs_wrapping_difference(values[i], source->values[i]);
+        source->values[i] = values[i];
+        rs_count_add(count, (struct rs_count){change, meter->in_call ? change : 0, ticks});
+    }
+}
+
+/* Other components run the program's callbacks, which do not expect a thread of ours. */
+RS_INLINE bool may_read(const struct rs_thread *thread, const struct source *source)
+{
+    return thread == rs_self || source->attached ||
+           (source->set->scope != RS_SCOPE_THREAD && rs_self);
+}
+
+RS_INLINE void advance(const struct rs_thread *thread, struct rs_meter *meter, uint64_t now)
+{
+    if (RS_UNLIKELY(!meter->open))
+        return;
+    int saved_errno = errno;
+    uint64_t ticks = rs_elapsed(meter->read_at, now);
+    meter->read_at += ticks;
+    for (size_t i = 0; i < meter->source_count; i++) {
+        struct source *source = &meter->sources[i];
+        if (RS_LIKELY(source->handle != PAPI_NULL && may_read(thread, source)))
+            read_source(meter, source, meter->read_at);
+    }
+    meter->totals->ticks += ticks;
+    errno = saved_errno;
+}
+
+void rs_meter_enter_region(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    struct rs_counts_row *row = rs_region_counts(thread, region, meter->totals->width);
+    advance(thread, meter, now);
+    if (RS_LIKELY(row))
+        rs_counts_enter(row, meter->totals);
+    unlock(meter);
+}
+
+void rs_meter_leave_region(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, now);
+    struct rs_counts_row *row = rs_region_counts(thread, region, meter->totals->width);
+    if (RS_LIKELY(row && row->flags & RS_COUNTS_OPEN))
+        rs_counts_leave(row, meter->totals);
+    else if (row) /* it was entered before anything was counted */
+        row->ticks += rs_elapsed(region->row->started, now);
+    unlock(meter);
+}
+
+void rs_meter_cross_call(struct rs_thread *thread, bool entering)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, rs_ticks());
+    meter->in_call = entering;
+    unlock(meter);
+}
+
+void rs_meter_read(struct rs_thread *thread, struct rs_count *totals, uint64_t *ticks)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, rs_ticks());
+    for (size_t i = 0; totals && i < meter->totals->width; i++)
+        totals[i] = meter->totals->counts[i].total;
+    if (totals)
+        *ticks = meter->totals->ticks;
+    unlock(meter);
+}
+
+void rs_meter_begin_run(struct rs_thread *thread)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, rs_ticks());
+    rs_counts_mark(meter->totals, meter->totals);
+    unlock(meter);
+}
+
+static void start_source(struct rs_meter *meter, struct source *source, const struct rs_set *set)
+{
+    *source = (struct source){.set = set,
+                              .handle = meter->handles[set - rs_plan.sets],
+                              .attached = source->attached,
+                              .read_at = meter->read_at};
+    for (size_t i = 0; i < set->size; i++)
+        source->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
+    int result = rs_papi.start(source->handle);
+    if (result != PAPI_OK)
+        give_up(source, result);
+}
+
+void rs_meter_take_turn(struct rs_thread *thread)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, rs_ticks());
+    for (size_t i = 0; meter->open && i < meter->source_count; i++) {
+        struct source *source = &meter->sources[i];
+        if (source->set->scope != RS_SCOPE_THREAD || source->handle == PAPI_NULL)
+            continue;
+        size_t next = (size_t)(source->set - rs_plan.sets);
+        do
+            next = (next + 1) % rs_plan.set_count;
+        while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || meter->handles[next] == PAPI_NULL);
+        rs_papi.stop(source->handle, NULL);
+        start_source(meter, source, &rs_plan.sets[next]);
+    }
+    unlock(meter);
+}
+
+/* Each event of each thread is an open file. Most of those are the program's to use. */
+static bool take_descriptors(struct rs_meter *meter, size_t count)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && open_descriptors + count > limit.rlim_cur / 2) {
+        rs_warn("events-files", "some threads are not counted: their events would take more than "
+                                "half of the files that the process may open; raise ulimit -n");
+        return false;
+    }
+    open_descriptors += count;
+    meter->descriptors += count;
+    return true;
+}
+
+static bool is_to_count(const struct rs_thread *thread, const struct rs_set *set)
+{
+    static enum { UNDECIDED, OURS, THEIRS } owners[RS_MAX_SETS];
+    if (set->scope == RS_SCOPE_THREAD || thread->number != 0)
+        return set->scope == RS_SCOPE_THREAD;
+    size_t number = (size_t)(set - rs_plan.sets);
+    if (owners[number] == UNDECIDED) {
+        char topic[32];
+        snprintf(topic, sizeof topic, "events%d", set->component);
+        owners[number] = set->scope == RS_SCOPE_PROCESS || rs_node_is_first(topic) ? OURS : THEIRS;
+    }
+    return owners[number] == OURS;
+}
+
+static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
+{
+    bool reads_itself = thread->number == 0 && thread->tid == gettid() && !rs_plan.multiplexed;
+    bool has_thread_source = false;
+    for (size_t i = 0; i < rs_plan.set_count; i++) {
+        const struct rs_set *set = &rs_plan.sets[i];
+        bool of_thread = set->scope == RS_SCOPE_THREAD;
+        if (!is_to_count(thread, set) || (of_thread && !take_descriptors(meter, set->size)))
+            continue;
+        pid_t tid = of_thread && !reads_itself ? thread->tid : 0;
+        int result = rs_set_open(&meter->handles[i], set->codes, set->size, tid);
+        if (result != PAPI_OK)
+            rs_warn("events-thread", "some threads are not counted: PAPI answered '%s'",
+                    rs_papi.strerror(result));
+        if (result != PAPI_OK || (of_thread && has_thread_source))
+            continue;
+        has_thread_source |= of_thread;
+        struct source *source = &meter->sources[meter->source_count++];
+        source->set = set;
+        source->attached = tid != 0;
+    }
+}
+
+static struct rs_meter *new_meter(struct rs_thread *thread)
+{
+    struct rs_meter *meter = calloc(1, sizeof *meter);
+    if (!meter)
+        return NULL;
+    for (size_t i = 0; i < RS_MAX_SETS; i++)
+        meter->handles[i] = PAPI_NULL;
+    meter->totals = rs_counts_widen(NULL, thread, 0, rs_plan.counter_count);
+    if (!meter->totals) {
+        free(meter);
+        return NULL;
+    }
+    if (rs_setting_number(RS_SETTING_EVENTS_IN_MPI))
+        meter->totals->flags |= RS_COUNTS_IN_CALLS;
+    return meter;
+}
+
+void rs_meter_open(struct rs_thread *thread)
+{
+    if (!thread->client[RS_CLIENT_COUNTERS])
+        __atomic_store_n(&thread->client[RS_CLIENT_COUNTERS], new_meter(thread), __ATOMIC_RELEASE);
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    struct rs_counts_row *totals = rs_counts_widen(meter->totals, thread, 0, rs_plan.counter_count);
+    if (!meter->open && totals) {
+        meter->totals = totals;
+        totals->flags |= RS_COUNTS_OPEN;
+        meter->open = true;
+        open_sets(thread, meter);
+        meter->read_at = rs_ticks();
+        for (size_t i = 0; i < meter->source_count; i++)
+            start_source(meter, &meter->sources[i], meter->sources[i].set);
+    }
+    unlock(meter);
+}
+
+void rs_meter_close(struct rs_thread *thread)
+{
+    struct rs_meter *meter = lock(thread);
+    if (!meter)
+        return;
+    advance(thread, meter, rs_ticks());
+    for (size_t i = 0; i < rs_plan.set_count; i++)
+        rs_set_close(&meter->handles[i]);
+    open_descriptors -= meter->descriptors;
+    meter->descriptors = meter->source_count = 0;
+    meter->open = false;
+    meter->totals->flags &= ~RS_COUNTS_OPEN;
+    unlock(meter);
+}

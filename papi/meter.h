@@ -1,0 +1,40 @@
+/* One thread's event sets, and the totals that their readings add up to.
+ *
+ * PAPI reads a thread's own counters with an instruction that gives nonsense on any other thread.
+ * So the main thread reads its own, and all other threads' sets are attached: the kernel reads
+ * those for anybody, which is how threads that never call us are counted. */
+#ifndef RS_PAPI_METER_H
+#define RS_PAPI_METER_H
+
+#include "core/region.h"
+#include "papi/plan.h"
+
+/* These four are called within rs_session_enter, on any thread. */
+
+/* Starts the plan's sets for a thread, unless they run. Its totals go on from where they were. */
+void rs_meter_open(struct rs_thread *thread);
+
+/* Reads and frees them. */
+void rs_meter_close(struct rs_thread *thread);
+
+/* Reads what the caller can, and begins the run there. */
+void rs_meter_begin_run(struct rs_thread *thread);
+
+/* Gives the next multiplexed set its turn. */
+void rs_meter_take_turn(struct rs_thread *thread);
+
+/* Reads what the caller can. `totals` (may be NULL) gets RS_MAX_COUNTERS counts and the ticks. */
+void rs_meter_read(struct rs_thread *thread, struct rs_count *totals, uint64_t *ticks);
+
+/* The thread's own hooks: one PAPI_read for each component. */
+void rs_meter_enter_region(struct rs_thread *thread, struct rs_region *region, uint64_t now);
+void rs_meter_leave_region(struct rs_thread *thread, struct rs_region *region, uint64_t now);
+void rs_meter_cross_call(struct rs_thread *thread, bool entering);
+
+/* For a thread that ends: it may have been cancelled in the middle of a reading. */
+void rs_meter_abandon_reading(struct rs_thread *thread);
+
+/* Whether a reading has shown that this software-defined counter is registered. */
+bool rs_meter_has_seen(unsigned counter);
+
+#endif

@@ -1,0 +1,64 @@
+/* The process's events, and how their counters are shared out among PAPI's event sets.
+ * It only grows. Change it within rs_session_enter, while no thread's meter is open. */
+#ifndef RS_PAPI_PLAN_H
+#define RS_PAPI_PLAN_H
+
+#include "papi/format.h"
+#include "papi/trial.h"
+
+enum { RS_MAX_SETS = 16 };
+
+struct rs_event {
+    char name[RS_EVENT_NAME_SIZE];
+    char description[RS_REASON_SIZE]; /* of a refused event, the reason */
+    enum rs_event_kind kind;
+    uint8_t counter, denominator;
+    bool published; /* the record and the user know of it as it is now */
+};
+
+struct rs_counter {
+    struct rs_event *event;
+    uint8_t set;
+    bool awaited; /* software-defined, and not yet seen to be registered */
+};
+
+/* Counters that run together. Several sets of RS_SCOPE_THREAD take turns. */
+struct rs_set {
+    int component;
+    enum rs_scope scope;
+    size_t size;
+    int codes[RS_MAX_COUNTERS];
+    uint8_t counters[RS_MAX_COUNTERS];
+};
+
+struct rs_plan {
+    size_t event_count, counter_count, set_count;
+    bool multiplexed;
+    struct rs_set sets[RS_MAX_SETS];
+    struct rs_counter counters[RS_MAX_COUNTERS];
+    struct rs_event events[RS_MAX_EVENTS];
+};
+extern struct rs_plan rs_plan;
+
+/* NULL if nothing of that name was asked for. */
+struct rs_event *rs_plan_find(const char *name);
+
+/* Finds room for those of `count` countable events (one or two) that have none yet, in one set if
+ * they fit. False if that would need more turns than are allowed, or if a limit is reached. */
+bool rs_plan_place(const struct rs_named_event *events, size_t count, bool allow_turns);
+
+/* Each returns the event, or NULL if it is refused or there are too many. */
+struct rs_event *rs_plan_add_ratio(const char *name, const char *description,
+                                   const struct rs_event *numerator,
+                                   const struct rs_event *denominator);
+struct rs_event *rs_plan_refuse(const char *name, const char *reason);
+
+bool rs_plan_is_multiplexed(unsigned counter);
+
+/* Writes what has changed to the record, and gives one warning for each reason of refusal. */
+void rs_plan_publish(void);
+
+/* Notes an event in the record, and tells nobody. With a reason, it notes it as not counted. */
+void rs_plan_record(const struct rs_event *event, const char *reason);
+
+#endif

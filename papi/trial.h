@@ -1,0 +1,30 @@
+/* Event sets, and finding out what can be counted by trying it: PAPI's own lists promise events
+ * that a virtual machine or the kernel's settings then refuse. Needs a started PAPI. */
+#ifndef RS_PAPI_TRIAL_H
+#define RS_PAPI_TRIAL_H
+
+#include "papi/names.h"
+
+#include <sys/types.h>
+
+enum { RS_REASON_SIZE = 512 };
+
+/* Makes a stopped set of events of one component, attached to a thread unless tid is 0. Returns
+ * PAPI's result; after a failure *set is PAPI_NULL. */
+int rs_set_open(int *set, const int *codes, size_t count, pid_t tid);
+
+/* Stops and frees a set, unless it is PAPI_NULL, which it then becomes. */
+void rs_set_close(int *set);
+
+/* PAPI's result of counting these events together. No set of ours may be running. */
+int rs_trial(const int *codes, size_t count);
+
+/* Resolves a name and tries the event alone. If it cannot be counted, `reason` gives the cause and
+ * the cure, and event->name the best spelling known. */
+bool rs_trial_by_name(const char *typed, struct rs_named_event *event, char *reason);
+bool rs_trial_of_event(struct rs_named_event *event, char *reason);
+
+/* Whether the kernel refuses all of the processor's counters; if so, `reason` says why. */
+bool rs_processor_refuses(char *reason);
+
+#endif
