@@ -15,11 +15,11 @@ endif()
 # Compute nodes often lack the link that has no version in its name.
 file(REAL_PATH ${PAPI_LIBRARY} papi_file)
 
-set(shared derived.c library.c names.c trial.c)
+set(shared derived.c library.c names.c set.c trial.c)
 target_sources(rankscope_objects PRIVATE
   ${shared} adapter.c counters.c courtesy.c meter.c plan.c request.c rows.c session.c turns.c)
 target_sources(rankscope-events PRIVATE ${shared} list.c)
-target_link_libraries(rankscope-events PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(rankscope-events PRIVATE rankscope_common ${CMAKE_DL_LIBS})
 foreach(target IN ITEMS rankscope_objects rankscope-events)
   target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
 endforeach()

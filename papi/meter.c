@@ -4,8 +4,8 @@
 #include "core/record.h"
 #include "core/settings.h"
 #include "core/warn.h"
-#include "papi/library.h"
 #include "papi/rows.h"
+#include "papi/set.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -20,8 +20,7 @@ enum { UNREGISTERED = -1 }; /* what a software-defined event reads before the pr
 /* The running set of one component. */
 struct source {
     const struct rs_set *set;
-    int handle; /* PAPI_NULL once it has failed */
-    bool attached;
+    const struct rs_open_set *running; /* NULL once it has failed */
     uint64_t awaited; /* a bit for each place in the set */
     uint64_t read_at;
     long long values[RS_MAX_COUNTERS];
@@ -33,8 +32,8 @@ struct rs_meter {
     uint64_t read_at;
     struct rs_counts_row *totals;
     size_t source_count, descriptors;
-    int handles[RS_MAX_SETS];
     struct source sources[RS_MAX_SETS];
+    struct rs_open_set sets[RS_MAX_SETS];
 };
 
 static RS_THREAD_LOCAL bool reading; /* an event's callback may itself enter a region */
@@ -97,7 +96,7 @@ static void note_registrations(struct source *source, long long *values)
 
 static void give_up(struct source *source, int result)
 {
-    source->handle = PAPI_NULL;
+    source->running = NULL;
     rs_warn("events-failed", "the events of PAPI's %s component stopped counting (%s)%s",
             rs_papi_component_name(source->set->component), rs_papi.strerror(result),
             source->set->scope == RS_SCOPE_PROCESS ? "; keep them registered until the end" : "");
@@ -106,7 +105,7 @@ static void give_up(struct source *source, int result)
 RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64_t now)
 {
     long long values[RS_MAX_COUNTERS];
-    int result = rs_papi.read(source->handle, values);
+    int result = rs_set_read(source->running, values);
     if (RS_UNLIKELY(result != PAPI_OK)) {
         give_up(source, result);
         return;
@@ -128,7 +127,7 @@ RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64
 /* Other components run the program's callbacks, which do not expect a thread of ours. */
 RS_INLINE bool may_read(const struct rs_thread *thread, const struct source *source)
 {
-    return thread == rs_self || source->attached ||
+    return thread == rs_self || source->running->shared ||
            (source->set->scope != RS_SCOPE_THREAD && rs_self);
 }
 
@@ -141,7 +140,7 @@ RS_INLINE void advance(const struct rs_thread *thread, struct rs_meter *meter, u
     meter->read_at += ticks;
     for (size_t i = 0; i < meter->source_count; i++) {
         struct source *source = &meter->sources[i];
-        if (RS_LIKELY(source->handle != PAPI_NULL && may_read(thread, source)))
+        if (RS_LIKELY(source->running && may_read(thread, source)))
             read_source(meter, source, meter->read_at);
     }
     meter->totals->ticks += ticks;
@@ -210,12 +209,11 @@ void rs_meter_begin_run(struct rs_thread *thread)
 static void start_source(struct rs_meter *meter, struct source *source, const struct rs_set *set)
 {
     *source = (struct source){.set = set,
-                              .handle = meter->handles[set - rs_plan.sets],
-                              .attached = source->attached,
+                              .running = &meter->sets[set - rs_plan.sets],
                               .read_at = meter->read_at};
     for (size_t i = 0; i < set->size; i++)
         source->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
-    int result = rs_papi.start(source->handle);
+    int result = rs_set_start(source->running);
     if (result != PAPI_OK)
         give_up(source, result);
 }
@@ -228,13 +226,13 @@ void rs_meter_take_turn(struct rs_thread *thread)
     advance(thread, meter, rs_ticks());
     for (size_t i = 0; meter->open && i < meter->source_count; i++) {
         struct source *source = &meter->sources[i];
-        if (source->set->scope != RS_SCOPE_THREAD || source->handle == PAPI_NULL)
+        if (source->set->scope != RS_SCOPE_THREAD || !source->running)
             continue;
         size_t next = (size_t)(source->set - rs_plan.sets);
         do
             next = (next + 1) % rs_plan.set_count;
-        while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || meter->handles[next] == PAPI_NULL);
-        rs_papi.stop(source->handle, NULL);
+        while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || !meter->sets[next].is_open);
+        rs_set_stop(source->running);
         start_source(meter, source, &rs_plan.sets[next]);
     }
     unlock(meter);
@@ -270,6 +268,7 @@ static bool is_to_count(const struct rs_thread *thread, const struct rs_set *set
 
 static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
 {
+    /* Its own set is much quicker to read, and the main thread is there to do so at the end. */
     bool reads_itself = thread->number == 0 && thread->tid == gettid() && !rs_plan.multiplexed;
     bool has_thread_source = false;
     for (size_t i = 0; i < rs_plan.set_count; i++) {
@@ -278,16 +277,14 @@ static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
         if (!is_to_count(thread, set) || (of_thread && !take_descriptors(meter, set->size)))
             continue;
         pid_t tid = of_thread && !reads_itself ? thread->tid : 0;
-        int result = rs_set_open(&meter->handles[i], set->codes, set->size, tid);
+        int result = rs_set_open(&meter->sets[i], set->codes, set->size, tid);
         if (result != PAPI_OK)
             rs_warn("events-thread", "some threads are not counted: PAPI answered '%s'",
                     rs_papi.strerror(result));
         if (result != PAPI_OK || (of_thread && has_thread_source))
             continue;
         has_thread_source |= of_thread;
-        struct source *source = &meter->sources[meter->source_count++];
-        source->set = set;
-        source->attached = tid != 0;
+        meter->sources[meter->source_count++].set = set;
     }
 }
 
@@ -296,8 +293,6 @@ static struct rs_meter *new_meter(struct rs_thread *thread)
     struct rs_meter *meter = calloc(1, sizeof *meter);
     if (!meter)
         return NULL;
-    for (size_t i = 0; i < RS_MAX_SETS; i++)
-        meter->handles[i] = PAPI_NULL;
     meter->totals = rs_counts_widen(NULL, thread, 0, rs_plan.counter_count);
     if (!meter->totals) {
         free(meter);
@@ -335,7 +330,7 @@ void rs_meter_close(struct rs_thread *thread)
         return;
     advance(thread, meter, rs_ticks());
     for (size_t i = 0; i < rs_plan.set_count; i++)
-        rs_set_close(&meter->handles[i]);
+        rs_set_close(&meter->sets[i]);
     open_descriptors -= meter->descriptors;
     meter->descriptors = meter->source_count = 0;
     meter->open = false;

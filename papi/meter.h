@@ -1,8 +1,4 @@
-/* One thread's event sets, and the totals that their readings add up to.
- *
- * PAPI reads a thread's own counters with an instruction that gives nonsense on any other thread.
- * So the main thread reads its own, and all other threads' sets are attached: the kernel reads
- * those for anybody, which is how threads that never call us are counted. */
+/* One thread's event sets, and the totals that their readings add up to. */
 #ifndef RS_PAPI_METER_H
 #define RS_PAPI_METER_H
 

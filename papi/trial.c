@@ -1,66 +1,22 @@
 #include "papi/trial.h"
 
-#include "papi/library.h"
+#include "papi/set.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-int rs_set_open(int *set, const int *codes, size_t count, pid_t tid)
-{
-    *set = PAPI_NULL;
-    int result = rs_papi.create_eventset(set);
-    if (result == PAPI_OK && tid)
-        result = rs_papi.assign_eventset_component(*set, rs_papi.get_event_component(codes[0]));
-    if (result == PAPI_OK && tid)
-        result = rs_papi.attach(*set, (unsigned long)tid);
-    for (size_t i = 0; i < count && result == PAPI_OK; i++)
-        result = rs_papi.add_event(*set, codes[i]);
-    if (result != PAPI_OK)
-        rs_set_close(set);
-    return result;
-}
-
-void rs_set_close(int *set)
-{
-    if (*set == PAPI_NULL)
-        return;
-    rs_papi.stop(*set, NULL);
-    rs_papi.cleanup_eventset(*set);
-    rs_papi.destroy_eventset(set);
-    *set = PAPI_NULL;
-}
 
 int rs_trial(const int *codes, size_t count)
 {
-    int set;
+    struct rs_open_set set;
     long long values[RS_MAX_COUNTERS];
     int result = rs_set_open(&set, codes, count, 0);
     if (result == PAPI_OK)
-        result = rs_papi.start(set);
+        result = rs_set_start(&set);
     if (result == PAPI_OK)
-        result = rs_papi.read(set, values);
+        result = rs_set_read(&set, values);
     rs_set_close(&set);
     return result;
-}
-
-/* The errno of asking the kernel for one event in user mode, or 0. PAPI's codes lose the cause. */
-static int kernel_answer(uint32_t type, uint64_t config)
-{
-    struct perf_event_attr event = {.type = type,
-                                    .size = PERF_ATTR_SIZE_VER0,
-                                    .config = config,
-                                    .disabled = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
-    long descriptor = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    close((int)descriptor);
-    return 0;
 }
 
 static void explain_permission(char *reason, int highest_level)
@@ -79,7 +35,7 @@ static void explain_permission(char *reason, int highest_level)
 
 static bool kernel_refuses(char *reason)
 {
-    int answer = kernel_answer(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+    int answer = rs_kernel_answer(false);
     if (answer == EACCES || answer == EPERM)
         explain_permission(reason, 2);
     else if (answer)
@@ -93,7 +49,7 @@ bool rs_processor_refuses(char *reason)
 {
     if (kernel_refuses(reason))
         return true;
-    if (kernel_answer(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) == 0)
+    if (rs_kernel_answer(true) == 0)
         return false;
     snprintf(reason, RS_REASON_SIZE,
              "this machine has no hardware counters (no PMU, as in many virtual machines); use a "

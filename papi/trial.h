@@ -1,20 +1,11 @@
-/* Event sets, and finding out what can be counted by trying it: PAPI's own lists promise events
+/* Finding out what can be counted by trying it: PAPI's own lists promise events
  * that a virtual machine or the kernel's settings then refuse. Needs a started PAPI. */
 #ifndef RS_PAPI_TRIAL_H
 #define RS_PAPI_TRIAL_H
 
 #include "papi/names.h"
 
-#include <sys/types.h>
-
 enum { RS_REASON_SIZE = 512 };
-
-/* Makes a stopped set of events of one component, attached to a thread unless tid is 0. Returns
- * PAPI's result; after a failure *set is PAPI_NULL. */
-int rs_set_open(int *set, const int *codes, size_t count, pid_t tid);
-
-/* Stops and frees a set, unless it is PAPI_NULL, which it then becomes. */
-void rs_set_close(int *set);
 
 /* PAPI's result of counting these events together. No set of ours may be running. */
 int rs_trial(const int *codes, size_t count);

@@ -231,7 +231,7 @@ static void write_regions(struct counters *counters, const struct rs_job *job,
     for (size_t i = 0; i < rank->region_count; i++) {
         const struct rs_region_stats *region = &rank->regions[i];
         const struct rs_counts_row *totals = totals_of(counters, (uint32_t)region->thread);
-        if (!totals)
+        if (!totals || !region->entered)
             continue;
         stretches[i].mpi_time = region->mpi_time;
         stretches[i].cut_short |= (region->quality & RS_QUALITY_THROTTLED) != 0;

@@ -143,12 +143,12 @@ struct section {
     size_t region_count;
     bool splits_mpi;
     bool marks[2];
+    char layout[sizeof "prrr" + PRINTED_REGIONS];
 };
 
-static struct rs_grid *begin_grid(const struct section *section)
+static struct rs_grid *begin_grid(struct section *section)
 {
     const char *titles[4 + PRINTED_REGIONS] = {"Counters", "whole run", "per thread-second"};
-    char layout[sizeof "prrr" + PRINTED_REGIONS] = "p";
     size_t count = 3;
     if (section->splits_mpi)
         titles[count++] = "outside MPI";
@@ -159,8 +159,9 @@ static struct rs_grid *begin_grid(const struct section *section)
             length--;
         titles[count++] = rs_string(rs_intern_format("%.*s%s", (int)length, name, name[length] ? ".." : ""));
     }
-    memset(layout + 1, 'r', count - 1);
-    return rs_grid_begin(layout, titles);
+    memset(section->layout, 'r', count);
+    section->layout[0] = 'p';
+    return rs_grid_begin(section->layout, titles);
 }
 
 static void add_line(struct section *section, struct rs_grid *grid, rs_text event)
