@@ -1,6 +1,7 @@
 #include "output/destination.h"
 
 #include "output/memory.h"
+#include "output/print.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -172,6 +173,14 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
 char *rs_destination_path(const struct rs_destination *destination)
 {
     return rs_format("%s%s%s", destination->directory, destination->stem, destination->extension);
+}
+
+void rs_destination_complain(const struct rs_destination *destination, const char *what,
+                             const char *problem, const char *sequel)
+{
+    char *path = rs_destination_path(destination);
+    rs_complain("cannot write the %s %s: %s%s", what, path, problem, sequel);
+    free(path);
 }
 
 const char *rs_destination_open(struct rs_destination *destination)

@@ -22,6 +22,10 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
 /* To be freed. */
 char *rs_destination_path(const struct rs_destination *destination);
 
+/* Prints "cannot write the WHAT PATH: PROBLEMSEQUEL". */
+void rs_destination_complain(const struct rs_destination *destination, const char *what,
+                             const char *problem, const char *sequel);
+
 /* Creates an empty `temporary` file in the directory. Returns NULL, or why it cannot. */
 const char *rs_destination_open(struct rs_destination *destination);
 

@@ -14,11 +14,6 @@ hid_t rs_file_check(struct rs_file *file, hid_t result)
     return result;
 }
 
-bool rs_file_failed(const struct rs_file *file)
-{
-    return file->error != 0;
-}
-
 struct rs_file *rs_file_create(const char *path)
 {
     struct rs_file *file = rs_allocate(1, sizeof *file);

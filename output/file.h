@@ -11,8 +11,6 @@ enum { RS_FORMAT_VERSION = 1 };
 /* Writes into the existing file at `path`. With NULL, it starts as failed. */
 struct rs_file *rs_file_create(const char *path);
 
-bool rs_file_failed(const struct rs_file *file);
-
 /* Root attributes. */
 void rs_file_set_text(struct rs_file *file, const char *name, const char *value);
 void rs_file_set_integer(struct rs_file *file, const char *name, int64_t value);

@@ -3,7 +3,7 @@
 #include "output/destination.h"
 #include "output/file.h"
 #include "output/memory.h"
-#include "output/print.h"
+#include "output/outlet.h"
 #include "output/stages.h"
 
 #include <errno.h>
@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Analysis takes findings from the stages before it. Those after it use what others set late. */
 static const struct rs_stage *const stages[] = {
@@ -32,10 +31,9 @@ struct rs_merge {
     size_t rank_capacity, finished_ranks;
     struct rs_file *file; /* NULL until the first record */
     struct rs_spill *spills;
-    struct rs_destination profile, summary;
-    const char *refusal;  /* why the profile could not be opened */
-    FILE *summary_stream; /* NULL if it is off or goes to a file */
-    bool summary_to_file;
+    struct rs_destination profile;
+    const char *refusal; /* why the profile could not be written */
+    struct rs_outlet outlet;
 };
 
 static struct rs_merge *merge_of(const struct rs_job *job)
@@ -108,29 +106,6 @@ struct rs_merge *rs_merge_begin(const struct rs_merge_options *options)
     return merge;
 }
 
-static void choose_summary(struct rs_merge *merge, const struct rs_view *first)
-{
-    const char *chosen = merge->options.summary;
-    const char *where = chosen ? chosen : rs_view_fact(first, "RANKSCOPE_SUMMARY");
-    if (!where || !*where || strcmp(where, "stderr") == 0 || strcmp(where, "/dev/stderr") == 0) {
-        merge->summary_stream = stderr;
-    } else if (strcmp(where, "stdout") == 0 || strcmp(where, "/dev/stdout") == 0) {
-        merge->summary_stream = stdout;
-    } else if (strcmp(where, "off") != 0 && strcmp(where, "/dev/null") != 0) {
-        merge->summary_to_file = true;
-        rs_destination_choose(&merge->summary, first, chosen, "RANKSCOPE_SUMMARY", ".txt",
-                              &merge->options);
-    }
-}
-
-static void complain_of(const char *what, const struct rs_destination *destination,
-                        const char *problem, const char *sequel)
-{
-    char *path = rs_destination_path(destination);
-    rs_complain("cannot write the %s %s: %s%s", what, path, problem, sequel);
-    free(path);
-}
-
 static void open_profile(struct rs_merge *merge, const struct rs_view *first, const char *chosen)
 {
     rs_destination_choose(&merge->profile, first, chosen, "RANKSCOPE_OUTPUT", ".h5",
@@ -141,11 +116,12 @@ static void open_profile(struct rs_merge *merge, const struct rs_view *first, co
 static void start(struct rs_merge *merge, const struct rs_rank *first)
 {
     merge->job.world_size = first->view->header->world_size;
-    choose_summary(merge, first->view);
+    rs_outlet_choose(&merge->outlet, first->view, &merge->options);
     open_profile(merge, first->view, merge->options.output);
     /* Records are often collected because the job's own choice could not be written. */
     if (merge->refusal && !merge->options.output && !merge->options.at_finalize) {
-        complain_of("profile", &merge->profile, merge->refusal, "; trying the current directory");
+        rs_destination_complain(&merge->profile, "profile", merge->refusal,
+                                "; trying the current directory");
         rs_destination_free(&merge->profile);
         open_profile(merge, first->view, "./");
     }
@@ -195,11 +171,6 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
     return NULL;
 }
 
-bool rs_merge_failed(const struct rs_merge *merge)
-{
-    return merge->file && rs_file_failed(merge->file);
-}
-
 static char *compose_summary(const struct rs_merge *merge)
 {
     char *summary = NULL;
@@ -230,40 +201,6 @@ static char *finish_file(struct rs_merge *merge)
     return path;
 }
 
-static bool save_summary(struct rs_destination *destination, const char *text)
-{
-    const char *problem = rs_destination_open(destination);
-    char *path = NULL;
-    if (!problem && (dprintf(destination->descriptor, "%s", text) < 0 ||
-                     !(path = rs_destination_commit(destination))))
-        problem = strerror(errno);
-    free(path);
-    if (problem)
-        complain_of("summary", destination, problem, "; it follows here");
-    return !problem;
-}
-
-/* In one write, so that ranks' own output does not land inside it. */
-static void print_summary(struct rs_merge *merge, const char *summary, const char *path)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = rs_checked(open_memstream(&text, &length));
-    fputs(summary, out);
-    if (path) {
-        fputc('\n', out);
-        rs_print_path(out, "Profile: ", path);
-    }
-    fclose(out);
-    if (merge->summary_to_file && !save_summary(&merge->summary, text))
-        merge->summary_stream = stderr;
-    if (merge->summary_stream) {
-        fflush(merge->summary_stream);
-        dprintf(fileno(merge->summary_stream), "\n%s", text);
-    }
-    free(text);
-}
-
 char *rs_merge_end(struct rs_merge *merge)
 {
     char *path = NULL;
@@ -274,9 +211,9 @@ char *rs_merge_end(struct rs_merge *merge)
         char *summary = compose_summary(merge);
         rs_file_set_summary(merge->file, summary);
         path = finish_file(merge);
-        print_summary(merge, summary, path);
+        rs_outlet_print(&merge->outlet, summary, path);
         if (!path)
-            complain_of("profile", &merge->profile, merge->refusal, "");
+            rs_destination_complain(&merge->profile, "profile", merge->refusal, "");
         free(summary);
     }
     rs_merge_abandon(merge);
@@ -296,8 +233,7 @@ void rs_merge_abandon(struct rs_merge *merge)
     rs_spills_close(merge->spills);
     if (started)
         rs_destination_free(&merge->profile);
-    if (merge->summary_to_file)
-        rs_destination_free(&merge->summary);
+    rs_outlet_free(&merge->outlet);
     free(merge->job.ranks);
     free(merge);
 }

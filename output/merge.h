@@ -31,9 +31,6 @@ struct rs_merge *rs_merge_begin(const struct rs_merge_options *options);
  * Returns NULL, or why this record was left out. */
 const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, bool alive);
 
-/* Whether the file can no longer be written. The summary still can. */
-bool rs_merge_failed(const struct rs_merge *merge);
-
 /* Finishes the file, prints the summary and frees the merge. Returns the file's path, to be freed,
  * once it is safely on disk; NULL, with no file left behind, on failure or without any record. */
 char *rs_merge_end(struct rs_merge *merge);

@@ -5,24 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-static struct rs_index known_paths = {.value_size = sizeof(rs_text)};
-static rs_text quality_texts[RS_QUALITY_LIMIT];
-
-rs_text rs_quality_text(unsigned quality)
-{
-    static const char *const names[] = {"time_estimated", "bytes_estimated", "folded",
-                                        "throttled",      "dropped",         "open",
-                                        "folded_by_node"};
-    rs_text *text = &quality_texts[quality % RS_QUALITY_LIMIT];
-    if (*text)
-        return *text;
-    for (size_t bit = 0; bit < RS_COUNT_OF(names); bit++)
-        if (quality >> bit & 1)
-            *text = rs_intern_format("%s%s%s", rs_string(*text), *text ? "," : "", names[bit]);
-    return *text = *text ? *text : rs_intern("exact");
-}
 
 static double seconds_between(const struct rs_rank *rank, uint64_t start, uint64_t end)
 {
@@ -85,24 +67,6 @@ struct rs_place rs_rank_place(const struct rs_rank *rank, uint32_t site_block)
     return site ? rs_symbols_place(site, rank->resolved) : (struct rs_place){0};
 }
 
-static rs_text join_path(rs_text parent, rs_text name)
-{
-    const rs_text key[] = {parent, name};
-    rs_text *path = rs_index_at(&known_paths, key, sizeof key);
-    if (*path)
-        return *path;
-    char *encoded = rs_allocate(strlen(rs_string(name)) + 1, strlen("%2F")), *end = encoded;
-    for (const char *letter = rs_string(name); *letter; letter++) {
-        if (*letter == '/' || *letter == '%')
-            end = stpcpy(end, *letter == '/' ? "%2F" : "%25");
-        else
-            *end++ = *letter;
-    }
-    *path = rs_intern_format("%s%s%s", rs_string(parent), parent ? "/" : "", encoded);
-    free(encoded);
-    return *path;
-}
-
 static void widen(double *min, double *max, double shortest, double longest)
 {
     *min = fmin(*min, shortest);
@@ -114,7 +78,7 @@ static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_
     const struct rs_name_block *name = rs_view_block(rank->view, row->name, RS_BLOCK_NAME, 0);
     struct rs_frame frame = rs_symbols_name(name, rank->resolved);
     const uint32_t key[] = {row->block.thread,
-                            join_path(rs_rank_path(rank, row->parent), frame.function)};
+                            rs_join_path(rs_rank_path(rank, row->parent), frame.function)};
     rank->resolved[row->block.id] = rs_index_add(&rank->region_index, key, sizeof key);
     struct rs_region_stats *region = region_of(rank, row->block.id);
     if (!region->path)
@@ -224,7 +188,7 @@ static void sum_regions(struct rs_rank *rank)
         struct rs_region_stats *region = region_at(rank, position);
         struct rs_region_stats *parent = region_at(rank, region->parent);
         region->self_time = fmax(0, region->self_time + region->time);
-        region->entered |= region->count || region->mpi_count;
+        region->entered |= region->count || region->time > 0 || region->mpi_count;
         if (!parent)
             continue;
         parent->entered |= region->entered;
@@ -263,9 +227,9 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
             region->mpi_time += time;
     }
 
-    bool main_thread = thread->block.thread == 0;
-    if (rank->finished ||
-        !(call ? main_thread || !rank->position.call : main_thread && !rank->position.call))
+    bool is_main = thread->block.thread == 0, none_in_call = !rank->position.call;
+    bool tells_more = call ? is_main || none_in_call : is_main && none_in_call;
+    if (rank->finished || !tells_more)
         return;
     rank->position = (struct rs_position){
         .call = call ? call->function : 0,
@@ -367,8 +331,7 @@ void rs_rank_free(struct rs_rank *rank)
 
 void rs_rank_forget_all(void)
 {
-    memset(quality_texts, 0, sizeof quality_texts);
-    rs_index_free(&known_paths);
+    rs_labels_forget_all();
     rs_symbols_forget_all();
     rs_text_forget_all();
 }

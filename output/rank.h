@@ -3,23 +3,8 @@
 #define RS_OUTPUT_RANK_H
 
 #include "output/index.h"
-#include "output/text.h"
+#include "output/labels.h"
 #include "output/view.h"
-
-/* What is not exact about a row. */
-enum rs_quality {
-    RS_QUALITY_TIME_SAMPLED = 1,
-    RS_QUALITY_BYTES_ESTIMATED = 2,
-    RS_QUALITY_FOLDED = 4,
-    RS_QUALITY_THROTTLED = 8,
-    RS_QUALITY_DROPPED = 16,
-    RS_QUALITY_OPEN = 32,    /* a region that the end of an unfinished record closed */
-    RS_QUALITY_BY_NODE = 64, /* a pair that stands for the ranks of a node */
-    RS_QUALITY_LIMIT = 128,
-};
-
-/* "exact", or the flags' names joined by commas. */
-rs_text rs_quality_text(unsigned quality);
 
 /* Where a call was made. */
 struct rs_place {

@@ -106,56 +106,43 @@ static bool region_is_sound(const struct rs_view *view, const struct rs_region_r
     return depth <= DEPTH_LIMIT;
 }
 
+/* The block as the type that its kind gives it. */
+#define AS(type) ((const struct type *)block)
+
 static bool is_sound(const struct rs_view *view, const struct rs_block *block)
 {
-    const union {
-        const struct rs_block *block;
-        const struct rs_fact_block *fact;
-        const struct rs_warning_block *warning;
-        const struct rs_module_block *module;
-        const struct rs_site_block *site;
-        const struct rs_name_block *name;
-        const struct rs_function_block *function;
-        const struct rs_region_row *region;
-        const struct rs_call_row *call;
-        const struct rs_sizes_row *sizes;
-        const struct rs_pair_row *pair;
-        const struct rs_comm_block *comm;
-        const struct rs_comm_use_row *use;
-        const struct rs_samples_block *samples;
-    } as = {block};
-
     switch (block->kind) {
     case RS_BLOCK_FACT:
-        return rs_block_text(block, as.fact->text);
+        return rs_block_text(block, AS(rs_fact_block)->text);
     case RS_BLOCK_WARNING:
-        return rs_block_text(block, as.warning->text);
+        return rs_block_text(block, AS(rs_warning_block)->text);
     case RS_BLOCK_MODULE:
-        return as.module->build_id_length <= sizeof as.module->build_id &&
-               rs_block_text(block, as.module->path);
+        return AS(rs_module_block)->build_id_length <= sizeof AS(rs_module_block)->build_id &&
+               rs_block_text(block, AS(rs_module_block)->path);
     case RS_BLOCK_SITE:
-        return site_is_sound(view, as.site);
+        return site_is_sound(view, AS(rs_site_block));
     case RS_BLOCK_NAME:
-        return may_name(view, as.name->code.module, RS_BLOCK_MODULE) &&
-               rs_block_text(block, as.name->text);
+        return may_name(view, AS(rs_name_block)->code.module, RS_BLOCK_MODULE) &&
+               rs_block_text(block, AS(rs_name_block)->text);
     case RS_BLOCK_FUNCTION:
-        return as.function->category < RS_CATEGORIES && rs_block_text(block, as.function->name);
+        return AS(rs_function_block)->category < RS_CATEGORIES &&
+               rs_block_text(block, AS(rs_function_block)->name);
     case RS_BLOCK_REGION:
-        return region_is_sound(view, as.region);
+        return region_is_sound(view, AS(rs_region_row));
     case RS_BLOCK_CALL:
-        return names(view, as.call->function, RS_BLOCK_FUNCTION) &&
-               may_name(view, as.call->site, RS_BLOCK_SITE) &&
-               may_name(view, as.call->region, RS_BLOCK_REGION);
+        return names(view, AS(rs_call_row)->function, RS_BLOCK_FUNCTION) &&
+               may_name(view, AS(rs_call_row)->site, RS_BLOCK_SITE) &&
+               may_name(view, AS(rs_call_row)->region, RS_BLOCK_REGION);
     case RS_BLOCK_SIZES:
-        return names(view, as.sizes->function, RS_BLOCK_FUNCTION);
+        return names(view, AS(rs_sizes_row)->function, RS_BLOCK_FUNCTION);
     case RS_BLOCK_PAIR:
-        return as.pair->kind <= RS_PAIR_RMA;
+        return AS(rs_pair_row)->kind <= RS_PAIR_RMA;
     case RS_BLOCK_COMM:
-        return rs_block_text(block, as.comm->name);
+        return rs_block_text(block, AS(rs_comm_block)->name);
     case RS_BLOCK_COMM_USE:
-        return may_name(view, as.use->comm, RS_BLOCK_COMM);
+        return may_name(view, AS(rs_comm_use_row)->comm, RS_BLOCK_COMM);
     case RS_BLOCK_SAMPLES:
-        return names(view, as.samples->call, RS_BLOCK_CALL);
+        return names(view, AS(rs_samples_block)->call, RS_BLOCK_CALL);
     default:
         return true;
     }

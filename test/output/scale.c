@@ -4,6 +4,7 @@
  * Each rank is a coroutine that starts when its parent first listens to it, and is dropped after
  * its last message: only rank 0 learns the verdict. test_deliver.c runs whole trees of processes.
  */
+#include "core/proc.h"
 #include "runtime/transport.h"
 #include "test/check.h"
 #include "test/output/large_job.h"
@@ -73,6 +74,16 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* getrusage's figure would include the process that started this one. */
+static long own_peak_bytes(void)
+{
+    char status[4096] = "";
+    rs_proc_read("/proc/self/status", status, sizeof status);
+    const char *peak = strstr(status, "VmHWM:");
+    CHECK(peak);
+    return strtol(peak + strlen("VmHWM:"), NULL, 10) * 1024;
+}
+
 int main(int argc, char **argv)
 {
     world_size = argc == 2 ? (int)strtol(argv[1], NULL, 10) : 0;
@@ -83,13 +94,13 @@ int main(int argc, char **argv)
     CHECK(run_rank(0, 0));
     double seconds = now() - start;
 
-    struct rusage writer, ranks;
-    CHECK(wait4(-1, NULL, 0, &writer) > 0 && getrusage(RUSAGE_SELF, &ranks) == 0);
+    struct rusage writer;
+    CHECK(wait4(-1, NULL, 0, &writer) > 0);
     printf("{\"seconds\": %.3f, \"writer_seconds\": %.3f, \"writer_bytes\": %ld, "
            "\"rank_bytes\": %ld, \"record_bytes\": %llu, \"root_neighbours\": %d}\n",
            seconds,
            (double)(writer.ru_utime.tv_sec + writer.ru_stime.tv_sec) +
                (double)(writer.ru_utime.tv_usec + writer.ru_stime.tv_usec) / 1e6,
-           writer.ru_maxrss * 1024, ranks.ru_maxrss * 1024, record_bytes, root_neighbours);
+           writer.ru_maxrss * 1024, own_peak_bytes(), record_bytes, root_neighbours);
     return 0;
 }
