@@ -1,5 +1,6 @@
 #include "test/output/large_job.h"
 
+#include "core/placement/format.h"
 #include "test/output/synthetic.h"
 
 #include <dlfcn.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 
 enum { FUNCTIONS = 10, COMMUNICATORS = 3, PHASES = 5, STEPS = 10000, MESSAGE_BYTES = 65536 };
+enum { CPU_WORDS = JOB_RANKS_PER_HOST / 64 };
 enum { ALLREDUCE, WAITALL }; /* each of their ten rows has a full block of samples */
 
 static const struct {
@@ -41,6 +43,7 @@ static struct {
     struct rs_pair_row *pairs[JOB_NEIGHBOURS];
     struct rs_comm_use_row *uses[COMMUNICATORS];
     struct rs_timeline_block *timeline;
+    struct rs_place_row *place;
 } job;
 
 static uint64_t scramble(uint64_t value)
@@ -92,6 +95,17 @@ static void lay_out_calls(void)
     }
 }
 
+static void lay_out_placement(void)
+{
+    struct rs_cpus_block *node = synthetic_block(
+        job.record, RS_BLOCK_CPUS, 0, sizeof *node + JOB_RANKS_PER_HOST * sizeof *node->cpus);
+    for (int cpu = 0; cpu < JOB_RANKS_PER_HOST; cpu++)
+        node->cpus[cpu] =
+            (struct rs_cpu){(int16_t)cpu, (int16_t)(cpu / 64), (int16_t)(cpu / 16), 1};
+    job.place = synthetic_block(job.record, RS_BLOCK_PLACE, 0,
+                                sizeof *job.place + CPU_WORDS * sizeof *job.place->words);
+}
+
 static void lay_out(int world_size)
 {
     job.record = synthetic_record(0, world_size, wall_ticks);
@@ -102,6 +116,7 @@ static void lay_out(int world_size)
         job.regions[i] = synthetic_region(job.record, 0, parent, name, STEPS, 0);
     }
     lay_out_calls();
+    lay_out_placement();
     for (int i = 0; i < JOB_NEIGHBOURS; i++)
         job.pairs[i] = synthetic_pair(job.record, 0, STEPS, 0);
     for (int i = 0; i < COMMUNICATORS; i++) {
@@ -192,6 +207,17 @@ static void fill_pairs(int rank, int world_size)
     }
 }
 
+static void fill_place(int cpu)
+{
+    job.place->cpu = cpu;
+    job.place->usage[RS_USAGE_USER_NS] = about(wall_ticks - wall_ticks / 8);
+    job.place->usage[RS_USAGE_MINOR_FAULTS] = about(250000);
+    for (int word = 0; word < CPU_WORDS; word++) {
+        uint64_t bit = word == cpu / 64 ? UINT64_C(1) << cpu % 64 : 0;
+        job.place->words[word] = (struct rs_place_word){bit, bit};
+    }
+}
+
 const struct rs_record_header *large_job_record(int rank, int world_size)
 {
     if (!job.record)
@@ -201,6 +227,7 @@ const struct rs_record_header *large_job_record(int rank, int world_size)
     job.record->end_tick = SYNTHETIC_START + wall_ticks + about(SYNTHETIC_SECOND / 100);
     job.record->max_rss = about(250000) * 4096;
     snprintf(job.record->host, sizeof job.record->host, "node%05d", rank / JOB_RANKS_PER_HOST);
+    fill_place(rank % JOB_RANKS_PER_HOST);
     fill_regions();
     fill_pairs(rank, world_size);
     fill_calls(rank, world_size, rank == world_size / 3);
