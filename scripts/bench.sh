@@ -22,7 +22,7 @@ bench_command() {
     for name in "${names[@]}"; do
         say "Benchmark $name"
         options=(--build "$root/build")
-        [[ $name != overhead ]] || options+=("${peers[@]}")
+        case $name in overhead | gptl) options+=("${peers[@]}") ;; esac
         "$venv/bin/python" "$root/test/bench/bench_$name.py" "${options[@]}" || status=1
     done
     return $status

@@ -30,6 +30,8 @@ stage_mpich5() { test_conda_mpi mpich5 mpich5 mpicc mpich=5; }
 stage_mpich5_abi() { test_conda_mpi mpich5-abi mpich5 mpicc_abi mpich=5; }
 
 stage_papi() {
-    conda_environment papi papi && build_main &&
-        TEST_PAPI_PREFIX=$root/build-conda/papi run_pytest "$root/build" test/counters
+    conda_environment papi papi &&
+        build "$root/build-papi" "$(mpicc_of openmpi)" -DRANKSCOPE_WERROR=ON \
+            -DPAPI_ROOT="$root/build-conda/papi" &&
+        run_pytest "$root/build-papi" test/counters
 }

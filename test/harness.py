@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import subprocess
 import tempfile
@@ -54,6 +55,7 @@ class Build:
         version = subprocess.run([self.mpirun, "--version"], capture_output=True, text=True).stdout
         self.family = "mpich" if "HYDRA" in version else "openmpi"
         self.sanitizers = self.cache.get("RANKSCOPE_SANITIZE", "")
+        self.sanitizer_flags = [f"-fsanitize={self.sanitizers}"] if self.sanitizers else []
         self.compiled = {}
         # MPI's wrappers call the compilers that the build used, which can read its Fortran modules.
         compilers = {
@@ -94,6 +96,13 @@ class Build:
         """The shared library of MPI's C interface."""
         return Path(self.cache[f"MPI_{self.cache['MPI_C_LIB_NAMES'].split(';')[0]}_LIBRARY"])
 
+    def package(self, name, prefix=None):
+        """The flags that pkg-config gives for one of our packages, here or in an installed tree."""
+        search = {**os.environ, "PKG_CONFIG_PATH": f"{prefix or self.directory}/lib/pkgconfig"}
+        command = ["pkg-config", "--cflags", "--libs", name]
+        words = shlex.split(subprocess.check_output(command, text=True, env=search))
+        return (*words, *self.sanitizer_flags)
+
     def compile(self, source, *flags, link=False, compiler=None):
         """Builds a C, C++ or Fortran source once. With link, it is linked with librankscope."""
         source = ROOT / source
@@ -110,7 +119,7 @@ class Build:
             if link:
                 lib = self.library.parent
                 command += [f"-L{lib}", f"-Wl,-rpath,{lib}", "-lrankscope"]
-                command += [f"-fsanitize={self.sanitizers}"] if self.sanitizers else []
+                command += self.sanitizer_flags
             environment = {**os.environ, **self.environment}
             subprocess.run(command, check=True, cwd=output.parent, env=environment)
             self.compiled[key] = output

@@ -1,6 +1,5 @@
 """An installation outside the checkout, moved afterwards, used in each documented way."""
 
-import shlex
 import shutil
 
 import pytest
@@ -27,11 +26,6 @@ def consumer(build, module_job, prefix):
     module_job.run(["cmake", "-S", ROOT / "test/install/consumer", "-B", directory, *options])
     module_job.run(["cmake", "--build", directory])
     return directory
-
-
-def flags(job, prefix, package):
-    search = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
-    return shlex.split(job.run(["pkg-config", "--cflags", "--libs", package], search).stdout)
 
 
 def check_halo(job, program):
@@ -74,18 +68,20 @@ class TestCMake:
 @pytest.mark.parametrize("package", ["rankscope", "rankscope-static"])
 class TestPkgConfig:
     def test_the_example(self, build, job, prefix, package):
-        check_halo(job, build.compile(HALO, "-Wl,--as-needed", *flags(job, prefix, package), "-lm"))
+        check_halo(
+            job, build.compile(HALO, "-Wl,--as-needed", *build.package(package, prefix), "-lm")
+        )
 
     def test_all_mpi_calls_in_a_library(self, build, job, prefix, package):
         library = build.compile(PROGRAMS / "solver.cpp", "-shared", "-fPIC")
-        linking = ["-DLINKED", "-Wl,--as-needed", library, *flags(job, prefix, package)]
+        linking = ["-DLINKED", "-Wl,--as-needed", library, *build.package(package, prefix)]
         check_solver(job, build.compile(PROGRAMS / "solver_main.c", *linking))
 
     def test_fortran(self, build, job, prefix, package):
-        linking = ["-Wl,--as-needed", *flags(job, prefix, package)]
+        linking = ["-Wl,--as-needed", *build.package(package, prefix)]
         result = job.mpirun(build.compile(PROGRAMS / "timers.f90", *linking), preload=False)
         assert totals(result.profile.calls, "function")["MPI_Barrier"] == [6, 0, 0]
 
 
 def test_the_build_tree_serves_as_a_prefix(build, job):
-    check_halo(job, build.compile(HALO, *flags(job, build.directory, "rankscope"), "-lm"))
+    check_halo(job, build.compile(HALO, *build.package("rankscope"), "-lm"))
