@@ -12,6 +12,7 @@ from . import text
 from .aggregate import EXACT
 
 CELL_LIMIT = 120
+NOTICEABLE_SHARE = 0.001  # of the run; less is noise, and shown only among all rows
 
 
 class Field(NamedTuple):
@@ -27,6 +28,7 @@ class Listing:
     align: str
     rows: list[list[str]]
     omitted: int
+    precedence: list[int]  # of each row, from 0: the page shows the first few until asked for more
 
     def __str__(self) -> str:
         if not self.rows:
@@ -49,6 +51,7 @@ def listing(title: str, frame: pd.DataFrame, fields: Sequence[Field], top: int |
         "".join("r" if field.show else "l" for field in fields),
         [list(row) for row in zip(*columns)],
         len(frame) - len(shown),
+        list(range(len(shown))),
     )
 
 

@@ -83,7 +83,7 @@ def facts(profile: Profile) -> dict[str, str]:
     known = {
         "Command": meta["command"],
         "Started": meta.get("date"),
-        "Ranks": f"{meta['world_size']:,} on {text.plural(meta['host_count'], 'host')}",
+        "Size": f"{text.plural(meta['world_size'], 'rank')} on {text.plural(meta['host_count'], 'host')}",
         "Hosts": meta.get("hosts"),
         "Core-hours": text.number(meta.get("core_hours", math.nan)),
         "Largest rank's memory": text.size(profile.ranks["max_rss"].max()),

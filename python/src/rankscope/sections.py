@@ -9,7 +9,7 @@ import pandas as pd
 
 from . import overview, paths, text
 from .aggregate import BEYOND_WALL_TIME, scan, sum_by
-from .listings import Field, Listing, index, listing
+from .listings import NOTICEABLE_SHARE, Field, Listing, index, listing
 
 if TYPE_CHECKING:
     from .profile import Profile
@@ -43,7 +43,7 @@ class Sections:
         if self._rank is None:
             rows = self._profile.table(totals)
             slowest = zip(rows["rank_time_max"], rows["max_rank"])
-            rows["slowest"] = [f"{text.seconds(time)} on {rank}" for time, rank in slowest]
+            rows["slowest"] = [f"{text.seconds(time)} (rank {rank})" for time, rank in slowest]
         else:
             rows = sum_by([self._own(table)], keys, sums)
         rows["rank_time"] = rows["time"] / len(self._ranks)
@@ -87,7 +87,9 @@ class Sections:
             Field("in MPI", "mpi_share", text.percent),
             Field("load balance", "balance", text.percent),
         ]
-        return self._listing("Regions{}", rows, fields)
+        tree = self._listing("Regions{}", rows, fields)
+        tree.precedence = [int(n) - 1 for n in rows["time"].rank(method="first", ascending=False)]
+        return tree
 
     def waits(self) -> Listing:
         keys = ["function", "site", "late_rank", "late_region", "late_site"]
@@ -97,6 +99,10 @@ class Sections:
         sites = rows.groupby(keys[:2], sort=False)["wait_time"].transform("sum")
         rows = rows.assign(waited=sites / len(self._ranks), blame=rows["wait_time"] / sites)
         rows = rows.drop_duplicates(keys[:2]).drop(columns="quality")
+        if self._top is not None:
+            rows = rows[rows["waited"] >= NOTICEABLE_SHARE * self._ranks["wall_time"].mean()]
+        blamed = zip(rows["late_rank"], rows["blame"])
+        rows["late"] = [f"rank {r} ({part:.0%} of it)" if r >= 0 else "-" for r, part in blamed]
         rows["from"] = [
             paths.shown(region, f"the code before {site}" if site else "")
             for region, site in zip(rows["late_region"], rows["late_site"])
@@ -104,10 +110,9 @@ class Sections:
         fields = [
             Field("function", "function"),
             Field("site", "site"),
-            Field("waiting", "waited", text.seconds),
-            Field("mostly for rank", "late_rank", index),
-            Field("its part", "blame", text.percent),
-            Field("which came from", "from"),
+            Field("mean rank waited", "waited", text.seconds),
+            Field("mostly for", "late"),
+            Field("which was held up in", "from"),
         ]
         rows = rows.sort_values("waited", ascending=False)
         return self._listing("Waiting{} (estimated)", rows, fields)

@@ -16,14 +16,13 @@ import pandas as pd
 from .. import overview, paths, records, text
 from ..compare import diff, regressions
 from ..errors import ProfileError
-from ..listings import Field, listing
+from ..listings import NOTICEABLE_SHARE, Field, listing
 from ..profile import Profile, load
 from . import options, warn
 
 EXIT_REGRESSION = 1
 TITLES = {"region": "Regions", "function": "MPI functions", "site": "Call sites"}
 EFFICIENCIES = ["parallel_efficiency", "load_balance", "communication_efficiency"]
-NOTICEABLE_SHARE = 0.001
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -63,6 +63,7 @@ def regions(profile: Profile) -> go.Figure:
         ),
         height=130 + 55 * min(max(path.count("/") for path in order) + 2, 6),
         margin={"l": 0, "t": 30, "b": 10},
+        uniformtext={"minsize": 10, "mode": "hide"},
     )
 
 

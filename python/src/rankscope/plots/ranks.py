@@ -84,6 +84,15 @@ def time_per_rank(profile: Profile) -> go.Figure:
             marker={"color": style.INK, "size": 4},
             **shared,
         )
+        busiest = parts["computing"].to_numpy().argmax()
+        rank = ranks["rank"].iloc[busiest]
+        figure.add_annotation(
+            x=bins.centres[rank // bins.width],
+            y=parts["computing"].iloc[busiest],
+            text=f"busiest: rank {rank}",
+            bgcolor="white",
+            ay=40,
+        )
     elif len(ranks) < bins.ranks:
         for rank in sorted(set(range(bins.ranks)) - set(ranks["rank"])):
             figure.add_annotation(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-import math
+import itertools
 from typing import Any
 
 import plotly.graph_objects as go
@@ -15,8 +15,14 @@ BLUE, ORANGE, RED, GREEN = "#0072b2", "#e69f00", "#d55e00", "#009e73"
 SKY, PINK, GREY = "#56b4e9", "#cc79a7", "#999999"
 PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY]
 INK, FAINT = "#1f2933", "#e4e7eb"
-MPI_SHARE_COLOURS = [[0, "#d6e8f5"], [0.5, "#f5c15c"], [1, "#b34700"]]
+MPI_SHARE_COLOURS = [[0, "#fff6e0"], [0.5, "#f5c15c"], [1, "#b34700"]]
 
+_AXIS = {
+    **dict.fromkeys(("gridcolor", "zerolinecolor", "tickcolor"), FAINT),
+    "ticks": "outside",
+    "automargin": True,
+    "title": {"font": {"size": 13}, "standoff": 8},
+}
 TEMPLATE = go.layout.Template(
     layout={
         "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
@@ -27,8 +33,8 @@ TEMPLATE = go.layout.Template(
         "height": 360,
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
-        "xaxis": {"gridcolor": FAINT, "zerolinecolor": FAINT, "automargin": True},
-        "yaxis": {"gridcolor": FAINT, "zerolinecolor": FAINT, "automargin": True},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
     }
 )
 
@@ -44,8 +50,15 @@ def figure(*traces: Any, **layout: Any) -> go.Figure:
 
 def whole_number_axis(title: str, length: int) -> dict[str, Any]:
     """An axis of ranks or cores, which has no tick between two of them."""
-    axis = {"title": title, "tickformat": ",d", "showgrid": False, "zeroline": False}
-    return {**axis, "dtick": math.ceil(length / 16)} if length <= 32 else axis
+    steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+    step = next(step for step in steps if length <= step * (16 if length <= 32 else 10))
+    return {
+        "title": title,
+        "tickvals": list(range(0, length, step)),
+        "tickformat": ",d",
+        "showgrid": False,
+        "zeroline": False,
+    }
 
 
 def named_axis(labels: list[str]) -> dict[str, Any]:
