@@ -82,10 +82,10 @@ static void learn_best_times(struct rs_waits *waits, const struct rs_job *job)
 static struct rs_split judge(struct estimator *estimator, const struct rs_sampled_row *row)
 {
     const struct rs_waits *waits = estimator->waits;
-    if (estimator->job->world_size == 1 && row->collective)
-        return (struct rs_split){.basis = RS_BASIS_WHOLE};
     estimator->verdicts = rs_reserve(estimator->verdicts, &estimator->verdict_capacity,
                                      row->sample_count + 1, sizeof *estimator->verdicts);
+    if (estimator->job->world_size == 1)
+        return (struct rs_split){.basis = RS_BASIS_WHOLE};
     for (uint32_t i = 0; i < row->sample_count; i++) {
         const struct rs_kept_sample *sample = &waits->samples.kept[i];
         estimator->verdicts[i] =
@@ -246,8 +246,9 @@ void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct 
         estimate_row(&estimator, &row);
 
     for (size_t i = 0; i < job->rank_count; i++) {
-        if (estimator.unestimated[i] > estimator.estimated[i] / 10 &&
-            estimator.unestimated[i] > job->ranks[i].wall_time / 100)
+        double known = estimator.estimated[i];
+        double tolerated = known > 0 ? fmax(known / 10, job->ranks[i].wall_time / 100) : 0;
+        if (estimator.unestimated[i] > tolerated)
             job->ranks[i].wait_time = NAN;
     }
     rs_collectives_free(&waits->collectives);

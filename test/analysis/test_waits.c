@@ -182,6 +182,16 @@ static void test_missing_ranks_are_admitted(void)
     }
 }
 
+static void test_collectives_without_samples_are_unknown_however_short(void)
+{
+    begin(2, 0);
+    work_all("work", 1000 * MS, -1, 0);
+    for (int rank = 0; rank < 2; rank++)
+        simulate_calls(run, rank, "upc_barrier", RS_CATEGORY_COLLECTIVE, 10, 1, US);
+    profile = simulation_end(run, -1);
+    CHECK(isnan(profile_number(profile, "ranks", "wait_time", 0)));
+}
+
 static void test_a_sender_that_is_always_late(void)
 {
     for (uint64_t bytes = 8; bytes <= 8000000; bytes *= 1000) {
@@ -253,6 +263,7 @@ int main(void)
     test_a_reduction_blames_the_late_leaf_not_the_quickest();
     test_communicators_are_compared_apart();
     test_missing_ranks_are_admitted();
+    test_collectives_without_samples_are_unknown_however_short();
     test_a_sender_that_is_always_late();
     test_the_network_and_large_messages_are_not_lateness();
     test_random_programs();
