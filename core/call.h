@@ -132,6 +132,9 @@ RS_INLINE void rs_site_received(struct rs_thread *thread, struct rs_site *site, 
 /* The same for a site of another thread, whose transfer this one completed. */
 void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, uint64_t bytes);
 
+/* Takes back a point-to-point message that this thread credited, since it was cancelled. */
+void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes);
+
 /* Counts one message to a world rank, or to RS_PEER_OTHER_WORLD. */
 RS_INLINE void rs_pair_count(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind,
                              uint64_t bytes)

@@ -84,3 +84,9 @@ struct rs_code rs_module_locate(const void *address)
     return (struct rs_code){.address = search.address - (module ? search.found.dlpi_addr : 0),
                             .module = module};
 }
+
+const char *rs_module_path(const void *address)
+{
+    struct search search = {.address = (uintptr_t)address};
+    return dl_iterate_phdr(holds_address, &search) ? search.found.dlpi_name : NULL;
+}

@@ -7,4 +7,8 @@
 /* An address in a form that means the same in every process, and after this one has ended. */
 struct rs_code rs_module_locate(const void *address);
 
+/* The loader's own name for the module that holds an address: "" for the program, NULL for none.
+ * It is the same pointer throughout a module, and lasts while that is loaded. */
+const char *rs_module_path(const void *address);
+
 #endif

@@ -1,4 +1,4 @@
-/* The slow path of rs_pair_count (call.h). */
+/* The slow paths of call.h that concern pairs. */
 #include "core/call.h"
 #include "core/record.h"
 
@@ -22,4 +22,15 @@ struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_
     if (!pair)
         pair = new_pair(thread, RS_PEER_FOLDED, kind, RS_ROOM_RESERVE);
     return pair ? pair : &lost;
+}
+
+void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes)
+{
+    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, RS_PAIR_P2P);
+    if (!pair)
+        pair = rs_pair_add(thread, peer, RS_PAIR_P2P);
+    pair->messages--;
+    pair->bytes -= bytes;
+    site->row->bytes_sent -= bytes;
+    site->sizes->sent[rs_size_bucket(bytes)]--;
 }

@@ -18,6 +18,7 @@ RS_INLINE bool rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *s
         return false;
     site->polls_to_skip--;
     thread->row->call = site->id;
+    thread->row->peer = RS_PEER_NONE;
     thread->row->in_call = true;
     return true;
 }

@@ -25,7 +25,7 @@ enum phase { IDLE, OFF, MEASURING, CLOSED, FINISHED, FORKED };
 static _Atomic enum phase phase;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pid_t owner;
-static bool joined, finish_held;
+static bool joined, declined, finish_held;
 
 static void restore_floating_point(const fenv_t *environment)
 {
@@ -68,14 +68,19 @@ static void complain(const char *variable, const char *message)
     rs_warn(variable, "%s", message);
 }
 
-static void start(void)
+static void load_settings(void)
 {
-    UNNOTICED;
+    RS_SLOW_PATH(NULL);
     rs_settings_load(complain);
-    rs_clock_start();
-    phase = OFF;
-    if (!rs_setting_number(RS_SETTING_ENABLE))
-        return;
+}
+
+void rs_runtime_load_settings(void)
+{
+    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+    pthread_once(&loaded, load_settings);
+}
+
+static void start(void) { UNNOTICED; rs_runtime_load_settings(); rs_clock_start(); phase = OFF; if (!rs_runtime_enabled()) return;
     if (!rs_record_open()) {
         rs_warn("memory", "there is no memory for the record, so this process is not measured");
         return;
@@ -104,9 +109,21 @@ struct rs_thread *rs_runtime_attach(void)
     return phase == MEASURING ? rs_thread_attach() : NULL;
 }
 
-bool rs_runtime_enabled(void)
+bool rs_runtime_start(void)
 {
-    return phase != IDLE && phase != FORKED && rs_setting_number(RS_SETTING_ENABLE);
+    pthread_once(&started, start);
+    return rs_runtime_enabled();
+}
+
+void rs_runtime_decline(void)
+{
+    declined = true;
+    enum phase expected = MEASURING;
+    if (atomic_compare_exchange_strong(&phase, &expected, FINISHED))
+        rs_storage_delete();
+}
+
+bool rs_runtime_enabled(void) { return phase != IDLE && phase != FORKED && !declined && rs_setting_number(RS_SETTING_ENABLE);
 }
 
 static void place_in_world(const struct rs_world *world)
@@ -142,16 +159,13 @@ void rs_runtime_join(const struct rs_world *world)
     if (rs_self) {
         rs_timeline_start(rs_self);
         rs_self->row->call_end = rs_ticks();
+rs_self->outside_mark = rs_self->row->call_end - rs_self->row->call_ticks;
     }
 }
 
-void rs_runtime_stop_clock(void)
-{
-    if (phase != MEASURING || finish_held || rs_record->end_tick)
-        return;
-    rs_record->end_tick = rs_ticks();
-    set_state(RS_STATE_FINALIZING);
-}
+void rs_runtime_stop_clock_at(uint64_t tick) { if (phase != MEASURING || finish_held || rs_record->end_tick) return; rs_record->end_tick = tick; set_state(RS_STATE_FINALIZING); }
+
+void rs_runtime_stop_clock(void) { rs_runtime_stop_clock_at(rs_ticks()); }
 
 void rs_runtime_close(void)
 {

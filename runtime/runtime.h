@@ -19,6 +19,11 @@ RS_INLINE struct rs_thread *rs_runtime_thread(void)
     return RS_LIKELY(thread) ? thread : rs_runtime_attach();
 }
 
+/* The steps of starting, for MPI's sake. Declining leaves no profile and no record. */
+void rs_runtime_load_settings(void);
+void rs_runtime_decline(void);
+bool rs_runtime_start(void); /* returns rs_runtime_enabled() */
+
 /* Whether this process has started and is not switched off. If so, it takes part in the finish even
  * if it could measure nothing. */
 bool rs_runtime_enabled(void);
@@ -36,6 +41,7 @@ void rs_runtime_join(const struct rs_world *world) RS_SHARED(runtime_join);
 
 /* Ends the wall time. Calls and regions are still measured until the finish. */
 void rs_runtime_stop_clock(void) RS_SHARED(runtime_stop_clock);
+void rs_runtime_stop_clock_at(uint64_t tick);
 
 /* Ends measuring ahead of the finish, so that waiting for other ranks is not counted. */
 void rs_runtime_close(void);
@@ -44,7 +50,7 @@ void rs_runtime_close(void);
  * a NULL transport, the record stays for rankscope-collect. Only the first call counts. */
 void rs_runtime_finish(const struct rs_transport *transport) RS_SHARED(runtime_finish);
 
-/* While held, the three functions above do nothing: the holder's world outlives MPI's. */
+/* While held, the functions above that end things do nothing: the holder's world outlives MPI's. */
 void rs_runtime_hold_finish(bool held) RS_SHARED(runtime_hold_finish);
 bool rs_runtime_finish_is_held(void);
 

@@ -1,0 +1,46 @@
+# Fortran programs are profiled even if this machine has no Fortran compiler to ask about MPI.
+cmake_path(GET RS_MPI_LIBRARY PARENT_PATH mpi_directory)
+if(MPI_Fortran_FOUND)
+  set(candidates ${MPI_Fortran_LIBRARIES})
+elseif(NOT RS_MPI_SONAME MATCHES "abi")
+  string(REGEX REPLACE "\\.so.*" "" stem ${RS_MPI_SONAME})
+  file(GLOB candidates ${mpi_directory}/${stem}fort.so ${mpi_directory}/${stem}_mpifh.so
+                       ${mpi_directory}/${stem}_usempif08.so)
+endif()
+list(FILTER candidates INCLUDE REGEX "/lib[^/]*mpi[^/]*(fort|mpifh|usempif08)[^/]*\\.so[^/]*$")
+set(mpi_libraries ${RS_MPI_LIBRARY} ${candidates})
+
+foreach(library IN LISTS mpi_libraries)
+  rankscope_soname(soname ${library})
+  file(REAL_PATH ${library} file)
+  cmake_path(REPLACE_FILENAME file ${soname})
+  string(APPEND quoted_libraries "\"${file}\", ")
+endforeach()
+configure_file(build.h.in build.h @ONLY)
+
+set(mpi_flags ${MPI_C_COMPILE_OPTIONS})
+list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
+list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
+file(GLOB generator generate/*.py)
+set(generated plain_entries.c ruled_entries.c fortran_entries.c)
+add_custom_command(
+  OUTPUT functions.h ${generated}
+  COMMAND ${CMAKE_C_COMPILER} ${mpi_flags} ${mpi_includes} ${mpi_definitions}
+          -E -P -include mpi.h -x c /dev/null -o mpi.i
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py --nm ${CMAKE_NM}
+          --header mpi.i --rules ${CMAKE_CURRENT_SOURCE_DIR}/rules.txt --output . ${mpi_libraries}
+  DEPENDS ${generator} rules.txt ${mpi_libraries}
+  COMMENT "Generating the wrappers for ${RS_MPI_SONAME}"
+  VERBATIM)
+
+add_library(rankscope_pmpi OBJECT ${generated}
+  call.c collective.c comm.c completion.c file.c finish.c gate.c group.c library.c lifecycle.c
+  neighbours.c onesided.c p2p.c plain.c request.c request_table.c state.c symbol.c volume.c world.c)
+target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
+target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
+# Full debug information for generated code would double the build's time.
+set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
+foreach(library IN ITEMS rankscope rankscope_static)
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:rankscope_pmpi>)
+endforeach()

@@ -1,0 +1,166 @@
+/* One call of a function that has a rule (rules.txt). A wrapper runs, in order:
+ *
+ *     rs_mpi_begin, the rule's "before", rs_mpi_enter, MPI, rs_mpi_returned,
+ *     on success rs_mpi_settle and the rule's "after", and rs_mpi_end.
+ *
+ * Nothing before MPI's own call may use an argument that MPI could still refuse. */
+#ifndef RS_PMPI_CALL_H
+#define RS_PMPI_CALL_H
+
+#include "core/poll.h"
+#include "core/sample.h"
+#include "pmpi/gate.h"
+#include "pmpi/state.h"
+#include "pmpi/sync.h"
+
+struct rs_mpi_call {
+    struct rs_thread *thread;
+    struct rs_site *site;
+    uint64_t start, end; /* 0 while a poll goes untimed */
+    uintptr_t outer;
+    struct rs_view *view;
+    int32_t peer;
+    bool counted; /* not only followed */
+    /* As given, for a handle that has no view yet. */
+    enum rs_handle_kind kind;
+    rs_word handle;
+    int rank;
+};
+
+RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits)
+{
+    *call = (struct rs_mpi_call){.thread = rs_self,
+                                 .site = site,
+                                 .outer = rs_gate.inside,
+                                 .peer = RS_PEER_NONE,
+                                 .counted = !site->muted};
+    rs_gate.inside = rs_stack_pointer() | ((traits | call->outer) & RS_COMPLETES);
+}
+
+/* Names what the call acts on, and whom it addresses there (MPI_PROC_NULL for nobody). */
+RS_INLINE void rs_on(struct rs_mpi_call *call, enum rs_handle_kind kind, rs_word handle, int rank)
+{
+    call->kind = kind;
+    call->handle = handle;
+    call->rank = rank;
+    call->view = rs_view_find(call->thread, kind, handle);
+    if (RS_LIKELY(call->view) && !(__builtin_constant_p(rank) && rank == MPI_PROC_NULL))
+        call->peer = rs_view_peer(call->view, rank);
+}
+
+RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
+{
+    call->start =
+        RS_LIKELY(call->counted) ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
+}
+
+RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
+{
+    call->end = rs_ticks();
+}
+
+/* After rs_on and a success, makes sure of the view. */
+RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
+{
+    if (RS_UNLIKELY(!call->view)) {
+        call->view = rs_view_adopt(call->thread, call->kind, call->handle);
+        call->peer = rs_view_peer(call->view, call->rank);
+    }
+}
+
+RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
+{
+    if (RS_LIKELY(call->counted))
+        rs_call_leave(call->thread, call->site, call->start, call->end);
+    rs_gate.inside = call->outer;
+}
+
+/* A poll's forms of enter, returned and end. */
+RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call)
+{
+    if (RS_UNLIKELY(!rs_poll_enter_untimed(call->thread, call->site)))
+        rs_mpi_enter(call);
+}
+
+RS_INLINE void rs_mpi_poll_returned(struct rs_mpi_call *call)
+{
+    if (RS_UNLIKELY(call->start))
+        rs_mpi_returned(call);
+}
+
+RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
+{
+    if (RS_LIKELY(!call->start))
+        rs_poll_leave_untimed(call->thread, call->site, empty);
+    else if (call->counted)
+        rs_poll_leave(call->thread, call->site, call->start, call->end, empty);
+    rs_gate.inside = call->outer;
+}
+
+/* Adds the call to its communicator's totals. */
+RS_INLINE void rs_count_on_comm(const struct rs_mpi_call *call)
+{
+    if (RS_LIKELY(call->counted)) {
+        call->view->use->count++;
+        call->view->use->ticks += rs_elapsed(call->start, call->end);
+    }
+}
+
+/* Each credits one message to the call and to a communicator's totals. */
+RS_INLINE void rs_credit_sent(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
+                              uint64_t bytes)
+{
+    if (RS_LIKELY(call->counted)) {
+        rs_site_sent(call->thread, call->site, bytes);
+        use->bytes_sent += bytes;
+    }
+}
+
+RS_INLINE void rs_credit_received(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
+                                  uint64_t bytes)
+{
+    if (RS_LIKELY(call->counted)) {
+        rs_site_received(call->thread, call->site, bytes);
+        use->bytes_recv += bytes;
+    }
+}
+
+void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer);
+
+/* Offers a call that waited for a message from `sender`. */
+RS_INLINE void rs_sample_receive(const struct rs_mpi_call *call, int32_t sender, uint64_t bytes)
+{
+    uint64_t key = rs_thread_random(call->thread);
+    if (rs_sample_wanted(call->site, key))
+        rs_sample_keep(call->thread, call->site,
+                       &(struct rs_sample){.key = key,
+                                           .ticks = rs_elapsed(call->start, call->end),
+                                           .bytes = bytes,
+                                           .peer = sender});
+}
+
+/* Offers a call that waited for the collective with that number on that communicator. */
+RS_INLINE void rs_sample_collective(const struct rs_mpi_call *call, uint64_t comm, uint64_t number,
+                                    int32_t members, int32_t root, uint64_t bytes)
+{
+    struct rs_thread *thread = call->thread;
+    uint64_t key = rs_mix(comm + (number + 1) * RS_GOLDEN);
+    uint64_t outside = call->start - thread->row->call_ticks;
+    if (rs_sample_wanted(call->site, key)) {
+        uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
+        rs_sample_keep(thread, call->site,
+                       &(struct rs_sample){
+                           .key = key,
+                           .ticks = rs_elapsed(call->start, call->end),
+                           .bytes = bytes,
+                           .members = members,
+                           .peer = root,
+                           .came_from = thread->came_from,
+                           .outside_kiloticks = kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
+    }
+    thread->outside_mark = outside;
+    thread->overrun = 0;
+    thread->came_from = 0;
+}
+
+#endif

@@ -1,0 +1,230 @@
+#include "pmpi/comm.h"
+
+#include "core/arena.h"
+#include "core/map.h"
+#include "core/record.h"
+#include "core/slow.h"
+#include "pmpi/group.h"
+#include "pmpi/neighbours.h"
+
+#include <stdio.h>
+
+enum { BLOCK_LIMIT = 8192, ID_BITS = 53, WORLD_ID = 0, SELF_SEED = 1 };
+
+_Atomic uint64_t rs_comm_epoch = 1;
+
+/* Never held while calling MPI, which may be running a callback of the program's under its own. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rs_map handles;
+static struct rs_comm removed; /* the map cannot forget a key */
+static _Atomic uint64_t serials;
+static atomic_uint block_count;
+
+static uint64_t as_id(uint64_t hash)
+{
+    return hash >> (64 - ID_BITS);
+}
+
+struct rs_comm *rs_comm_find(enum rs_handle_kind kind, rs_word handle)
+{
+    RS_SLOW_PATH(&lock);
+    struct rs_comm *comm = rs_map_get(&handles, handle, kind);
+    return comm == &removed ? NULL : comm;
+}
+
+/* Returns what the handle meant before. */
+static struct rs_comm *exchange(enum rs_handle_kind kind, rs_word handle, struct rs_comm *comm)
+{
+    RS_SLOW_PATH(&lock);
+    struct rs_comm *before = rs_map_get(&handles, handle, kind);
+    if (before || comm != &removed)
+        rs_map_put(&handles, handle, kind, comm);
+    if (before && before != &removed) {
+        rs_comm_epoch++;
+        return before;
+    }
+    return NULL;
+}
+
+static void add(enum rs_handle_kind kind, rs_word handle, const struct rs_comm *shape,
+                uint64_t identity, struct rs_comm *base)
+{
+    struct rs_comm *comm = rs_arena_allocate(sizeof *comm);
+    if (!comm)
+        return;
+    *comm = (struct rs_comm){.id = identity,
+                             .serial = ++serials,
+                             .base = base ? base : comm,
+                             .rank = shape->rank,
+                             .size = shape->size,
+                             .remote_size = shape->remote_size,
+                             .has_world_ranks = shape->has_world_ranks,
+                             .holders = 1};
+    if (base)
+        rs_comm_hold(base);
+    else
+        comm->handle = (MPI_Comm)handle;
+    /* One that was freed unseen is left allocated: others may hold it, and it has no group. */
+    exchange(kind, handle, comm);
+}
+
+static struct rs_comm shape_of(MPI_Comm handle)
+{
+    struct rs_comm shape = {0};
+    int is_inter = false;
+    rs_mpi.Comm_rank(handle, &shape.rank);
+    rs_mpi.Comm_size(handle, &shape.size);
+    rs_mpi.Comm_test_inter(handle, &is_inter);
+    if (is_inter)
+        rs_mpi.Comm_remote_size(handle, &shape.remote_size);
+    return shape;
+}
+
+void rs_comms_begin(MPI_Group world)
+{
+    rs_map_init(&handles);
+    rs_groups_begin(world);
+}
+
+void rs_comms_add_predefined(void)
+{
+    struct rs_comm world = shape_of(MPI_COMM_WORLD);
+    struct rs_comm self = shape_of(MPI_COMM_SELF);
+    world.has_world_ranks = true;
+    add(RS_COMM_HANDLE, (rs_word)MPI_COMM_WORLD, &world, WORLD_ID, NULL);
+    add(RS_COMM_HANDLE, (rs_word)MPI_COMM_SELF, &self,
+        as_id(rs_hash(SELF_SEED, (uint64_t)world.rank)), NULL);
+}
+
+void rs_comms_end(void)
+{
+    rs_groups_end();
+}
+
+uint64_t rs_comm_next_id(struct rs_comm *parent) { return as_id(rs_hash(parent->id, parent->children++));
+}
+
+void rs_comm_add_duplicate(struct rs_comm *parent, MPI_Comm handle)
+{
+    add(RS_COMM_HANDLE, (rs_word)handle, parent, rs_comm_next_id(parent), NULL);
+}
+
+void rs_comm_add_child(struct rs_comm *parent, MPI_Comm handle)
+{
+    RS_SLOW_PATH(NULL);
+    uint64_t birth = rs_comm_next_id(parent);
+    if (handle == MPI_COMM_NULL)
+        return;
+    /* The children of one call have no member in common, so their first tells them apart. */
+    struct rs_comm shape = shape_of(handle);
+    uint64_t leaders = rs_hash_members(handle, shape.remote_size, 1);
+    add(RS_COMM_HANDLE, (rs_word)handle, &shape, as_id(rs_hash(birth, leaders)), NULL);
+}
+
+void rs_comm_add_by_members(MPI_Comm handle)
+{
+    RS_SLOW_PATH(NULL);
+    if (handle == MPI_COMM_NULL)
+        return;
+    struct rs_comm shape = shape_of(handle);
+    uint64_t members = rs_hash_members(handle, shape.remote_size, RS_HASHED_MEMBERS);
+    add(RS_COMM_HANDLE, (rs_word)handle, &shape,
+        as_id(rs_hash(members, rs_count_membership(members))), NULL);
+}
+
+void rs_comm_add_user(struct rs_comm *parent, enum rs_handle_kind kind, rs_word handle)
+{
+    add(kind, handle, parent, rs_comm_next_id(parent), parent->base);
+}
+
+void rs_comm_remove(enum rs_handle_kind kind, rs_word handle)
+{
+    RS_SLOW_PATH(NULL);
+    bool predefined = handle == (rs_word)MPI_COMM_WORLD || handle == (rs_word)MPI_COMM_SELF;
+    struct rs_comm *comm = predefined ? NULL : exchange(kind, handle, &removed);
+    if (!comm)
+        return;
+    if (kind == RS_COMM_HANDLE && comm->holders > 1) {
+        rs_comm_block_id(comm);
+        comm->group = rs_group_of(comm->handle, comm->remote_size);
+        comm->freed = true;
+    }
+    rs_comm_release(comm);
+}
+
+void rs_comm_hold(struct rs_comm *comm)
+{
+    comm->holders++;
+}
+
+void rs_comm_release(struct rs_comm *comm)
+{
+    while (comm && --comm->holders == 0) {
+        RS_SLOW_PATH(NULL);
+        struct rs_comm *base = comm->base == comm ? NULL : comm->base;
+        if (comm->freed)
+            rs_mpi.Group_free(&comm->group);
+        rs_neighbours_release(comm->neighbours);
+        rs_arena_release(comm, sizeof *comm);
+        comm = base;
+    }
+}
+
+int32_t rs_comm_world_rank(const struct rs_comm *comm, int rank)
+{
+    RS_SLOW_PATH(NULL);
+    comm = comm->base;
+    if (comm->freed)
+        return rs_group_world_rank(comm->group, rank);
+    MPI_Group group = rs_group_of(comm->handle, comm->remote_size);
+    int32_t world_rank = rs_group_world_rank(group, rank);
+    rs_mpi.Group_free(&group);
+    return world_rank;
+}
+
+static void read_name(MPI_Comm handle, struct rs_comm_block *block)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length;
+    rs_mpi.Comm_get_name(handle, name, &length);
+    snprintf(block->name, sizeof block->name, "%.*s", RS_COMM_NAME_LENGTH - 1, name);
+}
+
+void rs_comm_rename(MPI_Comm handle)
+{
+    RS_SLOW_PATH(NULL);
+    const struct rs_comm *comm = rs_comm_find(RS_COMM_HANDLE, (rs_word)handle);
+    if (comm && comm->block)
+        read_name(handle, comm->block);
+}
+
+static uint32_t keep_block(struct rs_comm *comm, const struct rs_comm_block *initial)
+{
+    RS_SLOW_PATH(&lock);
+    if (!comm->block) {
+        block_count++;
+        __atomic_store_n(
+            &comm->block,
+            rs_record_append(initial, sizeof *initial, sizeof *initial, RS_ROOM_ORDINARY),
+            __ATOMIC_RELEASE);
+    }
+    return comm->block ? comm->block->block.id : 0;
+}
+
+uint32_t rs_comm_block_id(struct rs_comm *comm)
+{
+    RS_SLOW_PATH(NULL);
+    comm = comm->base;
+    const struct rs_comm_block *known = __atomic_load_n(&comm->block, __ATOMIC_ACQUIRE);
+    if (known)
+        return known->block.id;
+    /* A program that makes communicators in a loop must not crowd out its call sites. */
+    if (comm->freed || block_count >= BLOCK_LIMIT)
+        return 0;
+    struct rs_comm_block initial = {.block.kind = RS_BLOCK_COMM,
+                                    .id = comm->id,
+                                    .size = comm->size,
+                                    .remote_size = comm->remote_size};
+    read_name(comm->handle, &initial);
+    return keep_block(comm, &initial);
+}

@@ -1,0 +1,73 @@
+/* The process's communicators, windows and files. Thread-safe; these take a lock and keep errno. */
+#ifndef RS_PMPI_COMM_H
+#define RS_PMPI_COMM_H
+
+#include "core/record_format.h"
+#include "pmpi/library.h"
+
+#include <stdatomic.h>
+
+enum rs_handle_kind { RS_COMM_HANDLE, RS_WIN_HANDLE, RS_FILE_HANDLE };
+
+/* A window or file is a communicator of its own for ordering collectives, and its base for ranks
+ * and totals. Members never change, but for those that MPI's rules let one thread use at a time. */
+struct rs_comm {
+    uint64_t id;     /* the same on all members */
+    uint64_t serial; /* unique in this process */
+    uint64_t collectives, children;
+    struct rs_comm *base;
+    int rank, size, remote_size;
+    bool has_world_ranks;
+    struct rs_neighbours *_Atomic neighbours; /* for neighbours.h */
+    struct rs_site *split_site;               /* where a file's split collective began */
+    uint64_t split_bytes;
+
+    atomic_uint holders;
+    MPI_Comm handle;
+    bool freed; /* then group stands in for the handle */
+    MPI_Group group;
+    struct rs_comm_block *block;
+};
+
+/* Changes whenever a handle may have changed its meaning. */
+extern _Atomic uint64_t rs_comm_epoch;
+
+/* Takes over the group of all ranks, and keeps it until rs_comms_end. */
+void rs_comms_begin(MPI_Group world);
+void rs_comms_add_predefined(void);
+void rs_comms_end(void);
+
+/* NULL for an unknown handle, which may be an invalid one. */
+struct rs_comm *rs_comm_find(enum rs_handle_kind kind, rs_word handle);
+
+/* Each registers a new, valid handle. Those with a parent are called on all of its members, also
+ * where the result is MPI_COMM_NULL. A duplicate may still be under construction. */
+void rs_comm_add_duplicate(struct rs_comm *parent, MPI_Comm handle);
+void rs_comm_add_child(struct rs_comm *parent, MPI_Comm handle);
+void rs_comm_add_by_members(MPI_Comm handle);
+void rs_comm_add_user(struct rs_comm *parent, enum rs_handle_kind kind, rs_word handle);
+
+/* An id for something that all members make together, such as a persistent collective. */
+uint64_t rs_comm_next_id(struct rs_comm *parent);
+
+/* Before MPI frees the handle, since another thread may be given it straight afterwards. */
+void rs_comm_remove(enum rs_handle_kind kind, rs_word handle);
+
+void rs_comm_rename(MPI_Comm handle);
+
+/* Keeps a communicator's ranks known after the program has freed it. No lock. */
+void rs_comm_hold(struct rs_comm *comm);
+void rs_comm_release(struct rs_comm *comm);
+
+/* A valid rank (of the remote group, if there is one) in the world, or RS_PEER_OTHER_WORLD. */
+int32_t rs_comm_world_rank(const struct rs_comm *comm, int rank);
+
+/* The id of the block that the communicator's totals name, or 0 if there are too many. */
+uint32_t rs_comm_block_id(struct rs_comm *comm);
+
+RS_INLINE int rs_comm_peer_count(const struct rs_comm *comm)
+{
+    return comm->remote_size ? comm->remote_size : comm->size;
+}
+
+#endif

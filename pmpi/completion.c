@@ -1,0 +1,290 @@
+#include "pmpi/completion.h"
+
+#include "core/arena.h"
+#include "core/record.h"
+#include "pmpi/file.h"
+#include "pmpi/p2p.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+static size_t room_for(size_t count)
+{
+    return count * (sizeof(struct rs_watched) + sizeof(MPI_Status) + sizeof(MPI_Request));
+}
+
+bool rs_completion_reserve(struct rs_mpi_state *state, size_t count)
+{
+    size_t capacity = FIRST_CAPACITY;
+    while (capacity < count)
+        capacity *= 2;
+    struct rs_watched *room = rs_arena_allocate(room_for(capacity));
+    if (!room) {
+        rs_record_flag(RS_RECORD_DROPPED);
+        return false;
+    }
+    rs_arena_release(state->watched, room_for(state->capacity));
+    state->capacity = capacity;
+    state->watched = room;
+    state->statuses = (MPI_Status *)(room + capacity);
+    state->handles = (MPI_Request *)(state->statuses + capacity);
+    return true;
+}
+
+void rs_notify_arrival(struct rs_thread *thread, const struct rs_request *request, int32_t sender,
+                       int tag, uint64_t bytes)
+{
+    rs_notify_transfer(thread, &(struct rs_transfer){.kind = RS_TRANSFER_RECEIVE,
+                                                     .peer = sender,
+                                                     .tag = tag,
+                                                     .comm = request->comm,
+                                                     .bytes = bytes,
+                                                     .order = request->order,
+                                                     .posted = request->posted});
+}
+
+static void mark_estimated(const struct rs_request *request)
+{
+    __atomic_fetch_or(&request->site->row->flags, RS_CALL_BYTES_ESTIMATED, __ATOMIC_RELAXED);
+}
+
+RS_INLINE void credit_arrival(struct rs_thread *thread, const struct rs_request *request,
+                              uint64_t bytes)
+{
+    if (RS_UNLIKELY(request->site->muted))
+        return;
+    if (RS_LIKELY(request->thread == thread)) {
+        rs_site_received(thread, request->site, bytes);
+        request->use->bytes_recv += bytes;
+    } else {
+        rs_site_received_elsewhere(thread, request->site, bytes);
+        __atomic_fetch_add(&request->use->bytes_recv_elsewhere, bytes, __ATOMIC_RELAXED);
+    }
+}
+
+RS_INLINE void note_arrival(struct rs_outcome *outcome, int32_t sender, uint64_t bytes)
+{
+    if (RS_UNLIKELY(outcome->members))
+        return;
+    if (bytes >= outcome->largest) {
+        outcome->largest = bytes;
+        outcome->peer = sender;
+    }
+    outcome->received = true;
+    outcome->bytes += bytes;
+}
+
+static void complete_receive(struct rs_thread *thread, const struct rs_request *request,
+                             const MPI_Status *status, struct rs_outcome *outcome)
+{
+    bool stale = request->flags & RS_STATUS_IS_STALE;
+    bool trusted = !stale && !(request->flags & RS_SIZE_IS_POSTED);
+    if (trusted && rs_status_cancelled(status))
+        return;
+    uint64_t bytes = trusted ? rs_status_bytes(status) : request->bytes;
+    int32_t sender = request->peer;
+    if (sender == RS_PEER_ANY && trusted)
+        sender = request->held
+                     ? rs_view_peer(rs_view_of_held(thread, request->held), status->MPI_SOURCE)
+                     : status->MPI_SOURCE;
+    if (stale)
+        mark_estimated(request);
+    credit_arrival(thread, request, bytes);
+    note_arrival(outcome, sender, bytes);
+    if (rs_observed.transfers)
+        rs_notify_arrival(thread, request, sender, trusted ? status->MPI_TAG : request->tag, bytes);
+}
+
+/* Only the thread that credited a send may write to its rows. */
+static void take_back_send(struct rs_thread *thread, const struct rs_request *request)
+{
+    if (request->site->muted)
+        return;
+    if (request->thread != thread) {
+        mark_estimated(request);
+        return;
+    }
+    rs_site_unsend(thread, request->site, request->peer, request->bytes);
+    request->use->bytes_sent -= request->bytes;
+}
+
+static void complete_collective(struct rs_thread *thread, const struct rs_request *request,
+                                struct rs_outcome *outcome)
+{
+    /* Of several, every member should pick the same, whatever their order in the array. */
+    if (!outcome->members || request->order > outcome->number) {
+        outcome->members = request->tag;
+        outcome->peer = request->peer;
+        outcome->bytes = request->bytes + request->bytes_received;
+        outcome->comm = request->comm;
+        outcome->number = request->order;
+    }
+    if (rs_observed.transfers)
+        rs_notify_request(thread, request, false);
+}
+
+/* `request` is the slot or an earlier copy of it. A slot that has been reused is left alone. */
+RS_INLINE void deactivate(struct rs_request *slot, const struct rs_request *request)
+{
+    uint32_t state = request->state;
+    if (slot == request)
+        __atomic_store_n(&slot->state, state + 1, __ATOMIC_RELAXED);
+    else
+        __atomic_compare_exchange_n(&slot->state, &state, state + 1, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+}
+
+static void retire(struct rs_request *slot, const struct rs_request *request)
+{
+    if (!(request->flags & RS_PERSISTENT))
+        rs_comm_release(request->held);
+    deactivate(slot, request);
+}
+
+void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
+                        const struct rs_request *request, const MPI_Status *status,
+                        struct rs_outcome *outcome)
+{
+    switch (request->kind) {
+    case RS_REQUEST_SEND:
+        if (request->cancelling && rs_status_cancelled(status))
+            take_back_send(thread, request);
+        else if (rs_observed.transfers)
+            rs_notify_request(thread, request, false);
+        break;
+    case RS_REQUEST_RECEIVE:
+        complete_receive(thread, request, status, outcome);
+        break;
+    case RS_REQUEST_COLLECTIVE:
+        complete_collective(thread, request, outcome);
+        break;
+    default:
+        if (request->flags & RS_STATUS_IS_STALE)
+            mark_estimated(request);
+        rs_file_completed(thread, request, request->flags & RS_STATUS_IS_STALE ? NULL : status);
+    }
+    retire(slot, request);
+}
+
+/* Returns the slot of a watched request that was active, with its contents at the time. */
+RS_INLINE struct rs_request *watched_at(const struct rs_mpi_state *state, int index,
+                                        const struct rs_request **request)
+{
+    if (RS_UNLIKELY(rs_threads_overlap)) {
+        *request = &state->watched[index].copy;
+        return state->watched[index].slot;
+    }
+    struct rs_request *slot = rs_request_find((rs_word)state->handles[index]);
+    *request = slot;
+    return slot && rs_request_is_active(slot) ? slot : NULL;
+}
+
+RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *status,
+                        struct rs_outcome *outcome)
+{
+    const struct rs_request *request;
+    struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
+    if (!slot)
+        return;
+    if (RS_LIKELY(request->thread == thread))
+        outcome->use = request->use;
+    bool plain = !rs_observed.transfers && !request->cancelling;
+    if (plain && request->kind == RS_REQUEST_SEND) {
+        deactivate(slot, request);
+    } else if (plain && request->kind == RS_REQUEST_RECEIVE && request->flags <= RS_PERSISTENT &&
+               !request->held && !rs_status_cancelled(status)) {
+        uint64_t bytes = rs_status_bytes(status);
+        credit_arrival(thread, request, bytes);
+        note_arrival(outcome, request->peer == RS_PEER_ANY ? status->MPI_SOURCE : request->peer,
+                     bytes);
+        deactivate(slot, request);
+    } else {
+        rs_complete_slowly(thread, slot, request, status, outcome);
+    }
+}
+
+RS_INLINE void complete_all(struct rs_thread *thread, int watched, const MPI_Status *statuses,
+                      struct rs_outcome *outcome)
+{
+    for (int index = 0; index < watched; index++)
+        complete(thread, index, &statuses[index], outcome);
+}
+
+static void complete_some(struct rs_thread *thread, int watched, int count, const int *indices,
+                       const MPI_Status *statuses, struct rs_outcome *outcome)
+{
+    for (int index = 0; index < count && index < watched; index++)
+        if (indices[index] >= 0 && indices[index] < watched)
+            complete(thread, indices[index], &statuses[index], outcome);
+}
+
+/* Offers a blocking wait as a sample, and adds its time to the communicator that it waited on. */
+RS_INLINE void account_wait(const struct rs_mpi_call *call, const struct rs_outcome *outcome)
+{
+    if (RS_UNLIKELY(!call->counted))
+        return;
+    if (outcome->use)
+        outcome->use->ticks += rs_elapsed(call->start, call->end);
+    if (RS_UNLIKELY(outcome->members))
+        rs_sample_collective(call, outcome->comm, outcome->number, outcome->members, outcome->peer,
+                             outcome->bytes);
+    else if (outcome->received)
+        rs_sample_receive(call, outcome->peer, outcome->bytes);
+}
+
+void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses)
+{
+    struct rs_outcome outcome = {0};
+    complete_all(call->thread, watched, statuses, &outcome);
+    account_wait(call, &outcome);
+}
+
+void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses)
+{
+    complete_all(call->thread, watched, statuses, &(struct rs_outcome){0});
+}
+
+void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses)
+{
+    struct rs_outcome outcome = {0};
+    complete_some(call->thread, watched, count, indices, statuses, &outcome);
+    account_wait(call, &outcome);
+}
+
+void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses)
+{
+    complete_some(call->thread, watched, count, indices, statuses, &(struct rs_outcome){0});
+}
+
+static void fail(struct rs_thread *thread, int index)
+{
+    const struct rs_request *request;
+    struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
+    if (slot)
+        retire(slot, request);
+}
+
+void rs_completion_failed(struct rs_thread *thread, int result, int watched,
+                          const MPI_Request *handles, const MPI_Status *statuses, const int *count,
+                          const int *indices)
+{
+    int class = result;
+    rs_mpi.Error_class(result, &class);
+    if (class != MPI_ERR_IN_STATUS || !statuses) {
+        /* A persistent request keeps its handle; the next wait then finds an empty status. */
+        for (int index = 0; index < watched; index++)
+            if (handles[index] == MPI_REQUEST_NULL || (watched == 1 && class == MPI_ERR_TRUNCATE))
+                fail(thread, index);
+        return;
+    }
+    struct rs_outcome unused = {0};
+    for (int position = 0; position < watched && (!count || position < *count); position++) {
+        int index = indices ? indices[position] : position;
+        int error = statuses[position].MPI_ERROR;
+        if (index < 0 || index >= watched || error == MPI_ERR_PENDING)
+            continue;
+        if (error == MPI_SUCCESS)
+            complete(thread, index, &statuses[position], &unused);
+        else
+            fail(thread, index);
+    }
+}

@@ -1,0 +1,81 @@
+/* The rules of MPI_Wait* and MPI_Test*.
+ *
+ * MPI frees the handles that it completes, so they are copied first. Where threads overlap, another
+ * may be given a handle before we have looked it up, so the slots are copied first as well. */
+#ifndef RS_PMPI_COMPLETION_H
+#define RS_PMPI_COMPLETION_H
+
+#include "pmpi/request.h"
+#include "pmpi/status.h"
+
+struct rs_watched {
+    struct rs_request *slot; /* NULL unless it was active */
+    struct rs_request copy;
+};
+
+/* What a wait is held to have waited for: a collective, else its receives. */
+struct rs_outcome {
+    struct rs_comm_use_row *use; /* NULL if it completed nothing of this thread's */
+    bool received;
+    int32_t peer, members;
+    uint64_t bytes, largest;
+    uint64_t comm, number;
+};
+
+/* Slow paths of the functions below. */
+bool rs_completion_reserve(struct rs_mpi_state *state, size_t count);
+void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
+                        const struct rs_request *request, const MPI_Status *status,
+                        struct rs_outcome *outcome);
+void rs_notify_arrival(struct rs_thread *thread, const struct rs_request *request, int32_t sender,
+                       int tag, uint64_t bytes);
+
+/* Before the call. Returns how many requests are watched: `count`, or 0 for bad arguments. */
+RS_INLINE int rs_watch(const struct rs_mpi_call *call, int count, const MPI_Request *handles)
+{
+    struct rs_mpi_state *state = rs_state_of(call->thread);
+    if (RS_UNLIKELY(count <= 0 || !handles) ||
+        (RS_UNLIKELY((size_t)count > state->capacity) && !rs_completion_reserve(state, count)))
+        return 0;
+    MPI_Request *copies = state->handles;
+    for (int index = 0; index < count; index++)
+        copies[index] = handles[index];
+    for (int index = 0; RS_UNLIKELY(rs_threads_overlap) && index < count; index++) {
+        struct rs_request *slot = rs_request_find((rs_word)handles[index]);
+        struct rs_watched *watched = &state->watched[index];
+        watched->slot = slot && rs_request_is_active(slot) ? slot : NULL;
+        if (watched->slot)
+            watched->copy = *slot;
+    }
+    return count;
+}
+
+/* Shows whom a wait for one request is waiting for. */
+RS_INLINE void rs_name_awaited(struct rs_mpi_call *call, int watched, const MPI_Request *handles)
+{
+    const struct rs_request *request = watched == 1 ? rs_request_find((rs_word)*handles) : NULL;
+    if (request && rs_request_is_active(request))
+        call->peer = request->peer;
+}
+
+RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, int watched, MPI_Status **statuses)
+{
+    if (*statuses == MPI_STATUSES_IGNORE && watched)
+        *statuses = rs_state_of(call->thread)->statuses;
+}
+
+/* After a wait or a test: every watched request is complete. */
+void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
+void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
+
+/* Those at `indices` are, unless `count` or the index is MPI_UNDEFINED. */
+void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses);
+void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses);
+
+/* After an error, which may have spared some requests. `statuses` is NULL if there is but one, and
+ * `count` and `indices` are NULL if it has one for each request. */
+void rs_completion_failed(struct rs_thread *thread, int result, int watched,
+                          const MPI_Request *handles, const MPI_Status *statuses, const int *count,
+                          const int *indices);
+
+#endif

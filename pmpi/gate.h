@@ -1,0 +1,120 @@
+/* Which calls are counted, and at which site.
+ *
+ * A call is counted if the program made it through MPI_* or a Fortran binding. Its own PMPI_* calls
+ * and those made while paused are only followed, at a muted site, so that requests and
+ * communicators stay known. Calls within another call are forwarded, unless they end a handle. */
+#ifndef RS_PMPI_GATE_H
+#define RS_PMPI_GATE_H
+
+#include "core/call.h"
+#include "pmpi/library.h"
+
+enum rs_mpi_trait {
+    RS_COMPLETES = 1, /* it completes requests; also the low bit of rs_gate.inside */
+    RS_FREES = 2,
+};
+
+struct rs_mpi_function {
+    struct rs_function core;
+    const char *symbol;         /* PMPI's */
+    rs_any_function next, bare; /* what our MPI_* and PMPI_* hide, once a call has been routed */
+    uint16_t family;            /* from 1; a large-count form shares the plain one's */
+    uint16_t traits;
+};
+
+extern RS_THREAD_LOCAL struct rs_gate {
+    uintptr_t inside;  /* the stack pointer of the innermost wrapper at work, or 0 */
+    uintptr_t by_pmpi; /* set by PMPI_* for the wrapper that it goes on to */
+    /* A Fortran entry's family and call site, until the binding makes the matching C call. */
+    uint16_t noted;
+    const void *noted_address;
+} rs_gate;
+
+/* Reasons why every call must go through rs_mpi_route. */
+enum rs_detour { RS_NOT_LIVE = 1, RS_PAUSED = 2, RS_WANTS_CALLERS = 4 };
+extern uintptr_t rs_detours;
+
+RS_INLINE uintptr_t rs_mpi_detours(void)
+{
+    return __atomic_load_n(&rs_detours, __ATOMIC_RELAXED);
+}
+
+/* Returns whether that changed anything. */
+bool rs_mpi_set_detour(enum rs_detour detour, bool set);
+
+RS_INLINE bool rs_mpi_is_live(void)
+{
+    return !(rs_mpi_detours() & RS_NOT_LIVE);
+}
+
+/* Where an entry point was called from. */
+struct rs_caller {
+    const void *address;
+    uintptr_t stack;
+};
+#define RS_CALLER \
+    ((struct rs_caller){__builtin_extract_return_addr(__builtin_return_address(0)), \
+                        (uintptr_t)__builtin_dwarf_cfa()})
+
+RS_INLINE uintptr_t rs_stack_pointer(void)
+{
+    uintptr_t pointer;
+#if defined(__x86_64__)
+    __asm__ volatile("mov %%rsp, %0" : "=r"(pointer));
+#elif defined(__aarch64__)
+    __asm__ volatile("mov %0, sp" : "=r"(pointer));
+#else
+    pointer = (uintptr_t)__builtin_frame_address(0);
+#endif
+    return pointer;
+}
+
+/* Whether a wrapper is at work beneath this caller. One that an exception or longjmp left, out of
+ * an error handler, lies deeper in the stack than the next call does, and is forgotten here. */
+RS_INLINE bool rs_is_nested(struct rs_caller caller)
+{
+    if (RS_UNLIKELY(rs_gate.inside && caller.stack > rs_gate.inside)) {
+        rs_gate.inside = 0;
+        rs_gate.noted = 0;
+    }
+    return rs_gate.inside;
+}
+
+struct rs_route {
+    struct rs_site *site; /* of rs_self; NULL if the call is only to be forwarded */
+    rs_any_function real;
+};
+
+/* Keeps errno. */
+struct rs_route rs_mpi_route(struct rs_mpi_function *function, struct rs_caller caller);
+
+/* The same whether or not MPI is live, for the calls that start and end it. */
+struct rs_route rs_mpi_route_anyway(struct rs_mpi_function *function, struct rs_caller caller);
+
+/* The site of a call that is not nested, for a thread that may not be attached yet; or NULL. */
+struct rs_site *rs_mpi_site(struct rs_mpi_function *function, const void *address);
+
+RS_INLINE struct rs_route rs_mpi_route_quickly(struct rs_mpi_function *function,
+                                               struct rs_caller caller)
+{
+    const struct rs_thread *thread = rs_self;
+    if (RS_LIKELY(thread && !(rs_gate.inside | rs_gate.by_pmpi | rs_mpi_detours()))) {
+        struct rs_site *site = rs_site_find(thread, &function->core, (uintptr_t)caller.address);
+        if (RS_LIKELY(site))
+            return (struct rs_route){site, function->next};
+    }
+    return rs_mpi_route(function, caller);
+}
+
+/* Finds what a symbol hides, once. */
+RS_INLINE rs_any_function rs_mpi_resolve(rs_any_function *known, const char *name)
+{
+    rs_any_function function = __atomic_load_n(known, __ATOMIC_RELAXED);
+    if (RS_UNLIKELY(!function)) {
+        function = rs_mpi_next(name);
+        __atomic_store_n(known, function, __ATOMIC_RELAXED);
+    }
+    return function;
+}
+
+#endif

@@ -1,0 +1,128 @@
+"""The text of the C entry points. See call.h for the order of a wrapper's steps."""
+
+from __future__ import annotations
+
+from header import Function
+from rules import Rule
+
+LIFECYCLE_ARGUMENTS = 6
+
+
+def words(count: int) -> list[str]:
+    return [f"a{position}" for position in range(count)]
+
+
+def signature(count: int) -> str:
+    return ", ".join(f"rs_word {word}" for word in words(count)) or "void"
+
+
+def invocation(target: str, arguments: list[str]) -> str:
+    types = ", ".join(["rs_word"] * len(arguments)) or "void"
+    return f"((rs_word (*)({types})){target})({', '.join(arguments)})"
+
+
+def exported(symbol: str, definition: str) -> str:
+    """Weak, so that a program with a definition of its own still links with librankscope.a."""
+    return (
+        f'extern __typeof__({definition}) export_{symbol} __asm__("{symbol}") RS_EXPORT\n'
+        f'    __attribute__((weak, alias("{definition}")));\n'
+    )
+
+
+def plain(function: Function) -> str:
+    name, count = function.name, len(function.types)
+    return f"""
+static rs_word wrap_{name}({signature(count)})
+{{
+    struct rs_plain_call call;
+    rs_any_function real = rs_plain_enter(&call, &rs_MPI_{name}, RS_CALLER, rs_stack_pointer());
+    rs_word result = {invocation("real", words(count))};
+    rs_plain_leave(&call);
+    return result;
+}}
+{exported(f"MPI_{name}", f"wrap_{name}")}"""
+
+
+def forwarding(function: Function) -> list[str]:
+    real = invocation("route.real", words(len(function.types)))
+    if not function.makes_request:
+        return [f"    return {real};"]
+    return [
+        f"    rs_word result = {real};",
+        "    if ((int)result == MPI_SUCCESS && rs_mpi_is_live())",
+        f"        rs_request_forget((rs_word)*(MPI_Request *)a{len(function.types) - 1});",
+        "    return result;",
+    ]
+
+
+def preparation(function: Function, rule: Rule) -> list[str]:
+    named = rule.names(function)
+    lines = [
+        "struct rs_mpi_call this_call, *const call = &this_call;",
+        f"rs_mpi_begin(call, route.site, {traits(rule)});",
+        *(f"{function.types[at]} {name} = ({function.types[at]})a{at};" for at, name in named.items()),
+    ]
+    if "status" in named.values():
+        lines += ["MPI_Status spare;", "rs_need_status(&status, &spare);"]
+    for text in rule.texts("on"):
+        handle, rank = [*text.split(), "MPI_PROC_NULL"][:2]
+        lines.append(f"rs_on(call, RS_{handle.upper()}_HANDLE, (rs_word){handle}, {rank});")
+    return lines + [f"{text};" for text in rule.texts("before")]
+
+
+def measurement(function: Function, rule: Rule) -> list[str]:
+    arguments = words(len(function.types))
+    for position, name in rule.names(function).items():
+        arguments[position] = f"(rs_word){name}"
+    real = f"int error = (int){invocation('route.real', arguments)};"
+    after = ["rs_mpi_settle(call);"] if rule.texts("on") else []
+    after += [f"{text};" for text in rule.texts("after")]
+    failed = [f"{text};" for text in rule.texts("failed")]
+    outcome = ["if (RS_LIKELY(error == MPI_SUCCESS)) {", *after, "} else {", *failed, "}"]
+    if rule.category != "POLL":
+        return ["rs_mpi_enter(call);", real, "rs_mpi_returned(call);", *outcome, "rs_mpi_end(call);"]
+    return [
+        "rs_mpi_enter_poll(call);",
+        real,
+        "rs_mpi_poll_returned(call);",
+        f"bool empty = error == MPI_SUCCESS && ({rule.texts('empty')[0]});",
+        "if (RS_UNLIKELY(!empty)) {",
+        *outcome,
+        "}",
+        "rs_mpi_end_poll(call, empty);",
+    ]
+
+
+def traits(rule: Rule | None) -> str:
+    return " | ".join(rule.texts("trait") if rule else []) or "0"
+
+
+def ruled(function: Function, rule: Rule) -> str:
+    name, count = function.name, len(function.types)
+    if rule.texts("whole"):
+        count = LIFECYCLE_ARGUMENTS
+        arguments = f"(rs_word[]){{{', '.join(words(count))}}}"
+        lines = [f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"]
+    else:
+        lines = [
+            f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{name}, RS_CALLER);",
+            "if (RS_UNLIKELY(!route.site)) {",
+            *forwarding(function),
+            "}",
+            *preparation(function, rule),
+            *measurement(function, rule),
+            "return (rs_word)error;",
+        ]
+    body = "\n    ".join(lines)
+    return f"""
+static __attribute__((noinline)) rs_word wrap_{name}({signature(count)})
+{{
+    {body}
+}}
+{exported(f"MPI_{name}", f"wrap_{name}")}
+static rs_word bare_{name}({signature(count)})
+{{
+    rs_gate.by_pmpi = true;
+    return wrap_{name}({", ".join(words(count))});
+}}
+{exported(f"PMPI_{name}", f"bare_{name}")}"""

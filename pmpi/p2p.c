@@ -1,0 +1,108 @@
+#include "pmpi/p2p.h"
+
+#include "pmpi/completion.h"
+
+void rs_notify_request(struct rs_thread *thread, const struct rs_request *request, bool starting)
+{
+    struct rs_transfer transfer = {.pending = starting,
+                                   .synchronous = request->flags & RS_SYNCHRONOUS,
+                                   .peer = request->peer,
+                                   .comm = request->comm,
+                                   .bytes = request->bytes,
+                                   .order = request->order,
+                                   .posted = request->posted};
+    if (request->kind == RS_REQUEST_SEND) {
+        transfer.kind = starting ? RS_TRANSFER_SEND : RS_TRANSFER_SEND_DONE;
+        transfer.tag = request->tag;
+    } else {
+        transfer.kind = starting ? RS_TRANSFER_COLLECTIVE : RS_TRANSFER_COLLECTIVE_DONE;
+        transfer.members = request->tag;
+        transfer.bytes += request->bytes_received;
+    }
+    rs_notify_transfer(thread, &transfer);
+}
+
+void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
+{
+    if (call->rank == MPI_PROC_NULL)
+        return;
+    int32_t sender = rs_sender(call, status);
+    /* A probe waits for the envelope alone, whatever the size. */
+    if (call->site->function->category != RS_CATEGORY_POLL)
+        rs_sample_receive(call, sender, 0);
+    rs_notify_message(call, RS_TRANSFER_PROBE, sender, status->MPI_TAG, rs_status_bytes(status), 0);
+}
+
+void rs_matched(const struct rs_mpi_call *call, const MPI_Status *status, MPI_Message message)
+{
+    if (call->rank == MPI_PROC_NULL)
+        return;
+    rs_probed(call, status);
+    struct rs_request *matched =
+        rs_request_new(call, (rs_word)message, RS_REQUEST_RECEIVE, 0, rs_status_bytes(status));
+    matched->peer = rs_sender(call, status);
+    rs_note_envelope(call, matched, status->MPI_TAG);
+}
+
+void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
+                    const MPI_Message *message)
+{
+    if (!message && !rs_observed.transfers)
+        return;
+    rs_on(&call, RS_COMM_HANDLE, (rs_word)comm, source);
+    rs_mpi_settle(&call);
+    if (!call.start)
+        call.start = rs_ticks();
+    if (message)
+        rs_matched(&call, status, *message);
+    else
+        rs_probed(&call, status);
+}
+
+struct rs_request rs_take_message(struct rs_mpi_call *call, const MPI_Message *message)
+{
+    struct rs_request *slot = message ? rs_request_find((rs_word)*message) : NULL;
+    if (!slot || *message == MPI_MESSAGE_NO_PROC || !rs_request_is_active(slot))
+        return (struct rs_request){.kind = RS_REQUEST_OTHER};
+    struct rs_request matched = *slot;
+    rs_request_forget((rs_word)*message);
+    if (matched.thread != call->thread)
+        matched.use = rs_use_row(call->thread, matched.use->comm);
+    matched.thread = call->thread;
+    matched.site = call->site;
+    call->peer = matched.peer;
+    return matched;
+}
+
+static void count_on_comm(const struct rs_mpi_call *call, struct rs_comm_use_row *use)
+{
+    if (call->counted) {
+        use->count++;
+        use->ticks += rs_elapsed(call->start, call->end);
+    }
+}
+
+void rs_message_received(const struct rs_mpi_call *call, const struct rs_request *matched)
+{
+    if (matched->kind != RS_REQUEST_RECEIVE)
+        return;
+    count_on_comm(call, matched->use);
+    rs_credit_received(call, matched->use, matched->bytes);
+    if (rs_observed.transfers)
+        rs_notify_arrival(call->thread, matched, matched->peer, matched->tag, matched->bytes);
+}
+
+void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *matched,
+                       MPI_Request handle)
+{
+    if (matched->kind != RS_REQUEST_RECEIVE) {
+        rs_request_forget((rs_word)handle);
+        return;
+    }
+    count_on_comm(call, matched->use);
+    struct rs_request *request = rs_request_slot((rs_word)handle);
+    uint32_t state = request->state;
+    *request = *matched;
+    request->state = state;
+    rs_request_set_active(request, true);
+}

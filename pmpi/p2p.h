@@ -1,0 +1,137 @@
+/* The rules of point-to-point calls. Sends are credited when they start, and receives when they
+ * complete, to the call that started them. Each of these follows rs_on and a success. */
+#ifndef RS_PMPI_P2P_H
+#define RS_PMPI_P2P_H
+
+#include "pmpi/request.h"
+#include "pmpi/status.h"
+
+/* MPICH does not fill in the status of MPI_Isendrecv. */
+#ifdef RS_OPEN_MPI_STATUS
+#define RS_SENDRECV_STATUS 0
+#else
+#define RS_SENDRECV_STATUS RS_STATUS_IS_STALE
+#endif
+
+RS_INLINE void rs_credit_message(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
+                                 int32_t peer, uint64_t bytes)
+{
+    rs_credit_sent(call, use, bytes);
+    if (RS_LIKELY(call->counted))
+        rs_pair_count(call->thread, peer, RS_PAIR_P2P, bytes);
+}
+
+/* Tells observers of a blocking call's message. */
+RS_INLINE void rs_notify_message(const struct rs_mpi_call *call, enum rs_transfer_kind kind,
+                                 int32_t peer, int tag, uint64_t bytes, unsigned flags)
+{
+    if (RS_UNLIKELY(rs_observed.transfers))
+        rs_notify_transfer(call->thread,
+                           &(struct rs_transfer){.kind = kind,
+                                                 .synchronous = flags & RS_SYNCHRONOUS,
+                                                 .peer = peer,
+                                                 .tag = tag,
+                                                 .comm = call->view->comm->id,
+                                                 .bytes = bytes,
+                                                 .order = rs_state_of(call->thread)->posts++,
+                                                 .posted = call->start});
+}
+
+/* Tells observers that a send or collective has started, or is done. */
+void rs_notify_request(struct rs_thread *thread, const struct rs_request *request, bool starting);
+
+RS_INLINE void rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type, int dest,
+                       int tag, unsigned flags)
+{
+    if (RS_UNLIKELY(dest == MPI_PROC_NULL))
+        return;
+    int32_t peer = dest == call->rank ? call->peer : rs_view_peer(call->view, dest);
+    uint64_t bytes = rs_bytes(call->thread, count, type);
+    rs_credit_message(call, call->view->use, peer, bytes);
+    rs_notify_message(call, RS_TRANSFER_SEND, peer, tag, bytes, flags);
+}
+
+RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *status)
+{
+    return call->peer == RS_PEER_ANY ? rs_view_peer(call->view, status->MPI_SOURCE) : call->peer;
+}
+
+RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *status)
+{
+    if (RS_UNLIKELY(call->rank == MPI_PROC_NULL))
+        return;
+    uint64_t bytes = rs_status_bytes(status);
+    int32_t sender = rs_sender(call, status);
+    rs_credit_received(call, call->view->use, bytes);
+    rs_sample_receive(call, sender, bytes);
+    rs_notify_message(call, RS_TRANSFER_RECEIVE, sender, status->MPI_TAG, bytes, 0);
+}
+
+RS_INLINE void rs_sync_receive(const struct rs_mpi_call *call, int source, int tag, MPI_Comm comm)
+{
+    if (RS_UNLIKELY(rs_sync) && call->counted && call->view)
+        rs_sync->receive(source, tag, comm);
+}
+
+RS_INLINE void rs_note_envelope(const struct rs_mpi_call *call, struct rs_request *request, int tag)
+{
+    request->tag = tag;
+    request->comm = call->view->comm->id;
+    request->order = rs_state_of(call->thread)->posts++;
+    request->posted = call->start;
+}
+
+RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
+                              int tag, unsigned flags, MPI_Request handle)
+{
+    if (RS_UNLIKELY(call->rank == MPI_PROC_NULL)) {
+        rs_request_forget((rs_word)handle);
+        return;
+    }
+    uint64_t bytes = rs_bytes(call->thread, count, type);
+    struct rs_request *request = rs_request_new(call, (rs_word)handle, RS_REQUEST_SEND, flags, bytes);
+    if (flags & RS_PERSISTENT) {
+        rs_note_envelope(call, request, tag);
+        return;
+    }
+    rs_credit_message(call, request->use, call->peer, bytes);
+    if (RS_UNLIKELY(rs_observed.transfers)) {
+        rs_note_envelope(call, request, tag);
+        rs_notify_request(call->thread, request, true);
+    }
+}
+
+RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
+                                 int tag, unsigned flags, MPI_Request handle)
+{
+    if (RS_UNLIKELY(call->rank == MPI_PROC_NULL)) {
+        rs_request_forget((rs_word)handle);
+        return;
+    }
+    struct rs_request *request = rs_request_new(call, (rs_word)handle, RS_REQUEST_RECEIVE, flags,
+                                                rs_bytes(call->thread, count, type));
+    if (call->peer == RS_PEER_ANY && !call->view->has_world_ranks) {
+        request->held = call->view->comm;
+        rs_comm_hold(request->held);
+    }
+    if (flags & RS_PERSISTENT || RS_UNLIKELY(rs_observed.transfers))
+        rs_note_envelope(call, request, tag);
+}
+
+/* A blocking probe found a message. */
+void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status);
+
+/* A poll found one. These two need no rs_on. `message` is NULL unless it was also matched. */
+void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
+                    const MPI_Message *message);
+
+/* MPI_Mprobe took a message for a later receive. */
+void rs_matched(const struct rs_mpi_call *call, const MPI_Status *status, MPI_Message message);
+
+/* Before MPI_Mrecv or MPI_Imrecv uses a message up: what was matched. */
+struct rs_request rs_take_message(struct rs_mpi_call *call, const MPI_Message *message);
+void rs_message_received(const struct rs_mpi_call *call, const struct rs_request *matched);
+void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *matched,
+                       MPI_Request handle);
+
+#endif

@@ -1,0 +1,128 @@
+/* What each request, and each matched message, stands for.
+ *
+ * A handle has one slot for ever, which whoever is given the handle overwrites. So lookups need no
+ * lock, and memory follows the handles that MPI has had in use at once. */
+#ifndef RS_PMPI_REQUEST_H
+#define RS_PMPI_REQUEST_H
+
+#include "pmpi/call.h"
+
+enum rs_request_kind {
+    RS_REQUEST_OTHER,
+    RS_REQUEST_SEND,
+    RS_REQUEST_RECEIVE,
+    RS_REQUEST_COLLECTIVE,
+    RS_REQUEST_READ,
+    RS_REQUEST_WRITE,
+};
+
+enum rs_request_flag {
+    RS_PERSISTENT = 1,
+    RS_SYNCHRONOUS = 2,
+    RS_SIZE_IS_POSTED = 4, /* partitioned: all that was posted arrives */
+    RS_STATUS_IS_STALE = 8,
+};
+
+struct rs_request {
+    uint32_t state; /* odd while active; it rises, so a reused slot differs from a copy of it */
+    uint8_t kind;
+    uint8_t flags;
+    bool cancelling;
+    int32_t peer; /* or a collective's root */
+    int32_t tag;  /* or a collective's members */
+    struct rs_site *site;
+    struct rs_thread *thread;
+    struct rs_comm_use_row *use;
+    struct rs_comm *held; /* needed to name a wildcard's sender */
+    uint64_t bytes;       /* sent, or the most that can arrive */
+    uint64_t order;
+    /* Kept for collectives, persistent requests and observers of transfers alone. */
+    uint64_t comm;
+    uint64_t posted;
+    uint64_t bytes_received; /* by a collective */
+};
+
+struct rs_request_table {
+    uint64_t mask;
+    struct rs_request_entry {
+        rs_word handle;
+        struct rs_request *_Atomic request;
+    } entries[];
+};
+extern struct rs_request_table *_Atomic rs_request_table;
+
+/* Whether threads may be in MPI at once. */
+extern bool rs_threads_overlap;
+
+/* False without memory. */
+bool rs_requests_begin(void);
+
+/* NULL for a handle that has never been seen. */
+RS_INLINE struct rs_request *rs_request_find(rs_word handle)
+{
+    struct rs_request_table *table = atomic_load_explicit(&rs_request_table, memory_order_acquire);
+    for (uint64_t index = handle * RS_GOLDEN >> 40;; index++) {
+        struct rs_request_entry *entry = &table->entries[index & table->mask];
+        struct rs_request *request = atomic_load_explicit(&entry->request, memory_order_acquire);
+        if (!request || RS_LIKELY(entry->handle == handle))
+            return request;
+    }
+}
+
+struct rs_request *rs_request_add(rs_word handle);
+
+/* Never NULL; keeps errno. */
+RS_INLINE struct rs_request *rs_request_slot(rs_word handle)
+{
+    struct rs_request *request = rs_request_find(handle);
+    return RS_LIKELY(request) ? request : rs_request_add(handle);
+}
+
+RS_INLINE bool rs_request_is_active(const struct rs_request *request)
+{
+    return __atomic_load_n(&request->state, __ATOMIC_RELAXED) & 1;
+}
+
+RS_INLINE void rs_request_set_active(struct rs_request *request, bool active)
+{
+    uint32_t state = __atomic_load_n(&request->state, __ATOMIC_RELAXED);
+    __atomic_store_n(&request->state, (state | 1) + 1 + active, __ATOMIC_RELAXED);
+}
+
+/* Fills the slot of a handle that this call was just given. It is active unless persistent. */
+RS_INLINE struct rs_request *rs_request_new(const struct rs_mpi_call *call, rs_word handle,
+                                            enum rs_request_kind kind, unsigned flags,
+                                            uint64_t bytes)
+{
+    struct rs_request *request = rs_request_slot(handle);
+    request->kind = (uint8_t)kind;
+    request->flags = (uint8_t)flags;
+    request->cancelling = false;
+    request->peer = call->peer;
+    request->site = call->site;
+    request->thread = call->thread;
+    request->use = call->view->use;
+    request->held = NULL;
+    request->bytes = bytes;
+    rs_request_set_active(request, !(flags & RS_PERSISTENT));
+    return request;
+}
+
+/* For a new handle that stands for nothing that we follow. */
+RS_INLINE void rs_request_forget(rs_word handle)
+{
+    struct rs_request *request = rs_request_find(handle);
+    if (request) {
+        request->kind = RS_REQUEST_OTHER;
+        request->flags = 0;
+        request->held = NULL;
+        rs_request_set_active(request, false);
+    }
+}
+
+/* MPI_Startall, MPI_Cancel and (before the call) MPI_Request_free. */
+void rs_requests_started(const struct rs_mpi_call *call, int count, const MPI_Request *handles);
+void rs_request_cancelling(const MPI_Request *handle);
+void rs_request_freeing(const struct rs_mpi_call *call, const MPI_Request *handle);
+
+#endif

@@ -1,0 +1,94 @@
+/* What each thread remembers about handles, so that its calls need no lock. Keeps errno. */
+#ifndef RS_PMPI_STATE_H
+#define RS_PMPI_STATE_H
+
+#include "core/thread.h"
+#include "pmpi/comm.h"
+
+/* A thread's view of a communicator, window or file. */
+struct rs_view {
+    uint64_t epoch; /* at which it was last known to be right */
+    struct rs_comm *comm;
+    struct rs_comm_use_row *use;
+    unsigned peer_count;
+    bool has_world_ranks;
+    uint64_t serial;
+    struct rs_map world_ranks; /* of the peers met so far, plus RS_RANK_BIAS */
+};
+
+enum { RS_TYPE_SLOTS = 64, RS_RANK_BIAS = 2 };
+
+struct rs_mpi_state {
+    struct rs_map views;
+    uint64_t posts; /* sends and receives so far */
+    /* Room for completion.h, for this many requests. */
+    size_t capacity;
+    MPI_Request *handles;
+    MPI_Status *statuses;
+    struct rs_watched *watched;
+    struct rs_type_slot {
+        MPI_Datatype type;
+        int64_t size; /* -1 for a derived type, whose handle may be given to another */
+    } types[RS_TYPE_SLOTS];
+    struct rs_map uses;
+    struct rs_view unknown_view;
+    struct rs_comm unknown_comm;
+    struct rs_comm_use_row lost_use;
+};
+
+/* Makes thread->client[RS_CLIENT_MPI]. False without memory. */
+bool rs_mpi_state_add(struct rs_thread *thread);
+
+RS_INLINE struct rs_mpi_state *rs_state_of(const struct rs_thread *thread)
+{
+    return thread->client[RS_CLIENT_MPI];
+}
+
+/* Slow paths of the functions below. */
+struct rs_view *rs_view_refresh(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle);
+int32_t rs_view_translate(struct rs_view *view, int rank);
+uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type);
+
+/* NULL for a handle that is unknown, and so may be invalid. */
+RS_INLINE struct rs_view *rs_view_find(struct rs_thread *thread, enum rs_handle_kind kind,
+                                       rs_word handle)
+{
+    struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, handle, kind);
+    if (RS_LIKELY(view && view->epoch == atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed)))
+        return view;
+    return rs_view_refresh(thread, kind, handle);
+}
+
+/* For an unknown handle that MPI has just accepted. Never NULL. */
+struct rs_view *rs_view_adopt(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle);
+
+/* For a communicator that is held, and may have lost its handle. Never NULL. */
+struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm);
+
+/* Any rank argument as a world rank or RS_PEER_*. */
+RS_INLINE int32_t rs_view_peer(struct rs_view *view, int rank)
+{
+    if (RS_UNLIKELY((unsigned)rank >= view->peer_count))
+        return rs_view_translate(view, rank);
+    if (view->has_world_ranks)
+        return rank;
+    const void *known = rs_map_get(&view->world_ranks, (uint64_t)rank, 0);
+    return RS_LIKELY(known) ? (int32_t)((intptr_t)known - RS_RANK_BIAS)
+                            : rs_view_translate(view, rank);
+}
+
+/* This thread's totals for the communicator with that block. Never NULL. */
+struct rs_comm_use_row *rs_use_row(struct rs_thread *thread, uint32_t block_id);
+
+/* The size of a buffer that MPI has accepted. With no elements, the type may be invalid. */
+RS_INLINE uint64_t rs_bytes(const struct rs_thread *thread, MPI_Count count, MPI_Datatype type)
+{
+    if (RS_UNLIKELY(count <= 0))
+        return 0;
+    uint64_t index = (rs_word)type * RS_GOLDEN / (UINT64_MAX / RS_TYPE_SLOTS + 1);
+    struct rs_type_slot *slot = &rs_state_of(thread)->types[index];
+    bool known = slot->type == type && slot->size >= 0;
+    return (uint64_t)count * (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type));
+}
+
+#endif

@@ -1,0 +1,200 @@
+#include "pmpi/world.h"
+
+#include "core/record.h"
+#include "core/settings.h"
+#include "core/slow.h"
+#include "core/warn.h"
+#include "pmpi/finish.h"
+#include "pmpi/request.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Recursive, since an error handler of the program's may run under it. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static bool joined, finished, has_comm_world, finalizing;
+static void (*before_finish)(void);
+
+bool rs_world_prepare(void)
+{
+    RS_SLOW_PATH(&lock);
+    rs_runtime_load_settings();
+    if (!rs_mpi_bind())
+        rs_runtime_decline();
+    const char *tool = rs_mpi_earlier_tool();
+    if (tool)
+        rs_warn("other tool",
+                "%s comes before Rankscope and takes the program's MPI calls, so Rankscope does "
+                "not count them. With librankscope.so first in LD_PRELOAD or on the link line, both "
+                "work",
+                tool);
+    return !finished && rs_runtime_start();
+}
+
+static void join(MPI_Group world, bool spawned)
+{
+    struct rs_world place = {.uses_mpi = true, .library = rs_mpi_name(), .spawned = spawned};
+    rs_mpi.Group_rank(world, &place.rank);
+    rs_mpi.Group_size(world, &place.size);
+    rs_comms_begin(world);
+    joined = true;
+    bool can_measure = rs_record && rs_requests_begin();
+    rs_mpi_set_detour(RS_WANTS_CALLERS, rs_setting_number(RS_SETTING_CALLERS));
+    rs_runtime_join(&place);
+    rs_mpi_set_detour(RS_NOT_LIVE, !can_measure);
+}
+
+/* Returns whether this was the first time. */
+static bool stop_measuring(void)
+{
+    if (finished)
+        return false;
+    finished = true;
+    rs_mpi_set_detour(RS_NOT_LIVE, true);
+    rs_runtime_close();
+    return true;
+}
+
+/* Attributes of MPI_COMM_SELF are deleted last to first, so ours, set at the start, goes last. */
+static int finish_with_comm_self(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm;
+    (void)key;
+    (void)value;
+    (void)extra;
+    if (!rs_runtime_enabled())
+        return MPI_SUCCESS;
+    before_finish();
+    RS_SLOW_PATH(&lock);
+    if (stop_measuring()) {
+        rs_comms_end();
+        rs_mpi_finish(MPI_COMM_WORLD);
+    }
+    return MPI_SUCCESS;
+}
+
+static int never_copy(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)
+{
+    (void)comm;
+    (void)key;
+    (void)extra;
+    (void)value;
+    (void)copy;
+    *copied = false;
+    return MPI_SUCCESS;
+}
+
+void rs_world_enter(void (*last_call)(void))
+{
+    RS_SLOW_PATH(&lock);
+    if (has_comm_world)
+        return;
+    has_comm_world = true;
+    before_finish = last_call;
+    int key;
+    rs_mpi.Comm_create_keyval(never_copy, finish_with_comm_self, &key, NULL);
+    rs_mpi.Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    rs_mpi.Comm_free_keyval(&key);
+    if (!joined) {
+        int level;
+        MPI_Group world;
+        MPI_Comm parent;
+        rs_mpi.Query_thread(&level);
+        rs_threads_overlap = level == MPI_THREAD_MULTIPLE;
+        rs_mpi.Comm_group(MPI_COMM_WORLD, &world);
+        rs_mpi.Comm_get_parent(&parent);
+        join(world, parent != MPI_COMM_NULL);
+    }
+    rs_comms_add_predefined();
+}
+
+bool rs_world_begin_finalize(void)
+{
+    RS_SLOW_PATH(&lock);
+    if (!has_comm_world || finalizing || !rs_runtime_enabled())
+        return false;
+    finalizing = true;
+    rs_runtime_stop_clock();
+    return true;
+}
+
+static void close_own_session(void);
+
+void rs_world_end_finalize(void)
+{
+    RS_SLOW_PATH(&lock);
+    if (stop_measuring()) {
+        rs_runtime_finish(NULL);
+        rs_runtime_say_records_stay("MPI_Finalize ended early, as it does when one of the program's "
+                                    "MPI_COMM_SELF callbacks fails");
+    }
+    close_own_session();
+}
+
+#ifdef RS_HAS_SESSIONS
+
+static MPI_Session own_session;
+static bool has_own_session;
+static int open_sessions;
+static uint64_t last_session_end;
+static pid_t owner;
+
+static void close_own_session(void)
+{
+    if (has_own_session)
+        rs_mpi.Session_finalize(&own_session);
+    has_own_session = false;
+}
+
+static void finish_sessions(void)
+{
+    if (getpid() != owner)
+        return;
+    RS_SLOW_PATH(&lock);
+    if (has_comm_world || open_sessions)
+        return;
+    rs_runtime_stop_clock_at(last_session_end);
+    stop_measuring();
+    rs_comms_end();
+    rs_mpi_finish_session(own_session);
+    close_own_session();
+}
+
+void rs_world_open_session(void)
+{
+    RS_SLOW_PATH(&lock);
+    open_sessions++;
+    rs_threads_overlap = true;
+    MPI_Group world;
+    if (joined ||
+        rs_mpi.Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &own_session) != MPI_SUCCESS)
+        return;
+    has_own_session = true;
+    if (rs_mpi.Group_from_session_pset(own_session, "mpi://WORLD", &world) != MPI_SUCCESS) {
+        close_own_session();
+        return;
+    }
+    owner = getpid();
+    atexit(finish_sessions);
+    join(world, false);
+}
+
+void rs_world_close_session(uint64_t entry)
+{
+    RS_SLOW_PATH(&lock);
+    open_sessions--;
+    last_session_end = entry;
+}
+
+#else
+
+static void close_own_session(void) {}
+void rs_world_open_session(void) {}
+
+void rs_world_close_session(uint64_t entry)
+{
+    (void)entry;
+}
+
+#endif
