@@ -163,12 +163,20 @@ static const struct rs_block *place_of(const struct rs_site_block *head, size_t 
     return place;
 }
 
+static struct rs_site *without_adding(struct rs_thread *thread, struct rs_function *function,
+                                      uint64_t key)
+{
+    struct rs_site *site = rs_region_settle(thread) ? rs_site_find(thread, function, key) : NULL;
+    return site || !rs_record_is_full() ? site : other_site(thread, function);
+}
+
 struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
                             const void *const *return_addresses, size_t count)
 {
+    struct rs_site *known = without_adding(thread, function, key);
+    if (known)
+        return known;
     RS_SLOW_PATH(NULL);
-    if (rs_record_is_full())
-        return other_site(thread, function);
     union {
         char room[sizeof(struct rs_site_block) + RS_MAX_FRAMES * sizeof(struct rs_code)];
         struct rs_site_block head;
@@ -184,9 +192,10 @@ struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *functi
 struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function *function,
                                    uint64_t key, const char *file, uint32_t line)
 {
+    struct rs_site *known = without_adding(thread, function, key);
+    if (known)
+        return known;
     RS_SLOW_PATH(NULL);
-    if (rs_record_is_full())
-        return other_site(thread, function);
     const struct rs_site_block head = {.block.kind = RS_BLOCK_SITE, .line = line};
     return add_site(thread, function, key, place_of(&head, sizeof head, file ? file : ""));
 }

@@ -26,6 +26,7 @@ struct rs_transfer {
     enum rs_transfer_kind kind;
     bool pending;     /* a later call completes it */
     bool synchronous; /* MPI_Ssend and its like */
+    bool wildcard;    /* a receive or probe from MPI_ANY_SOURCE */
     int32_t peer;     /* or a collective's root: a world rank or RS_PEER_* */
     int32_t tag;
     int32_t members; /* of a collective, both groups */
@@ -46,6 +47,8 @@ struct rs_observer {
     /* For outermost entries only. On both, thread->region is the region. */
     void (*region_enter)(struct rs_thread *thread, struct rs_region *region, uint64_t now);
     void (*region_leave)(struct rs_thread *thread, struct rs_region *region, uint64_t now);
+    /* Before something new is filed under thread->region. It may leave regions that are dead. */
+    void (*settle)(struct rs_thread *thread);
     /* For counted calls. While either is observed, every poll is timed. */
     void (*call_enter)(struct rs_thread *thread, struct rs_site *site);
     void (*call_leave)(struct rs_thread *thread, struct rs_site *site, uint64_t start,

@@ -70,8 +70,21 @@ static struct rs_region *other_child(struct rs_thread *thread)
     return adopt(thread, region, name);
 }
 
+bool rs_region_settle(struct rs_thread *thread)
+{
+    const struct rs_region *before = thread->region;
+    RS_NOTIFY(settle, (thread));
+    return thread->region != before;
+}
+
 struct rs_region *rs_region_add(struct rs_thread *thread, const struct rs_name_block *name)
 {
+    struct rs_region *known =
+        rs_region_settle(thread)
+            ? rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)name)
+            : NULL;
+    if (known)
+        return known;
     struct rs_region *parent = thread->region;
     if (parent->absorbs)
         return parent;

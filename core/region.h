@@ -106,6 +106,9 @@ struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text,
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
     RS_SHARED(region_child_named);
 
+/* Runs the observers' settle. Returns whether the innermost region changed. */
+bool rs_region_settle(struct rs_thread *thread);
+
 /* For thread.c: a new thread's root, or NULL without memory. */
 struct rs_region *rs_region_new_root(void);
 

@@ -106,7 +106,7 @@ struct rs_thread *rs_thread_claim(struct rs_thread *thread)
     if (thread->number)
         pthread_setspecific(ending_key, thread);
     thread->row->call_end = rs_ticks();
-thread->outside_mark = thread->row->call_end - thread->row->call_ticks;
+    thread->outside_mark = thread->row->call_end - thread->row->call_ticks;
     rs_self = thread;
     RS_NOTIFY(thread_begin, (thread));
     return thread;

@@ -149,14 +149,14 @@ RS_INLINE void rs_sample_collective(const struct rs_mpi_call *call, uint64_t com
     if (rs_sample_wanted(call->site, key)) {
         uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
         rs_sample_keep(thread, call->site,
-                       &(struct rs_sample){
-                           .key = key,
-                           .ticks = rs_elapsed(call->start, call->end),
-                           .bytes = bytes,
-                           .members = members,
-                           .peer = root,
-                           .came_from = thread->came_from,
-                           .outside_kiloticks = kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
+                       &(struct rs_sample){.key = key,
+                                           .ticks = rs_elapsed(call->start, call->end),
+                                           .bytes = bytes,
+                                           .members = members,
+                                           .peer = root,
+                                           .came_from = thread->came_from,
+                                           .outside_kiloticks =
+                                               kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
     }
     thread->outside_mark = outside;
     thread->overrun = 0;

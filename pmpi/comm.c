@@ -101,7 +101,9 @@ void rs_comms_end(void)
     rs_groups_end();
 }
 
-uint64_t rs_comm_next_id(struct rs_comm *parent) { return as_id(rs_hash(parent->id, parent->children++));
+uint64_t rs_comm_next_id(struct rs_comm *parent)
+{
+    return as_id(rs_hash(parent->id, parent->children++));
 }
 
 void rs_comm_add_duplicate(struct rs_comm *parent, MPI_Comm handle)

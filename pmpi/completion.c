@@ -34,6 +34,7 @@ void rs_notify_arrival(struct rs_thread *thread, const struct rs_request *reques
                        int tag, uint64_t bytes)
 {
     rs_notify_transfer(thread, &(struct rs_transfer){.kind = RS_TRANSFER_RECEIVE,
+                                                     .wildcard = request->peer == RS_PEER_ANY,
                                                      .peer = sender,
                                                      .tag = tag,
                                                      .comm = request->comm,
@@ -203,14 +204,14 @@ RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *s
 }
 
 RS_INLINE void complete_all(struct rs_thread *thread, int watched, const MPI_Status *statuses,
-                      struct rs_outcome *outcome)
+                            struct rs_outcome *outcome)
 {
     for (int index = 0; index < watched; index++)
         complete(thread, index, &statuses[index], outcome);
 }
 
 static void complete_some(struct rs_thread *thread, int watched, int count, const int *indices,
-                       const MPI_Status *statuses, struct rs_outcome *outcome)
+                          const MPI_Status *statuses, struct rs_outcome *outcome)
 {
     for (int index = 0; index < count && index < watched; index++)
         if (indices[index] >= 0 && indices[index] < watched)
@@ -243,14 +244,16 @@ void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status
     complete_all(call->thread, watched, statuses, &(struct rs_outcome){0});
 }
 
-void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses)
+void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+                    const MPI_Status *statuses)
 {
     struct rs_outcome outcome = {0};
     complete_some(call->thread, watched, count, indices, statuses, &outcome);
     account_wait(call, &outcome);
 }
 
-void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses)
+void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+                    const MPI_Status *statuses)
 {
     complete_some(call->thread, watched, count, indices, statuses, &(struct rs_outcome){0});
 }

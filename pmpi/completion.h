@@ -69,8 +69,10 @@ void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status
 void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
 
 /* Those at `indices` are, unless `count` or the index is MPI_UNDEFINED. */
-void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses);
-void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices, const MPI_Status *statuses);
+void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+                    const MPI_Status *statuses);
+void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+                    const MPI_Status *statuses);
 
 /* After an error, which may have spared some requests. `statuses` is NULL if there is but one, and
  * `count` and `indices` are NULL if it has one for each request. */

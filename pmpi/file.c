@@ -28,8 +28,8 @@ void rs_file_posted(const struct rs_mpi_call *call, enum rs_request_kind kind, M
 }
 
 /* The site may be another thread's. Its bytes are only ever added here, so atomics keep them. */
-static void credit_later(struct rs_thread *thread, struct rs_site *site, struct rs_comm_use_row *use,
-                         enum rs_request_kind kind, uint64_t bytes)
+static void credit_later(struct rs_thread *thread, struct rs_site *site,
+                         struct rs_comm_use_row *use, enum rs_request_kind kind, uint64_t bytes)
 {
     if (site->muted)
         return;

@@ -26,15 +26,17 @@ RS_INLINE void rs_notify_message(const struct rs_mpi_call *call, enum rs_transfe
                                  int32_t peer, int tag, uint64_t bytes, unsigned flags)
 {
     if (RS_UNLIKELY(rs_observed.transfers))
-        rs_notify_transfer(call->thread,
-                           &(struct rs_transfer){.kind = kind,
-                                                 .synchronous = flags & RS_SYNCHRONOUS,
-                                                 .peer = peer,
-                                                 .tag = tag,
-                                                 .comm = call->view->comm->id,
-                                                 .bytes = bytes,
-                                                 .order = rs_state_of(call->thread)->posts++,
-                                                 .posted = call->start});
+        rs_notify_transfer(
+            call->thread,
+            &(struct rs_transfer){.kind = kind,
+                                  .synchronous = flags & RS_SYNCHRONOUS,
+                                  .wildcard = call->peer == RS_PEER_ANY && kind != RS_TRANSFER_SEND,
+                                  .peer = peer,
+                                  .tag = tag,
+                                  .comm = call->view->comm->id,
+                                  .bytes = bytes,
+                                  .order = rs_state_of(call->thread)->posts++,
+                                  .posted = call->start});
 }
 
 /* Tells observers that a send or collective has started, or is done. */
@@ -89,7 +91,8 @@ RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, M
         return;
     }
     uint64_t bytes = rs_bytes(call->thread, count, type);
-    struct rs_request *request = rs_request_new(call, (rs_word)handle, RS_REQUEST_SEND, flags, bytes);
+    struct rs_request *request =
+        rs_request_new(call, (rs_word)handle, RS_REQUEST_SEND, flags, bytes);
     if (flags & RS_PERSISTENT) {
         rs_note_envelope(call, request, tag);
         return;

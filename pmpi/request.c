@@ -47,7 +47,8 @@ void rs_request_cancelling(const MPI_Request *handle)
 }
 
 /* Nobody will see this request's status, so ask for it now. */
-static void complete_unseen(struct rs_thread *thread, struct rs_request *request, MPI_Request handle)
+static void complete_unseen(struct rs_thread *thread, struct rs_request *request,
+                            MPI_Request handle)
 {
     RS_SLOW_PATH(NULL);
     int done = false;

@@ -103,7 +103,8 @@ int32_t rs_view_translate(struct rs_view *view, int rank)
     if ((unsigned)rank >= view->peer_count)
         return RS_PEER_OTHER_WORLD;
     int32_t world_rank = rs_comm_world_rank(view->comm, rank);
-    rs_map_put(&view->world_ranks, (uint64_t)rank, 0, (void *)((intptr_t)world_rank + RS_RANK_BIAS));
+    rs_map_put(&view->world_ranks, (uint64_t)rank, 0,
+               (void *)((intptr_t)world_rank + RS_RANK_BIAS));
     return world_rank;
 }
 

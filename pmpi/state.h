@@ -54,7 +54,8 @@ RS_INLINE struct rs_view *rs_view_find(struct rs_thread *thread, enum rs_handle_
                                        rs_word handle)
 {
     struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, handle, kind);
-    if (RS_LIKELY(view && view->epoch == atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed)))
+    if (RS_LIKELY(view &&
+                  view->epoch == atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed)))
         return view;
     return rs_view_refresh(thread, kind, handle);
 }
@@ -88,7 +89,8 @@ RS_INLINE uint64_t rs_bytes(const struct rs_thread *thread, MPI_Count count, MPI
     uint64_t index = (rs_word)type * RS_GOLDEN / (UINT64_MAX / RS_TYPE_SLOTS + 1);
     struct rs_type_slot *slot = &rs_state_of(thread)->types[index];
     bool known = slot->type == type && slot->size >= 0;
-    return (uint64_t)count * (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type));
+    return (uint64_t)count *
+           (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type));
 }
 
 #endif

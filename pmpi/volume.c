@@ -18,7 +18,8 @@ static uint64_t one_block(const struct rs_mpi_call *call, const struct rs_blocks
     return rs_bytes(call->thread, count, blocks->types ? blocks->types[index] : blocks->type);
 }
 
-static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_blocks *blocks, int count)
+static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_blocks *blocks,
+                           int count)
 {
     if (!blocks->count_size)
         return rs_bytes(call->thread, blocks->count * count, blocks->type);
@@ -125,8 +126,9 @@ struct rs_volume rs_neighbor_alltoall(const struct rs_mpi_call *call, const stru
                                       const struct rs_blocks *receive)
 {
     const struct rs_neighbours *around = rs_neighbours_of(call->view->comm);
-    return (struct rs_volume){neighbours_blocks(call, send, around->ranks + around->in, around->out),
-                              neighbours_blocks(call, receive, around->ranks, around->in)};
+    return (struct rs_volume){
+        neighbours_blocks(call, send, around->ranks + around->in, around->out),
+        neighbours_blocks(call, receive, around->ranks, around->in)};
 }
 
 struct rs_volume rs_neighbor_allgather(const struct rs_mpi_call *call, const struct rs_blocks *send,

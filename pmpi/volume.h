@@ -20,9 +20,11 @@ struct rs_blocks {
 };
 #define RS_ALIKE(at, each, of) (&(struct rs_blocks){.buffer = (at), .count = (each), .type = (of)})
 #define RS_VARIED(at, each, of) \
-    (&(struct rs_blocks){.buffer = (at), .counts = (each), .count_size = sizeof *(each), .type = (of)})
+    (&(struct rs_blocks){ \
+        .buffer = (at), .counts = (each), .count_size = sizeof *(each), .type = (of)})
 #define RS_TYPED(at, each, of) \
-    (&(struct rs_blocks){.buffer = (at), .counts = (each), .count_size = sizeof *(each), .types = (of)})
+    (&(struct rs_blocks){ \
+        .buffer = (at), .counts = (each), .count_size = sizeof *(each), .types = (of)})
 
 RS_INLINE struct rs_volume rs_no_data(void)
 {

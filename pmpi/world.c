@@ -24,11 +24,12 @@ bool rs_world_prepare(void)
         rs_runtime_decline();
     const char *tool = rs_mpi_earlier_tool();
     if (tool)
-        rs_warn("other tool",
-                "%s comes before Rankscope and takes the program's MPI calls, so Rankscope does "
-                "not count them. With librankscope.so first in LD_PRELOAD or on the link line, both "
-                "work",
-                tool);
+        rs_warn(
+            "other tool",
+            "%s comes before Rankscope and takes the program's MPI calls, so Rankscope does "
+            "not count them. With librankscope.so first in LD_PRELOAD or on the link line, both "
+            "work",
+            tool);
     return !finished && rs_runtime_start();
 }
 
@@ -126,8 +127,9 @@ void rs_world_end_finalize(void)
     RS_SLOW_PATH(&lock);
     if (stop_measuring()) {
         rs_runtime_finish(NULL);
-        rs_runtime_say_records_stay("MPI_Finalize ended early, as it does when one of the program's "
-                                    "MPI_COMM_SELF callbacks fails");
+        rs_runtime_say_records_stay(
+            "MPI_Finalize ended early, as it does when one of the program's "
+            "MPI_COMM_SELF callbacks fails");
     }
     close_own_session();
 }

@@ -80,7 +80,14 @@ void rs_runtime_load_settings(void)
     pthread_once(&loaded, load_settings);
 }
 
-static void start(void) { UNNOTICED; rs_runtime_load_settings(); rs_clock_start(); phase = OFF; if (!rs_runtime_enabled()) return;
+static void start(void)
+{
+    UNNOTICED;
+    rs_runtime_load_settings();
+    rs_clock_start();
+    phase = OFF;
+    if (!rs_runtime_enabled())
+        return;
     if (!rs_record_open()) {
         rs_warn("memory", "there is no memory for the record, so this process is not measured");
         return;
@@ -123,7 +130,9 @@ void rs_runtime_decline(void)
         rs_storage_delete();
 }
 
-bool rs_runtime_enabled(void) { return phase != IDLE && phase != FORKED && !declined && rs_setting_number(RS_SETTING_ENABLE);
+bool rs_runtime_enabled(void)
+{
+    return phase != IDLE && phase != FORKED && !declined && rs_setting_number(RS_SETTING_ENABLE);
 }
 
 static void place_in_world(const struct rs_world *world)
@@ -153,19 +162,29 @@ void rs_runtime_join(const struct rs_world *world)
         rs_identify_lone_process();
     rs_heartbeat_now();
     rs_heartbeat_start();
+    rs_trace_prepare();
     start_wall_time();
     set_state(RS_STATE_RUNNING);
     rs_trace_join();
     if (rs_self) {
         rs_timeline_start(rs_self);
         rs_self->row->call_end = rs_ticks();
-rs_self->outside_mark = rs_self->row->call_end - rs_self->row->call_ticks;
+        rs_self->outside_mark = rs_self->row->call_end - rs_self->row->call_ticks;
     }
 }
 
-void rs_runtime_stop_clock_at(uint64_t tick) { if (phase != MEASURING || finish_held || rs_record->end_tick) return; rs_record->end_tick = tick; set_state(RS_STATE_FINALIZING); }
+void rs_runtime_stop_clock_at(uint64_t tick)
+{
+    if (phase != MEASURING || finish_held || rs_record->end_tick)
+        return;
+    rs_record->end_tick = tick;
+    set_state(RS_STATE_FINALIZING);
+}
 
-void rs_runtime_stop_clock(void) { rs_runtime_stop_clock_at(rs_ticks()); }
+void rs_runtime_stop_clock(void)
+{
+    rs_runtime_stop_clock_at(rs_ticks());
+}
 
 void rs_runtime_close(void)
 {

@@ -26,7 +26,7 @@ bool rs_runtime_start(void); /* returns rs_runtime_enabled() */
 
 /* Whether this process has started and is not switched off. If so, it takes part in the finish even
  * if it could measure nothing. */
-bool rs_runtime_enabled(void);
+bool rs_runtime_enabled(void) RS_SHARED(runtime_enabled);
 
 struct rs_world {
     int rank, size;
@@ -55,9 +55,9 @@ void rs_runtime_hold_finish(bool held) RS_SHARED(runtime_hold_finish);
 bool rs_runtime_finish_is_held(void);
 
 /* Notes that the process is about to end without a finish: RS_STATE_EXITED or RS_STATE_ABORTED. */
-void rs_runtime_end_early(enum rs_record_state state);
+void rs_runtime_end_early(enum rs_record_state state) RS_SHARED(runtime_end_early);
 
 /* Says why no file was written and how to get one. Any rank may call it; few of them speak. */
-void rs_runtime_say_records_stay(const char *why);
+void rs_runtime_say_records_stay(const char *why) RS_SHARED(runtime_say_records_stay);
 
 #endif

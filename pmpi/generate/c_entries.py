@@ -60,7 +60,10 @@ def preparation(function: Function, rule: Rule) -> list[str]:
     lines = [
         "struct rs_mpi_call this_call, *const call = &this_call;",
         f"rs_mpi_begin(call, route.site, {traits(rule)});",
-        *(f"{function.types[at]} {name} = ({function.types[at]})a{at};" for at, name in named.items()),
+        *(
+            f"{function.types[at]} {name} = ({function.types[at]})a{at};"
+            for at, name in named.items()
+        ),
     ]
     if "status" in named.values():
         lines += ["MPI_Status spare;", "rs_need_status(&status, &spare);"]
@@ -80,7 +83,13 @@ def measurement(function: Function, rule: Rule) -> list[str]:
     failed = [f"{text};" for text in rule.texts("failed")]
     outcome = ["if (RS_LIKELY(error == MPI_SUCCESS)) {", *after, "} else {", *failed, "}"]
     if rule.category != "POLL":
-        return ["rs_mpi_enter(call);", real, "rs_mpi_returned(call);", *outcome, "rs_mpi_end(call);"]
+        return [
+            "rs_mpi_enter(call);",
+            real,
+            "rs_mpi_returned(call);",
+            *outcome,
+            "rs_mpi_end(call);",
+        ]
     return [
         "rs_mpi_enter_poll(call);",
         real,

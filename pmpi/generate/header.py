@@ -37,7 +37,8 @@ class Function:
 
     @property
     def makes_request(self) -> bool:
-        return len(self.types) > 1 and self.types[-1] == "MPI_Request *"
+        takes_one = self.name in ("Start", "Startall", "Cancel", "Request_free")
+        return self.types[-1:] == ("MPI_Request *",) and not takes_one
 
 
 def exports(tool: str, library: Path) -> set[str]:
