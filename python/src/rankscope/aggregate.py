@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from .progress import progress
@@ -18,7 +19,7 @@ BEYOND_WALL_TIME = ("MPI_Init", "MPI_Init_thread", "MPI_Finalize")
 
 def joined_quality(marks: Iterable[str]) -> str:
     """The quality of a sum: all that is said against any of its terms."""
-    flags = {flag.strip() for mark in set(marks) for flag in mark.split(",")}
+    flags = {flag for mark in set(marks) for flag in mark.split(",")}
     return ",".join(sorted(flags - {EXACT, ""})) or EXACT
 
 
@@ -27,8 +28,12 @@ def scan(
     table: str,
     columns: Sequence[str] | None = None,
     where: Mapping[str, object] | None = None,
+    *,
+    rank: int | None = None,
 ) -> Iterator[pd.DataFrame]:
-    """A table in pieces, with a progress bar."""
+    """A table in pieces, with a progress bar; or all of one rank's rows in one piece."""
+    if rank is not None:
+        return iter([profile.table(table, rank=rank, columns=columns)])
     pieces = profile.batches(table, columns, where)
     return progress(pieces, f"reading {table}", profile.batch_count(table))
 
@@ -39,11 +44,17 @@ def sum_by(
     """The sums of `values`, and their `quality`, for each distinct `keys`. NaN stays NaN."""
     fine = [*keys, "quality"]
     partial = pd.concat([_sums(piece, fine, values) for piece in pieces], ignore_index=True)
-    totals = _sums(partial, keys, values)
-    doubtful = partial[partial["quality"] != EXACT]
-    marks = doubtful.groupby(list(keys), as_index=False)["quality"].agg(joined_quality)
-    totals = totals.merge(marks, how="left", on=list(keys))
-    return totals.assign(quality=totals["quality"].astype(object).fillna(EXACT).astype(str))
+    marks = partial["quality"].unique()
+    flags = {
+        flag: partial["quality"].isin([mark for mark in marks if flag in mark.split(",")])
+        for flag in joined_quality(marks).split(",")
+        if flag != EXACT
+    }
+    totals = _sums(partial.assign(**flags), keys, [*values, *flags])
+    quality = np.full(len(totals), "", dtype=object)
+    for flag in flags:
+        quality[totals.pop(flag) > 0] += f",{flag}"
+    return totals.assign(quality=pd.Series([mark[1:] or EXACT for mark in quality], dtype=str))
 
 
 def _sums(frame: pd.DataFrame, keys: Sequence[str], values: Sequence[str]) -> pd.DataFrame:

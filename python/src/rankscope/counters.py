@@ -56,9 +56,9 @@ def _totals(
         raise ValueError(f"the level must be one of {', '.join(LEVELS)}, not {level!r}")
     keys = [*place, "region", "event"]
     totals = sum_by(_placed_rows(profile, table, values, region), keys, values)
-    lacking = totals["quality"].str.contains(UNAVAILABLE)
-    partial = [mark.replace(UNAVAILABLE, "partial") for mark in totals["quality"][lacking]]
-    totals.loc[lacking, "quality"] = [joined_quality([mark]) for mark in partial]
+    marks = totals["quality"].unique()
+    in_part = {mark: joined_quality([mark.replace(UNAVAILABLE, "partial")]) for mark in marks}
+    totals["quality"] = totals["quality"].map(in_part).astype(str)
     totals.loc[totals[values[0]].isna(), "quality"] = UNAVAILABLE
     totals["scope"] = totals["event"].map(profile.events.set_index("event")["scope"])
     return totals.sort_values(keys, ignore_index=True)

@@ -29,10 +29,11 @@ class Listing:
     rows: list[list[str]]
     omitted: int
     precedence: list[int]  # of each row, from 0: the page shows the first few until asked for more
+    empty: str = "none"
 
     def __str__(self) -> str:
         if not self.rows:
-            return f"{self.title}: none"
+            return f"{self.title}: {self.empty}"
         more = f"\n({text.plural(self.omitted, 'more row')})" if self.omitted else ""
         return f"{self.title}\n{text.table(self.headings, self.rows, self.align)}{more}"
 

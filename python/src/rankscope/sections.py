@@ -93,7 +93,7 @@ class Sections:
 
     def waits(self) -> Listing:
         keys = ["function", "site", "late_rank", "late_region", "late_site"]
-        pieces = scan(self._profile, "waits") if self._rank is None else [self._own("waits")]
+        pieces = scan(self._profile, "waits", [*keys, "wait_time", "quality"], rank=self._rank)
         rows = sum_by(pieces, keys, ["wait_time"]).sort_values("wait_time", ascending=False)
         rows = rows[rows["wait_time"] > 0]
         sites = rows.groupby(keys[:2], sort=False)["wait_time"].transform("sum")
@@ -115,7 +115,9 @@ class Sections:
             Field("which was held up in", "from"),
         ]
         rows = rows.sort_values("waited", ascending=False)
-        return self._listing("Waiting{} (estimated)", rows, fields)
+        waits = self._listing("Waiting{} (estimated)", rows, fields)
+        waits.empty = "next to none" if self._ranks["wait_time"].notna().any() else "unavailable"
+        return waits
 
     def ranks(self) -> Listing:
         fields = [
@@ -156,7 +158,7 @@ class Sections:
         return self._listing("Unfinished ranks", rows, fields)
 
     def pairs(self) -> Listing:
-        pieces = scan(self._profile, "pairs") if self._rank is None else [self._own("pairs")]
+        pieces = scan(self._profile, "pairs", rank=self._rank)
         total = self._profile.storage.length("pairs")
         if self._top is not None and self._rank is None:
             pieces = (piece.nlargest(self._top, "bytes") for piece in pieces)

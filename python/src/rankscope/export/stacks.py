@@ -71,12 +71,7 @@ def _node(tree: dict[Stack, Node], stack: Stack) -> Node:
 
 
 def _summed(profile: Profile, table: str, columns: list[str], rank: int | None) -> pd.DataFrame:
-    read = ["thread", *columns]
-    pieces = (
-        scan(profile, table, read)
-        if rank is None
-        else [profile.table(table, rank=rank, columns=read)]
-    )
+    pieces = scan(profile, table, ["thread", *columns], rank=rank)
     marked = (piece.assign(main=piece["thread"] == 0) for piece in pieces)
     return sum_by(marked, ["main", *columns[:-3]], ["count", "time"])
 

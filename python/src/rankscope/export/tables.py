@@ -18,8 +18,7 @@ def usual_tables(profile: Profile) -> list[str]:
 
 
 def _rows(profile: Profile, table: str, rank: int | None) -> Iterator[records.Row]:
-    whole = rank is None or profile.storage.rank_column(table) is None
-    for piece in scan(profile, table) if whole else [profile.table(table, rank=rank)]:
+    for piece in scan(profile, table, rank=rank if profile.storage.rank_column(table) else None):
         yield from records.rows_of(piece)
 
 
