@@ -81,6 +81,7 @@ RS_INLINE bool rs_log_transfer(struct rs_log *log, const struct rs_thread *threa
         .transfer = transfer->kind,
         .pending = transfer->pending,
         .synchronous = transfer->synchronous,
+        .wildcard = transfer->wildcard,
         .peer = transfer->peer,
         .tag_or_members = collective ? transfer->members : transfer->tag,
         .comm = transfer->comm,

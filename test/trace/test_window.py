@@ -13,9 +13,10 @@ MESSAGES_A_STEP = 6
 LAMMPS_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")
 
 
-def traffic(job, *arguments, ranks=2, **settings):
+def traffic(job, *arguments, ranks=2, traced=True, **settings):
     program = job.build.compile("test/trace/traffic.c", "-pthread", link=True)
-    return job.mpirun(program, *arguments, ranks=ranks, **{"TRACE": "on", **settings})
+    settings.update({"TRACE": "on"} if traced else {})
+    return job.mpirun(program, *arguments, ranks=ranks, **settings)
 
 
 def matched(profile):
@@ -138,7 +139,7 @@ def test_one_sided_calls_are_doubted(job):
     [
         ({"TRACE_START": "late"}, "is not a time (90, 5m), region:NAME or pcontrol", None),
         ({"TRACE_START": "region:never"}, "check RANKSCOPE_TRACE_START", "empty trace"),
-        ({"TRACE": "", "TRACE_START": "1"}, "without RANKSCOPE_TRACE=on", "RANKSCOPE_TRACE=on"),
+        ({"traced": False, "TRACE_START": "1"}, "without RANKSCOPE_TRACE=on", "RANKSCOPE_TRACE=on"),
     ],
 )
 def test_settings_that_miss_their_aim(job, settings, warning, refusal):
