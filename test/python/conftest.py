@@ -54,11 +54,12 @@ def _replace_table(group, rows):
             default = "exact" if name == "quality" else ""
         else:
             default = math.nan if kind == "f" else 0
-        values = rows.get(name, pd.Series([default] * len(rows))).fillna(default)
+        values = rows[name].fillna(default) if name in rows else np.full(len(rows), default)
         if "strings" in attributes:
             values, strings = pd.factorize(values)
             attributes["strings"] = f"{group.name}/text of {name}"
-            group[attributes["strings"]] = np.array(list(strings), dtype=h5py.string_dtype())
+            group.pop(attributes["strings"], None)
+            group[attributes["strings"]] = np.array(strings.tolist(), dtype=h5py.string_dtype())
         del group[name]
         group[name] = np.asarray(values, dtype=float if kind == "f" else np.int64)
         group[name].attrs.update(attributes)
@@ -77,10 +78,21 @@ def _totals(rows, keys):
 
 
 @pytest.fixture(scope="session")
-def make(real, tmp_path_factory):
+def blank(real, tmp_path_factory):
+    """A real file with its rows taken out."""
+    path = shutil.copy(real, tmp_path_factory.mktemp("blank"))
+    with h5py.File(path, "r+") as file:
+        for table in [group for group in file.values() if "columns" in group.attrs]:
+            if any(len(column) for column in table.values()):
+                _replace_table(table, pd.DataFrame())
+    return path
+
+
+@pytest.fixture(scope="session")
+def make(blank, tmp_path_factory):
     """make(walls=[2, 2], calls=[{...}], ...) gives the path of a profile with those rows."""
 
-    def write(walls=(1.0,), path=None, meta=None, **tables):
+    def write(walls=(1.0,), meta=None, **tables):
         frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
         calls, regions = (frames.get(name, pd.DataFrame()) for name in ("calls", "regions"))
         ranks = pd.DataFrame({"rank": range(len(walls)), "wall_time": walls, "state": "finalized"})
@@ -92,10 +104,11 @@ def make(real, tmp_path_factory):
         frames["function_totals"] = _totals(calls, ["function"])
         frames["site_totals"] = _totals(calls, ["function", "site", "caller"])
         frames["region_totals"] = _totals(regions, ["path", "name"])
-        path = shutil.copy(real, path or tmp_path_factory.mktemp("made") / "made.h5")
+        path = shutil.copy(blank, tmp_path_factory.mktemp("made"))
         with h5py.File(path, "r+") as file:
-            for name in [name for name in file if "columns" in file[name].attrs]:
-                _replace_table(file[name], frames.get(name, pd.DataFrame()))
+            for name, rows in frames.items():
+                if len(rows):
+                    _replace_table(file[name], rows)
             size = {"world_size": len(walls), "ranks_recorded": len(walls)}
             file.attrs.update({**size, "wall_time": float(max(walls)), **(meta or {})})
         return path

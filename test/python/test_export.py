@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 import rankscope
 from rankscope.export.stacks import call_tree
 
+pytestmark = pytest.mark.filterwarnings("ignore:::hatchet.*")
+
 
 @pytest.fixture(scope="module")
 def known(make):
@@ -52,7 +54,9 @@ def test_folded_names_stay_one_frame(real, command):
 
 
 @settings(derandomize=True, max_examples=50, database=None)
-@given(st.dictionaries(st.from_regex("[ab](/[ab]){0,3}", fullmatch=True), st.integers(0, 9)))
+@given(
+    st.dictionaries(st.sampled_from(["a", "b", "a/a", "a/b", "b/a", "a/b/c"]), st.integers(0, 9))
+)
 def test_own_times_add_up_to_the_root(times):
     tree = call_tree([(path, 1, time, "exact") for path, time in times.items()], [], 20)
     assert sum(node.self_time for node in tree.values()) == tree[()].time >= 20

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from .profile import Profile
 
 EXACT = "exact"
-BEYOND_WALL_TIME = ("MPI_Init", "MPI_Init_thread", "MPI_Finalize")
+BEYOND_WALL_TIME = (
+    "MPI_Init",
+    "MPI_Init_thread",
+    "MPI_Finalize",
+    "MPI_Session_init",
+    "MPI_Session_finalize",
+)
 
 
 def joined_quality(marks: Iterable[str]) -> str:

@@ -70,24 +70,32 @@ def _node(tree: dict[Stack, Node], stack: Stack) -> Node:
     return tree[stack]
 
 
-def _summed(profile: Profile, table: str, columns: list[str], rank: int | None) -> pd.DataFrame:
-    pieces = scan(profile, table, ["thread", *columns], rank=rank)
-    marked = (piece.assign(main=piece["thread"] == 0) for piece in pieces)
-    return sum_by(marked, ["main", *columns[:-3]], ["count", "time"])
+def rows_by_thread(profile: Profile, rank: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Regions and calls, summed over sites and ranks."""
+
+    def summed(table: str, keys: list[str]) -> pd.DataFrame:
+        pieces = scan(profile, table, [*keys, "count", "time", "quality"], rank=rank)
+        return sum_by(pieces, keys, ["count", "time"])
+
+    return summed("regions", ["thread", "path"]), summed("calls", ["thread", "region", "function"])
+
+
+def tree_of(regions: pd.DataFrame, calls: pd.DataFrame, wall_time: float) -> dict[Stack, Node]:
+    return call_tree(
+        regions[REGION_COLUMNS].itertuples(index=False, name=None),
+        calls[CALL_COLUMNS].itertuples(index=False, name=None),
+        wall_time,
+    )
 
 
 def write_folded(profile: Profile, rank: int | None, out: TextIO) -> None:
     """A line for each stack, with its own microseconds summed over ranks."""
-    regions = _summed(profile, "regions", REGION_COLUMNS, rank)
-    calls = _summed(profile, "calls", CALL_COLUMNS, rank)
+    regions, calls = rows_by_thread(profile, rank)
     wall_time = profile.table("ranks", rank=rank, columns=["wall_time"])["wall_time"].sum()
     program = overview.program(profile) + ("" if profile.meta["complete"] else " (incomplete)")
     for main in (True, False):
-        tree = call_tree(
-            regions[regions["main"] == main][REGION_COLUMNS].itertuples(index=False, name=None),
-            calls[calls["main"] == main][CALL_COLUMNS].itertuples(index=False, name=None),
-            wall_time if main else 0,
-        )
+        own_regions, own_calls = (rows[(rows["thread"] == 0) == main] for rows in (regions, calls))
+        tree = tree_of(own_regions, own_calls, wall_time if main else 0)
         lines: dict[Stack, str] = {(): _frame(program) + ("" if main else ";(other threads)")}
         for stack, node in tree.items():
             if stack:

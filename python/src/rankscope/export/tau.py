@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
 from .. import text
@@ -15,10 +16,11 @@ from ..aggregate import EXACT
 from ..errors import ProfileError
 from ..profile import Profile
 from ..progress import progress
-from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree
+from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree, rows_by_thread, tree_of
 
 ROOT = ".TAU application"
 RANKS_AT_ONCE = 512
+MOST_PADDED_ROWS = 5_000_000
 
 # What readers take for a name's end, a step in a call path, or the start of a source location.
 _SYNTAX = re.compile(r'"|(?<==)>|\[(?=[{@])|^ | $| (?=C )')
@@ -29,8 +31,27 @@ def write(profile: Profile, rank: int | None, directory: Path) -> None:
         raise ProfileError(f"{directory} has profile.* files, which readers would mix with these")
     directory.mkdir(exist_ok=True)
     ranks = range(profile.meta["world_size"]) if rank is None else range(rank, rank + 1)
+    padding = _padding(profile, rank, len(ranks))
     for first in progress(range(0, len(ranks), RANKS_AT_ONCE), "writing TAU profiles"):
-        _write_ranks(profile, ranks[first : first + RANKS_AT_ONCE], directory)
+        _write_ranks(profile, ranks[first : first + RANKS_AT_ONCE], padding, directory)
+
+
+class Padding(NamedTuple):
+    threads: set[int]
+    tree: dict[Stack, Node]
+
+
+def _padding(profile: Profile, rank: int | None, ranks: int) -> Padding:
+    """With pandas 3, Hatchet fails unless all ranks have the same threads and call paths.
+
+    So each gets empty rows for the others', up to a size that Hatchet could not load anyway.
+    """
+    regions, calls = rows_by_thread(profile, rank)
+    threads = {0, *regions["thread"], *calls["thread"]}
+    tree = tree_of(regions, calls, 0)
+    if ranks * len(threads) * len(tree) > MOST_PADDED_ROWS:
+        return Padding({0}, {})
+    return Padding(threads, {stack: Node(is_call=node.is_call) for stack, node in tree.items()})
 
 
 def _by_thread(
@@ -43,13 +64,13 @@ def _by_thread(
     return groups
 
 
-def _write_ranks(profile: Profile, ranks: range, directory: Path) -> None:
+def _write_ranks(profile: Profile, ranks: range, padding: Padding, directory: Path) -> None:
     regions = _by_thread(profile, "regions", REGION_COLUMNS, ranks)
     calls = _by_thread(profile, "calls", CALL_COLUMNS, ranks)
     facts = {row["rank"]: row for row in profile.table("ranks", rank=ranks).to_dict("records")}
-    for rank, thread in {*regions, *calls, *((rank, 0) for rank in facts)}:
+    for rank, thread in {*regions, *calls, *product(facts, padding.threads)}:
         wall_time = facts[rank]["wall_time"] if thread == 0 else 0
-        tree = call_tree(regions[rank, thread], calls[rank, thread], wall_time)
+        tree = {**padding.tree, **call_tree(regions[rank, thread], calls[rank, thread], wall_time)}
         metadata = {
             "Metric Name": "TIME",  # Hatchet needs this one first
             "Hostname": facts[rank]["host"],
