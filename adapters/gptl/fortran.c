@@ -1,0 +1,153 @@
+/* The Fortran entry points that both dialects have alike. The lengths of strings come last;
+ * compilers pass them as 4 or 8 bytes, and an int reads both. */
+#include "adapters/gptl/error.h"
+#include "adapters/gptl/events.h"
+#include "adapters/gptl/query.h"
+#include "adapters/gptl/sync.h"
+#include "include/rankscope/gptl/gptlmpi.h"
+#include "include/rankscope/gptl_shared.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+/* A string that is too long stays so, for the C function to refuse. */
+static const char *terminated(const char *chars, int length, char buffer[PATH_MAX + 1])
+{
+    struct rs_gptl_text text = rs_gptl_fortran_text(chars, length);
+    snprintf(buffer, PATH_MAX + 1, "%.*s", (int)text.length, text.chars);
+    return buffer;
+}
+
+static void pad(char *chars, int length)
+{
+    size_t used = strnlen(chars, length);
+    memset(chars + used, ' ', length - used);
+}
+
+RS_EXPORT int gptlsetoption_(const int *option, const int *value)
+{
+    return GPTLsetoption(*option, *value);
+}
+
+RS_EXPORT int gptlsetutr_(const int *clock)
+{
+    return GPTLsetutr(*clock);
+}
+
+RS_EXPORT int gptlinitialize_(void)
+{
+    return GPTLinitialize();
+}
+
+RS_EXPORT int gptlfinalize_(void)
+{
+    return GPTLfinalize();
+}
+
+RS_EXPORT int gptlenable_(void)
+{
+    return GPTLenable();
+}
+
+RS_EXPORT int gptldisable_(void)
+{
+    return GPTLdisable();
+}
+
+RS_EXPORT int gptlreset_(void)
+{
+    return GPTLreset();
+}
+
+RS_EXPORT int gptlstamp_(double *wall, double *user, double *system)
+{
+    return GPTLstamp(wall, user, system);
+}
+
+RS_EXPORT int gptlpr_(const int *id)
+{
+    return GPTLpr(*id);
+}
+
+RS_EXPORT int gptlpr_file_(const char *path, int length)
+{
+    char buffer[PATH_MAX + 1];
+    return GPTLpr_file(terminated(path, length, buffer));
+}
+
+RS_EXPORT int gptlpr_summary_(const int *comm)
+{
+    return GPTLpr_summary(rs_gptl_fortran_comm(*comm));
+}
+
+RS_EXPORT int gptlpr_summary_file_(const int *comm, const char *path, int length)
+{
+    char buffer[PATH_MAX + 1];
+    return GPTLpr_summary_file(rs_gptl_fortran_comm(*comm), terminated(path, length, buffer));
+}
+
+RS_EXPORT int gptlbarrier_(const int *comm, const char *name, int length)
+{
+    return rs_gptl_barrier(rs_gptl_fortran_comm(*comm), rs_gptl_fortran_text(name, length));
+}
+
+RS_EXPORT int gptlquery_(const char *name, const int *thread, int *count, int *on, double *wall,
+                         double *user, double *system, long long *counters, const int *max_counters,
+                         int length)
+{
+    return rs_gptl_query(rs_gptl_fortran_text(name, length), *thread, count, on, wall, user, system,
+                         counters, *max_counters);
+}
+
+RS_EXPORT int gptlget_wallclock_(const char *name, const int *thread, double *seconds, int length)
+{
+    return rs_gptl_get_wallclock(rs_gptl_fortran_text(name, length), *thread, seconds);
+}
+
+RS_EXPORT int gptlget_eventvalue_(const char *name, const char *event, const int *thread,
+                                  double *value, int name_length, int event_length)
+{
+    return rs_gptl_get_event(rs_gptl_fortran_text(name, name_length),
+                             rs_gptl_fortran_text(event, event_length), *thread, value);
+}
+
+RS_EXPORT int gptlget_nregions_(const int *thread, int *count)
+{
+    return GPTLget_nregions(*thread, count);
+}
+
+RS_EXPORT int gptlget_regionname_(const int *thread, const int *index, char *name, int length)
+{
+    if (GPTLget_regionname(*thread, *index, name, length) != 0)
+        return -1;
+    pad(name, length);
+    return 0;
+}
+
+RS_EXPORT int gptlprint_memusage_(const char *label, int length)
+{
+    char buffer[PATH_MAX + 1];
+    return GPTLprint_memusage(terminated(label, length, buffer));
+}
+
+RS_EXPORT int gptl_papilibraryinit_(void)
+{
+    return GPTL_PAPIlibraryinit();
+}
+
+RS_EXPORT int gptlevent_name_to_code_(const char *name, int *code, int length)
+{
+    return rs_gptl_event_code(rs_gptl_fortran_text(name, length), code);
+}
+
+RS_EXPORT int gptlevent_code_to_name_(const int *code, char *name, int length)
+{
+    char found[RS_GPTL_EVENT_NAME_SIZE];
+    if (GPTLevent_code_to_name(*code, found) != 0)
+        return -1;
+    if (strlen(found) > (size_t)length)
+        return rs_gptl_fail(RS_GPTL_BAD_EVENT, "%s does not fit in %d characters", found, length);
+    memset(name, ' ', length);
+    memcpy(name, found, strnlen(found, length));
+    return 0;
+}

@@ -1,0 +1,66 @@
+#include "adapters/gptl/memory.h"
+
+#include "adapters/gptl/error.h"
+#include "adapters/gptl/sync.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int rs_gptl_memory_now(struct rs_gptl_memory *memory)
+{
+    *memory = (struct rs_gptl_memory){0};
+    char line[256];
+    FILE *file = fopen("/proc/self/statm", "re");
+    char *next = file ? fgets(line, sizeof line, file) : NULL;
+    if (file)
+        fclose(file);
+    if (!next)
+        return rs_gptl_fail(RS_GPTL_BAD_FILE, "/proc/self/statm cannot be read");
+    long unused;
+    long *fields[] = {&memory->size, &memory->resident, &memory->shared,
+                      &memory->text, &unused,           &memory->data};
+    for (size_t i = 0; i < RS_COUNT_OF(fields); i++)
+        *fields[i] = strtol(next, &next, 10) * (sysconf(_SC_PAGESIZE) / 1024);
+    return 0;
+}
+
+long rs_gptl_memory_peak(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+/* Once MPI runs, each rank has a file of its own. */
+static FILE *growth_log(void)
+{
+    static FILE *file;
+    if (!file && rs_gptl_mpi_runs()) {
+        int rank = 0;
+        char path[32];
+        PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        snprintf(path, sizeof path, "procsiz.%06d", rank);
+        file = fopen(path, "we");
+    }
+    return file ? file : stderr;
+}
+
+void rs_gptl_memory_check(const struct rs_gptl_thread *thread, const char *when,
+                          const struct rs_gptl_timer *timer)
+{
+    static long told;
+    if (!rs_gptl_options[RS_GPTL_MEMORY_USAGE] || thread->number != 0)
+        return;
+    long peak = rs_gptl_memory_peak();
+    if (peak * 100 <= told * (100 + rs_gptl_options[RS_GPTL_MEMORY_GROWTH]))
+        return;
+    told = peak;
+    int saved = errno;
+    FILE *out = growth_log();
+    fprintf(out, "%s %s RSS grew to %5ld.%02ld MB\n", when, timer->name->shown, peak / 1024,
+            peak % 1024 * 100 / 1024);
+    fflush(out);
+    errno = saved;
+}

@@ -1,0 +1,114 @@
+#include "adapters/gptl/print.h"
+
+#include "adapters/gptl/dialect.h"
+#include "adapters/gptl/error.h"
+#include "adapters/gptl/events.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+FILE *rs_gptl_report_open(const char *path)
+{
+    FILE *out = stderr;
+    if (strcmp(path, "stderr") != 0)
+        out = fopen(path, rs_gptl_options[RS_GPTL_PRINT_MODE] == RS_GPTL_APPEND ? "ae" : "we");
+    if (!out) {
+        rs_gptl_warn(RS_GPTL_BAD_FILE, "cannot write %s (%s), so the report goes to stderr", path,
+                     strerror(errno));
+        out = stderr;
+    }
+    fprintf(out, "GPTL version info: %s (Rankscope %s)\n", rs_gptl_dialect.version, RS_VERSION);
+    if (rs_gptl_error_count())
+        fprintf(out,
+                "WARNING: %d GPTL calls failed. See the messages that begin \"rankscope: GPTL\".\n",
+                rs_gptl_error_count());
+    return out;
+}
+
+void rs_gptl_report_close(FILE *out, const char *path)
+{
+    if (out == stderr)
+        return;
+    bool failed = ferror(out);
+    if (fclose(out) != 0 || failed)
+        rs_gptl_warn(RS_GPTL_BAD_FILE, "%s is incomplete: %s", path, strerror(errno));
+}
+
+int rs_gptl_name_width(const char *name)
+{
+    return (int)strlen(name) + (rs_gptl_options[RS_GPTL_QUOTES] ? 2 : 0);
+}
+
+void rs_gptl_print_name(FILE *out, const char *name, int width)
+{
+    if (!rs_gptl_options[RS_GPTL_QUOTES]) {
+        fprintf(out, "%-*s", width, name);
+        return;
+    }
+    fputc('"', out);
+    for (const char *each = name; *each; each++)
+        fputc(*each == '"' ? '\'' : *each, out);
+    int padding = width - rs_gptl_name_width(name);
+    fprintf(out, "\"%*s", padding > 0 ? padding : 0, "");
+}
+
+int rs_gptl_word_length(const char *name, int most)
+{
+    int length = (int)strcspn(name, " ");
+    return length < most ? length : most;
+}
+
+void rs_gptl_print_count(FILE *out, uint64_t count)
+{
+    if (count < RS_GPTL_EXPONENT_FROM)
+        fprintf(out, " %8" PRIu64, count);
+    else
+        fprintf(out, " %8.1e", (double)count);
+}
+
+void rs_gptl_print_estimated(FILE *out, const char *name)
+{
+    fprintf(out, "NOTE: partly estimated (the profile's column \"quality\" says how): %s\n", name);
+}
+
+void rs_gptl_print_last_headings(FILE *out)
+{
+    fputs(" AVG_MPI_BYTES", out);
+    for (int i = 0; i < rs_gptl_event_count; i++)
+        fprintf(out, " %8s%s", rs_gptl_events[i].heading,
+                rs_gptl_event_has_rate(&rs_gptl_events[i]) ? " e6_/_sec" : "");
+    fputc('\n', out);
+}
+
+static void print_event(FILE *out, const struct rs_gptl_event *event,
+                        const struct rs_gptl_figures *figures)
+{
+    double value = rs_gptl_event_value(event, figures);
+    if (isnan(value))
+        fprintf(out, " %8s", "-");
+    else
+        fprintf(out, event->derived || value >= RS_GPTL_EXPONENT_FROM ? " %8.2e" : " %8.0f", value);
+    if (!rs_gptl_event_has_rate(event))
+        return;
+    if (isnan(value) || figures->wall == 0)
+        fprintf(out, " %8s", "-");
+    else
+        fprintf(out, " %8.2f", value / 1e6 / figures->wall);
+}
+
+void rs_gptl_print_last_figures(FILE *out, const struct rs_gptl_figures *figures)
+{
+    if (figures->bytes && figures->count)
+        fprintf(out, " %13.3e", (double)figures->bytes / (double)figures->count);
+    else
+        fputs("       -      ", out);
+    for (int i = 0; i < rs_gptl_event_count; i++)
+        print_event(out, &rs_gptl_events[i], figures);
+    fputc('\n', out);
+}
+
+double rs_gptl_percent(const struct rs_gptl_report *report, const struct rs_gptl_figures *figures)
+{
+    return report->first_wall > 0 ? 100 * figures->wall / report->first_wall : 0;
+}

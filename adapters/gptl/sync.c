@@ -1,0 +1,73 @@
+#include "adapters/gptl/sync.h"
+
+#include "adapters/gptl/error.h"
+#include "adapters/gptl/timer.h"
+#include "include/rankscope/gptl/gptlmpi.h"
+#include "pmpi/sync.h"
+
+bool rs_gptl_mpi_runs(void)
+{
+    int started = 0, ended = 0;
+    PMPI_Initialized(&started);
+    PMPI_Finalized(&ended);
+    return started && !ended;
+}
+
+MPI_Comm rs_gptl_comm(MPI_Comm comm)
+{
+    return !comm && rs_gptl_dialect.zero_is_world ? MPI_COMM_WORLD : comm;
+}
+
+MPI_Comm rs_gptl_fortran_comm(int comm)
+{
+    if (!rs_gptl_mpi_runs())
+        return MPI_COMM_NULL;
+    return !comm && rs_gptl_dialect.zero_is_world ? MPI_COMM_WORLD : MPI_Comm_f2c(comm);
+}
+
+/* The barrier is made whether or not it can be timed, since the other ranks make theirs. */
+int rs_gptl_barrier(MPI_Comm comm, struct rs_gptl_text name)
+{
+    int result = rs_gptl_start(name, NULL);
+    int status = rs_gptl_mpi_runs() ? MPI_Barrier(rs_gptl_comm(comm)) : MPI_SUCCESS;
+    if (result == 0)
+        result = rs_gptl_stop(name, 0);
+    if (status != MPI_SUCCESS)
+        return rs_gptl_fail(RS_GPTL_MPI_FAILED, "GPTLbarrier met MPI error %d", status);
+    return result;
+}
+
+RS_EXPORT int GPTLbarrier(MPI_Comm comm, const char *name)
+{
+    return rs_gptl_barrier(comm, rs_gptl_c_text(name));
+}
+
+static bool start_if_initialized(const char *name)
+{
+    return rs_gptl.initialized && rs_gptl_start(rs_gptl_c_text(name), NULL) == 0;
+}
+
+static void before_collective(const char *function, MPI_Comm comm)
+{
+    char name[64];
+    snprintf(name, sizeof name, "sync_%s", function + strlen("MPI_"));
+    bool started = start_if_initialized(name);
+    PMPI_Barrier(comm);
+    if (started)
+        rs_gptl_stop(rs_gptl_c_text(name), 0);
+}
+
+static void before_receive(int source, int tag, MPI_Comm comm)
+{
+    static const char name[] = "sync_Recv";
+    bool started = start_if_initialized(name);
+    PMPI_Probe(source, tag, comm, MPI_STATUS_IGNORE);
+    if (started)
+        rs_gptl_stop(rs_gptl_c_text(name), 0);
+}
+
+void rs_gptl_sync_set(bool on)
+{
+    static const struct rs_sync hooks = {before_collective, before_receive};
+    rs_sync = on ? &hooks : NULL;
+}

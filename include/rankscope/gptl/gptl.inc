@@ -1,0 +1,35 @@
+! GPTL 8.1.1, served by Rankscope, for fixed and free form.
+      include 'gptl_constants.inc'
+      integer, external :: gptlsetoption
+      integer, external :: gptlsetutr
+      integer, external :: gptlinitialize
+      integer, external :: gptlreset
+      integer, external :: gptlfinalize
+      integer, external :: gptlstart
+      integer, external :: gptlstop
+      integer, external :: gptlstart_handle
+      integer, external :: gptlstop_handle
+      integer, external :: gptlenable
+      integer, external :: gptldisable
+      integer, external :: gptlstamp
+      integer, external :: gptlpr
+      integer, external :: gptlpr_file
+      integer, external :: gptlquery
+      integer, external :: gptlget_wallclock
+      integer, external :: gptlget_eventvalue
+      integer, external :: gptlget_nregions
+      integer, external :: gptlget_regionname
+      integer, external :: gptlget_memusage
+      integer, external :: gptlprint_memusage
+      integer, external :: gptl_papilibraryinit
+      integer, external :: gptlevent_name_to_code
+      integer, external :: gptlevent_code_to_name
+      integer, external :: gptlinit_handle
+      integer, external :: gptlstartstop_val
+      integer, external :: gptlreset_timer
+      integer, external :: gptlget_count
+      integer, external :: gptlget_wallclock_latest
+      integer, external :: gptlget_threadwork
+      integer, external :: gptlget_procsiz
+      integer, external :: gptlnum_errors
+      integer, external :: gptlnum_warn
