@@ -1,0 +1,5 @@
+target_sources(rankscope_objects PRIVATE frames.c function.c gnu.c patterns.c selection.c xl.c)
+
+add_executable(rankscope-select select_main.c patterns.c)
+target_link_libraries(rankscope-select PRIVATE rankscope_output)
+rankscope_install_helper(rankscope-select)

@@ -1,0 +1,358 @@
+/* The hooks of -finstrument-functions, for GCC, Clang and gfortran. */
+#include "adapters/hooks/hooks.h"
+#include "adapters/hooks/selection.h"
+#include "core/arena.h"
+#include "core/slow.h"
+
+#include <stdlib.h>
+
+#define NO_SLOT ((size_t)1 << (8 * sizeof(size_t) - 1))
+
+/* What a hook knows of the function that called it. */
+struct event {
+    uintptr_t function, return_address;
+    uintptr_t hook_site, stack_pointer;
+};
+
+/* A place that calls the entry hook: a function's start, or a copy of it inlined in another. */
+struct site {
+    struct rs_hooked *function;
+    size_t slot_offset; /* see find_slot */
+    struct rs_region *parent, *region; /* of the latest entry */
+};
+
+/* While key is not 0, this function and all that it calls are not timed. */
+static RS_THREAD_LOCAL struct rs_hook_frame muted;
+
+/* How far above the stack pointer the return address is, in bytes and less than `limit`; NO_SLOT
+ * for a hook that was called by hand with some other value. `hint` is where it was before. */
+RS_READS_STACK static size_t find_slot(const struct event *event, size_t hint, size_t limit)
+{
+    enum { LARGEST_ALIGNMENT = 128 }; /* of a frame, which moves it */
+    size_t offset = hint > LARGEST_ALIGNMENT ? hint - LARGEST_ALIGNMENT : 0;
+    for (; event->return_address && offset < limit; offset += sizeof(uintptr_t))
+        if (rs_same_code(*(const uintptr_t *)(event->stack_pointer + offset), event->return_address))
+            return offset;
+    return NO_SLOT;
+}
+
+/* Whether the code at the address is the call of rt_sigreturn. */
+static bool returns_from_signal(uintptr_t address)
+{
+    enum { FIRST_PAGE_END = 4096 };
+#if defined(__aarch64__)
+    static const unsigned char code[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4};
+#else
+    static const unsigned char code[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+#endif
+    if (address < FIRST_PAGE_END)
+        return false;
+    size_t same = 0;
+    while (same < sizeof code && ((const unsigned char *)address)[same] == code[same])
+        same++;
+    return same == sizeof code;
+}
+
+/* A signal handler may have interrupted anything, and the program's own allocator holds its locks
+ * while it calls other functions. Noting a new function there could wait for ever. */
+static bool must_stay_out(const struct event *event)
+{
+    const uintptr_t allocator[] = {(uintptr_t)malloc,  (uintptr_t)free,
+                                   (uintptr_t)calloc,  (uintptr_t)realloc,
+                                   (uintptr_t)aligned_alloc, (uintptr_t)posix_memalign};
+    for (size_t i = 0; i < RS_COUNT_OF(allocator); i++)
+        if (event->function == allocator[i])
+            return true;
+    return returns_from_signal(event->return_address);
+}
+
+static void mute(const struct event *event, size_t slot_offset)
+{
+    if (slot_offset == NO_SLOT)
+        return;
+    muted.stack_pointer = event->stack_pointer;
+    muted.slot = (const uintptr_t *)(event->stack_pointer + slot_offset);
+    muted.return_address = event->return_address;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    muted.key = event->function;
+}
+
+/* It may have been left by longjmp, and its stack may have been freed since. */
+RS_READS_STACK static bool is_still_muted(const struct event *event)
+{
+    enum { DEEPEST_BYTES = 256 << 20 };
+    if (muted.key && (muted.stack_pointer - event->stack_pointer > DEEPEST_BYTES ||
+                      !rs_same_code(*muted.slot, muted.return_address)))
+        muted.key = 0;
+    return muted.key;
+}
+
+/* The thread's state, occupied; or NULL if this hook is to do nothing. */
+static struct rs_hooks *occupy(const struct event *event)
+{
+    struct rs_hooks *hooks = rs_slow_depth ? NULL : rs_hooks_attach();
+    if (!hooks)
+        return NULL;
+    if (!rs_hooks_own_stack(hooks, event->stack_pointer)) {
+        rs_hooks_note_other_stack();
+        return NULL;
+    }
+    /* A hook above the busy one shows that a signal handler has left that by longjmp. */
+    if (event->stack_pointer < hooks->busy_at)
+        return NULL;
+    rs_hooks_occupy(hooks, event->stack_pointer);
+    return hooks;
+}
+
+/* Whether the entry is of a function inlined in the top frame's. A new call from the same place,
+ * after the top frame has ended without its hook, has the same return address too. */
+RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event *event)
+{
+    enum { LONGEST_PROLOGUE = 256 };
+    if (event->return_address != top->return_address || event->stack_pointer > top->stack_pointer)
+        return false;
+    uintptr_t into_function = event->hook_site - event->function;
+    if (into_function < LONGEST_PROLOGUE && top->hook_site - event->function > into_function)
+        return false;
+    for (const uintptr_t *slot = top->slot; top->slot == slot; top--)
+        if (top->hook_site == event->hook_site)
+            return false;
+    return true;
+}
+
+RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const struct site *site,
+                    const struct event *event, const uintptr_t *slot, uintptr_t in_slot)
+{
+    hooks->top[1] = (struct rs_hook_frame){.key = event->function,
+                                           .stack_pointer = event->stack_pointer,
+                                           .slot = slot,
+.in_slot = in_slot,
+                                           .return_address = event->return_address,
+                                           .hook_site = event->hook_site,
+                                           .region = site->region,
+                                           .function = site->function};
+    rs_hooks_push(thread, hooks);
+}
+
+static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
+{
+    const void *address = (const void *)event->function;
+    struct rs_hooked *function = rs_hooked_find(hooks, event->function, 0);
+    if (!function)
+        function = rs_hooked_add(hooks, event->function, 0,
+                                 rs_selects_address(address) ? rs_name_of_function(address) : NULL);
+    struct site *site = function ? rs_arena_allocate(sizeof *site) : NULL;
+    if (site && rs_map_put(&hooks->sites, event->hook_site, event->function, site)) {
+        site->function = function;
+        return site;
+    }
+    rs_arena_release(site, sizeof *site);
+    return NULL;
+}
+
+/* Ends the frames that the new entry shows to be dead, and returns its return address's place. */
+static const uintptr_t *find_caller(struct rs_thread *thread, struct rs_hooks *hooks,
+                                    const struct event *event, const uintptr_t *slot)
+{
+    for (struct rs_hook_frame *top; (top = hooks->top) > hooks->base;) {
+        if ((uintptr_t)slot < top->stack_pointer && rs_frame_is_intact(top))
+            break;
+        if ((uintptr_t)slot >= top->stack_pointer && is_inlined_in(top, event))
+            return top->slot;
+        rs_hooks_pop(thread, hooks, rs_ticks());
+    }
+    return slot;
+}
+
+static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
+                           const struct event *event)
+{
+    struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
+    if (!site && !(site = add_site(hooks, event)))
+        return;
+    site->slot_offset =
+        find_slot(event, site->slot_offset, hooks->base->stack_pointer - event->stack_pointer);
+    const uintptr_t *slot = NULL;
+    if (site->slot_offset != NO_SLOT)
+        slot = find_caller(thread, hooks, event,
+                           (const uintptr_t *)(event->stack_pointer + site->slot_offset));
+    if (!site->function->name) {
+        *rs_skipped_entry(hooks, event->function) = event->function;
+        return;
+    }
+    if (!rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)site->function->name))
+        rs_hooks_drop_dead(thread, hooks);
+    if (!site->function->name) /* a dead frame was its last */
+        return;
+    if (thread->region != hooks->top->region)
+        rs_hooks_resume(thread, hooks);
+    if (hooks->top == hooks->last && !rs_hooks_grow(hooks, site->function)) {
+        mute(event, site->slot_offset);
+        return;
+    }
+    site->region = rs_hooked_region(thread, site->function);
+    site->parent = thread->region;
+    push(thread, hooks, site, event, slot ? slot : hooks->top->slot,
+         slot ? event->return_address : hooks->top->in_slot);
+}
+
+static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t return_address,
+                                                   uintptr_t hook_site, uintptr_t stack_pointer)
+{
+    const struct event event = {function, return_address, hook_site, stack_pointer};
+    if (is_still_muted(&event))
+        return;
+    if (must_stay_out(&event)) {
+        mute(&event, find_slot(&event, 0, NO_SLOT));
+        return;
+    }
+    struct rs_hooks *hooks = occupy(&event);
+    if (!hooks)
+        return;
+    enter_occupied(rs_self, hooks, &event);
+    rs_hooks_release(hooks);
+}
+
+/* The common case: a known site, called by the top frame or inlined in it. */
+RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_hooks *hooks,
+                                            const struct event *event)
+{
+    struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
+    struct rs_hook_frame *top = hooks->top;
+    if (RS_UNLIKELY(!site || !site->function->name || top == hooks->last))
+        return false;
+    const uintptr_t *slot = (const uintptr_t *)(event->stack_pointer + site->slot_offset);
+    if (RS_UNLIKELY(!rs_hooks_own_stack(hooks, (uintptr_t)slot) ||
+                    !rs_same_code(*slot, event->return_address)))
+        return false;
+    if ((uintptr_t)slot < top->stack_pointer) {
+        if (RS_UNLIKELY(!rs_same_code(*top->slot, top->in_slot)))
+            return false;
+    } else if (RS_LIKELY(is_inlined_in(top, event))) {
+        slot = top->slot;
+    } else {
+        return false;
+    }
+
+    if (RS_UNLIKELY(site->parent != thread->region)) {
+        struct rs_region *region =
+            rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)site->function->name);
+        if (!region || !region->automatic)
+            return false;
+        site->parent = thread->region;
+        site->region = region;
+    }
+    if (RS_UNLIKELY(thread->region != top->region)) {
+        if (top > hooks->base && !top->region->row->started)
+            return false;
+        top->called_in_timer = true;
+    }
+    push(thread, hooks, site, event, slot, event->return_address);
+    return true;
+}
+
+RS_READS_STACK static __attribute__((noinline)) void
+enter(uintptr_t function, uintptr_t return_address, uintptr_t hook_site, uintptr_t stack_pointer,
+      struct rs_thread *thread, struct rs_hooks *hooks)
+{
+    if (RS_LIKELY(!(hooks->busy_at | muted.key | rs_slow_depth))) {
+        rs_hooks_occupy(hooks, stack_pointer);
+        bool done = enter_quickly(thread, hooks,
+                                  &(struct event){function, return_address, hook_site, stack_pointer});
+        rs_hooks_release(hooks);
+        if (RS_LIKELY(done))
+            return;
+    }
+    enter_slowly(function, return_address, hook_site, stack_pointer);
+}
+
+/* A compiler may jump to the exit hook in place of returning, with the function's frame gone. */
+RS_INLINE bool is_tail_call(const struct event *event)
+{
+    return event->hook_site == event->return_address;
+}
+
+RS_INLINE bool is_entry_of(const struct rs_hook_frame *frame, const struct event *event)
+{
+    return frame->key == event->function && frame->return_address == event->return_address;
+}
+
+static void exit_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
+                          const struct event *event)
+{
+    uint64_t now = rs_ticks();
+    bool ended = false;
+    while (hooks->top > hooks->base && hooks->top->stack_pointer < event->stack_pointer) {
+        ended |= is_entry_of(hooks->top, event);
+        rs_hooks_pop(thread, hooks, now);
+    }
+    const struct rs_hooked *function = rs_hooked_find(hooks, event->function, 0);
+    if (!function || !function->name || (ended && is_tail_call(event)))
+        return;
+    for (const struct rs_hook_frame *frame = hooks->top; frame > hooks->base; frame--)
+        if (is_entry_of(frame, event)) {
+            rs_hooks_unwind(thread, hooks, frame);
+            return;
+        }
+}
+
+static __attribute__((noinline)) void exit_slowly(uintptr_t function, uintptr_t return_address,
+                                                  uintptr_t hook_site, uintptr_t stack_pointer)
+{
+    const struct event event = {function, return_address, hook_site, stack_pointer};
+    /* Deeper entries of the same function do not end the muting. */
+    if (is_entry_of(&muted, &event) &&
+        (is_tail_call(&event) ? stack_pointer > muted.stack_pointer
+                              : stack_pointer >= muted.stack_pointer)) {
+        muted.key = 0;
+        return;
+    }
+    if (is_still_muted(&event) || !rs_self || !rs_self->client[RS_CLIENT_HOOKS] ||
+        must_stay_out(&event))
+        return;
+    struct rs_hooks *hooks = occupy(&event);
+    if (!hooks)
+        return;
+    exit_occupied(rs_self, hooks, &event);
+    rs_hooks_release(hooks);
+}
+
+static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return_address,
+                                            uintptr_t hook_site, uintptr_t stack_pointer,
+                                            struct rs_thread *thread, struct rs_hooks *hooks)
+{
+    const struct event event = {function, return_address, hook_site, stack_pointer};
+    struct rs_hook_frame *top = hooks->top;
+    if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
+                    top[-is_tail_call(&event)].stack_pointer < stack_pointer ||
+                    top->region != thread->region || top->is_last)) {
+        exit_slowly(function, return_address, hook_site, stack_pointer);
+        return;
+    }
+    rs_hooks_occupy(hooks, stack_pointer);
+    uint64_t now = rs_ticks();
+    hooks->top = top - 1;
+    rs_region_leave(thread, now);
+    rs_hooks_release(hooks);
+}
+
+/* The hooks themselves hold only the test for a skipped function, so that it needs no frame. */
+#define DISPATCH(quickly, slowly) \
+    struct rs_thread *thread = rs_self; \
+    struct rs_hooks *hooks = RS_LIKELY(thread) ? thread->client[RS_CLIENT_HOOKS] : NULL; \
+    if (RS_UNLIKELY(!hooks)) \
+        slowly((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0), \
+               (uintptr_t)__builtin_dwarf_cfa()); \
+    else if (*rs_skipped_entry(hooks, (uintptr_t)function) != (uintptr_t)function) \
+    quickly((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0), \
+            (uintptr_t)__builtin_dwarf_cfa(), thread, hooks)
+
+RS_EXPORT void __cyg_profile_func_enter(void *function, void *call_site)
+{
+    DISPATCH(enter, enter_slowly);
+}
+
+RS_EXPORT void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    DISPATCH(leave, exit_slowly);
+}

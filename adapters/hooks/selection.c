@@ -1,0 +1,140 @@
+#include "adapters/hooks/selection.h"
+
+#include "adapters/hooks/patterns.h"
+#include "adapters/hooks/select_protocol.h"
+#include "core/helper.h"
+#include "core/map.h"
+#include "core/module.h"
+#include "core/record.h"
+#include "core/settings.h"
+#include "core/slow.h"
+#include "core/warn.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define INCLUDE rs_setting_text(RS_SETTING_INCLUDE)
+#define EXCLUDE rs_setting_text(RS_SETTING_EXCLUDE)
+
+enum { PATIENCE_SECONDS = 60 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rs_map verdicts;
+static const bool answers[] = {false, true};
+static bool any_included, given_up;
+static int helper = -1;
+static ino_t helper_inode;
+
+/* The program may have closed our socket, and opened a file of its own under the same number. */
+static bool helper_is_ours(void)
+{
+    struct stat status;
+    return helper >= 0 && fstat(helper, &status) == 0 && S_ISSOCK(status.st_mode) &&
+           status.st_ino == helper_inode;
+}
+
+static void dismiss_helper(void)
+{
+    if (helper_is_ours())
+        close(helper);
+    helper = -1;
+}
+
+static void start_helper(void)
+{
+    dismiss_helper();
+    helper = rs_helper_start((const char *[]){"rankscope-select", INCLUDE, EXCLUDE, NULL});
+    struct stat status;
+    if (helper < 0 || fstat(helper, &status) != 0)
+        return;
+    helper_inode = status.st_ino;
+    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    setsockopt(helper, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+}
+
+static bool ask_helper(const struct rs_question *question, struct rs_verdict *verdict)
+{
+    return helper_is_ours() &&
+           TEMP_FAILURE_RETRY(send(helper, question, sizeof *question, MSG_NOSIGNAL)) ==
+               sizeof *question &&
+           TEMP_FAILURE_RETRY(recv(helper, verdict, sizeof *verdict, MSG_WAITALL)) == sizeof *verdict;
+}
+
+static bool accept_verdict(struct rs_verdict verdict)
+{
+    any_included |= verdict.included;
+    return verdict.included && !verdict.excluded;
+}
+
+static const struct rs_module_block *module_block(uint32_t id)
+{
+    static const struct rs_block *latest;
+    if (!id)
+        return NULL;
+    if (!latest || latest->id > id)
+        latest = (const void *)(rs_record + 1);
+    while (latest->id != id)
+        latest = (const void *)((const char *)latest + latest->size);
+    return (const void *)latest;
+}
+
+static bool judge_address(const void *function)
+{
+    static struct rs_question question;
+    struct rs_code code = rs_module_locate(function);
+    const struct rs_module_block *module = module_block(code.module);
+    question.address = code.address;
+    if (given_up || !module || module->block.filled > sizeof question.module)
+        return true;
+    memcpy(question.module, module, module->block.filled);
+
+    struct rs_verdict verdict;
+    if (ask_helper(&question, &verdict))
+        return accept_verdict(verdict);
+    start_helper();
+    if (ask_helper(&question, &verdict))
+        return accept_verdict(verdict);
+    given_up = true;
+    rs_warn("patterns", "RANKSCOPE_INCLUDE and RANKSCOPE_EXCLUDE are not applied, as "
+                        "lib/rankscope/rankscope-select does not answer; all functions are timed");
+    return true;
+}
+
+bool rs_selects_address(const void *function)
+{
+    if (!*INCLUDE && !*EXCLUDE)
+        return true;
+    RS_SLOW_PATH(&lock);
+    if (!verdicts.entries)
+        rs_map_init(&verdicts);
+    const bool *known = rs_map_get(&verdicts, (uintptr_t)function, 0);
+    if (!known) {
+        known = &answers[judge_address(function)];
+        rs_map_put(&verdicts, (uintptr_t)function, 0, (void *)known);
+    }
+    return *known;
+}
+
+bool rs_selects_name(const char *name, const char *file)
+{
+    if (!*INCLUDE && !*EXCLUDE)
+        return true;
+    RS_SLOW_PATH(&lock);
+    return accept_verdict(rs_patterns_judge(INCLUDE, EXCLUDE, name, file));
+}
+
+void rs_selection_finish(void)
+{
+    RS_SLOW_PATH(&lock);
+    dismiss_helper();
+    /* One pattern may be meant for other ranks, but a list that selects nothing is a mistake. */
+    if (*INCLUDE && !any_included && !given_up)
+        rs_warn("patterns",
+                "RANKSCOPE_INCLUDE=%.200s matched no function that ran, so none was timed; a pattern "
+                "must match a whole name, as in 'solver::*' or 'file:solver.f90'",
+                INCLUDE);
+    given_up = true;
+}
