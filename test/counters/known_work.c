@@ -19,7 +19,8 @@ static double cpu_seconds(void)
 
 static void work(int share)
 {
-    double end = cpu_seconds() + 0.03 * share;
+    const char *scale = getenv("WORK_SCALE");
+    double end = cpu_seconds() + 0.03 * share * (scale ? strtod(scale, NULL) : 1);
     size_t page = (size_t)sysconf(_SC_PAGESIZE), size = 500 * page * (size_t)share;
     char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(memory, size, MADV_NOHUGEPAGE);

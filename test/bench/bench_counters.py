@@ -1,0 +1,54 @@
+"""What counting events adds to a region and to an MPI call, against PAPI's own cost."""
+
+from pathlib import Path
+from statistics import median
+
+from figures import arguments, figure, heading, scratch_job
+
+RUNS = 5
+EVENT_SETS = (
+    ("PAPI_TOT_INS", "PAPI_TOT_CYC"),
+    ("perf::TASK-CLOCK", "perf::PAGE-FAULTS"),
+    ("perf::TASK-CLOCK", "perf::PAGE-FAULTS", "perf::MINOR-FAULTS", "perf::MAJOR-FAULTS"),
+)
+
+
+def nanoseconds(job, program, *events, **settings):
+    result = job.mpirun(program, *events, ranks=1, preload=False, OUTPUT="a.h5", **settings)
+    printed = result.stdout.split()
+    return dict(zip(printed[::2], map(float, printed[1::2])))
+
+
+def measure(job, program, events):
+    """A thread runs one event set, so the bare reads and ours are timed in turns of whole runs."""
+    pairs = []
+    for _ in range(RUNS):
+        bare = nanoseconds(job, program, *events)
+        if "reads" not in bare:
+            print(f"  {events[0]} cannot be counted here")
+            return
+        pairs.append((bare, nanoseconds(job, program, EVENTS=",".join(events))))
+    added = median((ours["region"] - bare["region"]) / bare["reads"] for bare, ours in pairs)
+    reads = median(bare["reads"] for bare, _ in pairs)
+    name = f"{len(events)} events"
+    figure(f"a region with {name}, in bare read pairs", added, "x", 1.2, f"pair {reads:.0f} ns")
+    calls = median(ours["mpi"] / bare["mpi"] for bare, ours in pairs)
+    figure(f"an MPI call with {name}, against none", calls, "x", note="the same but for noise")
+
+
+def main():
+    with scratch_job(arguments(__doc__).parse_args().build) as job:
+        heading("Counters")
+        cache = job.build.cache
+        if cache["RANKSCOPE_HAS_PAPI"] != "TRUE":
+            print("  the build has no PAPI")
+            return
+        library = Path(cache["PAPI_LIBRARY"])
+        flags = (f"-I{cache['PAPI_INCLUDE_DIR']}", str(library), f"-Wl,-rpath,{library.parent}")
+        program = job.build.compile("test/bench/counters.c", "-O2", *flags, link=True)
+        for events in EVENT_SETS:
+            measure(job, program, events)
+
+
+if __name__ == "__main__":
+    main()
