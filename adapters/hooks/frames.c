@@ -6,6 +6,7 @@
 #include "core/warn.h"
 #include "runtime/runtime.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum { FIRST_FRAMES = 64 };
@@ -148,7 +149,10 @@ static void end_thread(struct rs_thread *thread)
 
 void rs_hooks_note_other_stack(void)
 {
-    __atomic_store_n(&saw_other_stack, true, __ATOMIC_RELAXED);
+    stack_t for_signals;
+    if (!__atomic_load_n(&saw_other_stack, __ATOMIC_RELAXED) &&
+        sigaltstack(NULL, &for_signals) == 0 && !(for_signals.ss_flags & SS_ONSTACK))
+        __atomic_store_n(&saw_other_stack, true, __ATOMIC_RELAXED);
 }
 
 static void finish(void)

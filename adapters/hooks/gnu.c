@@ -70,11 +70,14 @@ static void mute(const struct event *event, size_t slot_offset)
 {
     if (slot_offset == NO_SLOT)
         return;
+    rs_slow_depth++; /* so that a signal handler leaves it alone until it is whole */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     muted.stack_pointer = event->stack_pointer;
     muted.slot = (const uintptr_t *)(event->stack_pointer + slot_offset);
     muted.return_address = event->return_address;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     muted.key = event->function;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    rs_slow_depth--;
 }
 
 /* It may have been left by longjmp, and its stack may have been freed since. */
@@ -87,16 +90,22 @@ RS_READS_STACK static bool is_still_muted(const struct event *event)
     return muted.key;
 }
 
+/* Frames on a coroutine's stack, or on that for signals, say nothing of those on the thread's. */
+static bool is_on_other_stack(const struct event *event)
+{
+    const struct rs_hooks *hooks = rs_self ? rs_self->client[RS_CLIENT_HOOKS] : NULL;
+    if (!hooks || !hooks->stack_size || rs_hooks_own_stack(hooks, event->stack_pointer))
+        return false;
+    rs_hooks_note_other_stack();
+    return true;
+}
+
 /* The thread's state, occupied; or NULL if this hook is to do nothing. */
 static struct rs_hooks *occupy(const struct event *event)
 {
-    struct rs_hooks *hooks = rs_slow_depth ? NULL : rs_hooks_attach();
-    if (!hooks)
+    struct rs_hooks *hooks = rs_hooks_attach();
+    if (!hooks || is_on_other_stack(event))
         return NULL;
-    if (!rs_hooks_own_stack(hooks, event->stack_pointer)) {
-        rs_hooks_note_other_stack();
-        return NULL;
-    }
     /* A hook above the busy one shows that a signal handler has left that by longjmp. */
     if (event->stack_pointer < hooks->busy_at)
         return NULL;
@@ -121,7 +130,7 @@ RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event
 }
 
 RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const struct site *site,
-                    const struct event *event, const uintptr_t *slot, uintptr_t in_slot)
+                    const struct event *event, const uintptr_t *slot, uintptr_t in_slot, uint64_t now)
 {
     hooks->top[1] = (struct rs_hook_frame){.key = event->function,
                                            .stack_pointer = event->stack_pointer,
@@ -131,7 +140,7 @@ RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const stru
                                            .hook_site = event->hook_site,
                                            .region = site->region,
                                            .function = site->function};
-    rs_hooks_push(thread, hooks);
+    rs_hooks_push(thread, hooks, now);
 }
 
 static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
@@ -193,14 +202,14 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
     site->region = rs_hooked_region(thread, site->function);
     site->parent = thread->region;
     push(thread, hooks, site, event, slot ? slot : hooks->top->slot,
-         slot ? event->return_address : hooks->top->in_slot);
+         slot ? event->return_address : hooks->top->in_slot, rs_ticks());
 }
 
 static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t return_address,
                                                    uintptr_t hook_site, uintptr_t stack_pointer)
 {
     const struct event event = {function, return_address, hook_site, stack_pointer};
-    if (is_still_muted(&event))
+    if (rs_slow_depth || is_on_other_stack(&event) || is_still_muted(&event))
         return;
     if (must_stay_out(&event)) {
         mute(&event, find_slot(&event, 0, NO_SLOT));
@@ -217,6 +226,7 @@ static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t
 RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_hooks *hooks,
                                             const struct event *event)
 {
+    uint64_t now = rs_ticks(); /* first, so that the lookups run while the processor gets it */
     struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
     struct rs_hook_frame *top = hooks->top;
     if (RS_UNLIKELY(!site || !site->function->name || top == hooks->last))
@@ -247,7 +257,7 @@ RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_
             return false;
         top->called_in_timer = true;
     }
-    push(thread, hooks, site, event, slot, event->return_address);
+    push(thread, hooks, site, event, slot, event->return_address, now);
     return true;
 }
 
@@ -300,6 +310,8 @@ static __attribute__((noinline)) void exit_slowly(uintptr_t function, uintptr_t 
                                                   uintptr_t hook_site, uintptr_t stack_pointer)
 {
     const struct event event = {function, return_address, hook_site, stack_pointer};
+    if (rs_slow_depth || is_on_other_stack(&event))
+        return;
     /* Deeper entries of the same function do not end the muting. */
     if (is_entry_of(&muted, &event) &&
         (is_tail_call(&event) ? stack_pointer > muted.stack_pointer
@@ -322,15 +334,14 @@ static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return
                                             struct rs_thread *thread, struct rs_hooks *hooks)
 {
     const struct event event = {function, return_address, hook_site, stack_pointer};
-    struct rs_hook_frame *top = hooks->top;
-    if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
+    uint64_t now = rs_ticks();
+    struct rs_hook_frame *top = hooks->top; if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
                     top[-is_tail_call(&event)].stack_pointer < stack_pointer ||
                     top->region != thread->region || top->is_last)) {
         exit_slowly(function, return_address, hook_site, stack_pointer);
         return;
     }
     rs_hooks_occupy(hooks, stack_pointer);
-    uint64_t now = rs_ticks();
     hooks->top = top - 1;
     rs_region_leave(thread, now);
     rs_hooks_release(hooks);

@@ -51,7 +51,7 @@ struct rs_hooks {
 /* The calling thread's state, ready for use; NULL if nothing is measured. */
 struct rs_hooks *rs_hooks_attach(void);
 
-/* Notes, for a warning at the end, that a hook ran on a coroutine's stack. */
+/* Notes, for a warning at the end, that a hook ran on another stack than the thread's. */
 void rs_hooks_note_other_stack(void);
 
 /* Makes room above the top frame. False, and the function's figures are marked, if it is full. */
@@ -105,12 +105,12 @@ RS_INLINE struct rs_region *rs_hooked_region(struct rs_thread *thread,
 }
 
 /* Begins the frame above the top, which the caller has filled. */
-RS_INLINE void rs_hooks_push(struct rs_thread *thread, struct rs_hooks *hooks)
+RS_INLINE void rs_hooks_push(struct rs_thread *thread, struct rs_hooks *hooks, uint64_t now)
 {
     struct rs_hook_frame *frame = hooks->top + 1;
     struct rs_region *region = frame->region;
     hooks->top = frame;
-    rs_region_enter(thread, region, rs_ticks());
+    rs_region_enter(thread, region, now);
     if (RS_UNLIKELY(region->row->count % RS_THROTTLE_STEP == 0))
         rs_hooked_weigh(hooks);
 }

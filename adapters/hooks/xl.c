@@ -88,7 +88,7 @@ static void enter(struct rs_thread *thread, struct rs_hooks *hooks, const struct
                                            .in_slot = hooks->top->in_slot,
                                            .region = rs_hooked_region(thread, function),
                                            .function = function};
-    rs_hooks_push(thread, hooks);
+    rs_hooks_push(thread, hooks, rs_ticks());
     hooks->top->region->row->count -= name->outlined;
 }
 

@@ -156,7 +156,7 @@ def test_tiny_frequent_functions_are_throttled_and_marked(job, frequent):
     assert qualities(result.profile) == dict.fromkeys(ALL, "exact") | dict.fromkeys(
         FREQUENT, "throttled"
     )
-    assert "throttled" in result.stderr
+    assert "RANKSCOPE_THROTTLE=off" in result.stderr
 
 
 def test_throttling_can_be_switched_off(job, frequent):

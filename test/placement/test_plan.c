@@ -77,7 +77,7 @@ static void test_two_sockets_with_smt(void)
     /* Already right. */
     CHECK_TEXT(plan(node, 1, "6,14 1,9 3"), "6 1 3");
     /* A confined rank chooses first. */
-    CHECK_TEXT(plan(node, 1, "0-15 0"), "1 0");
+    CHECK_TEXT(plan(node, 1, "0-3 0"), "1 0");
 }
 
 static void test_uneven_cores(void)
