@@ -87,6 +87,7 @@ void rs_hooks_pop(struct rs_thread *thread, struct rs_hooks *hooks, uint64_t now
     if (frame->is_last) {
         rs_hooked_mark(frame->function);
         frame->function->name = NULL;
+        memset(hooks->known, 0, sizeof hooks->known);
     }
     const struct rs_region *inner = thread->region;
     while (inner && inner != frame->region)

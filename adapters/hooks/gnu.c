@@ -18,8 +18,7 @@ struct event {
 struct site {
     struct rs_hooked *function;
     size_t slot_offset; /* see find_slot */
-    struct rs_region *parent, *region; /* of the latest entry */
-};
+    };
 
 /* While key is not 0, this function and all that it calls are not timed. */
 static RS_THREAD_LOCAL struct rs_hook_frame muted;
@@ -129,8 +128,7 @@ RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event
     return true;
 }
 
-RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const struct site *site,
-                    const struct event *event, const uintptr_t *slot, uintptr_t in_slot, uint64_t now)
+RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const struct rs_known_entry *entry, const struct event *event, const uintptr_t *slot, uintptr_t in_slot, uint64_t now)
 {
     hooks->top[1] = (struct rs_hook_frame){.key = event->function,
                                            .stack_pointer = event->stack_pointer,
@@ -138,9 +136,14 @@ RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const stru
 .in_slot = in_slot,
                                            .return_address = event->return_address,
                                            .hook_site = event->hook_site,
-                                           .region = site->region,
-                                           .function = site->function};
+                                           .region = entry->region, .function = entry->function};
     rs_hooks_push(thread, hooks, now);
+}
+
+RS_INLINE struct rs_known_entry *known_entry(struct rs_hooks *hooks, uintptr_t hook_site,
+                                             const struct rs_region *parent)
+{
+    return &hooks->known[(hook_site ^ (uintptr_t)parent) * RS_GOLDEN >> (64 - RS_KNOWN_BITS)];
 }
 
 static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
@@ -199,9 +202,12 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
         mute(event, site->slot_offset);
         return;
     }
-    site->region = rs_hooked_region(thread, site->function);
-    site->parent = thread->region;
-    push(thread, hooks, site, event, slot ? slot : hooks->top->slot,
+    struct rs_known_entry *entry = known_entry(hooks, event->hook_site, thread->region);
+    *entry = (struct rs_known_entry){event->hook_site, event->function, site->slot_offset,
+                                     thread->region, rs_hooked_region(thread, site->function),
+                                     site->function};
+    entry->key = slot ? entry->key : 0;
+    push(thread, hooks, entry, event, slot ? slot : hooks->top->slot,
          slot ? event->return_address : hooks->top->in_slot, rs_ticks());
 }
 
@@ -222,42 +228,32 @@ static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t
     rs_hooks_release(hooks);
 }
 
-/* The common case: a known site, called by the top frame or inlined in it. */
+/* The common case: a known entry, called by the top frame or inlined in it. */
 RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_hooks *hooks,
                                             const struct event *event)
 {
-    uint64_t now = rs_ticks(); /* first, so that the lookups run while the processor gets it */
-    struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
+    enum { NEAR_BYTES = 64 << 10 }; /* anything further below may be on another stack */
+    const struct rs_known_entry *entry = known_entry(hooks, event->hook_site, thread->region);
     struct rs_hook_frame *top = hooks->top;
-    if (RS_UNLIKELY(!site || !site->function->name || top == hooks->last))
+    if (RS_UNLIKELY(entry->hook_site != event->hook_site || entry->key != event->function ||
+                    entry->parent != thread->region || top == hooks->last))
         return false;
-    const uintptr_t *slot = (const uintptr_t *)(event->stack_pointer + site->slot_offset);
-    if (RS_UNLIKELY(!rs_hooks_own_stack(hooks, (uintptr_t)slot) ||
-                    !rs_same_code(*slot, event->return_address)))
-        return false;
-    if ((uintptr_t)slot < top->stack_pointer) {
-        if (RS_UNLIKELY(!rs_same_code(*top->slot, top->in_slot)))
+    const uintptr_t *slot = (const uintptr_t *)(event->stack_pointer + entry->slot_offset);
+    if (top->stack_pointer - 1 - (uintptr_t)slot < NEAR_BYTES) {
+        if (RS_UNLIKELY(!rs_same_code(*slot, event->return_address) ||
+                        !rs_same_code(*top->slot, top->in_slot)))
             return false;
-    } else if (RS_LIKELY(is_inlined_in(top, event))) {
+    } else if (RS_LIKELY((uintptr_t)slot >= top->stack_pointer && is_inlined_in(top, event))) {
         slot = top->slot;
     } else {
         return false;
-    }
-
-    if (RS_UNLIKELY(site->parent != thread->region)) {
-        struct rs_region *region =
-            rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)site->function->name);
-        if (!region || !region->automatic)
-            return false;
-        site->parent = thread->region;
-        site->region = region;
     }
     if (RS_UNLIKELY(thread->region != top->region)) {
         if (top > hooks->base && !top->region->row->started)
             return false;
         top->called_in_timer = true;
     }
-    push(thread, hooks, site, event, slot, event->return_address, now);
+    push(thread, hooks, entry, event, slot, event->return_address, rs_ticks());
     return true;
 }
 
@@ -334,8 +330,8 @@ static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return
                                             struct rs_thread *thread, struct rs_hooks *hooks)
 {
     const struct event event = {function, return_address, hook_site, stack_pointer};
-    uint64_t now = rs_ticks();
-    struct rs_hook_frame *top = hooks->top; if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
+    struct rs_hook_frame *top = hooks->top;
+    if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
                     top[-is_tail_call(&event)].stack_pointer < stack_pointer ||
                     top->region != thread->region || top->is_last)) {
         exit_slowly(function, return_address, hook_site, stack_pointer);
@@ -343,7 +339,7 @@ static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return
     }
     rs_hooks_occupy(hooks, stack_pointer);
     hooks->top = top - 1;
-    rs_region_leave(thread, now);
+    rs_region_leave(thread, rs_ticks());
     rs_hooks_release(hooks);
 }
 

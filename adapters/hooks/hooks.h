@@ -13,6 +13,7 @@
 
 enum {
     RS_SKIPPED_BITS = 12,
+    RS_KNOWN_BITS = 10,
     RS_FRAME_LIMIT = 1 << 16,
     RS_THROTTLE_STEP = 1024, /* entries of a node between two looks at its function's mean time */
 };
@@ -37,6 +38,15 @@ struct rs_hook_frame {
     bool called_in_timer; /* it called a function while a named region was open inside it */
 };
 
+/* An entry that has been made before, with all that making it again needs in one cache line. */
+struct rs_known_entry {
+    _Alignas(64) uintptr_t hook_site;
+    uintptr_t key;
+    size_t slot_offset;
+    struct rs_region *parent, *region;
+    struct rs_hooked *function;
+};
+
 struct rs_hooks {
     /* The stack pointer of the hook that is running, or 0. Nested hooks do nothing. */
     uintptr_t busy_at;
@@ -46,6 +56,7 @@ struct rs_hooks {
     struct rs_hook_frame *base;           /* stands for what lies below the first function */
     struct rs_map functions;
     uintptr_t skipped[1 << RS_SKIPPED_BITS]; /* some of the functions that are not timed */
+    struct rs_known_entry known[1 << RS_KNOWN_BITS];
 };
 
 /* The calling thread's state, ready for use; NULL if nothing is measured. */
