@@ -22,7 +22,8 @@ bool rs_counters_name_to_code(const char *name, int *code) RS_SHARED(counters_na
 bool rs_counters_code_to_name(int code, char *name, size_t size) RS_SHARED(counters_code_to_name);
 
 /* Counts one more event from now on, on all threads: any word of RANKSCOPE_EVENTS but "default",
- * such as PAPI_TOT_CYC or GPTL_IPC. Returns its number, the same each time, or -1 after a warning. */
+ * such as PAPI_TOT_CYC or GPTL_IPC. Returns its number, the same each time, or -1 after a warning.
+ */
 int rs_counters_add(const char *name) RS_SHARED(counters_add);
 
 /* The clean name and a one-line description of an event that rs_counters_add gave. */

@@ -13,7 +13,7 @@ enum {
 
 enum {
     RS_MAX_COUNTERS = 64,
-    RS_MAX_EVENTS = 128,      /* derived and refused ones included */
+    RS_MAX_EVENTS = 128,       /* derived and refused ones included */
     RS_TURN_MILLISECONDS = 10, /* how long a set of multiplexed events counts at a time */
 };
 

@@ -114,7 +114,8 @@ int main(void)
             refused += list_component(component);
     }
 
-    printf("\nA/B is the ratio of any two events, and every event also gets its rate per second.\n");
+    printf(
+        "\nA/B is the ratio of any two events, and every event also gets its rate per second.\n");
     if (has_sde)
         printf("A program's software-defined events are named sde:::LIBRARY::EVENT.\n");
     if (refused)

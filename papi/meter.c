@@ -21,7 +21,7 @@ enum { UNREGISTERED = -1 }; /* what a software-defined event reads before the pr
 struct source {
     const struct rs_set *set;
     const struct rs_open_set *running; /* NULL once it has failed */
-    uint64_t awaited; /* a bit for each place in the set */
+    uint64_t awaited;                  /* a bit for each place in the set */
     uint64_t read_at;
     long long values[RS_MAX_COUNTERS];
 };
@@ -208,9 +208,8 @@ void rs_meter_begin_run(struct rs_thread *thread)
 
 static void start_source(struct rs_meter *meter, struct source *source, const struct rs_set *set)
 {
-    *source = (struct source){.set = set,
-                              .running = &meter->sets[set - rs_plan.sets],
-                              .read_at = meter->read_at};
+    *source = (struct source){
+        .set = set, .running = &meter->sets[set - rs_plan.sets], .read_at = meter->read_at};
     for (size_t i = 0; i < set->size; i++)
         source->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
     int result = rs_set_start(source->running);

@@ -107,7 +107,8 @@ static void set_case(char *text, size_t length, bool upper)
             text[i] = (char)(upper ? text[i] & ~0x20 : text[i] | 0x20);
 }
 
-/* The processor's events take any case, but PAPI repeats the one given. Ours is pmu::EVENT:MASK:u=1. */
+/* The processor's events take any case, but PAPI repeats the one given. Ours is
+ * pmu::EVENT:MASK:u=1. */
 static void spell_as_processor_event(char *name)
 {
     char *unit_end = strstr(name, "::");

@@ -58,7 +58,8 @@ struct rs_event *rs_plan_refuse(const char *name, const char *reason)
 
 bool rs_plan_is_multiplexed(unsigned counter)
 {
-    return rs_plan.multiplexed && rs_plan.sets[rs_plan.counters[counter].set].scope == RS_SCOPE_THREAD;
+    return rs_plan.multiplexed &&
+           rs_plan.sets[rs_plan.counters[counter].set].scope == RS_SCOPE_THREAD;
 }
 
 static void add_counter(struct rs_set *set, const struct rs_named_event *named)

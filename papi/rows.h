@@ -17,7 +17,8 @@ RS_INLINE struct rs_counts_row *rs_region_counts(struct rs_thread *thread, struc
                                                  size_t width)
 {
     struct rs_counts_row *row = region->client[RS_CLIENT_COUNTERS];
-    return RS_LIKELY(row && row->width == width) ? row : rs_region_counts_add(thread, region, width);
+    return RS_LIKELY(row && row->width == width) ? row
+                                                 : rs_region_counts_add(thread, region, width);
 }
 
 RS_INLINE void rs_counts_mark(struct rs_counts_row *row, const struct rs_counts_row *totals)

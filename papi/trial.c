@@ -116,7 +116,8 @@ static bool happens_in_kernel(const struct rs_named_event *event, const PAPI_eve
 bool rs_trial_of_event(struct rs_named_event *event, char *reason)
 {
     const PAPI_event_info_t *info = rs_papi_describe(event->code);
-    if (info && (info->data_type == PAPI_DATATYPE_FP64 || info->timescope == PAPI_TIMESCOPE_POINT)) {
+    if (info &&
+        (info->data_type == PAPI_DATATYPE_FP64 || info->timescope == PAPI_TIMESCOPE_POINT)) {
         snprintf(reason, RS_REASON_SIZE, "it is a reading and not a count, so it has no total");
         return false;
     }

@@ -15,11 +15,11 @@ static bool saw_other_stack;
 
 RS_READS_STACK bool rs_frame_is_intact(struct rs_hook_frame *frame)
 {
-    if (rs_same_code(*frame->slot, frame->in_slot))
+    if (rs_same_code(*frame->slot, frame->return_address))
         return true;
     /* What was taken for its place may have been a stale copy below the real one. */
     for (const uintptr_t *slot = frame->slot; (uintptr_t)slot < frame[-1].stack_pointer; slot++)
-        if (rs_same_code(*slot, frame->in_slot)) {
+        if (rs_same_code(*slot, frame->return_address)) {
             frame->slot = slot;
             return true;
         }
@@ -146,7 +146,7 @@ static void end_thread(struct rs_thread *thread)
         return;
     hooks->top = hooks->base;
     hooks->busy_at = hooks->stack_low = hooks->stack_size = 0;
-    }
+}
 
 void rs_hooks_note_other_stack(void)
 {

@@ -28,7 +28,7 @@ void rs_hooked_weigh(struct rs_hooks *hooks)
 {
     struct rs_hooked *function = hooks->top->function;
     const struct rs_region_row *row = hooks->top->region->row;
-    if (!rs_setting_number(RS_SETTING_THROTTLE) || !row->count)
+    if (row->count % RS_THROTTLE_STEP || !row->count || !rs_setting_number(RS_SETTING_THROTTLE))
         return;
     uint64_t ticks = row->ticks + rs_elapsed(row->started, rs_ticks());
     function->calls += RS_THROTTLE_STEP;

@@ -18,7 +18,7 @@ struct event {
 struct site {
     struct rs_hooked *function;
     size_t slot_offset; /* see find_slot */
-    };
+};
 
 /* While key is not 0, this function and all that it calls are not timed. */
 static RS_THREAD_LOCAL struct rs_hook_frame muted;
@@ -30,7 +30,8 @@ RS_READS_STACK static size_t find_slot(const struct event *event, size_t hint, s
     enum { LARGEST_ALIGNMENT = 128 }; /* of a frame, which moves it */
     size_t offset = hint > LARGEST_ALIGNMENT ? hint - LARGEST_ALIGNMENT : 0;
     for (; event->return_address && offset < limit; offset += sizeof(uintptr_t))
-        if (rs_same_code(*(const uintptr_t *)(event->stack_pointer + offset), event->return_address))
+        if (rs_same_code(*(const uintptr_t *)(event->stack_pointer + offset),
+                         event->return_address))
             return offset;
     return NO_SLOT;
 }
@@ -56,8 +57,8 @@ static bool returns_from_signal(uintptr_t address)
  * while it calls other functions. Noting a new function there could wait for ever. */
 static bool must_stay_out(const struct event *event)
 {
-    const uintptr_t allocator[] = {(uintptr_t)malloc,  (uintptr_t)free,
-                                   (uintptr_t)calloc,  (uintptr_t)realloc,
+    const uintptr_t allocator[] = {(uintptr_t)malloc,        (uintptr_t)free,
+                                   (uintptr_t)calloc,        (uintptr_t)realloc,
                                    (uintptr_t)aligned_alloc, (uintptr_t)posix_memalign};
     for (size_t i = 0; i < RS_COUNT_OF(allocator); i++)
         if (event->function == allocator[i])
@@ -128,16 +129,19 @@ RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event
     return true;
 }
 
-RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks, const struct rs_known_entry *entry, const struct event *event, const uintptr_t *slot, uintptr_t in_slot, uint64_t now)
+RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks,
+                    const struct rs_known_entry *entry, const struct event *event,
+                    const uintptr_t *slot)
 {
-    hooks->top[1] = (struct rs_hook_frame){.key = event->function,
-                                           .stack_pointer = event->stack_pointer,
-                                           .slot = slot,
-.in_slot = in_slot,
-                                           .return_address = event->return_address,
-                                           .hook_site = event->hook_site,
-                                           .region = entry->region, .function = entry->function};
-    rs_hooks_push(thread, hooks, now);
+    struct rs_hook_frame *frame = hooks->top + 1;
+    frame->key = event->function;
+    frame->stack_pointer = event->stack_pointer;
+    frame->slot = slot;
+    frame->return_address = event->return_address;
+    frame->hook_site = event->hook_site;
+    frame->function = entry->function;
+    frame->is_last = frame->called_in_timer = false;
+    rs_hooks_push(thread, hooks, entry->region);
 }
 
 RS_INLINE struct rs_known_entry *known_entry(struct rs_hooks *hooks, uintptr_t hook_site,
@@ -202,13 +206,16 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
         mute(event, site->slot_offset);
         return;
     }
-    struct rs_known_entry *entry = known_entry(hooks, event->hook_site, thread->region);
-    *entry = (struct rs_known_entry){event->hook_site, event->function, site->slot_offset,
-                                     thread->region, rs_hooked_region(thread, site->function),
-                                     site->function};
-    entry->key = slot ? entry->key : 0;
-    push(thread, hooks, entry, event, slot ? slot : hooks->top->slot,
-         slot ? event->return_address : hooks->top->in_slot, rs_ticks());
+    if (slot) {
+        struct rs_region *region = rs_hooked_region(thread, site->function);
+        struct rs_known_entry *entry = known_entry(hooks, event->hook_site, thread->region);
+        *entry = (struct rs_known_entry){event->hook_site, event->function, site->slot_offset,
+                                         thread->region,   region,          site->function};
+        push(thread, hooks, entry, event, slot);
+    } else {
+        rs_hooks_push_without_slot(thread, hooks, site->function, event->stack_pointer);
+    }
+    rs_hooked_weigh(hooks);
 }
 
 static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t return_address,
@@ -241,7 +248,7 @@ RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_
     const uintptr_t *slot = (const uintptr_t *)(event->stack_pointer + entry->slot_offset);
     if (top->stack_pointer - 1 - (uintptr_t)slot < NEAR_BYTES) {
         if (RS_UNLIKELY(!rs_same_code(*slot, event->return_address) ||
-                        !rs_same_code(*top->slot, top->in_slot)))
+                        !rs_same_code(*top->slot, top->return_address)))
             return false;
     } else if (RS_LIKELY((uintptr_t)slot >= top->stack_pointer && is_inlined_in(top, event))) {
         slot = top->slot;
@@ -253,7 +260,9 @@ RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_
             return false;
         top->called_in_timer = true;
     }
-    push(thread, hooks, entry, event, slot, event->return_address, rs_ticks());
+    push(thread, hooks, entry, event, slot);
+    if (RS_UNLIKELY(thread->region->row->count % RS_THROTTLE_STEP == 0))
+        rs_hooked_weigh(hooks);
     return true;
 }
 
@@ -263,8 +272,8 @@ enter(uintptr_t function, uintptr_t return_address, uintptr_t hook_site, uintptr
 {
     if (RS_LIKELY(!(hooks->busy_at | muted.key | rs_slow_depth))) {
         rs_hooks_occupy(hooks, stack_pointer);
-        bool done = enter_quickly(thread, hooks,
-                                  &(struct event){function, return_address, hook_site, stack_pointer});
+        bool done = enter_quickly(
+            thread, hooks, &(struct event){function, return_address, hook_site, stack_pointer});
         rs_hooks_release(hooks);
         if (RS_LIKELY(done))
             return;
@@ -296,7 +305,7 @@ static void exit_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
     if (!function || !function->name || (ended && is_tail_call(event)))
         return;
     for (const struct rs_hook_frame *frame = hooks->top; frame > hooks->base; frame--)
-        if (is_entry_of(frame, event)) {
+        if (is_entry_of(frame, event) || frame->slot == &function->key) {
             rs_hooks_unwind(thread, hooks, frame);
             return;
         }

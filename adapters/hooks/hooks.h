@@ -29,12 +29,11 @@ struct rs_hook_frame {
     uintptr_t key;
     uintptr_t stack_pointer; /* at its entry hook */
     const uintptr_t *slot;   /* where its return address is */
-    uintptr_t in_slot;       /* what is there while it lives */
     uintptr_t return_address;
     uintptr_t hook_site; /* its entry hook's own return address */
     struct rs_region *region;
     struct rs_hooked *function;
-    bool is_last;       /* its function is throttled when it returns */
+    bool is_last;         /* its function is throttled when it returns */
     bool called_in_timer; /* it called a function while a named region was open inside it */
 };
 
@@ -53,7 +52,7 @@ struct rs_hooks {
     struct rs_hook_frame *top, *last;
     struct rs_map sites;
     uintptr_t stack_low, stack_size; /* both 0 until the thread's first hook */
-    struct rs_hook_frame *base;           /* stands for what lies below the first function */
+    struct rs_hook_frame *base;      /* stands for what lies below the first function */
     struct rs_map functions;
     uintptr_t skipped[1 << RS_SKIPPED_BITS]; /* some of the functions that are not timed */
     struct rs_known_entry known[1 << RS_KNOWN_BITS];
@@ -72,7 +71,8 @@ bool rs_hooks_grow(struct rs_hooks *hooks, const struct rs_hooked *function);
 void rs_hooks_pop(struct rs_thread *thread, struct rs_hooks *hooks, uint64_t now);
 
 /* Ends `frame` and all above it. */
-void rs_hooks_unwind(struct rs_thread *thread, struct rs_hooks *hooks, const struct rs_hook_frame *frame);
+void rs_hooks_unwind(struct rs_thread *thread, struct rs_hooks *hooks,
+                     const struct rs_hook_frame *frame);
 
 /* Whether the frame's return address is still on the stack. */
 bool rs_frame_is_intact(struct rs_hook_frame *frame);
@@ -95,7 +95,7 @@ RS_INLINE struct rs_hooked *rs_hooked_find(const struct rs_hooks *hooks, uintptr
 struct rs_hooked *rs_hooked_add(struct rs_hooks *hooks, uintptr_t key, uint64_t file_hash,
                                 struct rs_name_block *name);
 
-/* Weighs the top frame's function for throttling, after RS_THROTTLE_STEP entries of its node. */
+/* Weighs the top frame's function for throttling, if its node's count is a multiple of the step. */
 void rs_hooked_weigh(struct rs_hooks *hooks);
 
 /* Marks its figures as lower bounds. */
@@ -116,14 +116,24 @@ RS_INLINE struct rs_region *rs_hooked_region(struct rs_thread *thread,
 }
 
 /* Begins the frame above the top, which the caller has filled. */
-RS_INLINE void rs_hooks_push(struct rs_thread *thread, struct rs_hooks *hooks, uint64_t now)
+RS_INLINE void rs_hooks_push(struct rs_thread *thread, struct rs_hooks *hooks,
+                             struct rs_region *region)
 {
-    struct rs_hook_frame *frame = hooks->top + 1;
-    struct rs_region *region = frame->region;
-    hooks->top = frame;
-    rs_region_enter(thread, region, now);
-    if (RS_UNLIKELY(region->row->count % RS_THROTTLE_STEP == 0))
-        rs_hooked_weigh(hooks);
+    hooks->top++;
+    hooks->top->region = region;
+    rs_region_enter(thread, region, rs_ticks());
+}
+
+/* Begins a frame whose return address is unknown. It never looks dead by itself. */
+RS_INLINE void rs_hooks_push_without_slot(struct rs_thread *thread, struct rs_hooks *hooks,
+                                          struct rs_hooked *function, uintptr_t stack_pointer)
+{
+    hooks->top[1] = (struct rs_hook_frame){.key = function->key,
+                                           .stack_pointer = stack_pointer,
+                                           .slot = &function->key,
+                                           .return_address = function->key,
+                                           .function = function};
+    rs_hooks_push(thread, hooks, rs_hooked_region(thread, function));
 }
 
 /* The fences order the flag with a signal handler's view of what it guards. */

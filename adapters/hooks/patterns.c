@@ -34,7 +34,8 @@ static bool matches_file(const char *pattern, const char *file)
 static bool matches(const char *pattern, const char *name, const char *file)
 {
     /* "file::open" is a C++ name. */
-    if (strncasecmp(pattern, FILE_MARK, strlen(FILE_MARK)) == 0 && pattern[strlen(FILE_MARK)] != ':')
+    if (strncasecmp(pattern, FILE_MARK, strlen(FILE_MARK)) == 0 &&
+        pattern[strlen(FILE_MARK)] != ':')
         return matches_file(pattern + strlen(FILE_MARK), file);
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }

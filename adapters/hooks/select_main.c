@@ -30,8 +30,8 @@ int main(int argc, char **argv)
     struct rs_question question;
     while (recv(STDIN_FILENO, &question, sizeof question, MSG_WAITALL) == sizeof question) {
         struct rs_frame function = function_asked_for(&question);
-        struct rs_verdict verdict = rs_patterns_judge(argv[1], argv[2], rs_string(function.function),
-                                                      rs_string(function.file));
+        struct rs_verdict verdict = rs_patterns_judge(
+            argv[1], argv[2], rs_string(function.function), rs_string(function.file));
         if (send(STDIN_FILENO, &verdict, sizeof verdict, MSG_NOSIGNAL) != sizeof verdict)
             break;
     }

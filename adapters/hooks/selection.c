@@ -60,7 +60,8 @@ static bool ask_helper(const struct rs_question *question, struct rs_verdict *ve
     return helper_is_ours() &&
            TEMP_FAILURE_RETRY(send(helper, question, sizeof *question, MSG_NOSIGNAL)) ==
                sizeof *question &&
-           TEMP_FAILURE_RETRY(recv(helper, verdict, sizeof *verdict, MSG_WAITALL)) == sizeof *verdict;
+           TEMP_FAILURE_RETRY(recv(helper, verdict, sizeof *verdict, MSG_WAITALL)) ==
+               sizeof *verdict;
 }
 
 static bool accept_verdict(struct rs_verdict verdict)
@@ -132,9 +133,10 @@ void rs_selection_finish(void)
     dismiss_helper();
     /* One pattern may be meant for other ranks, but a list that selects nothing is a mistake. */
     if (*INCLUDE && !any_included && !given_up)
-        rs_warn("patterns",
-                "RANKSCOPE_INCLUDE=%.200s matched no function that ran, so none was timed; a pattern "
-                "must match a whole name, as in 'solver::*' or 'file:solver.f90'",
-                INCLUDE);
+        rs_warn(
+            "patterns",
+            "RANKSCOPE_INCLUDE=%.200s matched no function that ran, so none was timed; a pattern "
+            "must match a whole name, as in 'solver::*' or 'file:solver.f90'",
+            INCLUDE);
     given_up = true;
 }

@@ -48,7 +48,8 @@ static struct rs_hooked *find_function(struct rs_hooks *hooks, const struct xl_n
         return function;
     struct rs_name_block *block =
         rs_name_of_source(name->text, name->length, file, line > 0 ? (uint32_t)line : 0);
-    return rs_hooked_add(hooks, name->key, file_hash, rs_selects_name(block->text, file) ? block : NULL);
+    return rs_hooked_add(hooks, name->key, file_hash,
+                         rs_selects_name(block->text, file) ? block : NULL);
 }
 
 static struct rs_hook_frame *find_frame(const struct rs_hooks *hooks, uintptr_t key)
@@ -81,15 +82,11 @@ static void enter(struct rs_thread *thread, struct rs_hooks *hooks, const struct
         return;
     if (thread->region != hooks->top->region)
         rs_hooks_resume(thread, hooks);
-    /* Nothing tells where its return address is, so it lives as long as the frame below. */
-    hooks->top[1] = (struct rs_hook_frame){.key = name->key,
-                                           .stack_pointer = hooks->top->stack_pointer,
-                                           .slot = hooks->top->slot,
-                                           .in_slot = hooks->top->in_slot,
-                                           .region = rs_hooked_region(thread, function),
-                                           .function = function};
-    rs_hooks_push(thread, hooks, rs_ticks());
-    hooks->top->region->row->count -= name->outlined;
+    rs_hooks_push_without_slot(thread, hooks, function, hooks->top->stack_pointer);
+    if (name->outlined)
+        thread->region->row->count--;
+    else
+        rs_hooked_weigh(hooks);
 }
 
 enum action { ENTER, EXIT, CATCH };

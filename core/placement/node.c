@@ -25,7 +25,8 @@ int rs_node_open(const char *topic, int flags)
     /* The host is in the name because a spool may be on a shared file system. */
     uint32_t host = (uint32_t)rs_hash_text(0, rs_record->host, strlen(rs_record->host));
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.%s-%08" PRIx32 ".once", rs_storage_directory(), run, topic, host);
+    snprintf(path, sizeof path, "%s/%s.%s-%08" PRIx32 ".once", rs_storage_directory(), run, topic,
+             host);
     return open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
 }
 

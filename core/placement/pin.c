@@ -50,7 +50,8 @@ static struct wishes read_wishes(size_t spare)
 {
     int file = announced ? rs_node_open("pin", O_RDONLY) : -1;
     struct stat status;
-    size_t count = file >= 0 && fstat(file, &status) == 0 ? (size_t)status.st_size / sizeof wish : 0;
+    size_t count =
+        file >= 0 && fstat(file, &status) == 0 ? (size_t)status.st_size / sizeof wish : 0;
     count = count < RS_MAX_CPUS ? count : RS_MAX_CPUS;
     struct wishes all = {calloc(count + spare + 1, sizeof wish), count};
     if (all.items &&

@@ -62,7 +62,8 @@ static void receive_xml(int from, size_t size)
     free(xml);
 }
 
-/* The file is smaller than the record that already holds its contents, so RLIMIT_FSIZE allows it. */
+/* The file is smaller than the record that already holds its contents, so RLIMIT_FSIZE allows it.
+ */
 static void leave_for_others(struct rs_topology_head *head)
 {
     int file = rs_node_open("topology", O_WRONLY);

@@ -101,7 +101,8 @@ void rs_watch_restart(struct rs_watch *watch, bool usage_too)
         memcpy(watch->origin, look.usage, sizeof watch->origin);
         memset(watch->earlier, 0, sizeof watch->earlier);
     }
-    bool yet_to_move = look.cpu >= 0 && look.cpu < RS_MAX_CPUS && !rs_cpuset_has(&binding, look.cpu);
+    bool yet_to_move =
+        look.cpu >= 0 && look.cpu < RS_MAX_CPUS && !rs_cpuset_has(&binding, look.cpu);
     watch->origin[RS_USAGE_MIGRATIONS] = look.usage[RS_USAGE_MIGRATIONS] + yet_to_move;
     watch->row->usage[RS_USAGE_MIGRATIONS] = watch->earlier[RS_USAGE_MIGRATIONS];
     bool is_first_life = !watch->earlier[RS_USAGE_USER_NS] && !watch->earlier[RS_USAGE_SYSTEM_NS];

@@ -4,7 +4,8 @@
 
 static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct rs_job_event, event, "its name"),
-    RS_TEXT_COLUMN(struct rs_job_event, kind, "counter, ratio or rate; empty if no rank counted it"),
+    RS_TEXT_COLUMN(struct rs_job_event, kind,
+                   "counter, ratio or rate; empty if no rank counted it"),
     RS_TEXT_COLUMN(struct rs_job_event, scope, "whose activity it counts: thread, process or node"),
     RS_TEXT_COLUMN(struct rs_job_event, formula, "of a derived event, as numerator/denominator"),
     RS_TEXT_COLUMN(struct rs_job_event, description, "what it means"),
@@ -38,7 +39,8 @@ static rs_text description_of(const struct rs_event_block *block)
 static bool speaks_for_node(struct rs_events *events, const struct rs_rank *rank, rs_text name,
                             unsigned counter, const struct rs_counts_row *totals)
 {
-    if (!totals || counter >= RS_BLOCK_ITEMS(totals, counts) || !totals->counts[counter].total.ticks)
+    if (!totals || counter >= RS_BLOCK_ITEMS(totals, counts) ||
+        !totals->counts[counter].total.ticks)
         return false;
     rs_text key[] = {rank->host, name};
     bool *taken = rs_index_at(&events->by_nodes, key, sizeof key);
@@ -53,8 +55,9 @@ static void add_counter(struct rs_events *events, rs_text name, const struct rs_
     events->counters[block->counter] =
         (struct rs_counter_event){name, rate_name, block->scope, block->multiplexed != 0};
     count_rank(events,
-               (struct rs_job_event){
-                   .event = name, .kind = rs_intern("counter"), .description = description_of(block)},
+               (struct rs_job_event){.event = name,
+                                     .kind = rs_intern("counter"),
+                                     .description = description_of(block)},
                block->scope);
     count_rank(events,
                (struct rs_job_event){.event = rate_name,
@@ -87,8 +90,7 @@ static void add_ratio(struct rs_events *events, rs_text name, const struct rs_ev
 static void find_latest(struct rs_events *events, const struct rs_rank *rank)
 {
     rs_index_clear(&events->latest);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_EVENT, struct rs_event_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_EVENT, struct rs_event_block, block) {
         rs_text name = rs_intern(rs_block_text(&block->block, block->text));
         if (name && block->scope < RS_SCOPES && block->counter < RS_MAX_COUNTERS &&
             block->denominator < RS_MAX_COUNTERS)

@@ -25,15 +25,18 @@ struct metric_row {
 /* Both kinds of row start with a struct row. */
 #define PLACE_COLUMNS \
     RS_COLUMN(struct row, rank, "", "rank in the world"), \
-        RS_COLUMN(struct row, thread, "", "0 is the main thread, which has process and node events"), \
+        RS_COLUMN(struct row, thread, "", \
+                  "0 is the main thread, which has process and node events"), \
         RS_COLUMN(struct row, core, "", "hwloc's logical index; -1 if the thread moved"), \
         RS_TEXT_COLUMN(struct row, region, "its path; empty for the whole run"), \
         RS_TEXT_COLUMN(struct row, event, "a row of events")
-#define QUALITY_COLUMN RS_TEXT_COLUMN(struct row, quality, "exact, estimated, partial or unavailable")
+#define QUALITY_COLUMN \
+    RS_TEXT_COLUMN(struct row, quality, "exact, estimated, partial or unavailable")
 
 static const struct rs_column counter_columns[] = {
     PLACE_COLUMNS,
-    RS_COLUMN(struct counter_row, value, "", "the count, nested regions included; -1 if unavailable"),
+    RS_COLUMN(struct counter_row, value, "",
+              "the count, nested regions included; -1 if unavailable"),
     RS_COLUMN(struct counter_row, mpi_value, "", "its part inside MPI calls; -1 if not measured"),
     QUALITY_COLUMN,
 };
@@ -42,7 +45,8 @@ static const struct rs_column metric_columns[] = {
     PLACE_COLUMNS,
     RS_COLUMN(struct metric_row, value, "", "numerator over denominator"),
     RS_COLUMN(struct metric_row, numerator, "", "a count; sum it for a total"),
-    RS_COLUMN(struct metric_row, denominator, "", "a count, or a rate's seconds; sum it for a total"),
+    RS_COLUMN(struct metric_row, denominator, "",
+              "a count, or a rate's seconds; sum it for a total"),
     RS_COLUMN(struct metric_row, mpi_numerator, "", "the numerator's part inside MPI calls"),
     RS_COLUMN(struct metric_row, mpi_denominator, "", "the denominator's part inside MPI calls"),
     QUALITY_COLUMN,
@@ -98,7 +102,8 @@ static void add_since_entry(struct stretch *stretch, const struct rs_counts_row 
     stretch->cut_short |= totals->flags & RS_COUNTS_OPEN;
     stretch->ticks += totals->ticks - row->ticks_at_entry;
     for (size_t i = 0; i < width_of(totals); i++) {
-        struct rs_count at_entry = i < width_of(row) ? row->counts[i].at_entry : (struct rs_count){0};
+        struct rs_count at_entry =
+            i < width_of(row) ? row->counts[i].at_entry : (struct rs_count){0};
         rs_count_add(&stretch->counts[i], rs_count_since(totals->counts[i].total, at_entry));
     }
 }
@@ -186,10 +191,9 @@ static void write_stretch(struct counters *counters, const struct rs_rank *rank,
             continue;
         struct rs_fraction above = counts[ratio->numerator], below = counts[ratio->denominator];
         write_metric(counters, at, ratio->name,
-                     (struct rs_fraction){above.numerator, below.numerator, above.mpi_numerator,
-                                          below.mpi_numerator,
-                                          above.quality > below.quality ? above.quality
-                                                                        : below.quality});
+                     (struct rs_fraction){
+                         above.numerator, below.numerator, above.mpi_numerator, below.mpi_numerator,
+                         above.quality > below.quality ? above.quality : below.quality});
     }
 }
 
@@ -205,8 +209,7 @@ static struct row place_of(const struct rs_job *job, const struct rs_rank *rank,
 static void write_whole_runs(struct counters *counters, const struct rs_job *job,
                              const struct rs_rank *rank)
 {
-    RS_VIEW_EACH(rank->view, RS_BLOCK_THREAD, struct rs_thread_row, thread)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_THREAD, struct rs_thread_row, thread) {
         const struct rs_counts_row *totals = totals_of(counters, thread->block.thread);
         if (!totals)
             continue;
@@ -246,8 +249,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 {
     struct counters *counters = state;
     rs_index_clear(&counters->rows);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_COUNTS, struct rs_counts_row, row)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_COUNTS, struct rs_counts_row, row) {
         struct source source = {row->block.thread, row->region};
         *(const void **)rs_index_at(&counters->rows, &source, sizeof source) = row;
     }

@@ -83,8 +83,8 @@ static struct row row_of(struct key key, const struct sum *sum)
     struct rs_fraction outside = {.numerator = whole.numerator - whole.mpi_numerator,
                                   .denominator = whole.denominator - whole.mpi_denominator,
                                   .quality = whole.quality};
-    return (struct row){key.region, key.event, rs_fraction_value(&whole), rs_fraction_value(&outside),
-                        rs_count_quality_text(whole.quality)};
+    return (struct row){key.region, key.event, rs_fraction_value(&whole),
+                        rs_fraction_value(&outside), rs_count_quality_text(whole.quality)};
 }
 
 static struct row find_row(const struct rs_counter_totals *totals, rs_text region, rs_text event)
@@ -157,7 +157,8 @@ static struct rs_grid *begin_grid(struct section *section)
         size_t length = strnlen(name, TITLE_LENGTH);
         while ((name[length] & 0xc0) == 0x80) /* not in the middle of a character */
             length--;
-        titles[count++] = rs_string(rs_intern_format("%.*s%s", (int)length, name, name[length] ? ".." : ""));
+        titles[count++] =
+            rs_string(rs_intern_format("%.*s%s", (int)length, name, name[length] ? ".." : ""));
     }
     memset(section->layout, 'r', count);
     section->layout[0] = 'p';
@@ -195,8 +196,9 @@ static void print_uncounted(const struct rs_events *events, bool alone, FILE *ou
     if (alone)
         fputc('\n', out);
     rs_text others = count > 1 ? rs_intern_format(" and %zu more", count - 1) : 0;
-    rs_print_wrapped(out, alone ? "Counters   " : "  ", "not counted: %s%s; the table events says why",
-                     rs_string(first->event), rs_string(others));
+    rs_print_wrapped(out, alone ? "Counters   " : "  ",
+                     "not counted: %s%s; the table events says why", rs_string(first->event),
+                     rs_string(others));
 }
 
 void rs_counter_totals_print(const struct rs_counter_totals *totals, const struct rs_events *events,

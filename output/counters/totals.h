@@ -7,7 +7,7 @@
 
 /* An event in one region. Totals add the two parts up apart, so a ratio's is a ratio of sums. */
 struct rs_fraction {
-    double numerator, denominator; /* a plain count's denominator is NaN */
+    double numerator, denominator;         /* a plain count's denominator is NaN */
     double mpi_numerator, mpi_denominator; /* the parts inside MPI calls; NaN if not measured */
     enum rs_count_quality quality;
 };
@@ -25,7 +25,8 @@ struct rs_counter_totals {
 
 void rs_counter_totals_add(struct rs_counter_totals *totals, rs_text region, rs_text event,
                            const struct rs_fraction *fraction);
-void rs_counter_totals_weigh(struct rs_counter_totals *totals, const struct rs_region_stats *region);
+void rs_counter_totals_weigh(struct rs_counter_totals *totals,
+                             const struct rs_region_stats *region);
 
 void rs_counter_totals_write(const struct rs_counter_totals *totals, struct rs_job *job);
 void rs_counter_totals_print(const struct rs_counter_totals *totals, const struct rs_events *events,

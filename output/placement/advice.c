@@ -16,15 +16,17 @@ static rs_text binding_flags(rs_text launcher, int threads)
         return rs_intern("mpirun --map-by core --bind-to core");
     if (is(launcher, "hydra"))
         return rs_intern_format("mpiexec -bind-to core:%d", threads);
-    return rs_intern_format("binding each rank to %d core%s of its own, as srun --cpu-bind=cores or "
-                            "mpirun --bind-to core do",
-                            threads, threads > 1 ? "s" : "");
+    return rs_intern_format(
+        "binding each rank to %d core%s of its own, as srun --cpu-bind=cores or "
+        "mpirun --bind-to core do",
+        threads, threads > 1 ? "s" : "");
 }
 
 rs_text rs_advise_binding(rs_text launcher, int threads_per_rank, bool pinning_would_do)
 {
     return rs_intern_format("Try %s%s%s.", rs_string(binding_flags(launcher, threads_per_rank)),
-                            threads_per_rank > 1 ? ", with OMP_PLACES=cores OMP_PROC_BIND=close" : "",
+                            threads_per_rank > 1 ? ", with OMP_PLACES=cores OMP_PROC_BIND=close"
+                                                 : "",
                             pinning_would_do ? "; or RANKSCOPE_PIN=core" : "");
 }
 

@@ -35,10 +35,10 @@ void rs_claims_begin_rank(struct rs_claims *claims, uint32_t host, struct rs_cpu
     for (int cpu = 0; (size_t)cpu < node.count; cpu++)
         if (rs_cpu_at(node, cpu) && node.items[cpu].allowed)
             rs_cpuset_add(&usable, node.items[cpu].core);
-    claims->tenants = rs_reserve(claims->tenants, &claims->tenant_capacity, claims->tenant_count + 1,
-                                 sizeof *claims->tenants);
-    claims->tenants[claims->tenant_count++] =
-        (struct rs_tenant){.host = host, .usable = core_set_number(claims, &usable), .core_share = 1};
+    claims->tenants = rs_reserve(claims->tenants, &claims->tenant_capacity,
+                                 claims->tenant_count + 1, sizeof *claims->tenants);
+    claims->tenants[claims->tenant_count++] = (struct rs_tenant){
+        .host = host, .usable = core_set_number(claims, &usable), .core_share = 1};
     rs_index_clear(&claims->loads);
     claims->loads.value_size = sizeof(struct load);
     claims->seen_at_work = (struct rs_cpuset){0};
@@ -71,8 +71,9 @@ void rs_claims_add_thread(struct rs_claims *claims, const struct rs_placed_threa
 
     struct rs_tenant *tenant = &claims->tenants[claims->tenant_count - 1];
     tenant->cpu_time = fmaxf(tenant->cpu_time, (float)cpu_time);
-    tenant->cpu_wait_time = fmaxf(
-        tenant->cpu_wait_time, (float)(isnan(thread->cpu_wait_time) ? cpu_time : thread->cpu_wait_time));
+    tenant->cpu_wait_time =
+        fmaxf(tenant->cpu_wait_time,
+              (float)(isnan(thread->cpu_wait_time) ? cpu_time : thread->cpu_wait_time));
     tenant->migrations = fmaxf(tenant->migrations, (float)thread->migrations);
     tenant->left_numa_node |= thread->migrations != 0 && spans_numa_nodes(node, &thread->binding) &&
                               spans_numa_nodes(node, &thread->seen);
@@ -92,8 +93,8 @@ void rs_claims_end_rank(struct rs_claims *claims, struct rs_cpus node)
                                  .cores = cores,
                                  .core_count = (uint32_t)rs_cpuset_count(core_set(claims, cores)),
                                  .threads = threads};
-        claims->claims = rs_reserve(claims->claims, &claims->claim_capacity, claims->claim_count + 1,
-                                    sizeof claim);
+        claims->claims = rs_reserve(claims->claims, &claims->claim_capacity,
+                                    claims->claim_count + 1, sizeof claim);
         claims->claims[claims->claim_count++] = claim;
         tenant->threads += claim.threads;
     }

@@ -23,7 +23,7 @@ struct rs_tenant {
     bool left_numa_node; /* one thread worked in several */
     bool spans_numa_nodes;
     /* Set by rs_claims_settle. */
-    bool crowded;     /* it shares cores, while others of the node are idle */
+    bool crowded;      /* it shares cores, while others of the node are idle */
     bool node_is_full; /* the node has more threads than cores */
     uint16_t idle_cores;
     float core_share;

@@ -104,8 +104,7 @@ uint32_t rs_nodes_add(struct rs_nodes *nodes, const struct rs_rank *rank)
         return number;
 
     struct rs_topology *topology = (struct rs_topology *)nodes->topologies.values + host->topology;
-    RS_VIEW_EACH(rank->view, RS_BLOCK_TOPOLOGY, struct rs_topology_block, block)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_TOPOLOGY, struct rs_topology_block, block) {
         if (!topology->xml)
             topology->xml = rs_intern(rs_block_text(&block->block, block->xml));
     }
@@ -133,13 +132,14 @@ void rs_nodes_write(const struct rs_nodes *nodes, struct rs_job *job)
         RS_JOB_TABLE(job, "topologies", "a distinct kind of node", topology_columns);
     struct rs_table *cpus = RS_JOB_TABLE(job, "cpus", "a CPU of a kind of node", cpu_columns);
     for (uint32_t i = 0; i < nodes->topologies.count; i++) {
-        const struct rs_topology *topology = (const struct rs_topology *)nodes->topologies.values + i;
+        const struct rs_topology *topology =
+            (const struct rs_topology *)nodes->topologies.values + i;
         rs_table_append(topologies, topology);
         for (int cpu = 0; (size_t)cpu < topology->cpus.count; cpu++) {
             const struct rs_cpu *at = rs_cpu_at(topology->cpus, cpu);
             if (at)
-                rs_table_append(
-                    cpus, &(struct cpu_row){topology->topology, cpu, at->core, at->package, at->numa});
+                rs_table_append(cpus, &(struct cpu_row){topology->topology, cpu, at->core,
+                                                        at->package, at->numa});
         }
     }
 }

@@ -73,7 +73,8 @@ static double unbound_ranks_loss(struct suspect suspect)
 static void word_unbound_ranks(struct rs_finding *finding, struct suspect worst, rs_text launcher)
 {
     finding->evidence = rs_intern_format(
-        "Unbound ranks: the kernel moved %s from core to core. On %s, rank %d is free to run on CPU "
+        "Unbound ranks: the kernel moved %s from core to core. On %s, rank %d is free to run on "
+        "CPU "
         "set %s, and moved %s times%s. The cost is a rough estimate.",
         rs_finding_name_ranks(&finding->ranks), rs_string(worst.rank->host), worst.rank->rank,
         rs_string(worst.rank->cpuset), rs_show_count(fmax(1, worst.tenant->migrations)).text,
@@ -98,7 +99,8 @@ static void word_numa_span(struct rs_finding *finding, struct suspect worst, rs_
         "afar. On %s, rank %d has %u busy threads on CPU set %s. The cost is a rough estimate.",
         rs_finding_name_ranks(&finding->ranks), rs_string(worst.rank->host), worst.rank->rank,
         worst.tenant->threads, rs_string(worst.rank->cpuset));
-    finding->advice = rs_advise_rank_per_numa_node(launcher, numa_nodes, topology->cores / numa_nodes);
+    finding->advice =
+        rs_advise_rank_per_numa_node(launcher, numa_nodes, topology->cores / numa_nodes);
 }
 
 void rs_placement_judge(const struct rs_job *job, const struct rs_claims *claims,
@@ -114,7 +116,8 @@ void rs_placement_judge(const struct rs_job *job, const struct rs_claims *claims
         struct suspect worst = {0};
         for (size_t i = 0; i < claims->tenant_count; i++) {
             const struct rs_tenant *tenant = &claims->tenants[i];
-            struct suspect suspect = {tenant, &job->ranks[i], rs_nodes_topology(nodes, tenant->host)};
+            struct suspect suspect = {tenant, &job->ranks[i],
+                                      rs_nodes_topology(nodes, tenant->host)};
             double seconds = suspect.topology ? rule->loss(suspect) : -1;
             if (seconds < 0)
                 continue;

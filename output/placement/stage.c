@@ -50,8 +50,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 
     struct rs_cpuset bindings = {0};
     rs_index_clear(&placement->cores);
-    RS_VIEW_EACH(rank->view, RS_BLOCK_PLACE, struct rs_place_row, row)
-    {
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PLACE, struct rs_place_row, row) {
         struct rs_placed_thread thread;
         rs_thread_read(&thread, rank, row, node);
         rs_table_append(placement->threads, &thread);
@@ -86,9 +85,9 @@ static const char *describe_nodes(const struct rs_nodes *nodes)
     rs_text numa = topology->numa_nodes > 1
                        ? rs_intern_format(" in %d NUMA nodes", topology->numa_nodes)
                        : rs_intern("");
-    return rs_string(rs_intern_format("%s of %d core%s%s", nodes->hosts.count > 1 ? "nodes" : "a node",
-                                      topology->cores, topology->cores > 1 ? "s" : "",
-                                      rs_string(numa)));
+    return rs_string(rs_intern_format("%s of %d core%s%s",
+                                      nodes->hosts.count > 1 ? "nodes" : "a node", topology->cores,
+                                      topology->cores > 1 ? "s" : "", rs_string(numa)));
 }
 
 static const char *describe_binding(const struct placement *placement, size_t ranks)
@@ -108,12 +107,11 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
     if (!placement->thread_count)
         return;
     fputc('\n', out);
-    rs_print_wrapped(out, "Placement  ", "%s thread%s on %s; %s; %s moved",
-                     rs_show_count((double)placement->thread_count).text,
-                     placement->thread_count > 1 ? "s" : "", describe_nodes(&placement->nodes),
-                     describe_binding(placement, job->rank_count),
-                     placement->moved_threads ? rs_show_count((double)placement->moved_threads).text
-                                              : "none");
+    rs_print_wrapped(
+        out, "Placement  ", "%s thread%s on %s; %s; %s moved",
+        rs_show_count((double)placement->thread_count).text, placement->thread_count > 1 ? "s" : "",
+        describe_nodes(&placement->nodes), describe_binding(placement, job->rank_count),
+        placement->moved_threads ? rs_show_count((double)placement->moved_threads).text : "none");
 }
 
 static void release(void *state)

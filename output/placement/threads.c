@@ -5,12 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define COLUMN(field, units, description) RS_COLUMN(struct rs_placed_thread, field, units, description)
+#define COLUMN(field, units, description) \
+    RS_COLUMN(struct rs_placed_thread, field, units, description)
 
 static const struct rs_column columns[] = {
     COLUMN(rank, "", "rank in the world"),
     COLUMN(thread, "", "0 is the main thread"),
-    RS_TEXT_COLUMN(struct rs_placed_thread, cpuset, "its binding, in the operating system's numbers"),
+    RS_TEXT_COLUMN(struct rs_placed_thread, cpuset,
+                   "its binding, in the operating system's numbers"),
     COLUMN(cpu, "", "where it was last seen, in the same numbers"),
     COLUMN(core, "", "hwloc's logical index; -1 if it moved"),
     COLUMN(package, "", "hwloc's logical index; -1 if it may have left it"),

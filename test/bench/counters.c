@@ -43,7 +43,8 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     region = rankscope_register("region");
-    const struct timed_case cases[] = {{"region", time_region}, {"mpi", call_mpi}, {"reads", read_twice}};
+    const struct timed_case cases[] = {
+        {"region", time_region}, {"mpi", call_mpi}, {"reads", read_twice}};
     int counts_itself = argc > 1 && start_events(argv + 1) == PAPI_OK;
     time_by_turns(cases, counts_itself ? 3 : 2);
     MPI_Finalize();

@@ -1,6 +1,6 @@
 /* Built as libpapi.so.small over the real PAPI, it makes any machine look like one with presets and
- * two counters. Each preset is really one of the kernel's clocks, so all count nanoseconds and every
- * ratio is near 1, but for PAPI_L1_DCM, which counts page faults. PAPI_LST_INS is missing. */
+ * two counters. Each preset is really one of the kernel's clocks, so all count nanoseconds and
+ * every ratio is near 1, but for PAPI_L1_DCM, which counts page faults. PAPI_LST_INS is missing. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <linux/perf_event.h>
@@ -53,7 +53,8 @@ int PAPI_event_name_to_code(const char *name, int *code)
     for (size_t i = 0; i < sizeof presets / sizeof *presets; i++)
         if (strcmp(name, presets[i].preset) == 0)
             return REAL(PAPI_event_name_to_code)(presets[i].real, code);
-    return strncmp(name, "PAPI_", 5) == 0 ? PAPI_ENOEVNT : REAL(PAPI_event_name_to_code)(name, code);
+    return strncmp(name, "PAPI_", 5) == 0 ? PAPI_ENOEVNT
+                                          : REAL(PAPI_event_name_to_code)(name, code);
 }
 
 int PAPI_add_event(int set, int code)

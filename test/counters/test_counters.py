@@ -140,7 +140,8 @@ def test_a_dead_job_keeps_its_counts(job, build, software_defined):
 
 
 @pytest.mark.parametrize(
-    ("when", "way"), [("before", "preload"), ("after", "preload"), ("after", "link"), ("after", "plugin")]
+    ("when", "way"),
+    [("before", "preload"), ("after", "preload"), ("after", "link"), ("after", "plugin")],
 )
 def test_a_program_that_uses_papi_wins(job, build, sde_flags, when, way):
     source, flags, arguments = "test/counters/uses_papi.c", (*sde_flags, "-lpapi"), [when]
@@ -158,7 +159,9 @@ def test_a_program_that_uses_papi_wins(job, build, sde_flags, when, way):
 
 def check_known_work(profile, region, times):
     """The clock may run ahead of the thread's own, which leaves out what a hypervisor stole."""
-    for (_, thread), rows in profile.counters.query("region == @region").groupby(["rank", "thread"]):
+    for (_, thread), rows in profile.counters.query("region == @region").groupby(
+        ["rank", "thread"]
+    ):
         counted, share = dict(zip(rows.event, rows.value)), times * (thread + 1)
         assert 0.9 * 30e6 * share <= counted[CLOCK] <= 3 * 30e6 * share
         assert 500 * share <= counted[FAULTS] <= 500 * share + (20 if region else 450)
@@ -181,7 +184,9 @@ def test_kernel_events_agree_with_known_work(job, known_work):
 @pytest.mark.sanitized
 @pytest.mark.parametrize("early", [False, True])
 @pytest.mark.parametrize("attached", [False, True])
-def test_workers_that_never_call_us_are_counted(job, known_work, on_small_processor, early, attached):
+def test_workers_that_never_call_us_are_counted(
+    job, known_work, on_small_processor, early, attached
+):
     env = TWO_THREADS | ({"START_THREADS_EARLY": "1"} if early else {})
     settings = {"env": env, "ranks": 1, "EVENTS": f"{CLOCK},{FAULTS}"}
     if attached:
@@ -272,7 +277,9 @@ def test_hardware_presets(job, known_work, countable):
     if "IPC" not in countable:
         pytest.skip("this machine has no PMU that PAPI can use")
     profile = job.mpirun(known_work, preload=False, env=TWO_THREADS, EVENTS="default").profile
-    assert profile.metrics.query("event == 'IPC' and region == 'work'").value.between(0.05, 10).all()
+    assert (
+        profile.metrics.query("event == 'IPC' and region == 'work'").value.between(0.05, 10).all()
+    )
     assert values(profile.counters, "PAPI_TOT_INS", rank=0, thread=1)["work"] > 1e6
 
 

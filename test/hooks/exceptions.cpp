@@ -8,9 +8,10 @@ namespace solver
 volatile int sink;
 
 struct Grid {
+    int limit = 0;
     APART void fail() const
     {
-        if (sink >= 0)
+        if (sink >= limit)
             throw 1;
     }
     APART void step() const

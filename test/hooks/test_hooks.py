@@ -76,7 +76,9 @@ def test_tree_stays_right_after_longjmp(job, build, require, monkeypatch, compil
     assert result.warnings == []
 
 
-@pytest.mark.parametrize(("compiler", "level"), [("g++", "-O2"), ("clang++", "-O0"), ("clang++", "-O2")])
+@pytest.mark.parametrize(
+    ("compiler", "level"), [("g++", "-O2"), ("clang++", "-O0"), ("clang++", "-O2")]
+)
 def test_tree_stays_right_after_exceptions(job, build, require, compiler, level):
     if build.sanitizers and compiler != "g++":
         pytest.skip("the build's sanitizers are GCC's")
@@ -225,7 +227,11 @@ def random_program(seed, size=14):
         for number in range(size)
     ]
     bodies[0] = [("try", callee) for callee in range(1, size)] * 2
-    statements = {"call": "f{}();", "try": "try {{ f{}(); }} catch (int) {{}}", "throw": "if (v) throw 1;"}
+    statements = {
+        "call": "f{}();",
+        "try": "try {{ f{}(); }} catch (int) {{}}",
+        "throw": "if (v) throw 1;",
+    }
     source = "volatile int v = 1;\n"
     for number in reversed(range(size)):
         room = f"volatile char room[{choose.choice([1, 40, 3000])}]; room[0] = 1;"

@@ -18,8 +18,8 @@ static void begin_job(int ranks, const char *launcher)
         synthetic_fact(records[rank], "launcher", launcher);
         struct rs_cpus_block *node = synthetic_block(records[rank], RS_BLOCK_CPUS, 0,
                                                      sizeof *node + CPUS * sizeof *node->cpus);
-        for (int16_t cpu = 0; cpu < CPUS; cpu++)
-            node->cpus[cpu] = (struct rs_cpu){cpu % 8, cpu % 8 / 4, cpu % 8 / 4, true};
+        for (int cpu = 0; cpu < CPUS; cpu++)
+            node->cpus[cpu] = (struct rs_cpu){(int16_t)(cpu % 8), cpu % 8 >= 4, cpu % 8 >= 4, true};
     }
 }
 

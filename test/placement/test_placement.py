@@ -92,7 +92,9 @@ def test_pinning_keeps_a_binding_that_is_right(run, cpus):
 @pytest.mark.parametrize(("ranks", "threads"), [(3, 0), (2, 2)])
 def test_with_too_few_cores_pinning_says_so_and_changes_nothing(run, cpus, ranks, threads):
     result = run(ranks=ranks, threads=threads, PIN="core")
-    assert [value for _, value in result.printed["team"]] == [",".join(cpus)] * ranks * (threads or 1)
+    assert [value for _, value in result.printed["team"]] == [",".join(cpus)] * ranks * (
+        threads or 1
+    )
     (warning,) = result.warnings
     assert "too few cores" in warning
 
@@ -109,9 +111,10 @@ def test_placement_is_recorded_and_left_alone_by_default(run, cpus, require):
     result = run("move")
     profile = result.profile
     assert {value for _, value in result.printed["team"]} == {",".join(cpus)}
-    assert list(zip(profile.threads.thread, profile.threads.core, profile.threads.moved)) == [
-        (0, -1, 1)
-    ] * 2
+    assert (
+        list(zip(profile.threads.thread, profile.threads.core, profile.threads.moved))
+        == [(0, -1, 1)] * 2
+    )
     assert list(zip(profile.hosts.ranks, profile.hosts.topology)) == [(2, 0)]
     (topology,) = profile.topologies.itertuples()
     command = [require("hwloc-calc"), "--if", "xml", "-i", "-", "--disallowed", "-N", "core", "all"]
