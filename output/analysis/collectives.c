@@ -93,7 +93,7 @@ struct rs_verdict rs_collectives_judge(const struct rs_collectives *collectives,
 {
     const struct call *call = rs_index_find(&collectives->calls, &sample->key, sizeof sample->key);
     if (!call || (call->seen < 2 && call->members > 1))
-        return (struct rs_verdict){RS_BASIS_NONE};
+        return (struct rs_verdict){.basis = RS_BASIS_NONE};
     /* A member that moves more than the quickest, as a gather's root does, needs longer. */
     double scale = rs_transfer_weight(sample->bytes) / rs_transfer_weight(call->quickest_bytes);
     return (struct rs_verdict){

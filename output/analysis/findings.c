@@ -68,10 +68,6 @@ void rs_findings_write(struct rs_findings *findings, struct rs_job *job)
 
 void rs_findings_print(const struct rs_findings *findings, FILE *out)
 {
-    if (!findings->count) {
-        fputs("\nFindings: none\n", out);
-        return;
-    }
     fputs("\nFindings, by the run time that they cost\n", out);
     for (size_t i = 0; i < findings->count && i < PRINTED_FINDINGS; i++) {
         const struct rs_finding *finding = &findings->items[i];

@@ -30,6 +30,7 @@ struct rs_findings {
 
 /* Sorts them, costliest first, and writes the table. */
 void rs_findings_write(struct rs_findings *findings, struct rs_job *job);
+/* There must be at least one. */
 void rs_findings_print(const struct rs_findings *findings, FILE *out);
 void rs_findings_free(struct rs_findings *findings);
 

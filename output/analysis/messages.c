@@ -17,13 +17,15 @@ static const double ordinary_spread = 2;
 /* A blocking send this large does not return until the receiver has most of it. */
 static const double unbuffered_bytes = 1 << 20;
 
-enum rs_receive_style rs_receive_style(const struct rs_call *call)
+enum rs_message_style rs_message_style(const struct rs_call *call)
 {
     if (call->category == RS_CATEGORY_WAIT)
-        return RS_RECEIVE_WAIT;
+        return RS_MESSAGE_WAIT;
+    if (call->category == RS_CATEGORY_SEND)
+        return RS_MESSAGE_SEND;
     if (call->bytes_sent)
-        return RS_RECEIVE_EXCHANGE;
-    return strcasestr(rs_string(call->function), "probe") ? RS_RECEIVE_PROBE : RS_RECEIVE_BLOCKING;
+        return RS_MESSAGE_EXCHANGE;
+    return strcasestr(rs_string(call->function), "probe") ? RS_MESSAGE_PROBE : RS_MESSAGE_RECEIVE;
 }
 
 static void improve(double *best, double pace)
@@ -42,9 +44,9 @@ void rs_messages_add_call(struct rs_messages *messages, const struct rs_call *ca
         improve(&messages->best_send_pace, call->time / bytes);
 }
 
-static double moved_bytes(struct rs_receiver receiver, const struct rs_kept_sample *sample)
+static double moved_bytes(struct rs_endpoint endpoint, const struct rs_kept_sample *sample)
 {
-    return receiver.style == RS_RECEIVE_PROBE ? 0 : sample->bytes;
+    return endpoint.style == RS_MESSAGE_PROBE ? 0 : sample->bytes;
 }
 
 static int size_bucket(double bytes)
@@ -54,24 +56,24 @@ static int size_bucket(double bytes)
     return bits < RS_SIZE_BUCKETS ? bits : RS_SIZE_BUCKETS - 1;
 }
 
-static bool between_nodes(const struct rs_job *job, struct rs_receiver receiver,
-                          const struct rs_rank_brief *sender)
+static bool between_nodes(const struct rs_job *job, struct rs_endpoint endpoint,
+                          const struct rs_rank_brief *peer)
 {
-    return !sender || sender->host != job->ranks[receiver.position].host;
+    return !peer || peer->host != job->ranks[endpoint.position].host;
 }
 
 void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
-                     struct rs_receiver receiver, const struct rs_kept_sample *sample)
+                     struct rs_endpoint endpoint, const struct rs_kept_sample *sample)
 {
-    double bytes = moved_bytes(receiver, sample);
+    double bytes = moved_bytes(endpoint, sample);
     if (sample->seconds <= bytes / best_bandwidth)
         return;
-    bool remote = between_nodes(job, receiver, rs_job_rank(job, sample->sender));
-    improve(&messages->best_pace[receiver.style][remote][size_bucket(bytes)],
+    bool remote = between_nodes(job, endpoint, rs_job_rank(job, sample->peer));
+    improve(&messages->best_pace[endpoint.style][remote][size_bucket(bytes)],
             sample->seconds / rs_transfer_weight(bytes));
 }
 
-static double best_time(const struct rs_messages *messages, enum rs_receive_style style,
+static double best_time(const struct rs_messages *messages, enum rs_message_style style,
                         bool remote, double bytes)
 {
     double best = worst_latency[remote] + bytes / worst_bandwidth[remote];
@@ -84,13 +86,13 @@ static double best_time(const struct rs_messages *messages, enum rs_receive_styl
 }
 
 struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
-                                    struct rs_receiver receiver,
+                                    struct rs_endpoint endpoint,
                                     const struct rs_kept_sample *sample)
 {
-    const struct rs_rank_brief *sender = rs_job_rank(job, sample->sender);
-    uint32_t position = sender ? (uint32_t)(sender - job->ranks) : RS_NOBODY;
-    double best = best_time(messages, receiver.style, between_nodes(job, receiver, sender),
-                            moved_bytes(receiver, sample));
+    const struct rs_rank_brief *peer = rs_job_rank(job, sample->peer);
+    uint32_t position = peer ? (uint32_t)(peer - job->ranks) : RS_NOBODY;
+    double best = best_time(messages, endpoint.style, between_nodes(job, endpoint, peer),
+                            moved_bytes(endpoint, sample));
     return (struct rs_verdict){
         .basis = RS_BASIS_WHOLE,
         .transfer = sample->seconds > ordinary_spread * best ? best : sample->seconds,

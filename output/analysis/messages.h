@@ -1,4 +1,4 @@
-/* Compares each sampled receive with the best time seen for its size and locality. A zeroed
+/* Compares each sampled receive or send with the best time seen for its size and locality. A zeroed
  * struct rs_messages has seen none. */
 #ifndef RS_OUTPUT_ANALYSIS_MESSAGES_H
 #define RS_OUTPUT_ANALYSIS_MESSAGES_H
@@ -7,38 +7,39 @@
 #include "output/stage.h"
 
 /* Calls whose times can be compared. */
-enum rs_receive_style {
-    RS_RECEIVE_BLOCKING,
-    RS_RECEIVE_EXCHANGE, /* also sends */
-    RS_RECEIVE_WAIT,
-    RS_RECEIVE_PROBE,
-    RS_RECEIVE_STYLES,
+enum rs_message_style {
+    RS_MESSAGE_RECEIVE,
+    RS_MESSAGE_EXCHANGE, /* also sends */
+    RS_MESSAGE_WAIT,
+    RS_MESSAGE_PROBE,
+    RS_MESSAGE_SEND,
+    RS_MESSAGE_STYLES,
 };
 
 /* Paces are seconds for each unit of rs_transfer_weight; 0 is "none seen". */
 struct rs_messages {
-    double best_pace[RS_RECEIVE_STYLES][2][RS_SIZE_BUCKETS]; /* [style][between nodes][size] */
+    double best_pace[RS_MESSAGE_STYLES][2][RS_SIZE_BUCKETS]; /* [style][between nodes][size] */
     double best_send_pace;
 };
 
 /* Where a sample was taken. */
-struct rs_receiver {
+struct rs_endpoint {
     uint32_t position; /* in job->ranks */
-    enum rs_receive_style style;
+    enum rs_message_style style;
 };
 
-enum rs_receive_style rs_receive_style(const struct rs_call *call);
+enum rs_message_style rs_message_style(const struct rs_call *call);
 
 /* Learns from any call row, as ranks come. */
 void rs_messages_add_call(struct rs_messages *messages, const struct rs_call *call);
 
 /* Learns from a sample, once every rank's host is known. */
 void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
-                     struct rs_receiver receiver, const struct rs_kept_sample *sample);
+                     struct rs_endpoint endpoint, const struct rs_kept_sample *sample);
 
 /* Once all samples are added. */
 struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
-                                    struct rs_receiver receiver,
+                                    struct rs_endpoint endpoint,
                                     const struct rs_kept_sample *sample);
 
 #endif

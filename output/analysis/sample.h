@@ -10,11 +10,13 @@
 struct rs_kept_sample {
     uint64_t key;
     float seconds, bytes;
-    int32_t sender; /* a world rank or RS_PEER_* */
+    int32_t peer; /* a world rank or RS_PEER_* */
     bool collective;
 };
 
 #define RS_NOBODY UINT32_MAX
+
+enum rs_wait_kind { RS_WAIT_COLLECTIVE, RS_WAIT_LATE_SENDER, RS_WAIT_LATE_RECEIVER, RS_WAIT_KINDS };
 
 /* A rank that others waited for. */
 struct rs_culprit {

@@ -66,7 +66,7 @@ static void keep(struct rs_samples *samples, struct rs_sampled_row *row,
     kept->key = sample->key;
     kept->seconds = (float)seconds;
     kept->bytes = (float)sample->bytes;
-    kept->sender = sample->peer;
+    kept->peer = sample->peer;
     kept->collective = sample->members > 0;
 }
 
@@ -101,22 +101,30 @@ static void add_block(const struct source *source, const struct rs_call *call,
     row->calls += fmax(keys.count, (double)block->offered);
 }
 
+static enum rs_wait_kind kind_of(enum rs_category category, const struct sums *sums)
+{
+    if (category == RS_CATEGORY_COLLECTIVE || sums->collective_seconds > sums->seconds / 2)
+        return RS_WAIT_COLLECTIVE;
+    return category == RS_CATEGORY_SEND ? RS_WAIT_LATE_RECEIVER : RS_WAIT_LATE_SENDER;
+}
+
 /* The row's exact totals are used where they are those of the sampled sort of call. */
 static void complete(struct rs_sampled_row *row, const struct rs_call *call,
                      const struct sums *sums)
 {
-    if (sums->count == 0) {
-        row->collective = call->category == RS_CATEGORY_COLLECTIVE;
-        row->seconds = call->time;
+    row->kind = kind_of(call->category, sums);
+    row->seconds = call->time;
+    if (sums->count == 0)
         return;
-    }
+    /* Calls that were not offered: a receive from MPI_PROC_NULL takes no time, a small send takes a
+     * transfer's, and a wait for sends may take any. */
+    if (call->category == RS_CATEGORY_SEND)
+        row->calls = fmax(row->calls, (double)call->count);
     double scale = row->calls / sums->count;
-    row->collective =
-        sums->collective_seconds > sums->seconds / 2 || call->category == RS_CATEGORY_COLLECTIVE;
-    /* A receive that was not offered came from MPI_PROC_NULL or failed, and took no time. */
-    bool mixed = call->category == RS_CATEGORY_WAIT && row->calls < (double)call->count;
-    row->seconds = mixed || scale == 1 ? fmin(call->time, sums->seconds * scale) : call->time;
-    row->bytes = (double)call->bytes_recv + (row->collective ? (double)call->bytes_sent : 0);
+    if (scale == 1 || (call->category == RS_CATEGORY_WAIT && row->calls < (double)call->count))
+        row->seconds = fmin(call->time, sums->seconds * scale);
+    row->bytes = (double)call->bytes_recv +
+                 (row->kind == RS_WAIT_LATE_SENDER ? 0 : (double)call->bytes_sent);
     if (row->bytes == 0)
         row->bytes = sums->bytes * scale;
 }
@@ -126,6 +134,24 @@ static bool may_have_waited(const struct rs_call *call)
     bool receives = call->category == RS_CATEGORY_RECEIVE || call->category == RS_CATEGORY_WAIT;
     return call->count && (call->category == RS_CATEGORY_COLLECTIVE ||
                            (receives && call->quality & RS_QUALITY_FOLDED));
+}
+
+/* A call that never returned has no duration to compare. */
+static void add_call_in_flight(const struct source *source)
+{
+    const struct rs_position *position = &source->rank->position;
+    enum rs_category category = position->category;
+    if (!position->call || (category != RS_CATEGORY_COLLECTIVE && category != RS_CATEGORY_SEND &&
+                            category != RS_CATEGORY_RECEIVE && category != RS_CATEGORY_WAIT))
+        return;
+    struct rs_sampled_row row = {.endpoint.position = source->position,
+                                 .region = position->region,
+                                 .function = position->call,
+                                 .site = position->site,
+                                 .kind = kind_of(category, &(struct sums){0}),
+                                 .seconds = position->time,
+                                 .row_seconds = position->time};
+    rs_spill_write(source->samples->spill, &row, sizeof row);
 }
 
 void rs_samples_add(struct rs_samples *samples, struct rs_collectives *collectives,
@@ -148,7 +174,7 @@ void rs_samples_add(struct rs_samples *samples, struct rs_collectives *collectiv
         const struct rs_call *call = &rank->calls[i];
         if (!first[i] && !may_have_waited(call))
             continue;
-        struct rs_sampled_row row = {.receiver = {source.position, rs_receive_style(call)},
+        struct rs_sampled_row row = {.endpoint = {source.position, rs_message_style(call)},
                                      .thread = call->thread,
                                      .region = call->region,
                                      .function = call->function,
@@ -167,6 +193,7 @@ void rs_samples_add(struct rs_samples *samples, struct rs_collectives *collectiv
         if (row.sample_count)
             rs_spill_write(samples->spill, samples->kept, row.sample_count * sizeof *samples->kept);
     }
+    add_call_in_flight(&source);
     free(first);
     free(next);
 }

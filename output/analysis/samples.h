@@ -8,12 +8,12 @@
 
 /* Its figures are of the calls that could have been sampled: not the waits for sends, say. */
 struct rs_sampled_row {
-    struct rs_receiver receiver;
+    struct rs_endpoint endpoint;
     int32_t thread;
     rs_text region, function, site;
-    uint32_t sample_count; /* 0 if it may have waited but has no samples */
-    bool leading;          /* see rs_leading_thread */
-    bool collective;       /* most of its time is in collectives */
+    uint32_t sample_count;  /* 0 if it may have waited but has no samples */
+    bool leading;           /* see rs_leading_thread */
+    enum rs_wait_kind kind; /* of most of its time */
     double calls, bytes, seconds;
     double row_seconds; /* of all its calls */
 };

@@ -11,7 +11,7 @@
 
 /* Causes come before their symptoms: see struct rs_case. */
 static const struct rs_rule *const rules[] = {
-    &rs_file_rule,           &rs_imbalance_rule,  &rs_polling_rule,
+    &rs_hang_rule,           &rs_file_rule,       &rs_imbalance_rule, &rs_polling_rule,
     &rs_small_messages_rule, &rs_rank_order_rule, &rs_waiting_rule,
 };
 
@@ -72,14 +72,26 @@ static void print_waiting(const struct rs_job *job, FILE *out)
 {
     double wait = 0, mpi = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
-        if (!isnan(job->ranks[i].wait_time)) {
-            wait += job->ranks[i].wait_time;
-            mpi += job->ranks[i].mpi_time;
-        }
+        wait += job->ranks[i].wait_time; /* one NaN silences the line */
+        mpi += job->ranks[i].mpi_time;
     }
     if (wait > 0 && mpi > 0)
         fprintf(out, "An estimated %s of the time in MPI is spent waiting for late ranks\n",
                 rs_show_percent(fmin(1, wait / mpi)).text);
+}
+
+/* "None" alone would read as a clean bill of health. */
+static void print_no_findings(const struct rs_job *job, FILE *out)
+{
+    double mpi = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        mpi += job->ranks[i].thread_mpi_time / (double)job->rank_count;
+    const char *remark = "";
+    if (rs_worth_reporting(job, mpi, 0.3))
+        remark = ", though much time is spent in MPI: start from the costliest call sites";
+    else if (!rs_worth_reporting(job, job->wall_time / 4, 0))
+        remark = ", but the run is too short to judge";
+    fprintf(out, "\nFindings: none%s\n", remark);
 }
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
@@ -90,8 +102,10 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
         rs_efficiency_print(&analysis->efficiency, job, out);
         print_waiting(job, out);
     }
-    if (job->rank_count > 1 || analysis->findings.count)
+    if (analysis->findings.count)
         rs_findings_print(&analysis->findings, out);
+    else if (job->rank_count > 1)
+        print_no_findings(job, out);
 }
 
 static void release(void *state)

@@ -3,14 +3,12 @@
 #ifndef RS_OUTPUT_ANALYSIS_STALLS_H
 #define RS_OUTPUT_ANALYSIS_STALLS_H
 
+#include "output/analysis/sample.h"
 #include "output/index.h"
-#include "output/text.h"
-
-#include <stdbool.h>
 
 struct rs_stall {
     rs_text site, function;
-    bool collective;
+    enum rs_wait_kind kind;
     rs_text late_region, late_site; /* where the late ranks came from; may be empty */
     double seconds;
 };

@@ -23,7 +23,7 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, region, "path of the innermost region; empty outside all"),
     RS_TEXT_COLUMN(struct row, function, "the call in which it waited"),
     RS_TEXT_COLUMN(struct row, site, "where that call is made"),
-    RS_TEXT_COLUMN(struct row, kind, "collective or late_sender"),
+    RS_TEXT_COLUMN(struct row, kind, "collective, late_sender or late_receiver"),
     RS_COLUMN(struct row, time, "s", "in these calls"),
     RS_COLUMN(struct row, wait_time, "s", "estimate of the part spent waiting for late ranks"),
     RS_COLUMN(struct row, late_rank, "", "the rank that caused most of it; -1 if none or unknown"),
@@ -43,7 +43,7 @@ struct estimator {
     struct rs_job *job;
     const struct rs_work *work;
     struct rs_table *table;
-    rs_text kinds[2];            /* by whether the row is collective */
+    rs_text kinds[RS_WAIT_KINDS];
     struct rs_verdict *verdicts; /* of the row at hand, as are the charges */
     struct charge *charges;
     size_t verdict_capacity, charge_capacity, charge_count;
@@ -74,7 +74,7 @@ static void learn_best_times(struct rs_waits *waits, const struct rs_job *job)
     while (rs_samples_read(&waits->samples, &row)) {
         for (uint32_t i = 0; i < row.sample_count; i++) {
             if (!waits->samples.kept[i].collective)
-                rs_messages_add(&waits->messages, job, row.receiver, &waits->samples.kept[i]);
+                rs_messages_add(&waits->messages, job, row.endpoint, &waits->samples.kept[i]);
         }
     }
 }
@@ -91,7 +91,7 @@ static struct rs_split judge(struct estimator *estimator, const struct rs_sample
         estimator->verdicts[i] =
             sample->collective
                 ? rs_collectives_judge(&waits->collectives, sample)
-                : rs_messages_judge(&waits->messages, estimator->job, row->receiver, sample);
+                : rs_messages_judge(&waits->messages, estimator->job, row->endpoint, sample);
     }
     return rs_split_row(row, waits->samples.kept, estimator->verdicts);
 }
@@ -99,7 +99,7 @@ static struct rs_split judge(struct estimator *estimator, const struct rs_sample
 static void charge(struct estimator *estimator, const struct rs_sampled_row *row,
                    struct rs_culprit culprit, double seconds)
 {
-    if (culprit.position == RS_NOBODY || culprit.position == row->receiver.position || seconds <= 0)
+    if (culprit.position == RS_NOBODY || culprit.position == row->endpoint.position || seconds <= 0)
         return;
     estimator->charges = rs_reserve(estimator->charges, &estimator->charge_capacity,
                                     estimator->charge_count + 1, sizeof *estimator->charges);
@@ -182,7 +182,7 @@ static void note_stall(struct estimator *estimator, const struct rs_sampled_row 
                        const struct rs_culprit *late)
 {
     struct rs_waits *waits = estimator->waits;
-    rs_stalls_add(&waits->stalls, &(struct rs_stall){row->site, row->function, row->collective,
+    rs_stalls_add(&waits->stalls, &(struct rs_stall){row->site, row->function, row->kind,
                                                      late->region, late->site, wait});
     for (size_t i = 0; i < estimator->charge_count; i++)
         waits->caused[estimator->charges[i].culprit.position] += estimator->charges[i].seconds;
@@ -198,7 +198,7 @@ static const char *quality(const struct rs_split *split)
 static void estimate_row(struct estimator *estimator, const struct rs_sampled_row *row)
 {
     struct rs_rank_brief *ranks = estimator->job->ranks;
-    uint32_t position = row->receiver.position;
+    uint32_t position = row->endpoint.position;
     struct rs_split split = judge(estimator, row);
     struct rs_culprit late = {.position = RS_NOBODY};
     estimator->charge_count = 0;
@@ -217,7 +217,7 @@ static void estimate_row(struct estimator *estimator, const struct rs_sampled_ro
     }
     rs_table_append(estimator->table,
                     &(struct row){ranks[position].rank, row->thread, row->region, row->function,
-                                  row->site, estimator->kinds[row->collective], row->row_seconds,
+                                  row->site, estimator->kinds[row->kind], row->row_seconds,
                                   split.wait,
                                   late.position == RS_NOBODY ? -1 : ranks[late.position].rank,
                                   late.region, late.site, rs_intern(quality(&split))});
@@ -230,7 +230,7 @@ void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct 
         .job = job,
         .work = work,
         .table = RS_JOB_TABLE(job, "waits", "a rank's waiting at one call site", columns),
-        .kinds = {rs_intern("late_sender"), rs_intern("collective")},
+        .kinds = {rs_intern("collective"), rs_intern("late_sender"), rs_intern("late_receiver")},
         .votes = rs_allocate(job->rank_count, sizeof(double)),
         .estimated = rs_allocate(job->rank_count, sizeof(double)),
         .unestimated = rs_allocate(job->rank_count, sizeof(double)),

@@ -120,10 +120,9 @@ void rs_work_add(struct rs_work *work, const struct rs_rank *rank, int32_t threa
         if (spinning > 0) {
             seconds = fmax(0, seconds - spinning);
             credit(&work->regions, call->region, -spinning, 0);
-            continue;
         }
         struct rs_task *task =
-            credit(&work->stretches, call->place.site, call->time_before, call->count);
+            credit(&work->stretches, call->place.site, call->time_before - spinning, call->count);
         task->function = call->function;
         task->source = call->place.caller;
     }
@@ -151,6 +150,14 @@ void rs_work_free(struct rs_work *work)
 bool rs_work_has_regions(const struct rs_work *work)
 {
     return work->regions.tasks.count > 1;
+}
+
+const char *rs_work_name_site(const struct rs_work *work, rs_text site)
+{
+    const struct rs_task *task = rs_index_find(&work->stretches.tasks, &site, sizeof site);
+    if (!task || !task->source || !strstr(rs_string(site), "+0x"))
+        return rs_string(site);
+    return rs_string(rs_intern_format("%s in %s", rs_string(site), rs_string(task->source)));
 }
 
 double rs_ledger_share(const struct rs_ledger *ledger, uint32_t position, uint32_t task)

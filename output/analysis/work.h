@@ -54,6 +54,9 @@ void rs_work_free(struct rs_work *work);
 
 bool rs_work_has_regions(const struct rs_work *work);
 
+/* A call site in words. One without a source line is given the function around it, if known. */
+const char *rs_work_name_site(const struct rs_work *work, rs_text site);
+
 static inline const struct rs_task *rs_ledger_task(const struct rs_ledger *ledger, uint32_t number)
 {
     return (const struct rs_task *)ledger->tasks.values + number;

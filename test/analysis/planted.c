@@ -111,10 +111,10 @@ static void reduce(void)
     MPI_Reduce(outgoing, incoming, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
 }
 
-static void send_to_partner(int bytes)
+static void send_to_partner(int bytes, int late)
 {
-    work("produce", rank == 0, 2 * WORK_US);
-    arrive(rank % 2 ? 1U << (rank - 1) : 0);
+    work("produce", rank == late, 2 * WORK_US);
+    arrive(rank % 2 || bytes > 8 ? 1U << (rank ^ 1) : 0); /* a small send needs no receiver */
     if (rank % 2)
         MPI_Recv(incoming, bytes, MPI_BYTE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else
@@ -123,12 +123,17 @@ static void send_to_partner(int bytes)
 
 static void small_late(void)
 {
-    send_to_partner(8);
+    send_to_partner(8, 0);
 }
 
 static void large_late(void)
 {
-    send_to_partner(LARGE / 2);
+    send_to_partner(LARGE / 2, 0);
+}
+
+static void late_receiver(void)
+{
+    send_to_partner(LARGE / 2, 1);
 }
 
 static void halo(void)
@@ -195,9 +200,9 @@ static const struct program {
 } programs[] = {
     PROGRAM(straggler), PROGRAM(no_regions), PROGRAM(rotating),    PROGRAM(uneven),
     PROGRAM(spike),     PROGRAM(halves),     PROGRAM(nonblocking), PROGRAM(serial),
-    PROGRAM(reduce),    PROGRAM(small_late), PROGRAM(large_late),  PROGRAM(halo),
-    PROGRAM(pipeline),  PROGRAM(flood),      PROGRAM(polling),     PROGRAM(files),
-    {NULL, NULL},
+    PROGRAM(reduce),    PROGRAM(small_late), PROGRAM(large_late),  PROGRAM(late_receiver),
+    PROGRAM(halo),      PROGRAM(pipeline),   PROGRAM(flood),       PROGRAM(polling),
+    PROGRAM(files),     {NULL, NULL},
 };
 
 static double true_waiting(void)

@@ -153,6 +153,22 @@ void simulate_message(struct simulation *simulation, int from, int to, uint64_t 
                              .peer = from});
 }
 
+void simulate_handshake(struct simulation *simulation, int from, int to, uint64_t bytes,
+                        uint64_t transfer)
+{
+    struct simulated_rank *sender = &simulation->ranks[from];
+    uint64_t wait = later(sender->now, simulation->ranks[to].now) - sender->now;
+    sender->waited += wait;
+    simulate_calls(simulation, to, "MPI_Irecv", RS_CATEGORY_RECEIVE, 23, 1, transfer);
+    simulate_calls(simulation, from, "MPI_Ssend", RS_CATEGORY_SEND, 22, 1, wait + transfer)
+        ->bytes_sent += bytes;
+    offer(sender, row_of(sender, "MPI_Ssend", 22),
+          (struct rs_sample){.key = simulation_random(simulation, UINT64_MAX),
+                             .ticks = wait + transfer,
+                             .bytes = bytes,
+                             .peer = to});
+}
+
 void simulate_host(struct simulation *simulation, int rank, int node)
 {
     snprintf(simulation->ranks[rank].record->host, RS_HOST_LENGTH, "node%d", node);

@@ -59,6 +59,10 @@ void simulate_collective(struct simulation *simulation, struct collective collec
 void simulate_message(struct simulation *simulation, int from, int to, uint64_t bytes,
                       uint64_t transfer);
 
+/* An MPI_Ssend at line 22, which waits for the receiver to reach an MPI_Irecv at line 23. */
+void simulate_handshake(struct simulation *simulation, int from, int to, uint64_t bytes,
+                        uint64_t transfer);
+
 /* Calls that wait for nobody. */
 struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, const char *function,
                                    enum rs_category category, uint32_t line, uint64_t count,

@@ -130,6 +130,15 @@ static void taking_turns(struct simulation *run, bool faulty)
     }
 }
 
+static void late_in_turn(struct simulation *run, bool faulty)
+{
+    for (int step = 0; step < 100; step++) {
+        simulate_work(run, step % 2, "work", 10 * MS);
+        simulate_work(run, 1 - step % 2, "work", faulty ? 30 * MS : 10 * MS);
+        simulate_handshake(run, step % 2, 1 - step % 2, 8, US);
+    }
+}
+
 static void flood(struct simulation *run, bool faulty)
 {
     for (int rank = 0; rank < run->size; rank++) {
@@ -257,6 +266,29 @@ static void test_polling_for_a_late_rank_comes_after_it(void)
     profile_close(profile);
 }
 
+static void test_a_hang_does_not_look_healthy(void)
+{
+    struct simulation *run = simulation_begin(3, 1);
+    steps(run, "solve", 0, 0, 0);
+    for (int rank = 0; rank < 3; rank++) {
+        struct simulated_rank *self = &run->ranks[rank];
+        struct rs_thread_row *thread = synthetic_thread(self->record, 0);
+        const struct rs_call_row *call =
+            rank == 1 ? simulate_calls(run, rank, "MPI_Recv", RS_CATEGORY_RECEIVE, 60, 1, 0)
+                      : simulate_calls(run, rank, "MPI_Barrier", RS_CATEGORY_COLLECTIVE, 61, 1, 0);
+        thread->call = call->block.id;
+        thread->in_call = true;
+        thread->call_start = SYNTHETIC_START + self->now;
+        self->record->state = RS_STATE_RUNNING;
+        self->now += 60000 * MS;
+    }
+    struct profile *profile = end(run, 1);
+    check_finding(profile, 0, (struct expected){"hang", "1", 60, "", "app.c:60", "MPI_Recv"});
+    CHECK(isnan(profile_number(profile, "ranks", "wait_time", 0)));
+    CHECK(!strstr(profile_summary(profile), "spent waiting"));
+    profile_close(profile);
+}
+
 static void test_short_runs_and_lone_ranks_get_none(void)
 {
     struct simulation *run = simulation_begin(4, 1);
@@ -291,6 +323,8 @@ int main(void)
                 (struct expected){"serial_phase", "0", 1.5, "read", "app.c:5", "alone"});
     check_twins(taking_turns, 2,
                 (struct expected){"late_sender", "0-1", 1, "", "app.c:21", "sent"});
+    check_twins(late_in_turn, 2,
+                (struct expected){"late_receiver", "0-1", 1, "", "app.c:22", "MPI_Isend"});
     check_twins(flood, 2, (struct expected){"small_messages", "0-1", 1, "", "app.c:30", "8 B"});
     check_twins(polling, 2, (struct expected){"busy_polling", "0-1", 2, "", "app.c:40", "often"});
     check_twins(one_rank_writes, 4, (struct expected){"slow_io", "0", 2, "", "app.c:50", "larger"});
@@ -304,6 +338,7 @@ int main(void)
                 (struct expected){"rank_order", "0-15", 0.75, "", "app.c:20", "cyclic"});
     test_an_order_that_no_flag_gives();
     test_two_causes_are_ranked_by_cost();
+    test_a_hang_does_not_look_healthy();
     test_polling_for_a_late_rank_comes_after_it();
     test_short_runs_and_lone_ranks_get_none();
     return 0;

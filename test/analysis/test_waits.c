@@ -207,6 +207,19 @@ static void test_a_sender_that_is_always_late(void)
     }
 }
 
+static void test_a_send_waits_for_a_late_receiver(void)
+{
+    begin(2, 11);
+    for (int step = 0; step < 400; step++) {
+        work_all("consume", MS, 1, step % 2 * MS);
+        simulate_handshake(run, 0, 1, 100000, 20 * US);
+    }
+    end_and_compare(1e-4);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:22", "kind"), "late_receiver");
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:22", "late_rank"), 1);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:22", "late_region"), "consume");
+}
+
 static void test_the_network_and_large_messages_are_not_lateness(void)
 {
     begin(6, 10);
@@ -265,6 +278,7 @@ int main(void)
     test_missing_ranks_are_admitted();
     test_collectives_without_samples_are_unknown_however_short();
     test_a_sender_that_is_always_late();
+    test_a_send_waits_for_a_late_receiver();
     test_the_network_and_large_messages_are_not_lateness();
     test_random_programs();
     begin(0, 0);

@@ -17,6 +17,7 @@ PLANTED = {
     "reduce": (2, "straggler", [1]),
     "small_late": (2, "straggler", [0]),
     "large_late": (2, "straggler", [0]),
+    "late_receiver": (2, "straggler", [1]),
     "halo": (4, "straggler", [1]),
     "pipeline": (2, "late_sender", [0, 1]),
     "flood": (2, "small_messages", [0, 1]),

@@ -93,8 +93,8 @@ static void judge(void *state, struct rs_case *run)
         "%s at %s, made %s times with %s each.",
         rs_show_seconds(longest).text, rs_finding_name_ranks(&finding.ranks),
         rs_show_bytes(files->bytes).text, rs_show_bytes(files->bytes / longest).text,
-        rs_string(top.function), rs_string(top.site), rs_show_count(top.calls).text,
-        rs_show_bytes(top.bytes / top.calls).text);
+        rs_string(top.function), rs_work_name_site(run->work, top.site),
+        rs_show_count(top.calls).text, rs_show_bytes(top.bytes / top.calls).text);
     rs_finding_add(run->job, &finding);
 }
 

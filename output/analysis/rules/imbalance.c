@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 static const double least_share = 0.05;
+static const double steady_loss =
+    1; /* seconds; a shorter one needs twice the share, as it may be noise */
 
 /* The host that the members fill, alone among several; or 0. */
 static rs_text whole_node(const struct rs_job *job, const struct rs_laggards *set)
@@ -54,7 +56,7 @@ static const char *locate(const struct rs_case *run, const struct rs_laggards *s
     if (stretch) {
         finding->site = stretch->name;
         call = rs_string(rs_intern_format("before %s at %s", rs_string(stretch->function),
-                                          rs_string(stretch->name)));
+                                          rs_work_name_site(work, stretch->name)));
     }
     if (!region && !stretch)
         return set->task ? "outside MPI and all regions" : "outside MPI";
@@ -69,7 +71,7 @@ static const char *locate(const struct rs_case *run, const struct rs_laggards *s
         finding->site = stall.site;
         if (stall.site)
             call = rs_string(rs_intern_format("they wait in %s at %s", rs_string(stall.function),
-                                              rs_string(stall.site)));
+                                              rs_work_name_site(work, stall.site)));
     }
     return rs_string(*call
                          ? rs_intern_format("in region \"%s\" (%s)", rs_string(region->name), call)
@@ -148,7 +150,8 @@ static void judge(void *state, struct rs_case *run)
         const struct rs_laggards *set = &sets[i];
         double known = already_reported(run, set);
         run->explained += fmax(0, set->cost - known);
-        if (known < set->cost / 2 && rs_worth_reporting(run->job, set->cost, least_share))
+        double share = set->cost < steady_loss ? 2 * least_share : least_share;
+        if (known < set->cost / 2 && rs_worth_reporting(run->job, set->cost, share))
             report(run, set);
         free(set->members);
     }

@@ -86,12 +86,14 @@ static double claim_lateness(struct search *search, const bool *members, double 
 static bool is_serial(const struct search *search, const struct rs_laggards *set)
 {
     const struct rs_job *job = search->run->job;
+    double own_work = search->run->work->seconds[set->slowest];
     double others_work =
-        (search->mean_work * (double)search->ranks - search->run->work->seconds[set->slowest]) /
-        (double)(search->ranks - 1);
-    return set->count == 1 && set->others < set->most / 20 &&
-           set->cost > 0.7 * excess(set->task, search->ranks) &&
-           others_work > job->wall_time / 20 &&
+        (search->mean_work * (double)search->ranks - own_work) / (double)(search->ranks - 1);
+    bool alone = set->count == 1 && set->others < set->most / 20 &&
+                 set->cost > 0.7 * excess(set->task, search->ranks);
+    bool otherwise_parallel =
+        others_work > job->wall_time / 20 && own_work - set->most > others_work / 2;
+    return alone && otherwise_parallel &&
            (job->ranks[set->slowest].rank == 0 || set->task->entries <= 1);
 }
 

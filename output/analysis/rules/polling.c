@@ -55,7 +55,8 @@ static void judge(void *state, struct rs_case *run)
         "Busy polling: %s polls found nothing and took up to %s on %s, mostly in %s at %s.",
         rs_show_count(polling->empty_polls).text,
         rs_show_seconds(rs_largest(polling->seconds.values, run->job->rank_count)).text,
-        rs_finding_name_ranks(&finding.ranks), rs_string(top.function), rs_string(top.site));
+        rs_finding_name_ranks(&finding.ranks), rs_string(top.function),
+        rs_work_name_site(run->work, top.site));
     finding.advice = rs_intern(
         for_late_ranks > mean / 2
             ? "Try fixing the late ranks first: these polls mostly wait for them. A blocking call "

@@ -92,9 +92,10 @@ static double cost_of(const struct rank_order *rule, const struct rs_case *run, 
            (rule->traffic.bytes + crossing * (network_slowness - 1));
 }
 
-static void report(const struct rank_order *rule, const struct rs_job *job, const uint32_t *present,
-                   const struct proposal *proposal, double cost)
+static void report(const struct rank_order *rule, const struct rs_case *run,
+                   const uint32_t *present, const struct proposal *proposal, double cost)
 {
+    const struct rs_job *job = run->job;
     const struct rs_traffic *traffic = &rule->traffic;
     double *crossing_from = rs_allocate(job->rank_count, sizeof(double)), crossing = 0;
     for (size_t i = 0; i < traffic->count; i++) {
@@ -110,7 +111,7 @@ static void report(const struct rank_order *rule, const struct rs_job *job, cons
         "order would leave %s. The heaviest sender is %s at %s.",
         rs_show_percent(crossing / traffic->bytes).text, rs_show_bytes(traffic->bytes).text,
         rs_show_percent(proposal->crossing / traffic->bytes).text, rs_string(top.function),
-        rs_string(top.site));
+        rs_work_name_site(run->work, top.site));
     rs_finding_add(job, &(struct rs_finding){.kind = "rank_order",
                                              .ranks = rs_foremost_ranks(job, crossing_from),
                                              .seconds = cost,
@@ -145,7 +146,7 @@ static void judge(void *state, struct rs_case *run)
         double saved = crossing - proposal.crossing, cost = cost_of(rule, run, crossing, saved);
         if (saved >= least_gain * crossing && rs_worth_reporting(job, cost, least_share)) {
             run->explained += cost;
-            report(rule, job, present, &proposal, cost);
+            report(rule, run, present, &proposal, cost);
             for (size_t i = 0; i < job->rank_count; i++) {
                 const rs_text *host = rs_index_key(&hosts, proposal.order[i]);
                 rs_table_append(table, &(struct row){job->ranks[i].rank, *host});

@@ -24,7 +24,7 @@ struct rs_rule {
     void (*release)(void *state);
 };
 
-extern const struct rs_rule rs_file_rule, rs_imbalance_rule, rs_polling_rule,
+extern const struct rs_rule rs_hang_rule, rs_file_rule, rs_imbalance_rule, rs_polling_rule,
     rs_small_messages_rule, rs_rank_order_rule, rs_waiting_rule;
 
 /* Whether a loss is at least `share` of a run of several ranks, and too long to be chance. */

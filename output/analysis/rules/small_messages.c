@@ -97,7 +97,8 @@ static void judge(void *state, struct rs_case *run)
         "A flood of small messages: up to %s calls a rank, on %s, move under %d B each. The "
         "costliest is %s at %s, with %s a call.",
         rs_show_count(flood->calls).text, rs_finding_name_ranks(&finding.ranks), SMALL_BYTES,
-        rs_string(top.function), rs_string(top.site), rs_show_bytes(top.bytes / top.calls).text);
+        rs_string(top.function), rs_work_name_site(run->work, top.site),
+        rs_show_bytes(top.bytes / top.calls).text);
     finding.advice = rs_intern("Try packing many values into one message or collective: each call "
                                "has a fixed cost, however little it carries.");
     rs_finding_add(run->job, &finding);
