@@ -1,6 +1,7 @@
 /* Connects the meters to what core measures. */
 #include "papi/counters.h"
 
+#include "core/call.h"
 #include "core/settings.h"
 #include "papi/meter.h"
 #include "papi/observe.h"
@@ -124,8 +125,8 @@ static void forked(void)
 
 static void enter_call(struct rs_thread *thread, struct rs_site *site)
 {
-    (void)site;
-    rs_meter_cross_call(thread, true);
+    if (site->function->category != RS_CATEGORY_LIFECYCLE) /* those have no leave */
+        rs_meter_cross_call(thread, true);
 }
 
 static void leave_call(struct rs_thread *thread, struct rs_site *site, uint64_t start, uint64_t end)

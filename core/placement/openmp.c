@@ -18,6 +18,11 @@ bool rs_openmp_binds(void)
     return ask_runtime("omp_get_proc_bind", 0) != 0;
 }
 
+bool rs_openmp_has_default_threads(void)
+{
+    return !getenv("OMP_NUM_THREADS");
+}
+
 int rs_openmp_fix_threads(int cpus)
 {
     /* Being asked makes a lazy runtime look at the binding now. */

@@ -16,6 +16,7 @@
 
 static struct rs_pin_wish wish;
 static bool announced;
+static bool on_trial; /* the rank has fewer cores than OpenMP would start threads */
 static struct rs_cpus node;
 static struct rs_cpuset share, in_use, ever_used; /* cores */
 
@@ -30,6 +31,7 @@ void rs_pin_announce(void)
 {
     struct rs_launch launch = rs_node_launch();
     rs_binding_get(getpid(), &wish.allowed);
+    wish.threads_are_a_guess = rs_openmp_has_default_threads();
     wish.threads = rs_openmp_binds() ? 1 : rs_openmp_fix_threads(rs_cpuset_count(&wish.allowed));
     wish.order = launch.local_rank >= 0 ? launch.local_rank : RS_MAX_CPUS + getpid();
 
@@ -77,7 +79,7 @@ static void add_silent_ranks(struct wishes *all, int local_size)
         rs_cpuset_add(&present, order);
     }
     struct rs_cpuset cores = rs_cores_of(node, &wish.allowed);
-    if (rs_cpuset_count(&cores) <= wish.threads)
+    if (rs_cpuset_count(&cores) <= (wish.threads_are_a_guess ? 1 : wish.threads))
         return;
     for (int order = 0; order < local_size; order++) {
         if (rs_cpuset_has(&present, order))
@@ -111,15 +113,27 @@ static void warn_of_shortage(struct wishes all)
                                       : "start fewer ranks a node, or allow them more cores");
 }
 
-static bool find_share(struct wishes all)
+static bool plan_share(struct wishes all)
 {
-    qsort(all.items, all.count, sizeof wish, by_order);
     struct rs_cpuset *shares = calloc(all.count, sizeof *shares);
     bool fits = shares && rs_plan_shares(node, all.items, all.count, shares);
     for (size_t i = 0; fits && i < all.count; i++)
         if (all.items[i].order == wish.order)
             share = shares[i];
     free(shares);
+    return fits;
+}
+
+static bool find_share(struct wishes all)
+{
+    qsort(all.items, all.count, sizeof wish, by_order);
+    bool fits = plan_share(all);
+    if (!fits) {
+        for (size_t i = 0; i < all.count; i++)
+            all.items[i].threads = all.items[i].threads_are_a_guess ? 1 : all.items[i].threads;
+        fits = plan_share(all);
+        on_trial = wish.threads_are_a_guess && wish.threads > 1;
+    }
     if (!fits && rs_openmp_binds())
         rs_warn("pin", "RANKSCOPE_PIN=core changes nothing, as OpenMP binds the threads, and puts "
                        "several ranks' on one core; unset OMP_PROC_BIND and OMP_PLACES");
@@ -189,6 +203,14 @@ int rs_pin_thread(pid_t tid, int preferred)
     if (!rs_binding_get(tid, &binding) || !is_inherited(&binding))
         return -1;
     int core = free_core(preferred);
+    if (core < 0 && on_trial) {
+        rs_warn(
+            "pin",
+            "RANKSCOPE_PIN=core is undone on %s: too few cores (%d a rank) for the threads that "
+            "the program starts; set OMP_NUM_THREADS, or give each rank more cores",
+            rs_record->host, rs_cpuset_count(&share));
+        return RS_PIN_GIVEN_UP;
+    }
     if (core < 0) {
         rs_warn("pin-threads",
                 "RANKSCOPE_PIN=core leaves some threads unpinned: too few cores (%d) for a rank's "

@@ -13,7 +13,9 @@ void rs_pin_announce(void);
 bool rs_pin_decide(void);
 
 /* Binds a thread to a free core of the rank's, if possible the `preferred`-th, and returns it.
- * Returns -1 if the program has bound the thread itself, or no core is left. */
+ * Returns -1 if the program has bound the thread itself, or no core is left. RS_PIN_GIVEN_UP
+ * asks the caller to undo the binding of every thread, this one too. */
+enum { RS_PIN_GIVEN_UP = -2 };
 int rs_pin_thread(pid_t tid, int preferred);
 
 void rs_pin_release(int core);
@@ -22,7 +24,7 @@ void rs_pin_release(int core);
  * OpenMP does when a thread starts. Returns whether it had to. */
 bool rs_pin_restore(pid_t tid, int core);
 
-/* Undoes the binding that a thread which is not the program's inherited from a pinned one. */
+/* Undoes a binding that we gave a thread, or that it inherited from one that we pinned. */
 void rs_pin_undo(pid_t tid);
 
 #endif

@@ -23,7 +23,7 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool over, pinning;
+static bool over, pinning, has_pinned;
 static uint64_t last_pinned_at; /* 0 once all pinned threads have settled */
 
 /* Runs `action` alone, and unseen by the program's thread. */
@@ -36,9 +36,24 @@ static void exclusively(void (*action)(struct rs_thread *), struct rs_thread *th
         action(thread);
 }
 
+static void unpin_all(void)
+{
+    pinning = false;
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
+        struct rs_watch *watch = rs_watch_of(thread);
+        if (!watch)
+            continue;
+        rs_pin_undo(watch->tid);
+        watch->core = -1;
+        watch->row->flags &= ~RS_PLACE_PINNED;
+    }
+}
+
 static void pin(const struct rs_thread *thread, struct rs_watch *watch)
 {
     watch->core = rs_pin_thread(watch->tid, thread->number);
+    if (watch->core == RS_PIN_GIVEN_UP)
+        unpin_all();
     if (watch->core < 0)
         return;
     watch->row->flags |= RS_PLACE_PINNED;
@@ -48,6 +63,8 @@ static void pin(const struct rs_thread *thread, struct rs_watch *watch)
 static void begin_watching(struct rs_thread *thread)
 {
     struct rs_watch *watch = rs_watch_of(thread) ? NULL : rs_watch_begin(thread);
+    if (watch && has_pinned && !pinning)
+        rs_pin_undo(watch->tid);
     if (!watch || !pinning)
         return;
     pin(thread, watch);
@@ -118,7 +135,7 @@ static void end_all(struct rs_thread *unused)
 static void unpin_self(struct rs_thread *unused)
 {
     (void)unused;
-    if (pinning)
+    if (has_pinned)
         rs_pin_undo(0);
 }
 
@@ -214,7 +231,7 @@ static void join(struct rs_thread *unused)
 {
     (void)unused;
     rs_topology_get(false);
-    pinning = rs_setting_number(RS_SETTING_PIN) && rs_pin_decide();
+    has_pinned = pinning = rs_setting_number(RS_SETTING_PIN) && rs_pin_decide();
     begin_run(rs_threads());
 }
 

@@ -9,6 +9,7 @@ struct rs_pin_wish {
     struct rs_cpuset allowed; /* CPUs */
     int32_t threads;          /* at least 1 */
     int32_t order;            /* among the node's ranks */
+    int32_t threads_are_a_guess;
 };
 
 /* Sets shares[i], which starts empty, to the cores of wishes[i]: at least one for each thread.

@@ -70,10 +70,10 @@ void rs_claims_add_thread(struct rs_claims *claims, const struct rs_placed_threa
     load->threads++;
 
     struct rs_tenant *tenant = &claims->tenants[claims->tenant_count - 1];
+    tenant->wait_unknown |= isnan(thread->cpu_wait_time);
     tenant->cpu_time = fmaxf(tenant->cpu_time, (float)cpu_time);
     tenant->cpu_wait_time =
-        fmaxf(tenant->cpu_wait_time,
-              (float)(isnan(thread->cpu_wait_time) ? cpu_time : thread->cpu_wait_time));
+        fmaxf(tenant->cpu_wait_time, (float)thread->cpu_wait_time); /* fmaxf passes over NaN */
     tenant->migrations = fmaxf(tenant->migrations, (float)thread->migrations);
     tenant->left_numa_node |= thread->migrations != 0 && spans_numa_nodes(node, &thread->binding) &&
                               spans_numa_nodes(node, &thread->seen);

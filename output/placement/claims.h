@@ -20,6 +20,7 @@ struct rs_tenant {
     uint32_t threads;
     /* Of the thread that has most. */
     float cpu_time, cpu_wait_time, migrations;
+    bool wait_unknown;
     bool left_numa_node; /* one thread worked in several */
     bool spans_numa_nodes;
     /* Set by rs_claims_settle. */

@@ -38,6 +38,8 @@ static double shared_cores_loss(struct suspect suspect)
     bool has_siblings = suspect.topology->cpus.count > (size_t)suspect.topology->cores;
     if (!suspect.tenant->crowded)
         return -1;
+    if (suspect.tenant->wait_unknown) /* each of two threads waits while the other runs */
+        return suspect.tenant->cpu_time;
     return fmax(suspect.tenant->cpu_wait_time,
                 has_siblings ? shared_core_loss * suspect.tenant->cpu_time : 0);
 }
@@ -51,7 +53,8 @@ static void word_shared_cores(struct rs_finding *finding, struct suspect worst, 
         "on CPU set %s and waited %s for a CPU, with %u core%s unused.",
         tenant->threads > 1 ? "the threads of " : "", rs_finding_name_ranks(&finding->ranks),
         rs_string(worst.rank->host), worst.rank->rank, tenant->threads, plural(tenant->threads),
-        rs_string(worst.rank->cpuset), rs_show_seconds(tenant->cpu_wait_time).text,
+        rs_string(worst.rank->cpuset),
+        rs_show_seconds(tenant->wait_unknown ? NAN : tenant->cpu_wait_time).text,
         tenant->idle_cores, plural(tenant->idle_cores));
     finding->advice = rs_advise_binding(launcher, (int)tenant->threads, false);
 }

@@ -4,6 +4,10 @@
 #include "output/print.h"
 #include "output/stages.h"
 
+#include <math.h>
+
+static const double noticeable_wait = 0.1; /* of the wall time */
+
 struct placement {
     struct rs_table *threads;
     struct rs_nodes nodes;
@@ -11,6 +15,8 @@ struct placement {
     struct rs_index cores; /* of the current rank's threads */
     rs_text launcher;
     size_t thread_count, moved_threads, pinned_threads, unbound_ranks;
+    double cpu_wait_time, wall_time; /* summed over ranks */
+    bool oversubscribed;
 };
 
 int32_t rs_placement_core(const struct rs_job *job, uint16_t thread)
@@ -72,8 +78,13 @@ static void end(void *state, struct rs_job *job)
     struct placement *placement = state;
     rs_nodes_write(&placement->nodes, job);
     rs_claims_settle(&placement->claims);
-    for (size_t i = 0; i < placement->claims.tenant_count; i++)
-        job->ranks[i].cores = placement->claims.tenants[i].core_share;
+    for (size_t i = 0; i < placement->claims.tenant_count; i++) {
+        const struct rs_tenant *tenant = &placement->claims.tenants[i];
+        job->ranks[i].cores = tenant->core_share;
+        placement->cpu_wait_time += tenant->cpu_wait_time;
+        placement->wall_time += job->ranks[i].wall_time;
+        placement->oversubscribed |= tenant->node_is_full || tenant->crowded;
+    }
     rs_placement_judge(job, &placement->claims, &placement->nodes, placement->launcher);
 }
 
@@ -112,6 +123,12 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
         rs_show_count((double)placement->thread_count).text, placement->thread_count > 1 ? "s" : "",
         describe_nodes(&placement->nodes), describe_binding(placement, job->rank_count),
         placement->moved_threads ? rs_show_count((double)placement->moved_threads).text : "none");
+    if (placement->cpu_wait_time > noticeable_wait * placement->wall_time)
+        rs_print_wrapped(
+            out, "           ", "Ranks waited for a CPU %s of the time, as %s.",
+            rs_show_percent(fmin(1, placement->cpu_wait_time / placement->wall_time)).text,
+            placement->oversubscribed ? "there are more busy threads than cores for them"
+                                      : "other work took their cores");
 }
 
 static void release(void *state)

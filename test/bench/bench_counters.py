@@ -6,34 +6,35 @@ from statistics import median
 from figures import arguments, figure, heading, scratch_job
 
 RUNS = 5
-EVENT_SETS = (
-    ("PAPI_TOT_INS", "PAPI_TOT_CYC"),
-    ("perf::TASK-CLOCK", "perf::PAGE-FAULTS"),
-    ("perf::TASK-CLOCK", "perf::PAGE-FAULTS", "perf::MINOR-FAULTS", "perf::MAJOR-FAULTS"),
-)
+EVENT_SETS = {
+    "2 hardware events": "PAPI_TOT_INS PAPI_TOT_CYC",
+    "2 kernel events": "perf::TASK-CLOCK perf::PAGE-FAULTS",
+    "4 kernel events": "perf::TASK-CLOCK perf::PAGE-FAULTS perf::MINOR-FAULTS perf::MAJOR-FAULTS",
+    "2 software-defined": "sde:::bench::a sde:::bench::b",
+}
 
 
 def nanoseconds(job, program, *events, **settings):
-    result = job.mpirun(program, *events, ranks=1, preload=False, OUTPUT="a.h5", **settings)
+    result = job.mpirun(program, *events, ranks=1, OUTPUT="a.h5", **settings)
+    assert bool(settings) != result.profile.counters.empty, result.stderr
     printed = result.stdout.split()
     return dict(zip(printed[::2], map(float, printed[1::2])))
 
 
-def measure(job, program, events):
+def measure(job, program, name, events):
     """A thread runs one event set, so the bare reads and ours are timed in turns of whole runs."""
     pairs = []
     for _ in range(RUNS):
         bare = nanoseconds(job, program, *events)
         if "reads" not in bare:
-            print(f"  {events[0]} cannot be counted here")
+            print(f"  {name}: cannot be counted here")
             return
         pairs.append((bare, nanoseconds(job, program, EVENTS=",".join(events))))
     added = median((ours["region"] - bare["region"]) / bare["reads"] for bare, ours in pairs)
     reads = median(bare["reads"] for bare, _ in pairs)
-    name = f"{len(events)} events"
-    figure(f"a region with {name}, in bare read pairs", added, "x", 1.2, f"pair {reads:.0f} ns")
+    figure(f"{name}: a region, in read pairs", added, "x", 1.2, f"pair {reads:.0f} ns")
     calls = median(ours["mpi"] / bare["mpi"] for bare, ours in pairs)
-    figure(f"an MPI call with {name}, against none", calls, "x", note="the same but for noise")
+    figure(f"{name}: an MPI call, against none", calls, "x", note="the same but for noise")
 
 
 def main():
@@ -44,10 +45,11 @@ def main():
             print("  the build has no PAPI")
             return
         library = Path(cache["PAPI_LIBRARY"])
-        flags = (f"-I{cache['PAPI_INCLUDE_DIR']}", str(library), f"-Wl,-rpath,{library.parent}")
+        flags = (f"-I{cache['PAPI_INCLUDE_DIR']}", f"-L{library.parent}", "-lpapi", "-lsde")
+        flags += (f"-Wl,-rpath,{library.parent}",)
         program = job.build.compile("test/bench/counters.c", "-O2", *flags, link=True)
-        for events in EVENT_SETS:
-            measure(job, program, events)
+        for name, events in EVENT_SETS.items():
+            measure(job, program, name, events.split())
 
 
 if __name__ == "__main__":

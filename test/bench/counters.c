@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <papi.h>
 #include <rankscope.h>
+#include <sde_lib.h>
 
 static rankscope_handle region;
 static int set = PAPI_NULL;
@@ -41,6 +42,12 @@ static int start_events(char **names)
 
 int main(int argc, char **argv)
 {
+    static long long first, second;
+    papi_handle_t library = papi_sde_init("bench");
+    papi_sde_register_counter(library, "a", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                              &first);
+    papi_sde_register_counter(library, "b", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                              &second);
     MPI_Init(&argc, &argv);
     region = rankscope_register("region");
     const struct timed_case cases[] = {

@@ -170,8 +170,11 @@ def check_known_work(profile, region, times):
 
 def test_kernel_events_agree_with_known_work(job, known_work):
     events = "Perf::task-clock perf::page-faults"
-    result = job.mpirun(known_work, preload=False, env=TWO_THREADS, EVENTS=events)
+    result = job.mpirun(
+        known_work, preload=False, env=TWO_THREADS, EVENTS=events, EVENTS_IN_MPI="on"
+    )
     profile = result.profile
+    assert set(profile.counters.mpi_value) == {0}
     assert len(profile.counters.query("region == 'work'")) == 2 * 2 * 2
     check_known_work(profile, "work", 1)
     check_known_work(profile, "", 2)

@@ -1,5 +1,6 @@
 /* Prints "RANK WHO CPUS" for its threads, as sched_getaffinity gives them. Arguments:
  *   early   the OpenMP threads start before MPI_Init
+ * alone   it is built with OpenMP, but runs one thread
  *   churn   2,000 threads come and go
  *   within  a thread starts inside an MPI call, as MPI's own do
  *   late    libgomp is loaded after MPI_Init
@@ -48,7 +49,7 @@ static void within_mpi(void *in, void *out, int *length, MPI_Datatype *type)
 static void in_team(const char *who)
 {
 #ifdef _OPENMP
-#pragma omp parallel
+#pragma omp parallel if (strcmp(mode, "alone") != 0)
 #endif
     report((void *)who);
 }

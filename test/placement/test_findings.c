@@ -34,11 +34,12 @@ static uint64_t *add_thread(int rank, unsigned thread, uint64_t binding, uint64_
     return row->usage;
 }
 
-static void expect_none(void)
+static void expect_none(const char *in_summary)
 {
     struct profile *profile = profile_merge(records, (size_t)rank_count);
     CHECK_EQUAL(profile_rows(profile, "findings"), 0);
     CHECK_EQUAL(profile_rows(profile, "topologies"), 1);
+    CHECK(strstr(profile_summary(profile), in_summary));
     profile_close(profile);
 }
 
@@ -78,29 +79,29 @@ static void test_healthy_runs(void)
     begin_job(16, "srun"); /* every hardware thread in use */
     for (int rank = 0; rank < 16; rank++)
         add_thread(rank, 0, 1U << rank, 1U << rank, 10, 0);
-    expect_none();
+    expect_none("16 threads on a node of 8 cores in 2 NUMA nodes; ranks bound; none moved");
 
     begin_job(20, "srun"); /* oversubscribed and unbound */
     for (int rank = 0; rank < 20; rank++)
         add_thread(rank, 0, ALL, ALL, 8, 2)[RS_USAGE_MIGRATIONS] = 9000;
-    expect_none();
+    expect_none("waited for a CPU 20.0% of the time, as there are more busy threads");
 
     begin_job(1, "srun"); /* an idle helper, and a worker for which the main thread waits */
     add_thread(0, 0, 0x1, 0x1, 4, 0);
     add_thread(0, 1, 0x1, 0x1, 0, 0);
     add_thread(0, 2, 0x1, 0x1, 6, 0);
-    expect_none();
+    expect_none("3 threads");
 
     begin_job(2, "srun"); /* unbound, and moved a little within a NUMA node */
     add_thread(0, 0, ALL, 0x03, 10, 0)[RS_USAGE_MIGRATIONS] = 20;
     add_thread(1, 0, ALL, 0x10, 10, 0);
-    expect_none();
+    expect_none("ranks unbound; 1 moved");
 
     begin_job(2, "srun"); /* the same CPU number on two nodes */
     strcpy(records[1]->host, "node1");
     add_thread(0, 0, 0x1, 0x1, 10, 0);
     add_thread(1, 0, 0x1, 0x1, 10, 0);
-    expect_none();
+    expect_none("nodes of 8 cores");
 }
 
 static void test_unbound_ranks(void)

@@ -89,14 +89,21 @@ def test_pinning_keeps_a_binding_that_is_right(run, cpus):
     assert result.warnings == []
 
 
-@pytest.mark.parametrize(("ranks", "threads"), [(3, 0), (2, 2)])
+@pytest.mark.parametrize(("ranks", "threads"), [(3, 0), (2, 2), (2, -1)])
 def test_with_too_few_cores_pinning_says_so_and_changes_nothing(run, cpus, ranks, threads):
     result = run(ranks=ranks, threads=threads, PIN="core")
     assert [value for _, value in result.printed["team"]] == [",".join(cpus)] * ranks * (
-        threads or 1
+        2 if threads else 1
     )
     (warning,) = result.warnings
     assert "too few cores" in warning
+    assert not result.profile.threads.pinned.any()
+
+
+def test_a_program_that_sets_the_default_number_of_threads_aside_is_pinned(run, cpus):
+    result = run("alone", threads=-1, PIN="core")
+    assert result.printed["team"] == [("0", cpus[0]), ("1", cpus[1])]
+    assert result.warnings == []
 
 
 def test_two_ranks_on_one_cpu_are_found(run, cpus):

@@ -47,7 +47,7 @@ static const char *plan(struct rs_cpus node, int threads, const char *allowed)
     static char text[256];
     size_t count = 0;
     for (int used; sscanf(allowed, "%99s%n", text, &used) == 1; allowed += used, count++)
-        wishes[count] = (struct rs_pin_wish){set_of(text), threads, (int32_t)count};
+        wishes[count] = (struct rs_pin_wish){.allowed = set_of(text), .threads = threads};
     memset(shares, 0, sizeof shares);
     if (!rs_plan_shares(node, wishes, count, shares))
         return "too few";
