@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { CONVERSION_BYTES = 4096 };
+enum { CONVERSION_BYTES = 4096, INDEX_HALF_NODE = 4 };
 
 hid_t rs_file_check(struct rs_file *file, hid_t result)
 {
@@ -27,10 +27,13 @@ struct rs_file *rs_file_create(const char *path)
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    /* With HDF5's own node size, the index of each column's chunks would start at 2 kB. */
+    hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_istore_k(creation, INDEX_HALF_NODE);
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     errno = 0;
-    file->root = rs_file_check(file, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    file->root = rs_file_check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    H5Pclose(creation);
     H5Pclose(access);
     file->strings = rs_file_check(
         file, H5Gcreate2(file->root, "strings", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Grids with short labels start their figures at the same place. */
+enum { LABEL_WIDTH = 24 };
 enum { GAP = 2, NARROWEST_COLUMN = 8, GRID_COLUMN_LIMIT = 16 };
 
 struct rs_grid {
@@ -31,6 +33,7 @@ struct rs_grid *rs_grid_begin(const char *layout, const char *const titles[])
     struct rs_grid *grid = rs_allocate(1, sizeof *grid);
     grid->layout = layout;
     grid->columns = strnlen(layout, GRID_COLUMN_LIMIT);
+    grid->widths[0] = LABEL_WIDTH;
     add_cells(grid, "", titles);
     return grid;
 }

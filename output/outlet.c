@@ -49,7 +49,7 @@ void rs_outlet_print(struct rs_outlet *outlet, const char *summary, const char *
     FILE *out = rs_checked(open_memstream(&text, &length));
     fprintf(out, "\n%s", summary);
     if (profile) {
-        fputc('\n', out);
+        fputs("\nFor plots and every row: rankscope report PROFILE --html PAGE\n", out);
         rs_print_path(out, "Profile: ", profile);
     }
     fclose(out);

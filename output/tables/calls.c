@@ -216,8 +216,8 @@ static char *describe_site(const struct total *total)
         return rs_format("%s < %s", site, rs_string(total->callers));
     if (!*caller)
         return rs_format("%s", site);
-    return strstr(site, "+0x") ? rs_format("%s (%s)", caller, site)
-                               : rs_format("%s in %s", site, caller);
+    const char *offset = strstr(site, "+0x");
+    return offset ? rs_format("%s at %s", caller, offset + 1) : rs_format("%s in %s", site, caller);
 }
 
 static void print_sites(const struct state *state, const struct rs_job *job, FILE *out)

@@ -132,10 +132,11 @@ static void end(void *memory, struct rs_job *job)
 
 static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
-    (void)job;
     const struct state *state = memory;
-    struct rs_grid *grid = rs_grid_begin(
-        "lrrrrr", (const char *[]){"Per rank", "min", "mean", "max", "on rank", "all ranks"});
+    static const char *const titles[] = {"Per rank", "min", "mean", "max", "on rank", "all ranks"};
+    struct rs_grid *grid = job->rank_count > 1
+                               ? rs_grid_begin("lrrrrr", titles)
+                               : rs_grid_begin("lr", (const char *[]){"The rank", ""});
     for (int i = 0; i < MEASURES; i++) {
         const struct rs_spread *spread = &state->spreads[i];
         if (!spread->ranks || (spread->max <= 0 && !measures[i].always))

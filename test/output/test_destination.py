@@ -120,7 +120,7 @@ def test_collecting_keeps_a_later_runs_file(run, job):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("ro", "Read-only file system"), ("size=4k", "No space"), ("size=128k", "No space")],
+    [("ro", "Read-only file system"), ("size=4k", "No space"), ("size=64k", "No space")],
 )
 def test_a_read_only_or_full_file_system(run, job, options, cause):
     isolated = ["unshare", "--map-root-user", "--mount"]
@@ -134,37 +134,46 @@ def test_a_read_only_or_full_file_system(run, job, options, cause):
 
 
 def test_a_file_size_limit_kills_nobody(run, job):
-    result = run("prlimit", "--fsize=100000")
+    result = run("prlimit", "--fsize=70000")
     assert "File too large" in result.stderr
     assert not names(job.directory)
 
 
 @pytest.fixture
-def writer_of_copy(job):
-    """The writer's place in a copy of the library, and the environment that loads the copy."""
+def run_with_writer(job, run):
+    """Runs with a copy of the library whose writer is a script, which may start $WRITER."""
     copy = job.directory.parent / "lib"
-    shutil.copytree(job.build.library.parent, copy, symlinks=True, ignore=lambda _, found: [
-        name for name in found if name.endswith(".a")
-    ])  # fmt: skip
+    ignored = shutil.ignore_patterns("*.a")
+    shutil.copytree(job.build.library.parent, copy, symlinks=True, ignore=ignored)
+    helpers = copy / "rankscope"
+    real = (helpers / "rankscope-writer").rename(helpers / "real")
     preload = job.build.preload.replace(str(job.build.library), str(copy / "librankscope.so"))
-    return copy / "rankscope/rankscope-writer", f"LD_PRELOAD={preload}"
+
+    def run_script(line, interpreter="/bin/sh"):
+        script = helpers / "rankscope-writer"
+        script.write_text(
+            f"#!{interpreter}\nexport ASAN_OPTIONS=detect_leaks=0 WRITER={real}\n{line}\n"
+        )
+        script.chmod(0o755)
+        return run("env", f"LD_PRELOAD={preload}")
+
+    return run_script
 
 
-def test_a_writer_that_dies(run, job, writer_of_copy):
-    writer, preload = writer_of_copy
-    writer.write_text("#!/bin/sh\nkill -KILL $$\n")
-    check_recoverable(job, run("env", preload), "rankscope-writer ended early")
+def test_a_writer_that_cannot_start(run_with_writer, job):
+    check_recoverable(job, run_with_writer("", interpreter="/missing"), "cannot be started")
 
 
-def test_a_writer_that_cannot_start(run, job, writer_of_copy):
-    writer, preload = writer_of_copy
-    writer.write_text("no program")
-    check_recoverable(job, run("env", preload), "cannot be started")
+def test_a_writer_that_is_killed_while_writing(run_with_writer, job, require):
+    result = run_with_writer(
+        f"{require('strace')} -o /dev/null -e inject=fsync:signal=KILL $WRITER"
+    )
+    (leftover,) = names(job.directory)
+    assert leftover.startswith(".rankscope-")
+    check_recoverable(job, result, "rankscope-writer ended early")
+    assert names(job.directory) == ["saved.h5"]
 
 
-def test_without_flock(run, job, writer_of_copy, require):
-    writer, preload = writer_of_copy
-    real = writer.rename(writer.with_name("real"))
-    strace = f"{require('strace')} -o /dev/null -e trace=flock -e inject=flock:error=ENOLCK"
-    writer.write_text(f"#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 exec {strace} {real}\n")
-    assert run("env", preload).profile.meta["complete"]
+def test_without_flock(run_with_writer, require):
+    strace = f"{require('strace')} -o /dev/null -e inject=flock:error=ENOLCK"
+    assert run_with_writer(f"{strace} $WRITER").profile.meta["complete"]

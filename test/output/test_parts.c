@@ -122,7 +122,8 @@ static void grids_align_and_shorten(void)
     rs_grid_row(grid, (const char *[]){"計算", "10"});
     rs_grid_print(grid, out);
     fflush(out);
-    CHECK_TEXT(text, "\nNames    n\n  計算  10\n");
+    CHECK_TEXT(text, "\nNames                      n\n"
+                     "  計算                    10\n");
 
     size_t start = length;
     memset(long_name, 'x', sizeof long_name - 1);
