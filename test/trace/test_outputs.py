@@ -49,7 +49,7 @@ def test_the_overview(capsys, profile):
     assert "step 50/s 66.67/s +33.3%" in text
     assert "runs through ranks 0 (100.0%)" in text
     assert "serialisation 100.0% x transfer 100.0%" in text
-    assert "MPI_Allreduce app.c:allreduce 360 ms 100.0% 75.0%" in text
+    assert "MPI_Allreduce at app.c:allreduce 360 ms 100.0% 75.0%" in text
 
 
 @pytest.mark.parametrize("reduction", ["0.3", "30%", " 30 % ", "0,3", ".3"])

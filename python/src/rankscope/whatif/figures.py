@@ -31,14 +31,19 @@ def notes(profile: Profile) -> list[str]:
     return [*analysis.notes, *analysis.doubts]
 
 
+def _title(name: str, description: str) -> str:
+    """Without source lines, the functions say more than the sites' addresses."""
+    return description if description and "+0x" in name else name
+
+
 def curves(profile: Profile) -> go.Figure:
     ranking = analyse(profile, MAX_EVENTS).ranking(limit=CANDIDATES).head(CURVES)
     lines = [
         go.Scatter(
             x=REDUCTIONS,
             y=[row[column] for column in COLUMNS],
-            name=style.label(row["name"], 80),
-            text=style.label(row["description"], 160),
+            name=style.label(_title(row["name"], row["description"]), 100),
+            text=style.label(row["name"], 160),
             mode="lines+markers",
             hovertemplate="%{x:.0%} less time saves %{y:.1%}<br>%{text}",
         )

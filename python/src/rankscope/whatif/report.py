@@ -64,8 +64,9 @@ def _stretch_key(ranking: pd.DataFrame) -> str:
 def _place(row: dict[object, object]) -> str:
     if not row["function"]:
         return "(end)"
-    caller = bare_function(str(row["caller"]))
-    return shorten(f"{row['function']} {row['site']}{f' in {caller}' if caller else ''}", 68)
+    caller = shorten(bare_function(str(row["caller"])), 26)
+    call = f"{row['function']} in {caller}" if caller else str(row["function"])
+    return f"{call} at {shorten(str(row['site']), max(64 - len(call), 12))}"
 
 
 def _critical_path(analysis: Analysis, top: int) -> Iterator[str]:
@@ -116,7 +117,7 @@ def _waits(analysis: Analysis, top: int) -> Iterator[str]:
         headings = ["Waiting, summed over ranks", "traced", "of call", "estimate"]
         yield (
             f"{table(headings, rows, 'lrrr')}\n"
-            "The estimate is the profile's own, for the whole run, also as a share of the call."
+            "The estimate is the profile's own, for the whole run; n/a at sites that it leaves out."
         )
 
 

@@ -54,8 +54,9 @@ def region_targets(replay: Replay) -> Targets:
 
 
 def bare_function(name: str) -> str:
-    """Without C++'s list of parameters."""
-    return re.sub(r"(?<=[\w>])(?<!operator)\(.*", "", name)
+    """Without C++'s namespaces and parameters, but with the class."""
+    bare = re.sub(r"(?<=[\w>])(?<!operator)\(.*", "", name)
+    return re.sub(r"^(\w+::)+(?=\w+::)", "", bare)
 
 
 def _describe(events: Events, event: int, otherwise: str) -> tuple[str, str]:
