@@ -43,11 +43,11 @@ CASE(fetching_atomics)
     close_window(window);
 }
 
-/* Two operands go out. */
+/* The value to compare with is not data. */
 CASE(compare_and_swap)
 {
     MPI_Win window = open_window(WORLD);
-    ACCESSES(8, 4, MPI_Compare_and_swap(out, out + 8, in, MPI_INT, next, 0, window));
+    ACCESSES(4, 4, MPI_Compare_and_swap(out, out + 8, in, MPI_INT, next, 0, window));
     close_window(window);
 }
 
