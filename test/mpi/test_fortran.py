@@ -1,7 +1,6 @@
 """Fortran's three bindings. The right values stand beside the calls, in bindings.F90."""
 
 import re
-from pathlib import Path
 
 import pytest
 from harness import ROOT, pairs_of, totals
@@ -10,29 +9,30 @@ pytestmark = [pytest.mark.every_mpi, pytest.mark.sanitized]
 
 PROGRAMS = ROOT / "test/mpi/programs"
 BINDINGS = {"mpif.h": "-DMPIF_H", "mpi": "-DUSE_MPI", "mpi_f08": "-DUSE_MPI_F08"}
-# gfortran attributes these calls to another line.
-MISPLACED = {"MPI_Init", "MPI_Finalize"}
 
 
 def stated_calls():
-    stated = {}
+    """Totals by function and site, and the true site of each call that may be misplaced."""
+    stated, true_sites = {}, {}
     for name in ("bindings.F90", "mixed.c"):
         for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
+            site = f"{name}:{number}"
+            if line.startswith("  subroutine"):
+                procedure = site
             if call := re.match(r" +(?:call )?(MPI_\w+)\(", line):
                 sums = re.search(r"[!*] = (\d+) (\d+) (\d+)", line)
-                site = "" if call[1] in MISPLACED else f"{name}:{number}"
                 stated[call[1], site] = [int(n) for n in sums.groups()] if sums else [1, 0, 0]
-    return stated
+                if line.endswith("misplaced"):
+                    true_sites[call[1], procedure] = (call[1], site)
+    return stated, true_sites
 
 
 def check_profile(result):
     assert result.warnings == []
-    calls = result.profile.calls.copy()
-    calls["site"] = [
-        "" if row.function in MISPLACED else Path(row.site).name for row in calls.itertuples()
-    ]
+    stated, true_sites = stated_calls()
     for rank in (0, 1):
-        assert totals(calls[calls["rank"] == rank], ["function", "site"]) == stated_calls()
+        found = totals(result.profile.table("calls", rank=rank), ["function", "site"])
+        assert {true_sites.get(key, key): sums for key, sums in found.items()} == stated
     assert pairs_of(result.profile) == {
         **{(rank, 1 - rank, "p2p"): [15, 3144] for rank in (0, 1)},
         **{(rank, rank, "p2p"): [1, 8] for rank in (0, 1)},

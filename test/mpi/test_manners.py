@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import Job, totals
+from statements import RANKS, compile_cases
 
 PROGRAMS = "test/mpi/programs"
 
@@ -31,11 +32,11 @@ def test_no_message_is_added_before_finalize(build, job):
     """Open MPI's monitoring also counts the messages inside collectives."""
     if build.family != "openmpi":
         pytest.skip("only Open MPI counts its messages")
-    program = build.compile(f"{PROGRAMS}/communicators.c")
-    bare = job.monitor(program, ranks=4, preload=False)[1]
-    profiled = job.monitor(program, ranks=4, TIMEOUT=0)[1]
-    assert profiled == bare and len(bare) >= 8
-    assert len(job.records) == 4
+    program = compile_cases(build, "collectives")
+    bare = job.monitor(program, ranks=RANKS, preload=False)[1]
+    profiled = job.monitor(program, ranks=RANKS, TIMEOUT=0)[1]
+    assert profiled == bare and {kind for kind, _, _ in bare} == {"E", "I"}
+    assert len(job.records) == RANKS
 
 
 @pytest.mark.every_mpi

@@ -125,8 +125,8 @@ class TestCallSites:
         rows, result = self.barriers(build, job, ranks=4)
         assert rows["count"].tolist() == [5, 5, 5, 5]
         (site,) = set(rows.site)
-        assert site.endswith(line_of(self.SOLVER, "site: barrier"))
-        assert set(rows.caller) == {"solver::Grid::synchronize(int)"}
+        assert site == line_of(self.SOLVER, "site: barrier")
+        assert set(rows.caller) == {"solver::Grid::synchronize"}
         assert result.profile.site_totals.site.tolist().count(site) == 1
 
     def test_without_debug_information(self, build, job):
@@ -140,4 +140,4 @@ class TestCallSites:
         assert sorted(by_count) == [2, 3]
         assert line_of(self.SOLVER, "site: first caller") in by_count[2]
         assert line_of(self.SOLVER, "site: second caller") in by_count[3]
-        assert all(site.endswith(line_of(self.SOLVER, "site: barrier")) for site in rows.site)
+        assert set(rows.site) == {line_of(self.SOLVER, "site: barrier")}
