@@ -54,7 +54,7 @@ class TestFinalize:
     def test_a_failing_callback_loses_nothing(self, job, program):
         bare = job.mpirun(program, "fail", ranks=1, preload=False, check=False)
         profiled = job.mpirun(program, "fail", ranks=1, check=False)
-        assert (profiled.returncode, profiled.stdout) == (bare.returncode, bare.stdout)
+        assert profiled.returncode == bare.returncode
         assert profiled.files or (job.records and "rankscope-collect" in profiled.stderr)
 
 

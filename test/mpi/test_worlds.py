@@ -36,7 +36,8 @@ def test_ranks_that_lack_the_library(build, job, ring, timeout, lacking):
     first, last = groups[:: 1 if lacking == "last" else -1]
     launcher = job.mpi_command(ring, preload=False)[:-3]
     result = job.run([*launcher, *first, ":", *last], check=False, timeout=40, TIMEOUT=timeout)
-    assert (result.returncode, result.stdout) == (6, "sum 3\n"), result.stderr
+    assert result.returncode == 6, result.stderr
+    assert result.stdout.startswith("sum 3\n")  # UCX goes on to remark on the unanswered message
     assert result.files == [] and len(job.records) == 2
     if timeout:
         (warning,) = result.warnings

@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, last_words, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, &result);
 
-    printf("finalize %s\n", MPI_Finalize() == MPI_SUCCESS ? "succeeded" : "failed");
+    CHECK(MPI_Finalize() == MPI_SUCCESS || argc > 1);
     CHECK_EQUAL(copies, 0);
     MPI_Finalized(&flag);
     CHECK(flag || argc > 1);

@@ -1,5 +1,6 @@
 /* Rank 1 joins each collective only after rank 0 has left it, so an added barrier would hang. */
 #include <mpi.h>
+#include <stddef.h>
 
 static void take_turns(int rank, int (*collective)(int *))
 {
