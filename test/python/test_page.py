@@ -88,7 +88,7 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
 
 
 def test_one_rank_with_nothing_says_what_is_absent(make, command, tmp_path):
-    command("report", make(walls=[0]), "--html", tmp_path / "page.html")
+    command("report", make([0], efficiency=[{"region": ""}]), "--html", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     for absence in ("No point-to-point", "no timeline", "no regions", "No counter", "no trace"):
         assert absence in page

@@ -78,7 +78,8 @@ class Sections:
         rows["self_time"] /= len(self._ranks)
         rows["mpi_share"] = rows["mpi_time"] / rows["time"]
         if self._rank is None:
-            rows["balance"] = self._profile.efficiency.set_index("region")["load_balance"]
+            balance = self._profile.efficiency.set_index("region")["load_balance"]
+            rows["balance"] = balance.reindex(rows.index)
         fields = [
             Field("region", "name"),
             Field("entries", "count", text.count),
