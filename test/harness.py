@@ -33,6 +33,12 @@ def pairs_of(profile):
     return totals(profile.pairs, ["src", "dst", "kind"], ["messages", "bytes"])
 
 
+def point_to_point_balance(profile):
+    """Bytes that sends sent, that receives received, and that pairs carried. They should agree."""
+    calls = profile.calls[profile.calls.function.str.contains("send|recv", case=False)]
+    return calls.bytes_sent.sum(), calls.bytes_recv.sum(), profile.pairs.bytes.sum()
+
+
 def line_of(source, text):
     """The file:line of the one line of a source file that has this text."""
     lines = (ROOT / source).read_text().splitlines()

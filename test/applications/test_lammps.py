@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import pairs_of, totals
+from harness import pairs_of, point_to_point_balance
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
@@ -41,9 +41,8 @@ def test_the_profile_makes_sense(runs):
     loop_time = float(re.search(r"Loop time of (\S+)", result.stdout)[1])
     assert (profile.ranks.wall_time.max() > loop_time) and profile.meta["complete"]
     assert (profile.ranks.mpi_time < profile.ranks.wall_time).all()
-    sums = totals(profile.calls, "function")
-    sent = sums["MPI_Send"][1] + sums["MPI_Sendrecv"][1]
-    assert sent == sums["MPI_Irecv"][2] + sums["MPI_Sendrecv"][2] == profile.pairs.bytes.sum()
+    sent, received, carried = point_to_point_balance(profile)
+    assert sent == received == carried
     assert profile.calls.caller.str.startswith("LAMMPS_NS::CommBrick::forward_comm").any()
     summary = profile.summary.splitlines()
     assert max(len(line) for line in summary if ".h5" not in line) <= 100

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import totals
+from harness import point_to_point_balance
 
 
 def outcomes(result):
@@ -24,7 +24,7 @@ def test_results_are_unchanged_and_the_bytes_balance(job):
     assert outcomes(profiled) == outcomes(bare) and len(outcomes(bare)) > 100
     assert re.search(r"\b0 tests completed and failed", profiled.stdout)
 
-    sums = totals(profiled.profile.calls, "function")
-    assert sums["MPI_Isend"][1] == sums["MPI_Recv"][2] == profiled.profile.pairs.bytes.sum() > 0
+    sent, received, carried = point_to_point_balance(profiled.profile)
+    assert sent == received == carried > 0
     members = profiled.profile.communicators.groupby("id")["size"].agg(["count", "max"])
     assert (members["count"] <= members["max"]).all()
