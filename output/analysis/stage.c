@@ -76,7 +76,9 @@ static void print_waiting(const struct rs_job *job, FILE *out)
         mpi += job->ranks[i].mpi_time;
     }
     if (wait > 0 && mpi > 0)
-        fprintf(out, "An estimated %s of the time in MPI is spent waiting for late ranks\n",
+        fprintf(out,
+                "Waiting for late ranks is an estimated %s of the run, and %s of the time in MPI\n",
+                rs_show_percent(fmin(1, wait / job->summed_wall_time)).text,
                 rs_show_percent(fmin(1, wait / mpi)).text);
 }
 

@@ -1,7 +1,7 @@
 add_library(analysis_simulation STATIC simulation.c)
 target_link_libraries(analysis_simulation PUBLIC rankscope_synthetic)
 
-foreach(topic IN ITEMS figures findings waits)
+foreach(topic IN ITEMS figures findings orders waits)
   add_executable(test_analysis_${topic} test_${topic}.c)
   target_link_libraries(test_analysis_${topic} PRIVATE analysis_simulation)
   add_test(NAME analysis_${topic} COMMAND test_analysis_${topic})

@@ -246,6 +246,7 @@ static void test_two_causes_are_ranked_by_cost(void)
     CHECK_TEXT(profile_text(profile, "findings", "region", 1), "minor");
     CHECK_TEXT(profile_text(profile, "findings", "site", 1), "app.c:10");
     const char *summary = profile_summary(profile);
+    CHECK(strstr(summary, "Waiting for late ranks is an estimated 44.8% of the run"));
     CHECK(strstr(summary, "Parallel efficiency") < strstr(summary, "\"major\""));
     CHECK(strstr(summary, "\"major\"") < strstr(summary, "\"minor\""));
     profile_close(profile);
@@ -285,7 +286,7 @@ static void test_a_hang_does_not_look_healthy(void)
     struct profile *profile = end(run, 1);
     check_finding(profile, 0, (struct expected){"hang", "1", 60, "", "app.c:60", "MPI_Recv"});
     CHECK(isnan(profile_number(profile, "ranks", "wait_time", 0)));
-    CHECK(!strstr(profile_summary(profile), "spent waiting"));
+    CHECK(!strstr(profile_summary(profile), "Waiting for late"));
     profile_close(profile);
 }
 

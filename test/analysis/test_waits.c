@@ -167,6 +167,19 @@ static void test_communicators_are_compared_apart(void)
     CHECK_EQUAL(WAIT_NUMBER(1, "app.c:10", "late_rank"), -1);
 }
 
+static void test_the_fewer_samples_of_a_large_job_still_agree(void)
+{
+    begin(4, 12);
+    for (int step = 0; step < 1000; step++) {
+        work_all("work", MS, step % 4, MS);
+        simulate_collective(run, (struct collective){.root_line = 9, .flow = TO_ROOT});
+        simulate_collective(run, (struct collective){.line = 11});
+    }
+    for (int rank = 0; rank < 4; rank++)
+        run->ranks[rank].record->world_size = 1000000;
+    end_and_compare(1e-4);
+}
+
 static void test_missing_ranks_are_admitted(void)
 {
     for (int ranks = 2; ranks <= 3; ranks++) {
@@ -275,7 +288,8 @@ int main(void)
     test_a_broadcast_waits_only_for_its_root();
     test_a_reduction_blames_the_late_leaf_not_the_quickest();
     test_communicators_are_compared_apart();
-    test_missing_ranks_are_admitted();
+    test_the_fewer_samples_of_a_large_job_still_agree();
+test_missing_ranks_are_admitted();
     test_collectives_without_samples_are_unknown_however_short();
     test_a_sender_that_is_always_late();
     test_a_send_waits_for_a_late_receiver();
