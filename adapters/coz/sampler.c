@@ -9,7 +9,6 @@
 #include "core/warn.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -97,16 +96,7 @@ static int start_thread(void)
 {
     static const struct rs_observer observer = {.finish = finish};
     rs_observe(&observer);
-
-    sigset_t all, saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    rs_placement_enter_mpi_init(); /* so that the thread is neither counted nor pinned */
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, sample, NULL);
-    rs_placement_leave_mpi_init();
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    return error ? error : pthread_detach(thread);
+    return rs_placement_start_own_thread(sample);
 }
 
 void rs_progress_sample(struct rs_progress_block *point)

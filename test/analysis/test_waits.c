@@ -289,7 +289,7 @@ int main(void)
     test_a_reduction_blames_the_late_leaf_not_the_quickest();
     test_communicators_are_compared_apart();
     test_the_fewer_samples_of_a_large_job_still_agree();
-test_missing_ranks_are_admitted();
+    test_missing_ranks_are_admitted();
     test_collectives_without_samples_are_unknown_however_short();
     test_a_sender_that_is_always_late();
     test_a_send_waits_for_a_late_receiver();
