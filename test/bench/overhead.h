@@ -1,0 +1,107 @@
+/* The cost that a PMPI profiler adds to one call, on 2 ranks.
+ *
+ * A case alternates short blocks through MPI_* (profiled) and the MPI library's own PMPI_* (bare) in
+ * one process, and prints the median difference, so drift of the machine cancels. The floor is two
+ * reads of the cycle counter: the least that timing every call can cost. */
+#ifndef RS_BENCH_OVERHEAD_H
+#define RS_BENCH_OVERHEAD_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BLOCKS = 101, ITERATIONS = 4000 };
+
+static int rank;
+static double out = 1, in;
+
+/* A profiler may export PMPI_* too, so the bare calls are looked up in the MPI library itself. */
+#define BARE_CALLS(X) \
+    X(Allreduce) X(Sendrecv) X(Irecv) X(Isend) X(Waitall) X(Iprobe) X(Test) X(Send) X(Recv)
+#define DECLARE(name) static __typeof__(&PMPI_##name) bare_##name;
+#define RESOLVE(name) bare_##name = (__typeof__(bare_##name))dlsym(library, "PMPI_" #name);
+BARE_CALLS(DECLARE)
+
+/* Defines name_MPI_ and name_bare_, the same loop through either entry point. */
+#define LOOP(name, P, times, body) \
+    static void name##_##P(void) \
+    { \
+        for (int turn = 0; turn < (times); turn++) { \
+            body(P) \
+        } \
+    }
+#define CASE(name, times, body) LOOP(name, MPI_, times, body) LOOP(name, bare_, times, body)
+
+#define ALLREDUCE(P) P##Allreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF);
+
+static inline uint64_t ticks(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t value;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
+    return value;
+#endif
+}
+
+static inline void empty_loop(void) {}
+
+static inline void two_clock_reads(void)
+{
+    static volatile uint64_t sum;
+    for (int turn = 0; turn < ITERATIONS; turn++) {
+        uint64_t start = ticks();
+        sum += ticks() - start;
+    }
+}
+
+static inline double block_ns(void (*loop)(void))
+{
+    PMPI_Barrier(MPI_COMM_WORLD);
+    double start = PMPI_Wtime();
+    loop();
+    return (PMPI_Wtime() - start) * 1e9;
+}
+
+static inline int by_value(const void *first, const void *second)
+{
+    double one = *(const double *)first;
+    double other = *(const double *)second;
+    return (one > other) - (one < other);
+}
+
+/* `calls` is how many each loop makes. */
+static inline void measure(const char *name, int calls, void (*profiled)(void), void (*bare)(void))
+{
+    double base[BLOCKS];
+    double added[BLOCKS];
+    for (int block = 0; block < BLOCKS; block++) {
+        base[block] = block_ns(bare) / calls;
+        added[block] = block_ns(profiled) / calls - base[block];
+    }
+    qsort(base, BLOCKS, sizeof *base, by_value);
+    qsort(added, BLOCKS, sizeof *added, by_value);
+    if (rank == 0)
+        printf("overhead %-20s bare_ns %7.1f added_ns %7.1f\n", name, base[BLOCKS / 2],
+               added[BLOCKS / 2]);
+}
+
+static inline void begin(int thread_level)
+{
+    int provided;
+    MPI_Init_thread(NULL, NULL, thread_level, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    Dl_info mpi;
+    dladdr(dlsym(RTLD_DEFAULT, "PMPI_Wtick"), &mpi);
+    void *library = dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    BARE_CALLS(RESOLVE)
+    measure("floor", ITERATIONS, two_clock_reads, empty_loop);
+}
+
+#endif
