@@ -77,7 +77,6 @@ static struct function_use *use_with_sizes(struct rs_thread *thread, struct rs_f
 static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *function,
                                 uint32_t place, enum rs_room room)
 {
-    _Static_assert(sizeof(struct rs_site) <= RS_CACHE_LINE, "a site is one cache line");
     const struct function_use *use = use_with_sizes(thread, function);
     struct rs_site *site = use ? rs_arena_allocate(sizeof *site) : NULL;
     if (!site)
@@ -98,6 +97,7 @@ static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *fu
         return NULL;
     }
     site->id = site->row->block.id;
+    site->successor = site;
     return site;
 }
 
@@ -133,12 +133,25 @@ void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site)
     rs_map_put(&thread->sites, key, rs_site_scope(thread, site->function), site);
 }
 
+struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_function *function,
+                                   uint64_t key)
+{
+    struct rs_site *site = rs_site_find(thread, function, key);
+    if (!site || site->muted)
+        return NULL;
+    thread->last_site->successor = site;
+    thread->last_site = site;
+    return site;
+}
+
 static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *function,
                                 uint64_t key, const struct rs_block *place)
 {
     struct rs_site *site = place ? new_site(thread, function, place->id, RS_ROOM_ORDINARY) : NULL;
     if (!site)
         return other_site(thread, function);
+    site->key = key;
+    site->scope = rs_site_scope(thread, function);
     rs_site_file(thread, key, site);
     return site;
 }

@@ -13,19 +13,25 @@ struct rs_function {
     uint32_t id; /* starts as 0; core's to set */
 };
 
+enum { RS_SITE_MEMO_WORDS = 8 };
+
 /* One thread's calls of one function from one place in one region. */
 struct rs_site {
+    /* For rs_site_expected. */
+    uint64_t key, scope;
+    struct rs_site *successor;
     struct rs_call_row *row;
     struct rs_sizes_row *sizes;
-    uint32_t id; /* the row's */
-    bool muted;  /* its calls are followed but not counted; row and sizes lead nowhere */
+    uint32_t id;            /* the row's */
+    uint32_t polls_to_skip; /* for poll.h */
     /* For sample.h. */
     uint64_t sample_below;
     struct rs_samples_block *samples;
-    /* For poll.h. */
-    uint32_t polls_to_skip;
+    /* The function's owner's, to remember the last call's arguments in. It starts as zeros. */
+    uint64_t memo[RS_SITE_MEMO_WORDS];
     struct rs_poll_history *polls;
     struct rs_function *function;
+    bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
 };
 
 RS_INLINE uint64_t rs_site_scope(const struct rs_thread *thread, const struct rs_function *function)
@@ -40,6 +46,22 @@ RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
 {
     return rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
 }
+
+/* Programs repeat themselves, so the site that followed the last one before is tried first. That
+ * needs no hash, and walks memory in the order in which it was laid out. Never a muted site. */
+RS_INLINE struct rs_site *rs_site_expected(struct rs_thread *thread,
+                                           const struct rs_function *function, uint64_t key)
+{
+    struct rs_site *site = thread->last_site->successor;
+    if (RS_UNLIKELY(site->key != key || site->scope != rs_site_scope(thread, function)))
+        return NULL;
+    thread->last_site = site;
+    return site;
+}
+
+/* rs_site_find after a wrong guess, which it corrects. NULL for a muted site too. */
+struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_function *function,
+                                   uint64_t key);
 
 /* Each files a new site under `key`. Never NULL: a full record gives the "(other)" site. */
 struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
@@ -63,17 +85,23 @@ struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_
     RS_SHARED(pair_add);
 
 /* Shows the call as in flight and returns its start. peer is a world rank or RS_PEER_*. */
-RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site, int32_t peer)
+RS_INLINE uint64_t rs_call_enter_by(struct rs_thread *thread, struct rs_site *site, int32_t peer,
+                                    uint64_t (*clock)(void))
 {
     if (RS_UNLIKELY(rs_observed.calls))
         rs_call_notify_enter(thread, site);
     struct rs_thread_row *state = thread->row;
     state->call = site->id;
     state->peer = peer;
-    uint64_t start = rs_ticks();
+    uint64_t start = clock();
     state->call_start = start;
     state->in_call = true;
     return start;
+}
+
+RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site, int32_t peer)
+{
+    return rs_call_enter_by(thread, site, peer, rs_ticks);
 }
 
 RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
@@ -135,13 +163,19 @@ void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, 
 /* Takes back a point-to-point message that this thread credited, since it was cancelled. */
 void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes);
 
-/* Counts one message to a world rank, or to RS_PEER_OTHER_WORLD. */
+/* The row for a world rank, or for RS_PEER_OTHER_WORLD. Never NULL. */
+RS_INLINE struct rs_pair_row *rs_pair_of(struct rs_thread *thread, int32_t peer,
+                                         enum rs_pair_kind kind)
+{
+    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, kind);
+    return RS_LIKELY(pair) ? pair : rs_pair_add(thread, peer, kind);
+}
+
+/* Counts one message there. */
 RS_INLINE void rs_pair_count(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind,
                              uint64_t bytes)
 {
-    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, kind);
-    if (RS_UNLIKELY(!pair))
-        pair = rs_pair_add(thread, peer, kind);
+    struct rs_pair_row *pair = rs_pair_of(thread, peer, kind);
     pair->messages++;
     pair->bytes += bytes;
 }

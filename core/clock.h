@@ -22,25 +22,30 @@ uint64_t rs_ticks_per_second(void) RS_SHARED(ticks_per_second);
 /* The ticks between two reads with nothing between them. */
 uint64_t rs_clock_cost(void);
 
-RS_INLINE uint64_t rs_ticks(void)
+/* rs_ticks, for a caller that knows that rs_clock_uses_counter is set. */
+RS_INLINE uint64_t rs_counter_ticks(void)
 {
 #if defined(__x86_64__)
-    if (RS_LIKELY(rs_clock_uses_counter))
-        return __builtin_ia32_rdtsc();
+    return __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
-    if (RS_LIKELY(rs_clock_uses_counter)) {
-        uint64_t value;
-        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
-        return value;
-    }
-#endif
+    uint64_t value;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
+    return value;
+#else
     return rs_nanoseconds();
+#endif
+}
+
+RS_INLINE uint64_t rs_ticks(void)
+{
+    return RS_LIKELY(rs_clock_uses_counter) ? rs_counter_ticks() : rs_nanoseconds();
 }
 
 /* end - start, or 0 if a move between cores made the clock step back. */
 RS_INLINE uint64_t rs_elapsed(uint64_t start, uint64_t end)
 {
-    return end > start ? end - start : 0;
+    uint64_t elapsed;
+    return RS_UNLIKELY(__builtin_sub_overflow(end, start, &elapsed)) ? 0 : elapsed;
 }
 
 #endif

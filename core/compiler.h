@@ -4,6 +4,7 @@
 
 #define RS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RS_NOINLINE __attribute__((noinline))
 #define RS_INLINE static inline __attribute__((always_inline))
 #define RS_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define RS_COUNT_OF(array) (sizeof(array) / sizeof *(array))

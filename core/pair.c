@@ -26,9 +26,7 @@ struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_
 
 void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes)
 {
-    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, RS_PAIR_P2P);
-    if (!pair)
-        pair = rs_pair_add(thread, peer, RS_PAIR_P2P);
+    struct rs_pair_row *pair = rs_pair_of(thread, peer, RS_PAIR_P2P);
     pair->messages--;
     pair->bytes -= bytes;
     site->row->bytes_sent -= bytes;

@@ -86,11 +86,10 @@ static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64
     uint64_t ticks = rs_elapsed(start, end);
     history->last_cost = rs_elapsed(rs_clock_cost() / 2, ticks);
     uint64_t stretch = unexplained(thread, history, start);
-    uint64_t estimate = 0;
-    if (history->planned)
-        estimate = credit(thread, site, history->planned * history->last_cost, start);
+    uint64_t untimed = history->planned - site->polls_to_skip;
+    uint64_t estimate = untimed ? credit(thread, site, untimed * history->last_cost, start) : 0;
 
-    bool quick = stretch + ticks < (history->planned + 1) * history->quick_ticks;
+    bool quick = stretch + ticks < (untimed + 1) * history->quick_ticks;
     history->streak = quick ? history->streak + (history->streak < QUICK_STREAK) : 0;
     history->inside += estimate + ticks;
     history->total += stretch + ticks;
@@ -123,6 +122,7 @@ void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t star
     bool may_skip = empty && history->streak == QUICK_STREAK && site->row->count >= ALWAYS_TIMED &&
                     !rs_observed.calls;
     /* At random, so that the sample cannot fall in step with MPI's own periodic work. */
-    history->planned = may_skip ? (uint32_t)(rs_thread_random(thread) % (2 * MEAN_SKIP + 1)) : 0;
+    history->planned =
+        may_skip ? (uint32_t)(rs_thread_random(thread) >> 32) % (2 * MEAN_SKIP + 1) : 0;
     site->polls_to_skip = history->planned;
 }

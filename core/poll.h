@@ -10,17 +10,15 @@
 /* Whether polls may go untimed at all. */
 extern bool rs_polls_sampled;
 
-/* Whether this poll goes untimed. If so, it is now shown as in flight, and rs_poll_leave_untimed
- * follows; if not, rs_call_enter and rs_poll_leave do. */
-RS_INLINE bool rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *site)
+/* While site->polls_to_skip is not 0, this and rs_poll_leave_untimed may stand for rs_call_enter
+ * and rs_poll_leave. */
+RS_INLINE void rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *site)
 {
-    if (RS_UNLIKELY(!site->polls_to_skip))
-        return false;
+    struct rs_thread_row *state = thread->row;
     site->polls_to_skip--;
-    thread->row->call = site->id;
-    thread->row->peer = RS_PEER_NONE;
-    thread->row->in_call = true;
-    return true;
+    state->call = site->id;
+    state->peer = RS_PEER_NONE;
+    state->in_call = true;
 }
 
 /* Ends the site's untimed stretch at `now`, after a poll that found something. Keeps errno. */
@@ -28,10 +26,11 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
 
 RS_INLINE void rs_poll_leave_untimed(struct rs_thread *thread, struct rs_site *site, bool empty)
 {
-    site->row->count++;
+    struct rs_call_row *row = site->row;
+    row->count++;
     thread->row->in_call = false;
     if (RS_LIKELY(empty))
-        site->row->empty_polls++;
+        row->empty_polls++;
     else
         rs_poll_found_untimed(thread, site, rs_ticks());
 }

@@ -23,10 +23,11 @@ enum { RS_RECENT_REGIONS = 64 };
 /* Never freed: when its thread ends, the next new thread takes it over, clients' state included. */
 struct rs_thread {
     struct rs_thread_row *row;
-    struct rs_region *region; /* the innermost open one, or the root */
+    struct rs_region *region;  /* the innermost open one, or the root */
+    struct rs_site *last_site; /* never NULL */
     struct rs_map sites;
     uint64_t next_tick;    /* when rs_timeline_tick is due */
-    uint64_t draws;        /* random numbers drawn so far */
+    uint64_t draws;        /* the last random number */
     uint64_t overrun;      /* by how much came_from overran */
     uint64_t outside_mark; /* ticks less call_ticks, at the end of the latest collective */
     uint32_t came_from;    /* see struct rs_sample */
@@ -60,10 +61,10 @@ struct rs_thread *rs_thread_claim(struct rs_thread *thread);
 /* Gives back a worker's reserved state that nobody claimed. */
 void rs_thread_release(struct rs_thread *thread);
 
-/* Uniform over 64 bits. */
+/* Uniform over 64 bits; the high ones are the more random. */
 RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)
 {
-    return rs_mix(thread->draws += RS_GOLDEN);
+    return thread->draws = thread->draws * UINT64_C(0xd1342543de82ef95) + 1;
 }
 
 /* The first of all threads, ended ones too. The list only grows, at its head. */

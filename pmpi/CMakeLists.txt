@@ -35,7 +35,8 @@ add_custom_command(
 
 add_library(rankscope_pmpi OBJECT ${generated}
   call.c collective.c comm.c completion.c file.c finish.c gate.c group.c library.c lifecycle.c
-  neighbours.c onesided.c p2p.c plain.c request.c request_table.c state.c symbol.c volume.c world.c)
+  memo.c neighbours.c onesided.c p2p.c plain.c request.c request_table.c state.c symbol.c volume.c
+  world.c)
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)

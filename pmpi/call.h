@@ -10,7 +10,7 @@
 #include "core/poll.h"
 #include "core/sample.h"
 #include "pmpi/gate.h"
-#include "pmpi/state.h"
+#include "pmpi/memo.h"
 #include "pmpi/sync.h"
 
 struct rs_mpi_call {
@@ -19,22 +19,27 @@ struct rs_mpi_call {
     uint64_t start, end; /* 0 while a poll goes untimed */
     uintptr_t outer;
     struct rs_view *view;
+    struct rs_comm_use_row *use; /* the view's */
     int32_t peer;
     bool counted; /* not only followed */
+    bool quick;   /* by rs_mpi_route_quickly; a constant, so each wrapper is compiled for one way */
     /* As given, for a handle that has no view yet. */
     enum rs_handle_kind kind;
     rs_word handle;
     int rank;
 };
 
-RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits)
+RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits,
+                            bool quick)
 {
-    *call = (struct rs_mpi_call){.thread = rs_self,
-                                 .site = site,
-                                 .outer = rs_gate.inside,
-                                 .peer = RS_PEER_NONE,
-                                 .counted = !site->muted};
-    rs_gate.inside = rs_stack_pointer() | ((traits | call->outer) & RS_COMPLETES);
+    call->thread = rs_self;
+    call->site = site;
+    call->start = 0;
+    call->outer = rs_gate.inside;
+    call->peer = RS_PEER_NONE;
+    call->counted = quick || !site->muted;
+    call->quick = quick;
+    rs_gate.inside = rs_stack_pointer() | ((traits | (quick ? 0 : call->outer)) & RS_COMPLETES);
 }
 
 /* Names what the call acts on, and whom it addresses there (MPI_PROC_NULL for nobody). */
@@ -43,28 +48,35 @@ RS_INLINE void rs_on(struct rs_mpi_call *call, enum rs_handle_kind kind, rs_word
     call->kind = kind;
     call->handle = handle;
     call->rank = rank;
-    call->view = rs_view_find(call->thread, kind, handle);
-    if (RS_LIKELY(call->view) && !(__builtin_constant_p(rank) && rank == MPI_PROC_NULL))
-        call->peer = rs_view_peer(call->view, rank);
+    const struct rs_memo *memo = rs_memo_recall(call->thread, call->site, kind, handle, rank);
+    call->view = memo->view;
+    call->use = memo->use;
+    call->peer = memo->peer;
 }
 
 RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
 {
-    call->start =
-        RS_LIKELY(call->counted) ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
+    if (call->quick)
+        call->start = rs_call_enter_by(call->thread, call->site, call->peer, rs_counter_ticks);
+    else
+        call->start =
+            call->counted ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
 }
 
 RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
 {
-    call->end = rs_ticks();
+    call->end = call->quick ? rs_counter_ticks() : rs_ticks();
 }
 
 /* After rs_on and a success, makes sure of the view. */
 RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
 {
     if (RS_UNLIKELY(!call->view)) {
-        call->view = rs_view_adopt(call->thread, call->kind, call->handle);
-        call->peer = rs_view_peer(call->view, call->rank);
+        const struct rs_memo *memo =
+            rs_memo_adopt(call->thread, call->site, call->kind, call->handle, call->rank);
+        call->view = memo->view;
+        call->use = memo->use;
+        call->peer = memo->peer;
     }
 }
 
@@ -75,22 +87,18 @@ RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
     rs_gate.inside = call->outer;
 }
 
-/* A poll's forms of enter, returned and end. */
-RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call)
+/* A poll's forms of enter and end. */
+RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call, bool timed)
 {
-    if (RS_UNLIKELY(!rs_poll_enter_untimed(call->thread, call->site)))
+    if (timed)
         rs_mpi_enter(call);
+    else
+        rs_poll_enter_untimed(call->thread, call->site);
 }
 
-RS_INLINE void rs_mpi_poll_returned(struct rs_mpi_call *call)
+RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool timed, bool empty)
 {
-    if (RS_UNLIKELY(call->start))
-        rs_mpi_returned(call);
-}
-
-RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
-{
-    if (RS_LIKELY(!call->start))
+    if (!timed)
         rs_poll_leave_untimed(call->thread, call->site, empty);
     else if (call->counted)
         rs_poll_leave(call->thread, call->site, call->start, call->end, empty);
@@ -101,8 +109,8 @@ RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
 RS_INLINE void rs_count_on_comm(const struct rs_mpi_call *call)
 {
     if (RS_LIKELY(call->counted)) {
-        call->view->use->count++;
-        call->view->use->ticks += rs_elapsed(call->start, call->end);
+        call->use->count++;
+        call->use->ticks += rs_elapsed(call->start, call->end);
     }
 }
 

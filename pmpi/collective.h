@@ -48,7 +48,7 @@ RS_INLINE void rs_synchronized(const struct rs_mpi_call *call, uint64_t bytes)
 RS_INLINE void rs_collective_done(const struct rs_mpi_call *call, struct rs_volume volume)
 {
     rs_count_on_comm(call);
-    rs_credit_volume(call, call->view->use, volume);
+    rs_credit_volume(call, call->use, volume);
     rs_synchronized(call, volume.sent + volume.received);
 }
 

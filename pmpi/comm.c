@@ -11,7 +11,7 @@
 
 enum { BLOCK_LIMIT = 8192, ID_BITS = 53, WORLD_ID = 0, SELF_SEED = 1 };
 
-_Atomic uint64_t rs_comm_epoch = 1;
+_Atomic uint32_t rs_comm_epoch = 1;
 
 /* Never held while calling MPI, which may be running a callback of the program's under its own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,7 +40,7 @@ static struct rs_comm *exchange(enum rs_handle_kind kind, rs_word handle, struct
     if (before || comm != &removed)
         rs_map_put(&handles, handle, kind, comm);
     if (before && before != &removed) {
-        rs_comm_epoch++;
+        rs_comm_epoch += 2;
         return before;
     }
     return NULL;

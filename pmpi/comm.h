@@ -29,8 +29,13 @@ struct rs_comm {
     struct rs_comm_block *block;
 };
 
-/* Changes whenever a handle may have changed its meaning. */
-extern _Atomic uint64_t rs_comm_epoch;
+/* Changes whenever a handle may have changed its meaning. Always odd. */
+extern _Atomic uint32_t rs_comm_epoch __attribute__((visibility("hidden")));
+
+RS_INLINE uint32_t rs_comm_epoch_now(void)
+{
+    return atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed);
+}
 
 /* Takes over the group of all ranks, and keeps it until rs_comms_end. */
 void rs_comms_begin(MPI_Group world);

@@ -239,9 +239,9 @@ void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status
     account_wait(call, &outcome);
 }
 
-void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses)
+void rs_tested_all(struct rs_thread *thread, int watched, const MPI_Status *statuses)
 {
-    complete_all(call->thread, watched, statuses, &(struct rs_outcome){0});
+    complete_all(thread, watched, statuses, &(struct rs_outcome){0});
 }
 
 void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
@@ -252,10 +252,10 @@ void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, cons
     account_wait(call, &outcome);
 }
 
-void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+void rs_tested_some(struct rs_thread *thread, int watched, int count, const int *indices,
                     const MPI_Status *statuses)
 {
-    complete_some(call->thread, watched, count, indices, statuses, &(struct rs_outcome){0});
+    complete_some(thread, watched, count, indices, statuses, &(struct rs_outcome){0});
 }
 
 static void fail(struct rs_thread *thread, int index)

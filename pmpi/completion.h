@@ -66,12 +66,12 @@ RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, int watched, MPI
 
 /* After a wait or a test: every watched request is complete. */
 void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
-void rs_tested_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
+void rs_tested_all(struct rs_thread *thread, int watched, const MPI_Status *statuses);
 
 /* Those at `indices` are, unless `count` or the index is MPI_UNDEFINED. */
 void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
                     const MPI_Status *statuses);
-void rs_tested_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
+void rs_tested_some(struct rs_thread *thread, int watched, int count, const int *indices,
                     const MPI_Status *statuses);
 
 /* After an error, which may have spared some requests. `statuses` is NULL if there is but one, and

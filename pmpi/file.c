@@ -15,9 +15,9 @@ void rs_file_done(const struct rs_mpi_call *call, enum rs_request_kind kind, MPI
     uint64_t bytes = transferred(rs_bytes(call->thread, count, type), status);
     rs_count_on_comm(call);
     if (kind == RS_REQUEST_WRITE)
-        rs_credit_sent(call, call->view->use, bytes);
+        rs_credit_sent(call, call->use, bytes);
     else
-        rs_credit_received(call, call->view->use, bytes);
+        rs_credit_received(call, call->use, bytes);
 }
 
 void rs_file_posted(const struct rs_mpi_call *call, enum rs_request_kind kind, MPI_Count count,
@@ -62,7 +62,7 @@ void rs_file_ended(const struct rs_mpi_call *call, enum rs_request_kind kind,
     struct rs_comm *file = call->view->comm;
     rs_count_on_comm(call);
     if (file->split_site)
-        credit_later(call->thread, file->split_site, call->view->use, kind,
+        credit_later(call->thread, file->split_site, call->use, kind,
                      transferred(file->split_bytes, status));
     file->split_site = NULL;
 }

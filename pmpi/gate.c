@@ -32,11 +32,12 @@ static struct rs_site *muted_site(struct rs_mpi_function *function)
     return thread ? rs_site_muted(thread, &function->core) : NULL;
 }
 
-static __attribute__((noinline)) struct rs_site *add_site(struct rs_thread *thread,
-                                                          struct rs_function *function,
-                                                          uint64_t key, const void *const *frames,
-                                                          size_t count)
+static struct rs_site *add_site(struct rs_thread *thread, struct rs_mpi_function *called,
+                                uint64_t key, const void *const *frames, size_t count)
 {
+    struct rs_function *function = &called->core;
+    rs_mpi_resolve(&called->next, called->symbol + 1);
+    rs_mpi_resolve(&called->bare, called->symbol);
     /* MPICH's Fortran bindings turn the program's PMPI_* calls into MPI_* calls. */
     if (!rs_record_is_full() && rs_mpi_owns(frames[0])) {
         struct rs_site *muted = rs_site_muted(thread, function);
@@ -46,8 +47,8 @@ static __attribute__((noinline)) struct rs_site *add_site(struct rs_thread *thre
     return rs_site_add(thread, function, key, frames, count);
 }
 
-static __attribute__((noinline)) struct rs_site *
-site_with_callers(struct rs_thread *thread, struct rs_function *function, const void *address)
+static RS_NOINLINE struct rs_site *
+site_with_callers(struct rs_thread *thread, struct rs_mpi_function *function, const void *address)
 {
     RS_SLOW_PATH(NULL);
     int wanted = 1 + (int)rs_setting_number(RS_SETTING_CALLERS);
@@ -64,7 +65,7 @@ site_with_callers(struct rs_thread *thread, struct rs_function *function, const 
         frames[count] = stack[first + count];
         key = rs_mix(key ^ (uintptr_t)frames[count]);
     }
-    struct rs_site *site = rs_site_find(thread, function, key);
+    struct rs_site *site = rs_site_find(thread, &function->core, key);
     return site ? site : add_site(thread, function, key, frames, (size_t)count);
 }
 
@@ -77,9 +78,9 @@ struct rs_site *rs_mpi_site(struct rs_mpi_function *function, const void *addres
     if (RS_UNLIKELY(!thread))
         return NULL;
     if (RS_UNLIKELY(detours & RS_WANTS_CALLERS))
-        return site_with_callers(thread, &function->core, address);
+        return site_with_callers(thread, function, address);
     struct rs_site *site = rs_site_find(thread, &function->core, (uintptr_t)address);
-    return site ? site : add_site(thread, &function->core, (uintptr_t)address, &address, 1);
+    return site ? site : add_site(thread, function, (uintptr_t)address, &address, 1);
 }
 
 RS_INLINE struct rs_site *choose_site(struct rs_mpi_function *function, struct rs_caller caller,

@@ -17,22 +17,32 @@ enum rs_mpi_trait {
 struct rs_mpi_function {
     struct rs_function core;
     const char *symbol;         /* PMPI's */
-    rs_any_function next, bare; /* what our MPI_* and PMPI_* hide, once a call has been routed */
+    rs_any_function next, bare; /* what our MPI_* and PMPI_* hide, once it has a site */
     uint16_t family;            /* from 1; a large-count form shares the plain one's */
     uint16_t traits;
 };
+
+/* Where an entry point was called from. */
+struct rs_caller {
+    const void *address;
+    uintptr_t stack;
+};
+#define RS_CALLER \
+    ((struct rs_caller){__builtin_extract_return_addr(__builtin_return_address(0)), \
+                        (uintptr_t)__builtin_dwarf_cfa()})
 
 extern RS_THREAD_LOCAL struct rs_gate {
     uintptr_t inside;  /* the stack pointer of the innermost wrapper at work, or 0 */
     uintptr_t by_pmpi; /* set by PMPI_* for the wrapper that it goes on to */
     /* A Fortran entry's family and call site, until the binding makes the matching C call. */
-    uint16_t noted;
+    uint32_t noted;
     const void *noted_address;
+    struct rs_caller caller; /* from a quick wrapper to the general one */
 } rs_gate;
 
 /* Reasons why every call must go through rs_mpi_route. */
-enum rs_detour { RS_NOT_LIVE = 1, RS_PAUSED = 2, RS_WANTS_CALLERS = 4 };
-extern uintptr_t rs_detours;
+enum rs_detour { RS_NOT_LIVE = 1, RS_PAUSED = 2, RS_WANTS_CALLERS = 4, RS_SLOW_CLOCK = 8 };
+extern uintptr_t rs_detours __attribute__((visibility("hidden")));
 
 RS_INLINE uintptr_t rs_mpi_detours(void)
 {
@@ -46,15 +56,6 @@ RS_INLINE bool rs_mpi_is_live(void)
 {
     return !(rs_mpi_detours() & RS_NOT_LIVE);
 }
-
-/* Where an entry point was called from. */
-struct rs_caller {
-    const void *address;
-    uintptr_t stack;
-};
-#define RS_CALLER \
-    ((struct rs_caller){__builtin_extract_return_addr(__builtin_return_address(0)), \
-                        (uintptr_t)__builtin_dwarf_cfa()})
 
 RS_INLINE uintptr_t rs_stack_pointer(void)
 {
@@ -94,16 +95,30 @@ struct rs_route rs_mpi_route_anyway(struct rs_mpi_function *function, struct rs_
 /* The site of a call that is not nested, for a thread that may not be attached yet; or NULL. */
 struct rs_site *rs_mpi_site(struct rs_mpi_function *function, const void *address);
 
+/* The route of a counted call from a known site, where nothing unusual is afoot. Otherwise its site
+ * is NULL, nothing has changed, and rs_mpi_route decides. */
 RS_INLINE struct rs_route rs_mpi_route_quickly(struct rs_mpi_function *function,
                                                struct rs_caller caller)
 {
-    const struct rs_thread *thread = rs_self;
-    if (RS_LIKELY(thread && !(rs_gate.inside | rs_gate.by_pmpi | rs_mpi_detours()))) {
-        struct rs_site *site = rs_site_find(thread, &function->core, (uintptr_t)caller.address);
-        if (RS_LIKELY(site))
-            return (struct rs_route){site, function->next};
+    struct rs_thread *thread = rs_self;
+    struct rs_route route = {NULL, function->next};
+    bool direct = !(rs_gate.inside | rs_gate.by_pmpi | rs_mpi_detours());
+    if (RS_UNLIKELY(!direct)) {
+        if (rs_gate.noted != function->family || rs_mpi_detours() || caller.stack > rs_gate.inside)
+            return route;
+        caller.address = rs_gate.noted_address;
+        route.real = rs_gate.by_pmpi ? function->bare : route.real;
     }
-    return rs_mpi_route(function, caller);
+    if (RS_UNLIKELY(!thread))
+        return route;
+    route.site = rs_site_expected(thread, &function->core, (uintptr_t)caller.address);
+    if (RS_UNLIKELY(!route.site))
+        route.site = rs_site_unexpected(thread, &function->core, (uintptr_t)caller.address);
+    if (RS_UNLIKELY(!direct) && route.site) {
+        rs_gate.noted = 0;
+        rs_gate.by_pmpi = false;
+    }
+    return route;
 }
 
 /* Finds what a symbol hides, once. */

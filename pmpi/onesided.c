@@ -11,9 +11,9 @@ void rs_accessed(const struct rs_mpi_call *call, MPI_Count put_count, MPI_Dataty
     uint64_t put = rs_bytes(call->thread, put_count, put_type);
     uint64_t got = rs_bytes(call->thread, got_count, got_type);
     if (put_count != RS_NOTHING)
-        rs_credit_sent(call, call->view->use, put);
+        rs_credit_sent(call, call->use, put);
     if (got_count != RS_NOTHING)
-        rs_credit_received(call, call->view->use, got);
+        rs_credit_received(call, call->use, got);
     if (call->counted)
         rs_pair_count(call->thread, call->peer, RS_PAIR_RMA, put + got);
     rs_notify_message(call, RS_TRANSFER_ONE_SIDED, call->peer, 0, put + got, 0);

@@ -44,15 +44,16 @@ void rs_matched(const struct rs_mpi_call *call, const MPI_Status *status, MPI_Me
     rs_note_envelope(call, matched, status->MPI_TAG);
 }
 
-void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
-                    const MPI_Message *message)
+void rs_poll_probed(struct rs_thread *thread, struct rs_site *site, MPI_Comm comm, int source,
+                    const MPI_Status *status, const MPI_Message *message)
 {
     if (!message && !rs_observed.transfers)
         return;
+    bool timed = rs_observed.calls && !site->muted;
+    struct rs_mpi_call call = {
+        .thread = thread, .site = site, .start = timed ? thread->row->call_start : rs_ticks()};
     rs_on(&call, RS_COMM_HANDLE, (rs_word)comm, source);
     rs_mpi_settle(&call);
-    if (!call.start)
-        call.start = rs_ticks();
     if (message)
         rs_matched(&call, status, *message);
     else

@@ -13,12 +13,15 @@
 #define RS_SENDRECV_STATUS RS_STATUS_IS_STALE
 #endif
 
-RS_INLINE void rs_credit_message(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
-                                 int32_t peer, uint64_t bytes)
+/* Returns the destination's world rank. */
+RS_INLINE int32_t rs_credit_message(const struct rs_mpi_call *call, int dest, uint64_t bytes)
 {
-    rs_credit_sent(call, use, bytes);
-    if (RS_LIKELY(call->counted))
-        rs_pair_count(call->thread, peer, RS_PAIR_P2P, bytes);
+    const struct rs_memo *memo = rs_memo_dest(call->thread, call->site, dest);
+    struct rs_pair_row *pair = memo->pair;
+    pair->messages++;
+    pair->bytes += bytes;
+    rs_credit_sent(call, call->use, bytes);
+    return memo->dest_peer;
 }
 
 /* Tells observers of a blocking call's message. */
@@ -47,15 +50,15 @@ RS_INLINE void rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Data
 {
     if (RS_UNLIKELY(dest == MPI_PROC_NULL))
         return;
-    int32_t peer = dest == call->rank ? call->peer : rs_view_peer(call->view, dest);
-    uint64_t bytes = rs_bytes(call->thread, count, type);
-    rs_credit_message(call, call->view->use, peer, bytes);
+    uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
+    int32_t peer = rs_credit_message(call, dest, bytes);
     rs_notify_message(call, RS_TRANSFER_SEND, peer, tag, bytes, flags);
 }
 
 RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *status)
 {
-    return call->peer == RS_PEER_ANY ? rs_view_peer(call->view, status->MPI_SOURCE) : call->peer;
+    return RS_UNLIKELY(call->peer == RS_PEER_ANY) ? rs_view_peer(call->view, status->MPI_SOURCE)
+                                                  : call->peer;
 }
 
 RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *status)
@@ -64,7 +67,7 @@ RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *sta
         return;
     uint64_t bytes = rs_status_bytes(status);
     int32_t sender = rs_sender(call, status);
-    rs_credit_received(call, call->view->use, bytes);
+    rs_credit_received(call, call->use, bytes);
     rs_sample_receive(call, sender, bytes);
     rs_notify_message(call, RS_TRANSFER_RECEIVE, sender, status->MPI_TAG, bytes, 0);
 }
@@ -90,14 +93,14 @@ RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, M
         rs_request_forget((rs_word)handle);
         return;
     }
-    uint64_t bytes = rs_bytes(call->thread, count, type);
+    uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
     struct rs_request *request =
         rs_request_new(call, (rs_word)handle, RS_REQUEST_SEND, flags, bytes);
     if (flags & RS_PERSISTENT) {
         rs_note_envelope(call, request, tag);
         return;
     }
-    rs_credit_message(call, request->use, call->peer, bytes);
+    rs_credit_message(call, call->rank, bytes);
     if (RS_UNLIKELY(rs_observed.transfers)) {
         rs_note_envelope(call, request, tag);
         rs_notify_request(call->thread, request, true);
@@ -111,9 +114,10 @@ RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count
         rs_request_forget((rs_word)handle);
         return;
     }
-    struct rs_request *request = rs_request_new(call, (rs_word)handle, RS_REQUEST_RECEIVE, flags,
-                                                rs_bytes(call->thread, count, type));
-    if (call->peer == RS_PEER_ANY && !call->view->has_world_ranks) {
+    struct rs_request *request =
+        rs_request_new(call, (rs_word)handle, RS_REQUEST_RECEIVE, flags,
+                       rs_memo_bytes(call->thread, call->site, count, type));
+    if (RS_UNLIKELY(call->peer == RS_PEER_ANY) && !call->view->has_world_ranks) {
         request->held = call->view->comm;
         rs_comm_hold(request->held);
     }
@@ -124,9 +128,9 @@ RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count
 /* A blocking probe found a message. */
 void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status);
 
-/* A poll found one. These two need no rs_on. `message` is NULL unless it was also matched. */
-void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
-                    const MPI_Message *message);
+/* A poll found one. It needs no rs_on. `message` is NULL unless it was also matched. */
+void rs_poll_probed(struct rs_thread *thread, struct rs_site *site, MPI_Comm comm, int source,
+                    const MPI_Status *status, const MPI_Message *message);
 
 /* MPI_Mprobe took a message for a later receive. */
 void rs_matched(const struct rs_mpi_call *call, const MPI_Status *status, MPI_Message message);

@@ -13,6 +13,8 @@ rs_any_function rs_plain_enter(struct rs_plain_call *call, struct rs_mpi_functio
                                struct rs_caller caller, uintptr_t stack)
 {
     struct rs_route route = rs_mpi_route_quickly(function, caller);
+    if (RS_UNLIKELY(!route.site))
+        route = rs_mpi_route(function, caller);
     enter(call, route.site, stack);
     return route.real;
 }

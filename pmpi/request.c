@@ -24,8 +24,10 @@ static void start(const struct rs_mpi_call *call, struct rs_request *request)
     } else {
         request->order = rs_state_of(call->thread)->posts++;
     }
-    if (request->kind == RS_REQUEST_SEND)
-        rs_credit_message(call, request->use, request->peer, request->bytes);
+    if (request->kind == RS_REQUEST_SEND && call->counted) {
+        rs_credit_sent(call, request->use, request->bytes);
+        rs_pair_count(call->thread, request->peer, RS_PAIR_P2P, request->bytes);
+    }
     if (rs_observed.transfers && request->kind != RS_REQUEST_RECEIVE)
         rs_notify_request(call->thread, request, true);
 }

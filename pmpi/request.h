@@ -49,10 +49,10 @@ struct rs_request_table {
         struct rs_request *_Atomic request;
     } entries[];
 };
-extern struct rs_request_table *_Atomic rs_request_table;
+extern struct rs_request_table *_Atomic rs_request_table __attribute__((visibility("hidden")));
 
 /* Whether threads may be in MPI at once. */
-extern bool rs_threads_overlap;
+extern bool rs_threads_overlap __attribute__((visibility("hidden")));
 
 /* False without memory. */
 bool rs_requests_begin(void);
@@ -101,7 +101,7 @@ RS_INLINE struct rs_request *rs_request_new(const struct rs_mpi_call *call, rs_w
     request->peer = call->peer;
     request->site = call->site;
     request->thread = call->thread;
-    request->use = call->view->use;
+    request->use = call->use;
     request->held = NULL;
     request->bytes = bytes;
     rs_request_set_active(request, !(flags & RS_PERSISTENT));

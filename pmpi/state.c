@@ -65,7 +65,7 @@ static struct rs_view *view_of(struct rs_thread *thread, uint64_t kind, rs_word 
 
 struct rs_view *rs_view_refresh(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle)
 {
-    uint64_t epoch = rs_comm_epoch;
+    uint32_t epoch = rs_comm_epoch;
     struct rs_comm *comm = rs_comm_find(kind, handle);
     struct rs_view *view = comm ? view_of(thread, kind, handle, comm) : NULL;
     if (view)

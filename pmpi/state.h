@@ -7,7 +7,7 @@
 
 /* A thread's view of a communicator, window or file. */
 struct rs_view {
-    uint64_t epoch; /* at which it was last known to be right */
+    uint32_t epoch; /* at which it was last known to be right */
     struct rs_comm *comm;
     struct rs_comm_use_row *use;
     unsigned peer_count;
@@ -34,6 +34,7 @@ struct rs_mpi_state {
     struct rs_view unknown_view;
     struct rs_comm unknown_comm;
     struct rs_comm_use_row lost_use;
+    struct rs_pair_row lost_pair;
 };
 
 /* Makes thread->client[RS_CLIENT_MPI]. False without memory. */
@@ -54,8 +55,7 @@ RS_INLINE struct rs_view *rs_view_find(struct rs_thread *thread, enum rs_handle_
                                        rs_word handle)
 {
     struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, handle, kind);
-    if (RS_LIKELY(view &&
-                  view->epoch == atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed)))
+    if (RS_LIKELY(view && view->epoch == rs_comm_epoch_now()))
         return view;
     return rs_view_refresh(thread, kind, handle);
 }
@@ -81,13 +81,18 @@ RS_INLINE int32_t rs_view_peer(struct rs_view *view, int rank)
 /* This thread's totals for the communicator with that block. Never NULL. */
 struct rs_comm_use_row *rs_use_row(struct rs_thread *thread, uint32_t block_id);
 
+RS_INLINE struct rs_type_slot *rs_type_slot_of(const struct rs_thread *thread, MPI_Datatype type)
+{
+    return &rs_state_of(thread)
+                ->types[(rs_word)type * RS_GOLDEN / (UINT64_MAX / RS_TYPE_SLOTS + 1)];
+}
+
 /* The size of a buffer that MPI has accepted. With no elements, the type may be invalid. */
 RS_INLINE uint64_t rs_bytes(const struct rs_thread *thread, MPI_Count count, MPI_Datatype type)
 {
     if (RS_UNLIKELY(count <= 0))
         return 0;
-    uint64_t index = (rs_word)type * RS_GOLDEN / (UINT64_MAX / RS_TYPE_SLOTS + 1);
-    struct rs_type_slot *slot = &rs_state_of(thread)->types[index];
+    struct rs_type_slot *slot = rs_type_slot_of(thread, type);
     bool known = slot->type == type && slot->size >= 0;
     return (uint64_t)count *
            (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type));

@@ -34,7 +34,7 @@ RS_INLINE struct rs_volume rs_no_data(void)
 RS_INLINE struct rs_volume rs_allreduce(const struct rs_mpi_call *call, MPI_Count count,
                                         MPI_Datatype type)
 {
-    uint64_t bytes = rs_bytes(call->thread, count, type);
+    uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
     return (struct rs_volume){bytes, bytes};
 }
 

@@ -42,6 +42,7 @@ static void join(MPI_Group world, bool spawned)
     joined = true;
     bool can_measure = rs_record && rs_requests_begin();
     rs_mpi_set_detour(RS_WANTS_CALLERS, rs_setting_number(RS_SETTING_CALLERS));
+    rs_mpi_set_detour(RS_SLOW_CLOCK, !rs_clock_uses_counter);
     rs_runtime_join(&place);
     rs_mpi_set_detour(RS_NOT_LIVE, !can_measure);
 }

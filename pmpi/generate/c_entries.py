@@ -55,16 +55,15 @@ def forwarding(function: Function) -> list[str]:
     ]
 
 
-def preparation(function: Function, rule: Rule) -> list[str]:
+def preparation(function: Function, rule: Rule, quick: bool) -> list[str]:
     named = rule.names(function)
     lines = [
         "struct rs_mpi_call this_call, *const call = &this_call;",
-        f"rs_mpi_begin(call, route.site, {traits(rule)});",
-        *(
-            f"{function.types[at]} {name} = ({function.types[at]})a{at};"
-            for at, name in named.items()
-        ),
+        f"rs_mpi_begin(call, route.site, {traits(rule)}, {int(quick)});",
     ]
+    for position, name in named.items():
+        kind = function.types[position]
+        lines.append(f"{kind} {name} = ({kind})a{position};")
     if "status" in named.values():
         lines += ["MPI_Status spare;", "rs_need_status(&status, &spare);"]
     for text in rule.texts("on"):
@@ -73,7 +72,7 @@ def preparation(function: Function, rule: Rule) -> list[str]:
     return lines + [f"{text};" for text in rule.texts("before")]
 
 
-def measurement(function: Function, rule: Rule) -> list[str]:
+def measurement(function: Function, rule: Rule, timed: str) -> list[str]:
     arguments = words(len(function.types))
     for position, name in rule.names(function).items():
         arguments[position] = f"(rs_word){name}"
@@ -83,22 +82,20 @@ def measurement(function: Function, rule: Rule) -> list[str]:
     failed = [f"{text};" for text in rule.texts("failed")]
     outcome = ["if (RS_LIKELY(error == MPI_SUCCESS)) {", *after, "} else {", *failed, "}"]
     if rule.category != "POLL":
-        return [
-            "rs_mpi_enter(call);",
-            real,
-            "rs_mpi_returned(call);",
-            *outcome,
-            "rs_mpi_end(call);",
-        ]
+        steps = ["rs_mpi_enter(call);", real, "rs_mpi_returned(call);", *outcome]
+        return [*steps, "rs_mpi_end(call);", "return (rs_word)error;"]
     return [
-        "rs_mpi_enter_poll(call);",
+        f"const bool timed = {timed};",
+        "rs_mpi_enter_poll(call, timed);",
         real,
-        "rs_mpi_poll_returned(call);",
-        f"bool empty = error == MPI_SUCCESS && ({rule.texts('empty')[0]});",
-        "if (RS_UNLIKELY(!empty)) {",
-        *outcome,
+        "if (timed) rs_mpi_returned(call);",
+        f"if (RS_LIKELY(error == MPI_SUCCESS && ({rule.texts('empty')[0]}))) {{",
+        "rs_mpi_end_poll(call, timed, true);",
+        "return MPI_SUCCESS;",
         "}",
-        "rs_mpi_end_poll(call, empty);",
+        *outcome,
+        "rs_mpi_end_poll(call, timed, false);",
+        "return (rs_word)error;",
     ]
 
 
@@ -106,32 +103,48 @@ def traits(rule: Rule | None) -> str:
     return " | ".join(rule.texts("trait") if rule else []) or "0"
 
 
+def definition(name: str, count: int, lines: list[str]) -> str:
+    body = "\n    ".join(lines)
+    return f"\nstatic RS_NOINLINE rs_word {name}({signature(count)})\n{{\n    {body}\n}}\n"
+
+
+def general_body(function: Function, rule: Rule, caller: str) -> list[str]:
+    return [
+        f"struct rs_route route = rs_mpi_route(&rs_MPI_{function.name}, {caller});",
+        "if (!route.site) {",
+        *forwarding(function),
+        "}",
+        *preparation(function, rule, quick=False),
+        *measurement(function, rule, timed="!route.site->polls_to_skip"),
+    ]
+
+
+def quick_body(function: Function, rule: Rule) -> list[str]:
+    lines = [
+        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, RS_CALLER);",
+        "if (RS_UNLIKELY(!route.site)) {",
+        "rs_gate.caller = RS_CALLER;",
+        f"return general_{function.name}({', '.join(words(len(function.types)))});",
+        "}",
+    ]
+    untimed = [*preparation(function, rule, quick=True), *measurement(function, rule, "false")]
+    if rule.category == "POLL":
+        lines += ["if (RS_LIKELY(route.site->polls_to_skip)) {", *untimed, "}"]
+    return [*lines, *preparation(function, rule, quick=True), *measurement(function, rule, "true")]
+
+
 def ruled(function: Function, rule: Rule) -> str:
     name, count = function.name, len(function.types)
     if rule.texts("whole"):
         count = LIFECYCLE_ARGUMENTS
         arguments = f"(rs_word[]){{{', '.join(words(count))}}}"
-        lines = [f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"]
+        whole = f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"
+        text = definition(f"wrap_{name}", count, [whole])
+    elif name in rule.texts("quick"):
+        text = definition(f"general_{name}", count, general_body(function, rule, "rs_gate.caller"))
+        text += definition(f"wrap_{name}", count, quick_body(function, rule))
     else:
-        lines = [
-            f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{name}, RS_CALLER);",
-            "if (RS_UNLIKELY(!route.site)) {",
-            *forwarding(function),
-            "}",
-            *preparation(function, rule),
-            *measurement(function, rule),
-            "return (rs_word)error;",
-        ]
-    body = "\n    ".join(lines)
-    return f"""
-static __attribute__((noinline)) rs_word wrap_{name}({signature(count)})
-{{
-    {body}
-}}
-{exported(f"MPI_{name}", f"wrap_{name}")}
-static rs_word bare_{name}({signature(count)})
-{{
-    rs_gate.by_pmpi = true;
-    return wrap_{name}({", ".join(words(count))});
-}}
-{exported(f"PMPI_{name}", f"bare_{name}")}"""
+        text = definition(f"wrap_{name}", count, general_body(function, rule, "RS_CALLER"))
+    bare = ["rs_gate.by_pmpi = true;", f"return wrap_{name}({', '.join(words(count))});"]
+    text += definition(f"bare_{name}", count, bare)
+    return text + exported(f"MPI_{name}", f"wrap_{name}") + exported(f"PMPI_{name}", f"bare_{name}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from header import Function
 
-CLAUSE = re.compile(r"^    (on|before|after|failed|empty|moves|trait|whole) +", re.MULTILINE)
+CLAUSE = re.compile(r"^    (on|before|after|failed|empty|moves|trait|quick|whole) +", re.MULTILINE)
 
 
 @dataclass(frozen=True)

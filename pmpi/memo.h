@@ -1,0 +1,71 @@
+/* What a site's last call named. Most sites name the same again, and then need no lookup. */
+#ifndef RS_PMPI_MEMO_H
+#define RS_PMPI_MEMO_H
+
+#include "core/call.h"
+#include "pmpi/state.h"
+
+struct __attribute__((may_alias)) rs_memo {
+    rs_word handle;
+    uint32_t epoch; /* 0 unless the handle is known */
+    int rank;
+    struct rs_view *view; /* NULL for an unknown handle */
+    struct rs_comm_use_row *use;
+    int32_t peer; /* of the rank */
+    /* The destination of the last message on that handle, unless pair is NULL. */
+    int dest;
+    struct rs_pair_row *pair;
+    int32_t dest_peer;
+    /* The last predefined type. */
+    uint32_t type_size;
+    MPI_Datatype type;
+};
+_Static_assert(sizeof(struct rs_memo) <= RS_SITE_MEMO_WORDS * sizeof(uint64_t), "it fits a site");
+
+RS_INLINE struct rs_memo *rs_memo_of(struct rs_site *site)
+{
+    return (struct rs_memo *)site->memo;
+}
+
+/* Slow paths of the functions below. */
+void rs_memo_renew(struct rs_thread *thread, struct rs_site *site, enum rs_handle_kind kind,
+                   rs_word handle, int rank);
+void rs_memo_renew_dest(struct rs_thread *thread, struct rs_site *site, int dest);
+uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
+                            MPI_Datatype type);
+
+RS_INLINE const struct rs_memo *rs_memo_recall(struct rs_thread *thread, struct rs_site *site,
+                                               enum rs_handle_kind kind, rs_word handle, int rank)
+{
+    const struct rs_memo *memo = rs_memo_of(site);
+    if (RS_UNLIKELY(memo->handle != handle || memo->rank != rank ||
+                    memo->epoch != rs_comm_epoch_now()))
+        rs_memo_renew(thread, site, kind, handle, rank);
+    return memo;
+}
+
+/* For an unknown handle that MPI has just accepted. Its view is not NULL. */
+const struct rs_memo *rs_memo_adopt(struct rs_thread *thread, struct rs_site *site,
+                                    enum rs_handle_kind kind, rs_word handle, int rank);
+
+/* For a message on the handle that was recalled. A muted site's pair leads nowhere. */
+RS_INLINE const struct rs_memo *rs_memo_dest(struct rs_thread *thread, struct rs_site *site,
+                                             int dest)
+{
+    const struct rs_memo *memo = rs_memo_of(site);
+    if (RS_UNLIKELY(memo->dest != dest || !memo->pair))
+        rs_memo_renew_dest(thread, site, dest);
+    return memo;
+}
+
+/* As rs_bytes. */
+RS_INLINE uint64_t rs_memo_bytes(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
+                                 MPI_Datatype type)
+{
+    const struct rs_memo *memo = rs_memo_of(site);
+    if (RS_LIKELY(memo->type == type))
+        return (uint64_t)count * memo->type_size;
+    return rs_memo_renew_type(thread, site, count, type);
+}
+
+#endif
