@@ -271,17 +271,17 @@ struct rs_comm_use_row {
     uint64_t bytes_recv_elsewhere;
 };
 
-/* One blocking call that may have waited for another rank: a collective, a receive or probe, or an
- * MPI_Wait* that completed either (of several, a collective, else the largest receive,
+/* One blocking call that may have waited for another rank: a collective, a send, a receive or
+ * probe, or an MPI_Wait* that completed either (of several, a collective, else the largest receive,
  * with the bytes of all). */
 struct rs_sample {
     /* Uniform over 64 bits. For a collective it comes from the communicator's id and the call's
      * sequence number on it, so the same call has the same key on every member. */
     uint64_t key;
     uint64_t ticks;
-    uint64_t bytes;     /* received; for a collective, sent and received */
+    uint64_t bytes;     /* of the message; for a collective, sent and received */
     int32_t members;    /* a collective's ranks, of both groups; 0 for a receive */
-    int32_t peer;       /* the sender, or a collective's root: a world rank or RS_PEER_* */
+    int32_t peer;       /* the other end, or a collective's root: a world rank or RS_PEER_* */
     uint32_t came_from; /* the region row that most overran its own best time outside calls since
                            the thread's previous collective, or 0; may be a later block */
     uint32_t

@@ -135,8 +135,8 @@ RS_INLINE void rs_credit_received(const struct rs_mpi_call *call, struct rs_comm
 
 void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer);
 
-/* Offers a call that waited for a message from `sender`. */
-RS_INLINE void rs_sample_receive(const struct rs_mpi_call *call, int32_t sender, uint64_t bytes)
+/* Offers a call that may have waited for the other end of a message. */
+RS_INLINE void rs_sample_message(const struct rs_mpi_call *call, int32_t peer, uint64_t bytes)
 {
     uint64_t key = rs_thread_random(call->thread);
     if (rs_sample_wanted(call->site, key))
@@ -144,7 +144,7 @@ RS_INLINE void rs_sample_receive(const struct rs_mpi_call *call, int32_t sender,
                        &(struct rs_sample){.key = key,
                                            .ticks = rs_elapsed(call->start, call->end),
                                            .bytes = bytes,
-                                           .peer = sender});
+                                           .peer = peer});
 }
 
 /* Offers a call that waited for the collective with that number on that communicator. */

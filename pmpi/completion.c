@@ -229,7 +229,7 @@ RS_INLINE void account_wait(const struct rs_mpi_call *call, const struct rs_outc
         rs_sample_collective(call, outcome->comm, outcome->number, outcome->members, outcome->peer,
                              outcome->bytes);
     else if (outcome->received)
-        rs_sample_receive(call, outcome->peer, outcome->bytes);
+        rs_sample_message(call, outcome->peer, outcome->bytes);
 }
 
 void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses)

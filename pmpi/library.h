@@ -22,8 +22,9 @@ _Static_assert(sizeof(rs_word) == sizeof(MPI_Count), "Rankscope needs a 64-bit m
 #define RS_OPEN_MPI_HANDLES(X) \
     X(ompi_mpi_comm_world) \
     X(ompi_mpi_comm_self) \
-    X(ompi_mpi_comm_null) X(ompi_mpi_byte) X(ompi_mpi_int64_t) X(ompi_mpi_datatype_null) \
-        X(ompi_mpi_op_max) X(ompi_mpi_op_no_op) X(ompi_request_null) X(ompi_message_no_proc) \
+    X(ompi_mpi_comm_null) \
+    X(ompi_mpi_byte) X(ompi_mpi_int64_t) X(ompi_mpi_datatype_null) X(ompi_mpi_op_max) \
+        X(ompi_mpi_op_no_op) X(ompi_request_null) X(ompi_message_no_proc) \
             X(ompi_mpi_errors_return) X(ompi_mpi_info_null)
 #define RS_DECLARE_HANDLE(name) extern void *rs_##name;
 RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
@@ -35,7 +36,8 @@ RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
 #define RS_MPI_3_FUNCTIONS(X) \
     X(Cart_shift) \
     X(Cartdim_get) \
-    X(Comm_create) X(Comm_create_keyval) X(Comm_free) X(Comm_free_keyval) X(Comm_get_errhandler) \
+    X(Comm_create) \
+    X(Comm_create_keyval) X(Comm_free) X(Comm_free_keyval) X(Comm_get_errhandler) \
         X(Errhandler_free) X(Error_class) X(Comm_get_name) X(Comm_get_parent) X(Comm_group) \
             X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_attr) \
                 X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \

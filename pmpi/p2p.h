@@ -45,14 +45,28 @@ RS_INLINE void rs_notify_message(const struct rs_mpi_call *call, enum rs_transfe
 /* Tells observers that a send or collective has started, or is done. */
 void rs_notify_request(struct rs_thread *thread, const struct rs_request *request, bool starting);
 
-RS_INLINE void rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type, int dest,
-                       int tag, unsigned flags)
+/* Returns the bytes. */
+RS_INLINE uint64_t rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
+                           int dest, int tag, unsigned flags)
 {
     if (RS_UNLIKELY(dest == MPI_PROC_NULL))
-        return;
+        return 0;
     uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
     int32_t peer = rs_credit_message(call, dest, bytes);
     rs_notify_message(call, RS_TRANSFER_SEND, peer, tag, bytes, flags);
+    return bytes;
+}
+
+/* A call that only sends may wait for its receiver, unless the message is small enough to buffer.
+ */
+RS_INLINE void rs_sent_blocking(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
+                                int tag, unsigned flags)
+{
+    enum { ALWAYS_BUFFERED = 256 };
+    rs_count_on_comm(call);
+    uint64_t bytes = rs_sent(call, count, type, call->rank, tag, flags);
+    if (bytes > ALWAYS_BUFFERED || (flags & RS_SYNCHRONOUS && call->rank != MPI_PROC_NULL))
+        rs_sample_message(call, call->peer, bytes);
 }
 
 RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *status)
@@ -68,7 +82,7 @@ RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *sta
     uint64_t bytes = rs_status_bytes(status);
     int32_t sender = rs_sender(call, status);
     rs_credit_received(call, call->use, bytes);
-    rs_sample_receive(call, sender, bytes);
+    rs_sample_message(call, sender, bytes);
     rs_notify_message(call, RS_TRANSFER_RECEIVE, sender, status->MPI_TAG, bytes, 0);
 }
 

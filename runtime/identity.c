@@ -105,8 +105,26 @@ void rs_identify_run(void)
         *run = '_';
 }
 
+void rs_presume_rank(void)
+{
+    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    for (size_t index = 0; index < RS_COUNT_OF(launchers); index++) {
+        long rank = strtol(variable(launchers[index][0]), NULL, 10);
+        long size = strtol(variable(launchers[index][1]), NULL, 10);
+        if (rank >= 0 && rank < size && size <= INT32_MAX) {
+            rs_record->world_size = (int32_t)size;
+            rs_record->rank = (int32_t)rank;
+            return;
+        }
+    }
+}
+
 void rs_identify_lone_process(void)
 {
+    rs_record->rank = 0;
+    rs_record->world_size = 1;
     uint64_t hash = rs_hash(hash_string(rs_nanoseconds(), rs_record->host), (uint64_t)getpid());
     char *run = rs_record->run;
     size_t kept = getenv("SLURM_JOB_ID") ? strspn(run, "0123456789.") : 0;

@@ -119,6 +119,8 @@ struct rs_thread *rs_runtime_attach(void)
 bool rs_runtime_start(void)
 {
     pthread_once(&started, start);
+    if (phase == MEASURING && !joined)
+        rs_presume_rank();
     return rs_runtime_enabled();
 }
 
