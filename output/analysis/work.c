@@ -45,7 +45,7 @@ static struct rs_task *credit(struct rs_ledger *ledger, rs_text name, double sec
         ledger->shares[ledger->share_count++].task = number;
         task->name = name;
         task->open = true;
-        task->open_seconds = 0;
+        task->open_seconds = task->open_longest = 0;
         task->open_entries = 0;
     }
     task->open_seconds += seconds;
@@ -71,6 +71,7 @@ static void close_rank(struct rs_ledger *ledger, double work)
             task->most = seconds;
             task->busiest = (uint32_t)ledger->ranks;
             task->entries = task->open_entries;
+            task->function = task->open_function;
         }
         if (seconds > work / SHARES_KEPT && kept - first < SHARES_KEPT)
             ledger->shares[kept++] = (struct rs_share){number, (float)seconds};
@@ -123,7 +124,11 @@ void rs_work_add(struct rs_work *work, const struct rs_rank *rank, int32_t threa
         }
         struct rs_task *task =
             credit(&work->stretches, call->place.site, call->time_before - spinning, call->count);
-        task->function = call->function;
+        if (call->time_before - spinning >=
+            task->open_longest) { /* a line may make several calls */
+            task->open_longest = call->time_before - spinning;
+            task->open_function = call->function;
+        }
         task->source = call->place.caller;
     }
     size_t position = work->regions.ranks;

@@ -8,7 +8,7 @@
 /* A region without those nested in it, or the stretches that one call site ends. */
 struct rs_task {
     rs_text name;     /* the region's path (empty outside all regions), or the site */
-    rs_text function; /* of a site, the MPI function */
+    rs_text function; /* of a site, the MPI function that ends most of it on the busiest rank */
     rs_text source;   /* a region's "file:line", or the function around a site; may be empty */
     double total;     /* seconds, over all ranks */
     double most;      /* of one rank */
@@ -16,6 +16,8 @@ struct rs_task {
     uint64_t entries; /* on that rank */
 
     double open_seconds; /* of the rank that is being added */
+    double open_longest; /* of its call rows */
+    rs_text open_function;
     uint64_t open_entries;
     bool open;
 };

@@ -42,11 +42,13 @@ def test_the_tutorial_leads_from_the_finding_to_the_fix(job, tmp_path):
         r"^radius: .*", PAGE, re.MULTILINE
     )
     before, after = (rankscope.load(job.directory / name) for name in ("before.h5", "after.h5"))
-    finding = before.findings.iloc[0]
-    assert (finding["kind"], finding["ranks"], finding["region"]) == ("straggler", [0], "forces")
+    finding = before.findings.query("region == 'forces'").iloc[0]
+    assert (finding["kind"], finding["ranks"]) == ("straggler", [0])
     assert f"MPI_Allreduce at {finding['site']}" in PAGE
     assert after.meta["load_balance"] > before.meta["load_balance"]
-    assert "findings in A: straggler" in result.stdout
+    diff = result.stdout.partition("B  after.h5")[2]
+    assert "forces" in diff
+    assert "straggler" in diff
 
 
 def test_the_halo_example_shows_its_corner(job):
