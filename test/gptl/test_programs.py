@@ -200,12 +200,13 @@ def test_gptl_coz_hooks_and_mpi_make_one_tree(build, job, report):
     result = job.mpirun(program, preload=False)
     profile, names = result.profile, ["main", "total", "step", "dynamics", "reduce", "global sum"]
     tree = {"/".join(names[:depth]): 1 if depth < 3 else 5 for depth in range(1, len(names) + 1)}
+    tree |= {"main/total/step/wrapper": 5, "main/total/step/dynamics/wrapper": 5}
     assert regions_of(profile, rank=0) == regions_of(profile, rank=1) == tree
     calls = totals(profile.calls.query("function == 'MPI_Allreduce'"), ["region", "site"])
     assert calls == {("/".join(names), line_of(source, "MPI_Allreduce")): [10, 640, 640]}
     assert totals(profile.progress, "name", ["count"]) == {"request": [10], "steps": [10]}
     assert not result.warnings
 
-    deepest = list(report(job.directory / "timing.000001").calls().items())[len(names)]
     path = r"main/total/step/dynamics/together\+0x\w+/global sum/MPI_Allreduce"
-    assert re.fullmatch(path, deepest[0]) and deepest[1] == 5
+    timers = report(job.directory / "timing.000001").calls()
+    assert [count for name, count in timers.items() if re.fullmatch(path, name)] == [5]

@@ -5,6 +5,12 @@
 
 static double field[8];
 
+/* As in a model's timing module, a timer may outlive the function that starts it. */
+__attribute__((noinline)) void wrapper(int (*call)(const char *), const char *name)
+{
+    call(name);
+}
+
 static __attribute__((noinline)) void reduce(void)
 {
     GPTLstart("global sum");
@@ -15,9 +21,9 @@ static __attribute__((noinline)) void reduce(void)
 __attribute__((noinline)) void step(void)
 {
     COZ_BEGIN("request");
-    GPTLstart("dynamics");
+    wrapper(GPTLstart, "dynamics");
     reduce();
-    GPTLstop("dynamics");
+    wrapper(GPTLstop, "dynamics");
     COZ_END("request");
     COZ_PROGRESS_NAMED("steps");
 }
