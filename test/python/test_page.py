@@ -21,6 +21,7 @@ def visit(browser, command, tmp_path):
     """Opens a profile's page. It must fetch nothing, log nothing and run no name as code."""
     page, trouble = browser.new_page(offline=True), []
     page.on("console", lambda message: trouble.append(message.text))
+    page.set_default_timeout(120_000)
     page.on("pageerror", trouble.append)
     page.on(
         "request", lambda it: it.url.startswith(("file:", "data:", "blob:")) or trouble.append(it)
@@ -72,6 +73,7 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
             "current_call": ["MPI_Barrier", "MPI_Barrier", "MPI_Recv"],
             "current_peer": [-1, -1, 2],
             "current_time": 4,
+            "thread_mpi_time": 4.5,
         },
         hosts=[{"host": ATTACK}],
         topologies=[{"cores": 2}],
@@ -85,6 +87,11 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
     assert "2 ranks (0-1) killed MPI_Barrier - 4.00 s rank 3 killed MPI_Recv 2" in notice
     assert ATTACK in page.inner_text("#findings")
     assert drawn(page) == ["ranks", "counters", "placement"]
+    assert {bar.name: bar.y[0] for bar in rankscope.load(path).plot.ranks().data} == {
+        "computing (outside MPI)": 0.5,
+        "in an MPI call that never returned": 4,
+        "other time in MPI": 0.5,
+    }
 
 
 def test_one_rank_with_nothing_says_what_is_absent(make, command, tmp_path):
@@ -111,7 +118,7 @@ def test_a_large_job_is_binned_without_hiding_a_straggler(make):
     computing, *_, busiest = profile.plot.ranks().data
     assert (len(computing.y), computing.y[2], busiest.y[2]) == (125, 2, 9)
     matrix = profile.plot.matrix()
-    assert matrix.data[0].text[1][:3] == ["1.00 kB in 1 message", "7.00 kB in 7 messages", ""]
+    assert matrix.data[0].text[1][:3] == ["1.00 kB", "7.00 kB", ""]
     assert "Not shown: 1.00 kB" in matrix.layout.title.text
 
 

@@ -7,10 +7,12 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import text
-from .aggregate import EXACT, joined_quality
+from .aggregate import BEYOND_WALL_TIME, EXACT, joined_quality
 from .ranges import format_ranges
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .profile import Profile
 
 ENDINGS = {
@@ -18,6 +20,14 @@ ENDINGS = {
     "aborted": "The job was ended by MPI_Abort",
     "exited": "The job exited without calling MPI_Finalize",
     "killed": "The job was killed or crashed before it finished",
+}
+MARKS = {
+    "time_estimated": "only a sample of the calls was timed",
+    "bytes_estimated": "MPI did not tell what arrived",
+    "folded": "rows beyond a limit were summed into one",
+    "throttled": "a tiny, frequent function was no longer timed",
+    "dropped": "some measurements were lost",
+    "open": "the region had not ended when the record did",
 }
 
 
@@ -80,10 +90,11 @@ def headlines(profile: Profile) -> list[Headline]:
 def facts(profile: Profile) -> dict[str, str]:
     meta = profile.meta
     slurm = [f"{name[6:]} {value}" for name, value in meta.items() if name.startswith("slurm_")]
+    ranks, hosts = text.plural(meta["world_size"], "rank"), text.plural(meta["host_count"], "host")
     known = {
         "Command": meta["command"],
         "Started": meta.get("date"),
-        "Size": f"{text.plural(meta['world_size'], 'rank')} on {text.plural(meta['host_count'], 'host')}",
+        "Size": f"{ranks} on {hosts}",
         "Hosts": meta.get("hosts"),
         "Core-hours": text.number(meta.get("core_hours", math.nan)),
         "Largest rank's memory": text.size(profile.ranks["max_rss"].max()),
@@ -104,6 +115,22 @@ def findings(profile: Profile) -> list[Finding]:
         )
         for row in profile.findings.to_dict("records")
     ]
+
+
+def is_address(site: str) -> bool:
+    """Whether a call site lacks a source line."""
+    return "+0x" in site
+
+
+def site_name(site: str, caller: str) -> str:
+    """`file:line`; without one, the calling function says more than an address does."""
+    return caller if caller and is_address(site) else site
+
+
+def call_sites(profile: Profile) -> pd.DataFrame:
+    """The sites within the wall time, costliest first."""
+    rows = profile.site_totals
+    return rows[~rows["function"].isin(BEYOND_WALL_TIME)].sort_values("time", ascending=False)
 
 
 def some_ranks(ranks: list[int]) -> str:
@@ -141,9 +168,10 @@ def caveats(profile: Profile) -> list[str]:
     ):
         marks = table["quality"][table["quality"] != EXACT]
         if len(marks):
+            flags = joined_quality(marks).split(",")
+            reasons = "; ".join(f"{f}: {MARKS[f]}" if f in MARKS else f for f in flags)
             notes.append(
-                f"The figures of {len(marks):,} of {len(table):,} {what} are not exact "
-                f"({joined_quality(marks).replace(',', ', ')}). The tables mark which."
+                f"The figures of {len(marks):,} of {len(table):,} {what} are not exact ({reasons})."
             )
     for warning in profile.warnings.head(20).to_dict("records"):
         notes.append(f"Warning on {text.plural(warning['ranks'], 'rank')}: {warning['text']}")

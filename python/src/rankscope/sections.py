@@ -104,8 +104,11 @@ class Sections:
             rows = rows[rows["waited"] >= NOTICEABLE_SHARE * self._ranks["wall_time"].mean()]
         blamed = zip(rows["late_rank"], rows["blame"])
         rows["late"] = [f"rank {r} ({part:.0%} of it)" if r >= 0 else "-" for r, part in blamed]
+        callers = dict(self._profile.site_totals[["site", "caller"]].to_numpy())
+        for column in ("site", "late_site"):
+            rows[column] = [overview.site_name(s, callers.get(s, "")) for s in rows[column]]
         rows["from"] = [
-            paths.shown(region, f"the code before {site}" if site else "")
+            paths.shown(region, f"the code before the call at {site}" if site else "")
             for region, site in zip(rows["late_region"], rows["late_site"])
         ]
         fields = [

@@ -67,6 +67,15 @@ def _part(draw: Callable[[], Any], *tables: Callable[[], Listing]) -> Part:
     return part
 
 
+def _site_notes(profile: Profile) -> list[str]:
+    notes = []
+    if any(map(overview.is_address, overview.call_sites(profile)["site"].head(FIRST_ROWS))):
+        notes.append("A site such as lib.so+0x1a2b is an address. Compile with -g for its line.")
+    if (profile.ranks["current_call"] != "").any():
+        notes.append("The time of calls that never returned is not included here.")
+    return notes
+
+
 def _traced_parts(profile: Profile) -> dict[str, Part]:
     if not has_trace(profile):
         return {"whatif": Part(absent="This run has no trace. RANKSCOPE_TRACE=on records one.")}
@@ -91,6 +100,7 @@ def page(profile: Profile) -> str:
         "placement": (plot.placement,),
     }
     parts = {name: _part(*contents[name]) for name in progress(contents, "drawing")}
+    parts["sites"].notes = _site_notes(profile)
     parts.update(_traced_parts(profile))
     return _render(
         "page.html",

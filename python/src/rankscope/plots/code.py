@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import plotly.graph_objects as go
 
 from .. import overview, paths, text
-from ..aggregate import BEYOND_WALL_TIME, EXACT
+from ..aggregate import EXACT
 from ..errors import AbsentError
 from . import style
 
@@ -69,14 +69,15 @@ def regions(profile: Profile) -> go.Figure:
 
 def sites(profile: Profile) -> go.Figure:
     """The costliest MPI call sites: the mean rank's time, and the range over ranks."""
-    rows = profile.site_totals
-    rows = rows[~rows["function"].isin(BEYOND_WALL_TIME)].nlargest(MOST_SITES, "time")
+    rows = overview.call_sites(profile).head(MOST_SITES)
     if rows.empty:
         raise AbsentError("No MPI call was recorded.")
+    rows = rows[rows["time"] >= rows["time"].max() / 500]  # a shorter bar could not be seen
     mean = rows["rank_time_mean"]
     labels = [
-        f"{style.label(function)}{_mark(quality)} at {style.label(site, 40)}"
-        for function, site, quality in rows[["function", "site", "quality"]].values
+        f"{style.label(row['function'])}{_mark(row['quality'])} at "
+        + style.label(overview.site_name(row["site"], row["caller"]), 45)
+        for row in rows.to_dict("records")
     ]
     return style.figure(
         go.Bar(

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 MOST_HOSTS = 24
 IDLE, ALONE, MOVED, SHARED = range(4)
 STATES = {
-    "not used": style.FAINT,
+    "no thread seen here": style.FAINT,
     "one thread, which stayed there": style.SKY,
-    "last place of a thread that moved": style.ORANGE,
+    "last seen here, but moved during the run": style.ORANGE,
     "shared by several threads": style.RED,
 }
 

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from ..profile import Profile
 
 TIME_BINS = 120
+LAYERS = {
+    "computing": ("computing (outside MPI)", style.BLUE),
+    "waiting": ("in MPI, waiting for late ranks (estimated)", style.RED),
+    "unfinished": ("in an MPI call that never returned", style.GREY),
+    "mpi": ("other time in MPI", style.ORANGE),
+}
 
 
 class RankBins:
@@ -49,27 +55,32 @@ class RankBins:
         return {f"{axis}0": self.centres[0], f"d{axis}": self.width}
 
 
+def _time_parts(ranks: pd.DataFrame) -> pd.DataFrame:
+    """Each rank's wall time, split into LAYERS. A layer that no rank has is NaN."""
+    mpi = ranks["thread_mpi_time"]
+    unfinished = ranks["current_time"].where(ranks["current_call"] != "").clip(upper=mpi)
+    waiting = ranks["wait_time"].clip(upper=mpi - unfinished.fillna(0))
+    known = pd.DataFrame({"waiting": waiting, "unfinished": unfinished})
+    known = known.fillna({name: 0 for name in known if known[name].notna().any()})
+    return known.assign(computing=ranks["wall_time"] - mpi, mpi=mpi - known.sum(axis=1))
+
+
 def time_per_rank(profile: Profile) -> go.Figure:
     """Each rank's time: computing, in MPI, and the part of that spent waiting for other ranks."""
     ranks, bins = profile.ranks, RankBins(profile)
-    mpi = ranks["thread_mpi_time"]
-    waiting = ranks["wait_time"].clip(upper=mpi)
-    parts = pd.DataFrame({"computing": ranks["wall_time"] - mpi, "mpi": mpi - waiting.fillna(0)})
-    groups = parts.assign(waiting=waiting.fillna(0)).groupby(bins.of(ranks["rank"]))
+    parts = _time_parts(ranks)
+    groups = parts.groupby(bins.of(ranks["rank"]))
     means = groups.mean()
     shared = {
         "x": bins.centres[means.index],
         "customdata": [bins.names[index] for index in means.index],
         "hovertemplate": "%{customdata}: %{y:.3s}s",
     }
-    layers = [("computing", "computing (outside MPI)", style.BLUE), ("mpi", "in MPI", style.ORANGE)]
-    if waiting.notna().any():
-        layers[1] = ("mpi", "in MPI, other than waiting", style.ORANGE)
-        layers.append(("waiting", "in MPI, waiting for other ranks (estimated)", style.RED))
     figure = style.figure(
         *(
             go.Bar(y=means[part], name=name, marker_color=colour, width=bins.width * 0.85, **shared)
-            for part, name, colour in layers
+            for part, (name, colour) in LAYERS.items()
+            if parts[part].notna().any()
         ),
         barmode="stack",
         xaxis=bins.axis(),

@@ -58,16 +58,18 @@ def matrix(profile: Profile) -> go.Figure:
             zmin=bottom,
             zmax=top,
             text=[
-                [f"{text.size(b)} in {text.plural(int(m), 'message')}" if m else "" for b, m in row]
-                for row in np.dstack([volume, messages])
+                [text.size(b) if m else "" for b, m in row] for row in np.dstack([volume, messages])
             ],
+            texttemplate="%{text}" if bins.count <= 8 else "",
+            customdata=messages,
             colorscale=[[0, "#c6dbef"], [0.6, "#4292c6"], [1, "#08306b"]],
             colorbar={
                 "tickvals": ticks,
                 "ticktext": [text.size(10**t) for t in ticks],
                 "title": "sent",
             },
-            hovertemplate=f"from {near}%{{y:,.0f}} to {near}%{{x:,.0f}}: %{{text}}<extra></extra>",
+            hovertemplate=f"from {near}%{{y:,.0f}} to {near}%{{x:,.0f}}: %{{text}}"
+            "<extra>%{customdata:,} messages</extra>",
             hoverongaps=False,
             **dict.fromkeys(("xgap", "ygap"), 1 if bins.count <= 64 else 0),
             **bins.cells("x"),
@@ -100,6 +102,7 @@ def sizes(profile: Profile) -> go.Figure:
         xaxis={
             "title": "message size (only sizes that occur)",
             "tickvals": list(range(len(classes))),
+            "tickangle": -40 if len(classes) > 10 else 0,
             "ticktext": [text.size_range(*limits) for limits in classes],
         },
         yaxis={"title": f"messages {direction}, all ranks"},
