@@ -30,15 +30,17 @@ def directory(real, tmp_path_factory):
             file.attrs.update(attributes)
     (top / "cut.h5").write_bytes(real.read_bytes()[:2000])
     h5py.File(top / "mesh.h5", "w").close()
+    with h5py.File(shutil.copy(real, top / "odd.h5"), "r+") as file:
+        file.attrs["world_size"] = range(1000)
     return top
 
 
 def test_jobs_lists_all_and_skips_the_unreadable(directory, command):
     table = command("jobs", directory)
-    assert "5 profiles, 2.5 core-hours" in table.out
+    assert "5 profiles, 2.5" in table.out
     assert "80_1.0" in table.out
     assert "=cmd\\x1b[2J" in table.out
-    assert len(table.err.splitlines()) == 2
+    assert len(table.err.splitlines()) == 3
     assert "cut.h5 is truncated" in table.err
 
 

@@ -40,28 +40,28 @@ class Entry(NamedTuple):
 
 
 def _attribute(root: h5f.FileID, name: bytes, dtype: np.dtype[Any]) -> Any:
-    attribute = h5a.open(root, name)
-    if attribute.shape != ():  # the read below has room for one value
-        raise KeyError(name)
     value = np.empty((), dtype)
-    attribute.read(value, _IN_MEMORY[dtype])
+    h5a.open(root, name).read(value, _IN_MEMORY[dtype])
     return plain(value)
 
 
 def _entry(path: Path, root: h5f.FileID) -> Entry:
     def text(name: bytes) -> str:
-        return str(_attribute(root, name, _TEXT)) if h5a.exists(root, name) else ""
+        return str(_attribute(root, name, _TEXT))
+
+    def optional(name: bytes) -> str:
+        return text(name) if h5a.exists(root, name) else ""
 
     known = h5a.exists(root, b"format_version") and h5a.exists(root, b"world_size")
     check_version(path, _attribute(root, b"format_version", _INTEGER) if known else None)
-    job = text(b"slurm_job")
-    array = job and text(b"slurm_array_job")
+    job = optional(b"slurm_job")
+    array = job and optional(b"slurm_array_job")
     return Entry(
         file=str(path),
         date=text(b"date"),
         job=job,
-        step=job and text(b"slurm_step"),
-        array_task=array and f"{array}_{text(b'slurm_array_task')}",
+        step=job and optional(b"slurm_step"),
+        array_task=array and f"{array}_{optional(b'slurm_array_task')}",
         user=text(b"user"),
         program=text(b"program"),
         ranks=_attribute(root, b"world_size", _INTEGER),

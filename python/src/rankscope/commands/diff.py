@@ -115,8 +115,8 @@ def _print_changes(rows: pd.DataFrame, top: int | None) -> None:
         Field("A", "before", seconds),
         Field("B", "after", seconds),
         Field("change", "change", _signed),
-        Field("", "relative", str),
-        Field("slowest rank", "slowest", _signed),
+        Field("relative", "relative", str),
+        Field("on the slowest rank", "slowest", _signed),
     ]
     least = 0 if top is None else NOTICEABLE_SHARE * rows[["before", "after"]].iloc[0].max()
     rows = rows.assign(

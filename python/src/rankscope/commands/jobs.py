@@ -30,7 +30,7 @@ def show(found: Sequence[Entry], form: str) -> None:
         headings = ["started (UTC)", "job", "user", "program", "ranks", "wall time", "core-hours"]
         print(text.table([*headings, "in MPI", "ending", "file"], map(_cells, found), "llllrrrrll"))
     hours = sum(entry.core_hours for entry in found if math.isfinite(entry.core_hours))
-    print(f"{text.plural(len(found), 'profile')}, {text.number(hours)} core-hours")
+    print(f"{text.plural(len(found), 'profile')}, {hours:,.3f} core-hours")
 
 
 def _cells(entry: Entry) -> list[str]:
@@ -41,7 +41,7 @@ def _cells(entry: Entry) -> list[str]:
         text.shorten(entry.program.rpartition("/")[2], 30),
         text.count(entry.ranks),
         text.seconds(entry.wall_time),
-        text.number(entry.core_hours),
+        f"{entry.core_hours:,.3f}",
         text.percent(entry.mpi_share),
         entry.ending,
         entry.file,

@@ -14,7 +14,7 @@ import pandas as pd
 from .. import paths, records, text
 from ..listings import Field, index, listing
 from ..progress import progress
-from ..scaling import Scaling, scale
+from ..scaling import GOOD_EFFICIENCY, Scaling, scale
 from . import options
 
 TITLES = {"region": "Regions, without those inside them", "function": "MPI functions"}
@@ -54,6 +54,8 @@ def _print(scaling: Scaling, top: int | None) -> None:
     ]
     title = "Weak scaling" if scaling.weak else "Strong scaling (--weak if the problem grew)"
     print(f"{listing(title, runs, fields, None)}\n\n{text.wrapped(_verdict(limits))}")
+    if runs["load_balance"].iloc[-1] < GOOD_EFFICIENCY:
+        print("The work is uneven, so time in MPI may be waiting: see the largest run's findings.")
     fields = [
         Field("time", "time", text.seconds),
         Field("ideal", "ideal", text.seconds),
