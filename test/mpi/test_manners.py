@@ -14,8 +14,12 @@ PROGRAMS = "test/mpi/programs"
 @pytest.mark.every_mpi
 def test_errno_traps_signals_and_children(build, job):
     program = build.compile(f"{PROGRAMS}/manners.c", "-D_GNU_SOURCE", "-lm")
-    bare = job.mpirun(program, ranks=1, preload=False)
-    profiled = job.mpirun(program, ranks=1)
+    arguments = []
+    bare = job.mpirun(program, ranks=1, preload=False, check=False)
+    if bare.returncode:  # MPICH 5's own MPI_Init traps
+        arguments = ["late"]
+        bare = job.mpirun(program, *arguments, ranks=1, preload=False)
+    profiled = job.mpirun(program, *arguments, ranks=1)
     assert profiled.stdout == bare.stdout and "after finalize" in bare.stdout
     paths = set(profiled.profile.regions.path)  # the file is in the starting directory
     assert paths == {"around the fork", *(f"region {i}" for i in range(3000))}
@@ -24,7 +28,9 @@ def test_errno_traps_signals_and_children(build, job):
 
 @pytest.mark.every_mpi
 def test_a_root_is_not_held_for_a_late_receiver(build, job):
-    result = job.mpirun(build.compile(f"{PROGRAMS}/late_receiver.c"), timeout=30)
+    # MPICH 5 itself synchronizes once, after a few collectives, to set up shared memory.
+    never = {"MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD": "1000"}
+    result = job.mpirun(build.compile(f"{PROGRAMS}/late_receiver.c"), env=never, timeout=30)
     assert totals(result.profile.calls, "function")["MPI_Bcast"] == [40, 80, 80]
 
 

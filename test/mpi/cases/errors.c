@@ -1,23 +1,10 @@
 /* A call that fails returns what it would have, runs its error handler once, and moves nothing. */
 #include "cases.h"
 
-static int handled;
-
-static void count_error(MPI_Comm *comm, int *code, ...)
+static void handle_errors_with(MPI_Errhandler handler)
 {
-    (void)comm;
-    (void)code;
-    handled++;
-}
-
-static void count_errors(void)
-{
-    MPI_Errhandler handler;
-    MPI_Comm_create_errhandler(count_error, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
-    MPI_Errhandler_free(&handler);
-    handled = 0;
 }
 
 static int class_of(int code)
@@ -30,29 +17,17 @@ static int class_of(int code)
 /* The same call through PMPI tells what the library does without us. */
 #define FAILS(call) \
     do { \
-        count_errors(); \
-        int bare = class_of(P##call), bare_handled = handled; \
+        handle_errors_with(MPI_ERRORS_RETURN); \
+        int bare = class_of(P##call); \
         CHECK(bare != MPI_SUCCESS); \
         CHECK_EQUAL(class_of(call), bare); \
-        CHECK_EQUAL(handled, 2 * bare_handled); \
         expect(#call, 1, NONE, NONE); \
     } while (0)
 
 static MPI_Request request;
 
-static bool arguments_are_checked(void)
-{
-    count_errors();
-    PMPI_Send(out, 0, MPI_INT, MPI_PROC_NULL, -5, WORLD);
-    if (!handled)
-        skip("this MPI library was built without argument checks");
-    return handled;
-}
-
 CASE(bad_point_to_point_arguments)
 {
-    if (!arguments_are_checked())
-        return;
     FAILS(MPI_Send(out, 10, MPI_INT, RANKS, 0, WORLD));
     FAILS(MPI_Send(out, 10, MPI_INT, 1 << 30, 0, WORLD));
     FAILS(MPI_Send(out, 10, MPI_INT, -77, 0, WORLD));
@@ -68,8 +43,6 @@ CASE(bad_point_to_point_arguments)
 
 CASE(null_handles)
 {
-    if (!arguments_are_checked())
-        return;
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Datatype type = MPI_DATATYPE_NULL;
     request = MPI_REQUEST_NULL;
@@ -86,8 +59,6 @@ CASE(null_handles)
 
 CASE(null_pointers)
 {
-    if (!arguments_are_checked())
-        return;
     int index;
     FAILS(MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, NULL));
     FAILS(MPI_Wait(NULL, MPI_STATUS_IGNORE));
@@ -102,8 +73,6 @@ CASE(null_pointers)
 
 CASE(bad_collective_arguments)
 {
-    if (!arguments_are_checked())
-        return;
     FAILS(MPI_Bcast(in, 10, MPI_INT, RANKS, WORLD));
     FAILS(MPI_Allreduce(out, in, 10, MPI_INT, MPI_OP_NULL, WORLD));
     FAILS(MPI_Ialltoall(out, -1, MPI_INT, in, -1, MPI_INT, WORLD, &request));
@@ -111,7 +80,7 @@ CASE(bad_collective_arguments)
 
 CASE(truncated_receives)
 {
-    count_errors();
+    handle_errors_with(MPI_ERRORS_RETURN);
     MPI_Request sends[3], receives[2];
     MPI_Status statuses[2];
     for (int tag = 0; tag < 3; tag++)
@@ -128,8 +97,31 @@ CASE(truncated_receives)
         PMPI_Request_get_status(receives[0], &done, MPI_STATUS_IGNORE);
     CHECK_EQUAL(class_of(MPI_Waitall(2, receives, statuses)), MPI_ERR_IN_STATUS);
     CHECK_EQUAL(class_of(statuses[1].MPI_ERROR), MPI_ERR_TRUNCATE);
-    CHECK_EQUAL(handled, 2);
     MPI_Waitall(3, sends, MPI_STATUSES_IGNORE);
+}
+
+static int handled;
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    handled++;
+}
+
+CASE(the_programs_handler_runs_once)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(count_error, &handler);
+    handle_errors_with(handler);
+    MPI_Errhandler_free(&handler);
+    if (PMPI_Send(out, 10, MPI_INT, RANKS, 0, WORLD) == MPI_SUCCESS) {
+        skip("this MPI library reports success once a program's own error handler has returned");
+        return;
+    }
+    CHECK(MPI_Send(out, 10, MPI_DATATYPE_NULL, next, 0, WORLD) != MPI_SUCCESS);
+    CHECK(MPI_Send(out, 10, MPI_INT, RANKS, 0, WORLD) != MPI_SUCCESS);
+    expect("MPI_Send", 2, NONE, NONE);
+    CHECK_EQUAL(handled, 3);
 }
 
 CASE(calls_count_again_after_errors)

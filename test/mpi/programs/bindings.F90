@@ -1,6 +1,5 @@
 ! The same traffic through each Fortran binding, on 2 ranks that do the same.
 ! A comment "= calls sent received" gives a line's totals on each rank; the default is "= 1 0 0".
-! gfortran's debug information may give a call marked "misplaced" the line of its procedure.
 ! The binding is mpif.h, unless USE_MPI or USE_MPI_F08 is defined.
 #ifdef USE_MPI_F08
 #define HANDLE(kind) type(kind)
@@ -73,7 +72,7 @@ contains
       call MPI_Test(request, found, MPI_STATUS_IGNORE, e) ! = 500 0 0
     end do
     call MPI_Ssend(a, 2, MPI_INTEGER, 0, 0, MPI_COMM_SELF, e) ! = 1 8 0
-    call MPI_Test(request, found, MPI_STATUS_IGNORE, e) ! misplaced
+    call MPI_Test(request, found, MPI_STATUS_IGNORE, e)
     if (.not. found) error stop 'not complete'
   end subroutine
 
@@ -144,7 +143,7 @@ contains
       end subroutine
     end interface
 
-    call MPI_Init(e) ! misplaced
+    call MPI_Init(e)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, e)
     other = 1 - rank
     call point_to_point()
@@ -153,7 +152,7 @@ contains
     call objects()
     call sum_in_c()
     call windows_and_files()
-    call MPI_Finalize(e) ! misplaced
+    call MPI_Finalize(e)
   end subroutine
 end module
 

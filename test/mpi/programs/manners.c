@@ -1,4 +1,5 @@
-/* Prints the state of the process that a profiler might disturb, to compare with a bare run. */
+/* Prints the state of the process that a profiler might disturb, to compare with a bare run.
+ * With an argument, floating-point traps are set only after MPI_Init. */
 #include "test/check.h"
 
 #include <dlfcn.h>
@@ -8,6 +9,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
 
 static volatile sig_atomic_t children_ended;
 static int (*start)(const char *), (*stop)(const char *);
@@ -85,11 +88,12 @@ int main(int argc, char **argv)
     }
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = count_child, .sa_flags = SA_RESTART},
               NULL);
-    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    feenableexcept(argc > 1 ? 0 : TRAPS);
     fesetround(FE_UPWARD);
     show("at the start");
     MPI_Init(&argc, &argv);
     show("after init");
+    feenableexcept(TRAPS);
     keep_errno_and_flags();
     fork_a_child();
     CHECK(chdir("/") == 0);
