@@ -5,6 +5,7 @@
 
 #include "core/region.h"
 #include "core/timeline.h"
+#include "core/trace/log.h"
 
 /* A function that can be called. Its owner keeps it for the life of the process. */
 struct rs_function {
@@ -88,7 +89,7 @@ struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_
 RS_INLINE uint64_t rs_call_enter_by(struct rs_thread *thread, struct rs_site *site, int32_t peer,
                                     uint64_t (*clock)(void))
 {
-    if (RS_UNLIKELY(rs_observed.calls))
+    if (RS_UNLIKELY(rs_observed.call_entries))
         rs_call_notify_enter(thread, site);
     struct rs_thread_row *state = thread->row;
     state->call = site->id;
@@ -128,8 +129,12 @@ RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uin
     state->in_call = false;
     if (RS_UNLIKELY(end >= thread->next_tick))
         rs_timeline_tick(thread, start, end);
-    if (RS_UNLIKELY(rs_observed.calls))
-        rs_call_notify_leave(thread, site, start, end);
+    if (RS_UNLIKELY(rs_observed.calls)) {
+        struct rs_log *log = rs_log_shortcut(thread);
+        bool is_poll = site->function->category == RS_CATEGORY_POLL;
+        if (!log || !rs_log_try_call(log, site->id, is_poll, start, end))
+            rs_call_notify_leave(thread, site, start, end);
+    }
 }
 
 /* Counts a call of RS_CATEGORY_LIFECYCLE, which stays out of the thread's totals. */

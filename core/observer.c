@@ -28,8 +28,11 @@ static void change(const struct rs_observer *added, const struct rs_observer *re
     __atomic_store_n(&observers, list, __ATOMIC_RELEASE);
 
     struct rs_observed observed = {0};
-    for (; *list; list++) {
+    for (unsigned leaves = 0; *list; list++) {
         observed.regions |= (*list)->region_enter || (*list)->region_leave;
+        observed.by_several |=
+            ((*list)->call_leave && leaves++) || ((*list)->transfer && observed.transfers);
+        observed.call_entries |= (*list)->call_enter != NULL;
         observed.calls |= (*list)->call_enter || (*list)->call_leave;
         observed.transfers |= (*list)->transfer != NULL;
     }

@@ -113,14 +113,18 @@ void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t star
     site->row->empty_polls += empty;
     rs_call_leave(thread, site, start, end);
 
+    if (rs_observed.calls) {
+        if (history)
+            history->stretch_start = history->planned = 0;
+        return;
+    }
     if (!history && rs_polls_sampled && site->row->empty_polls > QUICK_STREAK)
         history = site->polls = new_history();
     if (!history)
         return;
     history->stretch_start = empty ? end : 0;
     history->timed_at_start = timed_ticks(thread);
-    bool may_skip = empty && history->streak == QUICK_STREAK && site->row->count >= ALWAYS_TIMED &&
-                    !rs_observed.calls;
+    bool may_skip = empty && history->streak == QUICK_STREAK && site->row->count >= ALWAYS_TIMED;
     /* At random, so that the sample cannot fall in step with MPI's own periodic work. */
     history->planned =
         may_skip ? (uint32_t)(rs_thread_random(thread) >> 32) % (2 * MEAN_SKIP + 1) : 0;

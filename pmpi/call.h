@@ -133,7 +133,16 @@ RS_INLINE void rs_credit_received(const struct rs_mpi_call *call, struct rs_comm
     }
 }
 
-void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer);
+void rs_notify_observers(struct rs_thread *thread, const struct rs_transfer *transfer);
+
+RS_INLINE void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+{
+    struct rs_log *log = rs_log_shortcut(thread);
+    if (RS_UNLIKELY(!log || !rs_log_try_transfer(log, transfer))) {
+        struct rs_transfer copy = *transfer; /* so that the original can stay in registers */
+        rs_notify_observers(thread, &copy);
+    }
+}
 
 /* Offers a call that may have waited for the other end of a message. */
 RS_INLINE void rs_sample_message(const struct rs_mpi_call *call, int32_t peer, uint64_t bytes)

@@ -188,15 +188,19 @@ RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *s
         return;
     if (RS_LIKELY(request->thread == thread))
         outcome->use = request->use;
-    bool plain = !rs_observed.transfers && !request->cancelling;
+    bool plain = !request->cancelling;
     if (plain && request->kind == RS_REQUEST_SEND) {
+        if (RS_UNLIKELY(rs_observed.transfers))
+            rs_notify_request(thread, request, false);
         deactivate(slot, request);
     } else if (plain && request->kind == RS_REQUEST_RECEIVE && request->flags <= RS_PERSISTENT &&
                !request->held && !rs_status_cancelled(status)) {
         uint64_t bytes = rs_status_bytes(status);
         credit_arrival(thread, request, bytes);
-        note_arrival(outcome, request->peer == RS_PEER_ANY ? status->MPI_SOURCE : request->peer,
-                     bytes);
+        int32_t sender = request->peer == RS_PEER_ANY ? status->MPI_SOURCE : request->peer;
+        note_arrival(outcome, sender, bytes);
+        if (RS_UNLIKELY(rs_observed.transfers))
+            rs_notify_arrival(thread, request, sender, status->MPI_TAG, bytes);
         deactivate(slot, request);
     } else {
         rs_complete_slowly(thread, slot, request, status, outcome);

@@ -2,26 +2,6 @@
 
 #include "pmpi/completion.h"
 
-void rs_notify_request(struct rs_thread *thread, const struct rs_request *request, bool starting)
-{
-    struct rs_transfer transfer = {.pending = starting,
-                                   .synchronous = request->flags & RS_SYNCHRONOUS,
-                                   .peer = request->peer,
-                                   .comm = request->comm,
-                                   .bytes = request->bytes,
-                                   .order = request->order,
-                                   .posted = request->posted};
-    if (request->kind == RS_REQUEST_SEND) {
-        transfer.kind = starting ? RS_TRANSFER_SEND : RS_TRANSFER_SEND_DONE;
-        transfer.tag = request->tag;
-    } else {
-        transfer.kind = starting ? RS_TRANSFER_COLLECTIVE : RS_TRANSFER_COLLECTIVE_DONE;
-        transfer.members = request->tag;
-        transfer.bytes += request->bytes_received;
-    }
-    rs_notify_transfer(thread, &transfer);
-}
-
 void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
 {
     if (call->rank == MPI_PROC_NULL)

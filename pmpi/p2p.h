@@ -43,7 +43,26 @@ RS_INLINE void rs_notify_message(const struct rs_mpi_call *call, enum rs_transfe
 }
 
 /* Tells observers that a send or collective has started, or is done. */
-void rs_notify_request(struct rs_thread *thread, const struct rs_request *request, bool starting);
+RS_INLINE void rs_notify_request(struct rs_thread *thread, const struct rs_request *request,
+                                 bool starting)
+{
+    struct rs_transfer transfer = {.pending = starting,
+                                   .synchronous = request->flags & RS_SYNCHRONOUS,
+                                   .peer = request->peer,
+                                   .comm = request->comm,
+                                   .bytes = request->bytes,
+                                   .order = request->order,
+                                   .posted = request->posted};
+    if (request->kind == RS_REQUEST_SEND) {
+        transfer.kind = starting ? RS_TRANSFER_SEND : RS_TRANSFER_SEND_DONE;
+        transfer.tag = request->tag;
+    } else {
+        transfer.kind = starting ? RS_TRANSFER_COLLECTIVE : RS_TRANSFER_COLLECTIVE_DONE;
+        transfer.members = request->tag;
+        transfer.bytes += request->bytes_received;
+    }
+    rs_notify_transfer(thread, &transfer);
+}
 
 /* Returns the bytes. */
 RS_INLINE uint64_t rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,

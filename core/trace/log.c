@@ -1,6 +1,7 @@
 #include "core/trace/log.h"
 
 #include "core/arena.h"
+#include "core/call.h"
 #include "core/record.h"
 
 enum {
@@ -11,6 +12,8 @@ enum {
     EVENTS_AT_A_TIME = 64,
     SPIN_MICROSECONDS = 2,
 };
+
+bool rs_log_is_busy;
 
 static struct {
     int64_t events;
@@ -69,39 +72,54 @@ static bool take_chunk(struct rs_log *log, uint16_t thread)
     return true;
 }
 
-bool rs_log_refill(struct rs_log *log, uint16_t thread, size_t size, unsigned events)
+static bool make_room(struct rs_log *log, const struct rs_thread *thread, size_t size,
+                      unsigned events)
 {
     if (log->allowance < events && !take_events(log))
         return false;
-    return (size_t)(log->limit - log->cursor) >= size || take_chunk(log, thread);
+    return rs_log_has_room(log, size, events) || take_chunk(log, thread->number);
 }
 
-/* Whether a poll at `start` continues the latest run. A loop that spins through regions on its way
- * back to the poll does, and gives up their boundaries. */
-static bool rejoin_polls(struct rs_log *log, const struct rs_thread *thread, uint64_t start)
+bool rs_log_region(struct rs_log *log, const struct rs_thread *thread, enum rs_entry_kind kind,
+                   const struct rs_region *region, uint64_t now)
 {
-    char *after_polls = (char *)(log->polls + 1);
-    if (RS_LIKELY(log->cursor == after_polls))
-        return true;
-    if (thread->region != log->polls_region ||
-        rs_elapsed(log->polls->span.end, start) > supply.spin_ticks)
+    if (!make_room(log, thread, sizeof(struct rs_region_entry), 1))
         return false;
-    log->allowance += (log->cursor - after_polls) / sizeof(struct rs_region_entry);
-    log->cursor = after_polls;
-    rs_log_commit(log, 0, 0);
+    *(struct rs_region_entry *)log->cursor = (struct rs_region_entry){kind, region->id, now};
+    rs_log_commit(log, sizeof(struct rs_region_entry), 1);
     return true;
 }
 
-bool rs_log_empty_poll(struct rs_log *log, const struct rs_thread *thread,
-                       const struct rs_site *site, uint64_t start, uint64_t end)
+bool rs_log_transfer(struct rs_log *log, const struct rs_thread *thread,
+                     const struct rs_transfer *transfer)
 {
-    if (log->polls && rejoin_polls(log, thread, start)) {
-        log->polls->span.end = end;
-        log->polls->count++;
-        log->polls->ticks += rs_elapsed(start, end);
+    return make_room(log, thread, sizeof(struct rs_transfer_entry), 0) &&
+           rs_log_try_transfer(log, transfer);
+}
+
+/* A loop that spins through regions on its way back to a poll gives up their boundaries. */
+static void rejoin_polls(struct rs_log *log, const struct rs_thread *thread, uint64_t start)
+{
+    if (!log->polls || thread->region != log->polls_region ||
+        rs_elapsed(log->polls->span.end, start) > supply.spin_ticks)
+        return;
+    char *after_polls = (char *)(log->polls + 1);
+    log->allowance += (log->cursor - after_polls) / sizeof(struct rs_region_entry);
+    log->cursor = after_polls;
+    rs_log_commit(log, 0, 0);
+}
+
+bool rs_log_call(struct rs_log *log, const struct rs_thread *thread, const struct rs_site *site,
+                 uint64_t start, uint64_t end)
+{
+    if (log->transferred || site->function->category != RS_CATEGORY_POLL)
+        return make_room(log, thread, sizeof(struct rs_call_entry), 1) &&
+               rs_log_try_call(log, site->id, false, start, end);
+
+    rejoin_polls(log, thread, start);
+    if (rs_log_try_call(log, site->id, true, start, end))
         return true;
-    }
-    if (!rs_log_room(log, thread, sizeof *log->polls, 1))
+    if (!make_room(log, thread, sizeof *log->polls, 1))
         return false;
     log->polls = (struct rs_polls_entry *)log->cursor;
     log->polls_region = thread->region;

@@ -1,12 +1,14 @@
 /* Each thread's log of entries, in chunks of the record that come from one bounded supply.
- * Every function keeps errno. Those that add an entry return false once the supply has run out. */
+ * Every function keeps errno. */
 #ifndef RS_CORE_TRACE_LOG_H
 #define RS_CORE_TRACE_LOG_H
 
-#include "core/call.h"
+#include "core/clock.h"
+#include "core/observer.h"
+#include "core/thread.h"
 #include "core/trace/trace_format.h"
 
-/* Starts zeroed. */
+/* Starts zeroed. It is what a thread's RS_CLIENT_TRACE points to. */
 struct rs_log {
     char *cursor, *limit;
     struct rs_block *chunk;
@@ -17,62 +19,61 @@ struct rs_log {
     const struct rs_region *polls_region;
 };
 
+/* Whether the window is open, and has seen a transfer. */
+extern bool rs_log_is_busy RS_SHARED(log_is_busy);
+
 /* Sets the supply, once. It touches the pages that so many events typically need, because a page
  * fault costs as much as a hundred events. */
 void rs_log_supply(uint64_t events);
 
-/* Slow path of rs_log_room. */
-bool rs_log_refill(struct rs_log *log, uint16_t thread, size_t size, unsigned events);
+/* Each adds an entry, and is false if the supply has run out. */
+bool rs_log_region(struct rs_log *log, const struct rs_thread *thread, enum rs_entry_kind kind,
+                   const struct rs_region *region, uint64_t now);
+bool rs_log_call(struct rs_log *log, const struct rs_thread *thread, const struct rs_site *site,
+                 uint64_t start, uint64_t end);
+bool rs_log_transfer(struct rs_log *log, const struct rs_thread *thread,
+                     const struct rs_transfer *transfer);
 
-bool rs_log_empty_poll(struct rs_log *log, const struct rs_thread *thread,
-                       const struct rs_site *site, uint64_t start, uint64_t end);
-
-/* Makes room at the cursor for an entry that counts as 0 or 1 events. */
-RS_INLINE bool rs_log_room(struct rs_log *log, const struct rs_thread *thread, size_t size,
-                           unsigned events)
+/* For an entry that counts as 0 or 1 events. */
+RS_INLINE bool rs_log_has_room(const struct rs_log *log, size_t size, unsigned events)
 {
-    if (RS_LIKELY((size_t)(log->limit - log->cursor) >= size && log->allowance >= events))
-        return true;
-    return rs_log_refill(log, thread->number, size, events);
+    return RS_LIKELY((size_t)(log->limit - log->cursor) >= size && log->allowance >= events);
 }
 
 /* Shows a reader the entry that was written at the cursor. */
 RS_INLINE void rs_log_commit(struct rs_log *log, size_t size, unsigned events)
 {
-    log->cursor += size;
+    char *cursor = log->cursor += size;
     log->allowance -= events;
-    __atomic_store_n(&log->chunk->filled, log->cursor - (char *)log->chunk, __ATOMIC_RELEASE);
+    __atomic_store_n(&log->chunk->filled, cursor - (char *)log->chunk, __ATOMIC_RELEASE);
 }
 
-RS_INLINE bool rs_log_region(struct rs_log *log, const struct rs_thread *thread,
-                             enum rs_entry_kind kind, const struct rs_region *region, uint64_t now)
+/* The quick ways of rs_log_call and rs_log_transfer. Where they do not apply, they do nothing and
+ * are false. */
+RS_INLINE bool rs_log_try_call(struct rs_log *log, uint32_t call, bool is_poll, uint64_t start,
+                               uint64_t end)
 {
-    if (!rs_log_room(log, thread, sizeof(struct rs_region_entry), 1))
+    if (is_poll && !log->transferred) {
+        struct rs_polls_entry *polls = log->polls;
+        if (!polls || log->cursor != (char *)(polls + 1))
+            return false;
+        polls->span.end = end;
+        polls->count++;
+        polls->ticks += rs_elapsed(start, end);
+        return true;
+    }
+    if (!rs_log_has_room(log, sizeof(struct rs_call_entry), 1))
         return false;
-    *(struct rs_region_entry *)log->cursor = (struct rs_region_entry){kind, region->id, now};
-    rs_log_commit(log, sizeof(struct rs_region_entry), 1);
-    return true;
-}
-
-RS_INLINE bool rs_log_call(struct rs_log *log, const struct rs_thread *thread,
-                           const struct rs_site *site, uint64_t start, uint64_t end)
-{
-    if (!log->transferred && site->function->category == RS_CATEGORY_POLL)
-        return rs_log_empty_poll(log, thread, site, start, end);
+    *(struct rs_call_entry *)log->cursor = (struct rs_call_entry){RS_ENTRY_CALL, call, start, end};
     log->transferred = false;
     log->polls = NULL;
-    if (!rs_log_room(log, thread, sizeof(struct rs_call_entry), 1))
-        return false;
-    *(struct rs_call_entry *)log->cursor =
-        (struct rs_call_entry){RS_ENTRY_CALL, site->id, start, end};
     rs_log_commit(log, sizeof(struct rs_call_entry), 1);
     return true;
 }
 
-RS_INLINE bool rs_log_transfer(struct rs_log *log, const struct rs_thread *thread,
-                               const struct rs_transfer *transfer)
+RS_INLINE bool rs_log_try_transfer(struct rs_log *log, const struct rs_transfer *transfer)
 {
-    if (!rs_log_room(log, thread, sizeof(struct rs_transfer_entry), 0))
+    if (!rs_log_has_room(log, sizeof(struct rs_transfer_entry), 0))
         return false;
     bool collective =
         transfer->kind == RS_TRANSFER_COLLECTIVE || transfer->kind == RS_TRANSFER_COLLECTIVE_DONE;
@@ -92,6 +93,14 @@ RS_INLINE bool rs_log_transfer(struct rs_log *log, const struct rs_thread *threa
     log->transferred = true;
     rs_log_commit(log, sizeof(struct rs_transfer_entry), 0);
     return true;
+}
+
+/* The thread's log, if wrappers may write to it in place of calling the observers' hooks, which
+ * would cost more than the entry does; else NULL. */
+RS_INLINE struct rs_log *rs_log_shortcut(const struct rs_thread *thread)
+{
+    bool usable = __atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED) && !rs_observed.by_several;
+    return RS_LIKELY(usable) ? thread->client[RS_CLIENT_TRACE] : NULL;
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/arena.h"
 #include "core/record.h"
+#include "core/region.h"
 #include "core/settings.h"
 #include "core/slow.h"
 #include "core/trace/channels.h"
@@ -16,7 +17,7 @@
 enum state { WAITING, OPEN, CLOSED };
 
 struct tracer {
-    struct rs_log log;
+    struct rs_log log; /* first: see rs_log_shortcut */
     struct rs_channels channels;
 };
 
@@ -25,7 +26,6 @@ static struct rs_trace_window_block *window;
 static struct rs_trace_start start;
 static uint64_t due = UINT64_MAX; /* when a timed window opens */
 static enum state state;
-static bool communicated; /* within the window */
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
 
 static enum state current_state(void)
@@ -51,6 +51,7 @@ static void close_window(enum rs_trace_ending ending, uint64_t now)
     if (state != CLOSED) {
         window->closed = now;
         window->ending = ending;
+        __atomic_store_n(&rs_log_is_busy, false, __ATOMIC_RELAXED);
         __atomic_store_n(&state, CLOSED, __ATOMIC_RELEASE);
         rs_unobserve(&trigger_watch);
         rs_unobserve(&events);
@@ -67,6 +68,12 @@ static void wait_for_resume(void)
         __atomic_store_n(&state, WAITING, __ATOMIC_RELEASE);
         rs_unobserve(&events);
     }
+}
+
+static void note_first_transfer(void)
+{
+    RS_SLOW_PATH(&changing);
+    __atomic_store_n(&rs_log_is_busy, state == OPEN, __ATOMIC_RELAXED);
 }
 
 static struct tracer *new_tracer(struct rs_thread *thread)
@@ -139,8 +146,8 @@ static void on_transfer(struct rs_thread *thread, const struct rs_transfer *tran
     if (!tracer ||
         (RS_UNLIKELY(current_state() == WAITING) && count_transfer(tracer, thread, transfer)))
         return;
-    if (RS_UNLIKELY(!__atomic_load_n(&communicated, __ATOMIC_RELAXED)))
-        __atomic_store_n(&communicated, true, __ATOMIC_RELAXED);
+    if (RS_UNLIKELY(!__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED)))
+        note_first_transfer();
     if (RS_UNLIKELY(!rs_log_transfer(&tracer->log, thread, transfer)))
         close_window(RS_ENDING_FULL, thread->row->call_start);
 }
@@ -151,7 +158,7 @@ static void on_control(struct rs_thread *thread, int level)
     static bool resumes;
     if (level == 0 && current_state() == OPEN) {
         __atomic_store_n(&resumes, true, __ATOMIC_RELAXED);
-        if (__atomic_load_n(&communicated, __ATOMIC_RELAXED))
+        if (__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED))
             close_window(RS_ENDING_PCONTROL, rs_ticks());
         else
             wait_for_resume();
