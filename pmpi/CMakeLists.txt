@@ -24,7 +24,7 @@ list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definiti
 file(GLOB generator generate/*.py)
 set(generated plain_entries.c ruled_entries.c fortran_entries.c)
 add_custom_command(
-  OUTPUT functions.h ${generated}
+  OUTPUT functions.h probed_entries.c ${generated}
   COMMAND ${CMAKE_C_COMPILER} ${mpi_flags} ${mpi_includes} ${mpi_definitions}
           -E -P -include mpi.h -x c /dev/null -o mpi.i
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py --nm ${CMAKE_NM}
@@ -45,3 +45,13 @@ set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
 foreach(library IN ITEMS rankscope rankscope_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:rankscope_pmpi>)
 endforeach()
+
+# These have symbol versions, which an archive cannot bring to a link.
+add_library(rankscope_probed OBJECT probed_entries.c)
+add_dependencies(rankscope_probed rankscope_pmpi)
+target_include_directories(rankscope_probed SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+target_compile_options(rankscope_probed PRIVATE ${mpi_flags} ${mpi_definitions}
+  -Wno-deprecated-declarations)
+target_sources(rankscope PRIVATE $<TARGET_OBJECTS:rankscope_probed>)
+file(CONFIGURE OUTPUT versions.map CONTENT "RANKSCOPE {};\n")
+target_link_options(rankscope PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map)

@@ -37,6 +37,7 @@ def sources(
         "plain_entries.c": includes("functions"),
         "ruled_entries.c": includes("functions", *RULE_HEADERS),
         "fortran_entries.c": includes("functions"),
+        "probed_entries.c": includes("functions"),
     }
     for function in functions:
         rule = rules.rule_for(function, table)
@@ -44,6 +45,8 @@ def sources(
         files["plain_entries.c"] += definition(function, rule, families.index(function.family) + 1)
         if rule:
             files["ruled_entries.c"] += c_entries.ruled(function, rule)
+        elif function.name in c_entries.PROBED:
+            files["probed_entries.c"] += c_entries.plain(function)
         else:
             files["plain_entries.c"] += c_entries.plain(function)
         files["fortran_entries.c"] += fortran_entries.entries(function, bool(rule), fortran)
