@@ -13,33 +13,32 @@ BINDINGS = {"mpif.h": "-DMPIF_H", "mpi": "-DUSE_MPI", "mpi_f08": "-DUSE_MPI_F08"
 
 
 def may_be_misplaced(arguments):
-    """If no argument of a call is a constant, gfortran may give it the line of its procedure."""
+    """If no argument of a call is a constant, gfortran may give it an earlier line."""
     return not re.search(r"[( ](\d+(,|_)|MPI_(?!STATUS))", arguments)
 
 
-def stated_calls(found):
-    """Totals by function and site."""
+def stated_calls():
+    """Totals by function and site, which is empty where it cannot be relied on."""
     stated = defaultdict(lambda: [0, 0, 0])
     for name in ("bindings.F90", "mixed.c"):
         for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
-            site = f"{name}:{number}"
-            if line.startswith("  subroutine"):
-                procedure = site
             if call := re.match(r" +(?:call )?(MPI_\w+)(\(.*\))", line):
                 function, arguments = call.groups()
-                if (function, site) not in found and may_be_misplaced(arguments):
-                    site = procedure
+                site = "" if may_be_misplaced(arguments) else f"{name}:{number}"
                 sums = re.search(r"[!*] = (\d+) (\d+) (\d+)", line)
                 for column, value in enumerate(sums.groups() if sums else (1, 0, 0)):
                     stated[function, site][column] += int(value)
-    return stated
+    return dict(stated)
 
 
 def check_profile(result):
     assert result.warnings == []
+    stated = stated_calls()
+    calls = result.profile.calls.copy()
+    assert calls.site.str.fullmatch(r"(bindings\.F90|mixed\.c):\d+").all()
+    calls["site"] = [key[1] if key in stated else "" for key in zip(calls.function, calls.site)]
     for rank in (0, 1):
-        found = totals(result.profile.table("calls", rank=rank), ["function", "site"])
-        assert found == stated_calls(found)
+        assert totals(calls[calls["rank"] == rank], ["function", "site"]) == stated
     assert pairs_of(result.profile) == {
         **{(rank, 1 - rank, "p2p"): [15, 3144] for rank in (0, 1)},
         **{(rank, rank, "p2p"): [1, 8] for rank in (0, 1)},

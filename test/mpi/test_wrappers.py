@@ -10,7 +10,7 @@ pytestmark = pytest.mark.every_mpi
 
 PROGRAMS = "test/mpi/programs"
 CONVERSIONS = r"\w+_(c2f|f2c|c2f08|f082c|f2f08|f082f|toint|fromint)"
-LEFT_OUT = re.compile(rf"MPI_(Wtime|Wtick|Get_version|Abi_get_version|T_\w+|{CONVERSIONS})")
+LEFT_OUT = re.compile(rf"MPI_(Wtime|Wtick|T_\w+|{CONVERSIONS})")
 
 
 def test_every_function_that_the_library_exports_and_declares_is_wrapped(build, job):
