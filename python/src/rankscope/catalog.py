@@ -40,8 +40,11 @@ class Entry(NamedTuple):
 
 
 def _attribute(root: h5f.FileID, name: bytes, dtype: np.dtype[Any]) -> Any:
+    attribute = h5a.open(root, name)
+    if attribute.shape != ():  # h5py would read past the room for one value
+        raise KeyError(name)
     value = np.empty((), dtype)
-    h5a.open(root, name).read(value, _IN_MEMORY[dtype])
+    attribute.read(value, _IN_MEMORY[dtype])
     return plain(value)
 
 
