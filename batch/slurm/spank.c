@@ -1,6 +1,6 @@
-/* The Slurm plugin. On a node it runs as root, so it reads nothing of the user's and touches no
- * file: it has rankscope-setup (setup.c) do everything, as the user. Every hook reports success,
- * since a failure would end the job or drain the node. */
+/* The Slurm plugin. On a node it runs as root, so it touches no file of the user's: it has
+ * rankscope-setup (setup.c) do everything, as the user. Every hook reports success, since a failure
+ * would end the job or drain the node. */
 #include "batch/slurm/as_user.h"
 #include "batch/slurm/namespace.h"
 

@@ -40,14 +40,7 @@ const char *rs_run_state(const struct rs_run *run)
     return states[RS_STATE_EXITED] ? "exited" : "killed";
 }
 
-static const char *slurm_step(const struct rs_run *run)
-{
-    const struct rs_found *last = &run->records[run->count - 1]; /* rank 0 may be in no step */
-    return rs_string(rs_intern_format("%s%s%s", rs_string(last->job), last->step ? "." : "",
-                                      rs_string(last->step)));
-}
-
-static void list_run(struct rs_grid *grid, const struct rs_run *run, bool with_slurm)
+static void list_run(struct rs_grid *grid, const struct rs_run *run)
 {
     double seconds = 0;
     for (size_t i = 0; i < run->count; i++)
@@ -59,21 +52,17 @@ static void list_run(struct rs_grid *grid, const struct rs_run *run, bool with_s
     struct tm local;
     if (localtime_r(&start, &local))
         strftime(started, sizeof started, "%b %d %H:%M:%S", &local);
-    rs_grid_row(grid, (const char *[]){rs_string(run->name), rs_string(run->records->program),
-                                       started, rs_show_seconds(seconds).text, ranks,
-                                       rs_run_state(run), with_slurm ? slurm_step(run) : ""});
+    char program[16]; /* short, so that the grid never has to shorten a run's name */
+    snprintf(program, sizeof program, "%s", rs_string(run->records->program));
+    rs_grid_row(grid, (const char *[]){rs_string(run->name), program, started,
+                                       rs_show_seconds(seconds).text, ranks, rs_run_state(run)});
 }
 
 void rs_runs_list(const struct rs_runs *runs, FILE *out)
 {
-    bool with_slurm = false;
-    for (size_t i = 0; i < runs->count; i++)
-        with_slurm |= runs->items[i].records->job != 0;
-    /* Names are laid out as figures are, which are never shortened. */
     struct rs_grid *grid = rs_grid_begin(
-        with_slurm ? "rlrrrrr" : "rlrrrr",
-        (const char *[]){"Run", "program", "started", "time", "ranks", "state", "job"});
+        "llrrrr", (const char *[]){"Runs", "program", "started", "time", "ranks", "state"});
     for (size_t i = 0; i < runs->count; i++)
-        list_run(grid, &runs->items[i], with_slurm);
+        list_run(grid, &runs->items[i]);
     rs_grid_print(grid, out);
 }

@@ -63,7 +63,6 @@ const char *rs_inventory_add(struct rs_inventory *inventory, const struct rs_fou
         found->run = header_text(header->run, sizeof header->run);
         found->host = header_text(header->host, sizeof header->host);
         found->program = rs_intern(rs_view_fact(&view, "program"));
-        found->job = rs_intern(rs_view_fact(&view, "slurm_job"));
         found->step = rs_intern(rs_view_fact(&view, "slurm_step"));
     }
     rs_view_close(&view);
@@ -237,6 +236,18 @@ void rs_inventory_clear(struct rs_inventory *inventory)
     rs_words_free(&inventory->paths);
 }
 
+/* A process has no heartbeat until MPI_Init returns, but its lock shows that it lives now. */
+static void stand_in_for_heartbeat(struct rs_record_header *header)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double seconds =
+        (double)now.tv_sec + ((double)now.tv_nsec - (double)header->start_unix_ns) / 1e9;
+    double ticks = seconds * header->ticks_per_second;
+    if (ticks > 0 && ticks < (double)INT64_MAX)
+        header->alive_tick = header->start_tick + (uint64_t)ticks;
+}
+
 bool rs_found_load(const struct rs_found *found, struct rs_loaded *loaded)
 {
     bool is_gathered = found->origin == RS_ORIGIN_GATHERED; /* reached through /proc/self/fd */
@@ -254,7 +265,9 @@ bool rs_found_load(const struct rs_found *found, struct rs_loaded *loaded)
         free(loaded->data);
         return false;
     }
-    const struct rs_record_header *header = loaded->view.header;
+    struct rs_record_header *header = loaded->data;
+    if (found->alive && found->origin == RS_ORIGIN_SPOOL && header->state == RS_STATE_STARTING)
+        stand_in_for_heartbeat(header);
     if (header->rank == found->rank && header->world_size == found->world_size)
         return true;
     rs_loaded_free(loaded);

@@ -25,8 +25,8 @@ struct rs_found {
     int32_t rank, world_size, pid;
     enum rs_record_state state;
     int64_t start_ns;
-    double seconds;                        /* from the start to the last sign of life */
-    rs_text run, host, program, job, step; /* the last two are Slurm's, or empty */
+    double seconds;                   /* from the start to the last sign of life */
+    rs_text run, host, program, step; /* the last is Slurm's, or empty */
     /* Set by rs_runs_group. */
     size_t group;
     bool is_copy; /* a fresher entry stands for the same process */

@@ -101,6 +101,8 @@ void rs_run_remove(const struct rs_run *run)
         bool in_spool = record->origin == RS_ORIGIN_SPOOL;
         if (in_spool ? record->refused : record->origin != RS_ORIGIN_BUNDLE || any_refused)
             continue;
+        if (record > run->records && record->path == record[-1].path)
+            continue; /* the same bundle */
         if (unlink(record->path) != 0 && errno != ENOENT)
             rs_complain("cannot remove %s: %s", record->path, strerror(errno));
         if (in_spool && (!marked || marked->run != record->run)) {

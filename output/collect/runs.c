@@ -180,7 +180,7 @@ struct rs_runs rs_runs_group(struct rs_inventory *inventory)
 {
     struct rs_found *records = inventory->items;
     if (!inventory->count)
-        return (struct rs_runs){0};
+        return (struct rs_runs){.items = rs_allocate(1, sizeof(struct rs_run))};
     qsort(records, inventory->count, sizeof *records, by_identity_and_start);
     cut_into_parts(records, inventory->count);
     size_t part_count;

@@ -25,6 +25,8 @@ def installed(build):
     """Yields a directory with the installed tree, as rankscope/, and stuck.c's program."""
     if os.geteuid() != 0:
         pytest.skip("the Slurm sandbox needs root")
+    if build.family != "openmpi":
+        pytest.skip("Debian's MPICH can hang in MPI_Finalize across nodes, with no tool loaded")
     for tool in ("munged", "slurmctld", "slurmd", "sbatch", "ip"):
         if not shutil.which(tool, path=os.environ["PATH"] + ":/usr/sbin:/sbin"):
             pytest.skip(f"{tool} is not installed")
@@ -102,8 +104,7 @@ class Cluster:
             "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
             "HOME": str(self.base),
             "USER": "nobody",
-            "UCX_TLS": "self,sm,tcp",
-            "SLURM_MPI_TYPE": "pmix" if build.family == "openmpi" else "pmi2",
+            "SLURM_MPI_TYPE": "pmix",
         }
         del self.environment["RANKSCOPE_SPOOL"]
         self.mpirun = build.mpirun

@@ -111,7 +111,7 @@ def test_where_no_time_is_left_the_output_gives_the_command(cluster):
 
 
 def test_a_crash_is_collected_from_the_nodes_afterwards(cluster):
-    job = cluster.submit("srun rankscope-run stuck abort", "srun --mpi=none rankscope-collect")
+    job = cluster.submit("srun rankscope-run stuck abort", "srun rankscope-collect --run=last")
     job.wait_until_hung()
     (job.directory / "go").touch()
     (profile,) = job.wait().profiles

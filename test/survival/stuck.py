@@ -22,7 +22,7 @@ def site(comment):
     return f"stuck.c:{number}"
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:

@@ -47,3 +47,21 @@ def test_a_running_job_is_seen_and_not_disturbed(job):
     assert final.meta["complete"]
     stuck.assert_solved(final, range(5))
     assert list(job.spool.iterdir()) == []
+
+
+@pytest.mark.every_mpi
+def test_ranks_that_hang_in_mpi_init_are_one_run(job):
+    rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+    task = f'test {rank} = 2 && exec sleep 600; exec "$0"'
+    launcher = job.start(job.mpi_command("sh", "-c", task, stuck.program(job.build), ranks=3))
+    try:
+
+        def view():
+            return stuck.collect(job, "--where", check=False).stdout
+
+        stuck.wait_for(lambda: "2 ranks (0-1) in MPI_Init" in view(), view)
+        profile = stuck.collect(job).profile
+    finally:
+        launcher.terminate()
+        job.finish(launcher, check=False)
+    assert profile.meta["missing_ranks"] == "2" and all(profile.ranks.current_time > 0)
