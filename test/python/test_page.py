@@ -89,7 +89,7 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
     assert drawn(page) == ["ranks", "counters", "placement"]
     assert {bar.name: bar.y[0] for bar in rankscope.load(path).plot.ranks().data} == {
         "computing (outside MPI)": 0.5,
-        "in an MPI call that never returned": 4,
+        "in an MPI call that had not returned": 4,
         "other time in MPI": 0.5,
     }
 

@@ -70,7 +70,7 @@ def test_waiting_names_the_rank_that_caused_most(make, command):
     }
     path = make(walls=[9] * 3, waits={**waits, "function": "MPI_Barrier", "site": "a.c:1"})
     assert cells(command("report", path, "--show", "waits").out)[-1] == [
-        *("MPI_Barrier", "a.c:1", "3.00 s", "rank 2 (67% of it)", "a > b")
+        *("MPI_Barrier", "a.c:1", "3.00 s", "rank 2 (67%)", "a > b")
     ]
 
 

@@ -103,7 +103,7 @@ class Sections:
         if self._top is not None:
             rows = rows[rows["waited"] >= NOTICEABLE_SHARE * self._ranks["wall_time"].mean()]
         blamed = zip(rows["late_rank"], rows["blame"])
-        rows["late"] = [f"rank {r} ({part:.0%} of it)" if r >= 0 else "-" for r, part in blamed]
+        rows["late"] = [f"rank {r} ({part:.0%})" if r >= 0 else "-" for r, part in blamed]
         callers = dict(self._profile.site_totals[["site", "caller"]].to_numpy())
         for column in ("site", "late_site"):
             rows[column] = [overview.site_name(s, callers.get(s, "")) for s in rows[column]]

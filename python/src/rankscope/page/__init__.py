@@ -72,7 +72,7 @@ def _site_notes(profile: Profile) -> list[str]:
     if any(map(overview.is_address, overview.call_sites(profile)["site"].head(FIRST_ROWS))):
         notes.append("A site such as lib.so+0x1a2b is an address. Compile with -g for its line.")
     if (profile.ranks["current_call"] != "").any():
-        notes.append("The time of calls that never returned is not included here.")
+        notes.append("The time of calls that had not returned is not included here.")
     return notes
 
 

@@ -22,7 +22,7 @@ TIME_BINS = 120
 LAYERS = {
     "computing": ("computing (outside MPI)", style.BLUE),
     "waiting": ("in MPI, waiting for late ranks (estimated)", style.RED),
-    "unfinished": ("in an MPI call that never returned", style.GREY),
+    "unfinished": ("in an MPI call that had not returned", style.GREY),
     "mpi": ("other time in MPI", style.ORANGE),
 }
 
