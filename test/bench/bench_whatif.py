@@ -1,6 +1,5 @@
 """What-if predictions against really making the region faster, and the replay's speed."""
 
-import statistics
 import sys
 import time
 
@@ -40,15 +39,13 @@ def accuracy(job, repeats):
 
     worst_replay = 0
     for shape, region, reduction in CASES:
-        predictions, savings = [], []
-        for _ in range(repeats):
-            before, profile = run(shape, region, 0, TRACE="on")
-            after, _ = run(shape, region, reduction)
-            predictions.append(100 * profile.whatif(region, reduction))
-            savings.append(100 * (1 - after / before))
-            replayed = analyse(profile).replay.replayed_time
-            worst_replay = max(worst_replay, abs(replayed / profile.ranks["wall_time"].max() - 1))
-        predicted, real = statistics.median(predictions), statistics.median(savings)
+        # Whatever else runs on the machine only adds time, so each side's quickest run counts.
+        traced = [run(shape, region, 0, TRACE="on") for _ in range(repeats)]
+        before, profile = min(traced, key=lambda each: each[0])
+        after = min(run(shape, region, reduction)[0] for _ in range(repeats))
+        predicted, real = 100 * profile.whatif(region, reduction), 100 * (1 - after / before)
+        replayed = analyse(profile).replay.replayed_time
+        worst_replay = max(worst_replay, abs(replayed / profile.ranks["wall_time"].max() - 1))
         note = f"predicted {predicted:.1f}%, real {real:.1f}%"
         name = f"{shape}: {region} less {reduction:.0%}"
         figure(name, abs(predicted - real), "points", at_most=3, note=note)

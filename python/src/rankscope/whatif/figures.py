@@ -77,11 +77,11 @@ def critical_path(profile: Profile) -> go.Figure:
     region = np.where(in_call, -1, timeline.region[nodes])
     group = numbered(region)
     common = np.argsort(-np.bincount(group), kind="stable")
-    group[np.isin(group, common[CURVES:])] = -1
+    group[np.isin(group, common[CURVES - 1 :])] = -1
 
     ranks = timeline.ranks[timeline.lane[nodes]]
     marks = []
-    for each in [*common[:CURVES], -1]:
+    for each in [*common[: CURVES - 1], -1]:
         if len(chosen := np.flatnonzero(group == each)):
             first = chosen[0]
             name = OTHER if each < 0 else IN_MPI if in_call[first] else paths[region[first]]
