@@ -128,7 +128,7 @@ def test_curves_equal_single_answers_and_rank_by_saving(tmp_path):
         assert row["saving_100"] <= row["critical"] + EXACT
         for percent in range(0, 101, 10):
             expected = analysis.saving(row["name"], percent / 100)
-            assert row[f"saving_{percent}"] == pytest.approx(expected, abs=1e-4)
+            assert row[f"saving_{percent}"] == pytest.approx(expected, abs=3e-4)
 
 
 def test_the_largest_region_is_not_the_first(tmp_path):

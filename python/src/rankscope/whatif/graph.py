@@ -19,7 +19,10 @@ PROGRESS_FIELDS = 5  # of struct progress
 class _Struct(ctypes.Structure):
     _fields_ = (
         ("nodes", ctypes.c_int64),
-        *((name, ctypes.c_void_p) for name in ("lane", "first_edge", "source", "order")),
+        *(
+            (name, ctypes.c_void_p)
+            for name in ("lane", "first_edge", "source", "position", "schedule")
+        ),
     )
 
 
@@ -45,25 +48,23 @@ class Graph:
     def __init__(self, lane: Array, source: Array, target: Array) -> None:
         """`lane` and `target` are sorted. Edges that would close a cycle are dropped."""
         if len(lane) > LARGEST:
-            raise ProfileError(f"a replay takes at most {LARGEST:,} events: trace fewer")
+            raise ProfileError(f"a replay takes at most {LARGEST:,} events: lower --max-events")
         first_edge = np.zeros(len(lane) + 1, np.int64)
         np.cumsum(np.bincount(target, minlength=len(lane)), out=first_edge[1:])
         self._size = len(lane)
-        order = np.empty(len(lane), np.int32)
-        self._arrays: tuple[Array, ...] = (
-            lane.astype(np.int32),
-            first_edge,
-            source.astype(np.int32),
-            order,
-        )
+        self.position = np.empty(len(lane), np.int32)  # of each node, after all that it follows
+        self._schedule = np.empty(2 * len(lane) + len(source), np.int32)
+        inputs = (lane.astype(np.int32), first_edge, source.astype(np.int32))
+        self._arrays: tuple[Array, ...] = (*inputs, self.position, self._schedule)
         self._struct = ctypes.byref(_Struct(len(lane), *map(_pointer, self._arrays)))
         scratch = np.empty((size_of(lane), PROGRESS_FIELDS), np.int64)
         _loops().rs_graph_sort(self._struct, _pointer(scratch))
 
     def accumulate(self, cost: Array) -> Array:
-        """Overwrites each node's cost with the length of the longest path that ends with it."""
+        """Overwrites the costs, which are by position, with the longest path to each one's end."""
         assert cost.dtype == np.float64 and len(cost) == self._size
-        _loops().rs_graph_accumulate(self._struct, _pointer(cost))
+        size = ctypes.c_int64(self._size)
+        _loops().rs_graph_accumulate(size, _pointer(self._schedule), _pointer(cost))
         return cost
 
     def latest_before(self, value: Array) -> Array:

@@ -12,7 +12,8 @@ struct graph {
     const int32_t *lane;
     const int64_t *first_edge; /* one more than there are nodes */
     int32_t *source;
-    int32_t *order;
+    int32_t *position; /* of each node, in sorted order */
+    int32_t *schedule; /* in that order: how many nodes each follows, then their positions */
 };
 
 /* How far a lane has been put in order, and who waits for it. */
@@ -36,15 +37,28 @@ static int64_t start_lane(struct progress *lanes, int64_t lane, int64_t goal, in
     return lane;
 }
 
-/* Fills `order` so that each node comes after all that it follows. An edge that would close a cycle
- * is dropped. `lanes` is scratch space, one for each lane. */
+/* Returns the end of the node's part of the schedule, which begins at `count`. */
+static int32_t *schedule_node(const struct graph *graph, int64_t node, int32_t *count)
+{
+    int32_t *end = count + 1;
+    if (follows(graph, node))
+        *end++ = graph->position[node - 1];
+    for (int64_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+        if (graph->source[edge] != DROPPED)
+            *end++ = graph->position[graph->source[edge]];
+    *count = (int32_t)(end - count - 1);
+    return end;
+}
+
+/* Fills `position` and `schedule` so that each node comes after all that it follows. An edge that
+ * would close a cycle is dropped. `lanes` is scratch space, one for each lane. */
 EXPORT void rs_graph_sort(const struct graph *graph, struct progress *lanes)
 {
     for (int64_t node = 0; node < graph->nodes; node++)
         if (!follows(graph, node))
             lanes[graph->lane[node]] = (struct progress){node, graph->first_edge[node], 0, -1, 0};
 
-    int64_t placed = 0;
+    int32_t placed = 0, *scheduled = graph->schedule;
     for (int64_t node = 0; node < graph->nodes; node++) {
         int64_t lane = start_lane(lanes, graph->lane[node], node, -1);
         while (lane >= 0) {
@@ -53,7 +67,8 @@ EXPORT void rs_graph_sort(const struct graph *graph, struct progress *lanes)
                 at->busy = false;
                 lane = at->waiter;
             } else if (at->edge == graph->first_edge[at->node + 1]) {
-                graph->order[placed++] = (int32_t)at->node++;
+                scheduled = schedule_node(graph, at->node, scheduled);
+                graph->position[at->node++] = placed++;
             } else {
                 int32_t *source = &graph->source[at->edge++];
                 int32_t other = graph->lane[*source];
@@ -80,17 +95,6 @@ static int64_t latest_before(const struct graph *graph, const double *value, int
     return latest;
 }
 
-/* Turns each node's cost into the length of the longest path that ends with it. */
-EXPORT void rs_graph_accumulate(const struct graph *graph, double *value)
-{
-    for (int64_t i = 0; i < graph->nodes; i++) {
-        int32_t node = graph->order[i];
-        int64_t latest = latest_before(graph, value, node);
-        if (latest >= 0)
-            value[node] += value[latest];
-    }
-}
-
 /* Gives every node's latest_before. */
 EXPORT void rs_graph_latest(const struct graph *graph, const double *value, int32_t *latest)
 {
@@ -103,4 +107,18 @@ EXPORT void rs_graph_mark_path(const int32_t *latest, int64_t node, bool *marks)
 {
     for (; node >= 0; node = latest[node])
         marks[node] = true;
+}
+
+/* Turns each node's cost into the length of the longest path that ends with it. Here nodes are
+ * numbered in sorted order, so that a replay runs straight through memory. */
+EXPORT void rs_graph_accumulate(int64_t nodes, const int32_t *schedule, double *value)
+{
+    for (int64_t node = 0; node < nodes; node++) {
+        double latest = 0;
+        for (int32_t count = *schedule++; count > 0; count--) {
+            double other = value[*schedule++];
+            latest = other > latest ? other : latest;
+        }
+        value[node] += latest;
+    }
 }

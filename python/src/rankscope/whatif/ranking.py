@@ -13,7 +13,7 @@ from .targets import Targets
 PERCENTS = range(0, 101, 10)
 REDUCTIONS = np.array(PERCENTS) / 100
 COLUMNS = [f"saving_{percent}" for percent in PERCENTS]
-STRAIGHT = 2e-5
+STRAIGHT = 1e-4  # of the window: so far from a chord counts as on it
 
 
 def curve(replay: Replay, nodes: Array, seconds: Array) -> Array:

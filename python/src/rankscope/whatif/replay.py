@@ -43,17 +43,18 @@ class Replay:
         # Negative where the clocks still disagree: the way back is then longer by as much.
         self.transfer = timeline.end - ready
 
+        position = self.graph.position
         self._cost = np.zeros(len(lanes))
-        self._cost[: len(ready)] = self.transfer + timeline.work
-        self._cost[timeline.first] += timeline.start[timeline.first]
+        self._cost[position[: len(ready)]] = self.transfer + timeline.work
+        self._cost[position[timeline.first]] += timeline.start[timeline.first]
         self.measured_time = self.cut.length
         self.replayed_time = self.time_without(np.zeros(0, np.int64), np.zeros(0))
 
     def time_without(self, nodes: Array, seconds: Array) -> float:
         """How long the window would take if these distinct nodes each cost so much less."""
-        cost = self._cost.copy()
-        cost[nodes] -= seconds
-        return float(self.graph.accumulate(cost)[self.timeline.last].max())
+        cost, position = self._cost.copy(), self.graph.position
+        cost[position[nodes]] -= seconds
+        return float(self.graph.accumulate(cost)[position[self.timeline.last]].max())
 
     def saving(self, nodes: Array, seconds: Array) -> float:
         """The same, as the fraction of the window that is saved."""
