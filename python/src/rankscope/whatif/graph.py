@@ -54,8 +54,8 @@ class Graph:
         self._size = len(lane)
         self.position = np.empty(len(lane), np.int32)  # of each node, after all that it follows
         self._schedule = np.empty(2 * len(lane) + len(source), np.int32)
-        inputs = (lane.astype(np.int32), first_edge, source.astype(np.int32))
-        self._arrays: tuple[Array, ...] = (*inputs, self.position, self._schedule)
+        inputs: tuple[Array, ...] = (lane.astype(np.int32), first_edge, source.astype(np.int32))
+        self._arrays = (*inputs, self.position, self._schedule)
         self._struct = ctypes.byref(_Struct(len(lane), *map(_pointer, self._arrays)))
         scratch = np.empty((size_of(lane), PROGRESS_FIELDS), np.int64)
         _loops().rs_graph_sort(self._struct, _pointer(scratch))
