@@ -40,8 +40,11 @@ add_library(rankscope_pmpi OBJECT ${generated}
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
-# Full debug information for generated code would double the build's time.
+# Full debug information for generated code, or optimising it under sanitizers, takes far too long.
 set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
+if(RANKSCOPE_SANITIZE)
+  set_property(SOURCE ${generated} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
 foreach(library IN ITEMS rankscope rankscope_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:rankscope_pmpi>)
 endforeach()

@@ -1,5 +1,6 @@
 """The cost added to a call, in floors: two reads of the cycle counter in the same run."""
 
+import shutil
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -110,7 +111,8 @@ def main():
         show_against("Under MPI_THREAD_MULTIPLE", bench.ours(program, "multiple"), base)
         from_fortran(bench, base)
         heading("With RANKSCOPE_TRACE=on and a window that holds the whole run")
-        traced = bench.ours(program, TRACE="on", TRACE_EVENTS=16_000_000, SUMMARY="off")
+        traced = bench.ours(program, TRACE="on", TRACE_EVENTS=6_000_000, TIMEOUT=0)
+        shutil.rmtree(job.spool)
         show(traced, timed=2, poll=2)
         with_many(bench)
         polling_error(bench)

@@ -30,9 +30,9 @@ def heading(text):
     print(f"\n{text}", flush=True)
 
 
-def figure(name, value, unit="", at_most=None, note=""):
+def figure(name, value, unit="", at_most=None, note="", digits=2):
     """Prints a measured value, beside its target if it has one."""
     target = ""
     if at_most is not None:
         target = f"target <= {at_most:g} {'met' if value <= at_most else 'MISSED'}"
-    print(f"  {name:<46} {value:>9.2f} {unit:<7} {target:<22} {note}".rstrip(), flush=True)
+    print(f"  {name:<46} {value:>9.{digits}f} {unit:<7} {target:<22} {note}".rstrip(), flush=True)
