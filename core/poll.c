@@ -10,6 +10,8 @@ enum {
     QUICK_STREAK = 16,        /* quick polls in a row before any goes untimed */
     QUICKS_A_SECOND = 500000, /* slower polls are all timed, which costs about 1% */
     SHARE_SCALE = 1024,
+    SMOOTHING = 128,    /* timed polls in the running mean */
+    OUTLIER_QUICKS = 4, /* a poll longer than this many quick ones was probably preempted */
 };
 
 /* A stretch runs from the end of one timed poll of a site to the start of its next. */
@@ -17,7 +19,7 @@ struct rs_poll_history {
     uint64_t quick_ticks;
     uint64_t stretch_start; /* 0 after a poll that found something: other work follows that */
     uint64_t timed_at_start;
-    uint64_t last_cost;
+    uint64_t cost;          /* of a poll, lately, times SMOOTHING */
     uint64_t inside, total; /* over the stretches so far: ticks in these polls, and all ticks */
     uint32_t planned;       /* untimed polls in this stretch */
     uint32_t streak;
@@ -62,7 +64,7 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
     /* This poll may have copied a large message, so it is no sample of the empty ones. The stretch
      * is shared out as the earlier ones were, unless other calls show that it was no plain loop. */
     struct rs_poll_history *history = site->polls;
-    uint64_t ticks = (history->planned - site->polls_to_skip) * history->last_cost;
+    uint64_t ticks = (history->planned - site->polls_to_skip) * history->cost / SMOOTHING;
     if (timed_ticks(thread) == history->timed_at_start) {
         uint64_t share = history->inside / (history->total / SHARE_SCALE + 1);
         uint64_t by_share = unexplained(thread, history, now) / SHARE_SCALE * share;
@@ -84,10 +86,13 @@ static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64
      * untimed one. */
     struct rs_poll_history *history = site->polls;
     uint64_t ticks = rs_elapsed(start, end);
-    history->last_cost = rs_elapsed(rs_clock_cost() / 2, ticks);
+    uint64_t cost =
+        smaller(rs_elapsed(rs_clock_cost() / 2, ticks), OUTLIER_QUICKS * history->quick_ticks);
+    history->cost += history->cost ? cost - history->cost / SMOOTHING : cost * SMOOTHING;
     uint64_t stretch = unexplained(thread, history, start);
     uint64_t untimed = history->planned - site->polls_to_skip;
-    uint64_t estimate = untimed ? credit(thread, site, untimed * history->last_cost, start) : 0;
+    uint64_t estimate =
+        untimed ? credit(thread, site, untimed * history->cost / SMOOTHING, start) : 0;
 
     bool quick = stretch + ticks < (untimed + 1) * history->quick_ticks;
     history->streak = quick ? history->streak + (history->streak < QUICK_STREAK) : 0;

@@ -1,7 +1,8 @@
 /* Polls that come too fast to time them all. Counts stay exact; the time is estimated and marked.
  *
  * A site's first polls are all timed, and so are any that come microseconds apart. In a tighter
- * loop, a random number of polls go untimed, and the next timed one stands for them. */
+ * loop, a random number of polls go untimed, and are taken to cost what the timed ones lately have.
+ */
 #ifndef RS_CORE_POLL_H
 #define RS_CORE_POLL_H
 

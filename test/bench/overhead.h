@@ -1,8 +1,8 @@
 /* The cost that a PMPI profiler adds to one call, on 2 ranks.
  *
- * A case alternates short blocks through MPI_* (profiled) and the MPI library's own PMPI_* (bare) in
- * one process, and prints the median difference, so drift of the machine cancels. The floor is two
- * reads of the cycle counter: the least that timing every call can cost. */
+ * A case alternates short blocks through MPI_* (profiled) and the MPI library's own PMPI_* (bare)
+ * in one process, and prints the median difference, so drift of the machine cancels. The floor is
+ * two reads of the cycle counter: the least that timing every call can cost. */
 #ifndef RS_BENCH_OVERHEAD_H
 #define RS_BENCH_OVERHEAD_H
 

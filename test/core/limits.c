@@ -35,11 +35,11 @@ int main(void)
     uint64_t entries = 0;
     uint64_t bytes = 0;
     for (const struct rs_call_row *row = NULL; (row = next_block(row, RS_BLOCK_CALL));)
-    calls += row->count;
+        calls += row->count;
     for (const struct rs_region_row *row = NULL; (row = next_block(row, RS_BLOCK_REGION));)
-    entries += row->count;
+        entries += row->count;
     for (const struct rs_pair_row *row = NULL; (row = next_block(row, RS_BLOCK_PAIR));)
-    bytes += row->bytes;
+        bytes += row->bytes;
     CHECK_EQUAL(calls, 2 * DISTINCT);
     CHECK_EQUAL(entries, 2 * DISTINCT);
     CHECK_EQUAL(bytes, 2 * DISTINCT * BYTES);

@@ -53,9 +53,9 @@ static void complain(const char *variable, const char *message)
 
 static void names_in_any_case(void)
 {
-    static char *entries[] = {"RANKSCOPE_PIN=core",    "rankscope_pin=off", "Rankscope_Trace=1",
-                              "RANKSCOPE_OUPUT=a.h5",  "RANKSCOPE_POLLS=x", "RANKSCOPE_SPOOL=",
-                              "RANKSCOPE_ROOT=/share", NULL};
+    static char *entries[] = {
+        "RANKSCOPE_PIN=core", "rankscope_pin=off", "Rankscope_Trace=1",     "RANKSCOPE_OUPUT=a.h5",
+        "RANKSCOPE_POLLS=x",  "RANKSCOPE_SPOOL=",  "RANKSCOPE_ROOT=/share", NULL};
     char **original = environ;
     environ = entries;
     rs_settings_load(complain);
@@ -76,7 +76,8 @@ int main(void)
         char problem[200];
         char *clean =
             rs_setting_clean(VALUES[index].setting, VALUES[index].typed, problem, sizeof problem);
-        CHECK_TEXT(clean ? clean : "(refused)", VALUES[index].clean ? VALUES[index].clean : "(refused)");
+        CHECK_TEXT(clean ? clean : "(refused)",
+                   VALUES[index].clean ? VALUES[index].clean : "(refused)");
         free(clean);
     }
     names_in_any_case();

@@ -47,9 +47,9 @@ int main(void)
 
     uint64_t calls = 0;
     for (const struct rs_call_row *row = NULL; (row = next_block(row, RS_BLOCK_CALL));)
-    calls += row->count;
+        calls += row->count;
     CHECK_EQUAL(calls, WAVES * AT_ONCE * CALLS);
     for (const struct rs_region_row *row = NULL; (row = next_block(row, RS_BLOCK_REGION));)
-    CHECK(row->count == WAVES && !row->started);
+        CHECK(row->count == WAVES && !row->started);
     return 0;
 }
