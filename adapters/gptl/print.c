@@ -3,6 +3,7 @@
 #include "adapters/gptl/dialect.h"
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/events.h"
+#include "adapters/gptl/usage.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -70,6 +71,28 @@ void rs_gptl_print_count(FILE *out, uint64_t count)
 void rs_gptl_print_estimated(FILE *out, const char *name)
 {
     fprintf(out, "NOTE: partly estimated (the profile's column \"quality\" says how): %s\n", name);
+}
+
+static void print_cpu(FILE *out, const struct rs_gptl_usage *usage, bool fixed)
+{
+    if (!usage) {
+        fprintf(out, fixed ? " %9s %9s %9s" : " %8s %8s %8s", "-", "-", "-");
+        return;
+    }
+    double user = rs_gptl_cpu_seconds(usage->cpu.user);
+    double system = rs_gptl_cpu_seconds(usage->cpu.system);
+    fprintf(out, fixed ? " %9.3f %9.3f %9.3f" : " %8.1e %8.1e %8.1e", user, system, user + system);
+}
+
+void rs_gptl_print_first_figures(FILE *out, const struct rs_gptl_figures *figures, bool fixed)
+{
+    rs_gptl_print_count(out, figures->count);
+    if (figures->recursions)
+        rs_gptl_print_count(out, figures->recursions);
+    else
+        fputs("     -   ", out);
+    if (rs_gptl_options[RS_GPTL_CPU])
+        print_cpu(out, figures->usage, fixed);
 }
 
 void rs_gptl_print_last_headings(FILE *out)

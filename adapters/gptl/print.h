@@ -35,6 +35,10 @@ void rs_gptl_print_count(FILE *out, uint64_t count);
 
 void rs_gptl_print_estimated(FILE *out, const char *name);
 
+/* The first columns of a table: calls, recursions and CPU time, which is `fixed` or has exponents.
+ */
+void rs_gptl_print_first_figures(FILE *out, const struct rs_gptl_figures *figures, bool fixed);
+
 /* The last columns of a table: MPI bytes and events. */
 void rs_gptl_print_last_headings(FILE *out);
 void rs_gptl_print_last_figures(FILE *out, const struct rs_gptl_figures *figures);

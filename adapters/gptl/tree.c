@@ -5,27 +5,36 @@
 #include <stdlib.h>
 
 /* Routes are by call path, so several may have one parent. A parent's mark is its place here. */
+static void add_parent(struct rs_gptl_tree *tree, const struct rs_gptl_thread *thread,
+                       struct rs_gptl_node *node, const struct rs_gptl_route *route)
+{
+    const struct rs_gptl_timer *timer = rs_gptl_timer_find(thread, route->parent);
+    struct rs_gptl_node *parent = timer ? &tree->nodes[timer->index] : &tree->root;
+    if (parent == node)
+        return;
+    if (parent->mark < node->parent_count && node->parents[parent->mark].node == parent) {
+        node->parents[parent->mark].count += route->count;
+    } else {
+        parent->mark = node->parent_count++;
+        node->parents[parent->mark] = (struct rs_gptl_parent){parent, route->count};
+    }
+}
+
+/* A timer that has had no calls since a reset stays under its first parent. */
 static bool gather_parents(struct rs_gptl_tree *tree, const struct rs_gptl_thread *thread,
                            struct rs_gptl_node *node)
 {
     const struct rs_list *routes = &node->timer->routes;
-    node->parents = calloc(routes->count + 1, sizeof *node->parents);
+    node->parents = reallocarray(NULL, routes->count + 1, sizeof *node->parents);
     if (!node->parents)
         return false;
     for (size_t i = 0; i < routes->count; i++) {
         const struct rs_gptl_route *route = routes->items[i];
-        const struct rs_gptl_timer *timer = rs_gptl_timer_find(thread, route->parent);
-        struct rs_gptl_node *parent = timer ? &tree->nodes[timer->index] : &tree->root;
-        if (parent == node || (!route->count && node->parent_count))
-            continue;
-        if (node->parents[0].node && !node->parents[0].count)
-            node->parent_count = 0; /* it stood in until a parent with calls turned up */
-        if (parent->mark >= node->parent_count || node->parents[parent->mark].node != parent) {
-            parent->mark = node->parent_count++;
-            node->parents[parent->mark].node = parent;
-        }
-        node->parents[parent->mark].count += route->count;
+        if (route->count)
+            add_parent(tree, thread, node, route);
     }
+    if (!node->parent_count && routes->count)
+        add_parent(tree, thread, node, routes->items[0]);
     return true;
 }
 

@@ -1,7 +1,6 @@
 /* The CIME/E3SM fork's options, and the columns of its reports. */
 #include "adapters/gptl/print.h"
 #include "adapters/gptl/summary.h"
-#include "adapters/gptl/usage.h"
 #include "include/rankscope/gptl-cime/gptl.h"
 
 static void print_headings(const struct rs_gptl_report *report)
@@ -21,29 +20,12 @@ static void print_headings(const struct rs_gptl_report *report)
     rs_gptl_print_last_headings(out);
 }
 
-static void print_cpu(FILE *out, const struct rs_gptl_usage *usage)
-{
-    if (!usage) {
-        fprintf(out, " %9s %9s %9s", "-", "-", "-");
-        return;
-    }
-    double user = rs_gptl_cpu_seconds(usage->cpu.user);
-    double system = rs_gptl_cpu_seconds(usage->cpu.system);
-    fprintf(out, " %9.3f %9.3f %9.3f", user, system, user + system);
-}
-
 static void print_figures(const struct rs_gptl_report *report,
                           const struct rs_gptl_figures *figures)
 {
     FILE *out = report->out;
     fputs(figures->running ? "  y" : "  -", out);
-    rs_gptl_print_count(out, figures->count);
-    if (figures->recursions)
-        rs_gptl_print_count(out, figures->recursions);
-    else
-        fputs("     -   ", out);
-    if (rs_gptl_options[RS_GPTL_CPU])
-        print_cpu(out, figures->usage);
+    rs_gptl_print_first_figures(out, figures, true);
     if (rs_gptl_options[RS_GPTL_WALL]) {
         fprintf(out, " %12.6f %12.6f %12.6f", figures->wall, figures->max, figures->min);
         if (report->first_name)

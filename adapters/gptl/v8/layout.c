@@ -1,7 +1,6 @@
 /* GPTL 8.1.1's options, and the columns of its reports. */
 #include "adapters/gptl/print.h"
 #include "adapters/gptl/summary.h"
-#include "adapters/gptl/usage.h"
 #include "include/rankscope/gptl/gptl.h"
 
 #include <math.h>
@@ -28,28 +27,11 @@ static void print_seconds(FILE *out, double seconds)
     fprintf(out, seconds < 0.01 ? " %8.2e" : " %8.3f", seconds);
 }
 
-static void print_cpu(FILE *out, const struct rs_gptl_usage *usage)
-{
-    if (!usage) {
-        fprintf(out, " %8s %8s %8s", "-", "-", "-");
-        return;
-    }
-    double user = rs_gptl_cpu_seconds(usage->cpu.user);
-    double system = rs_gptl_cpu_seconds(usage->cpu.system);
-    fprintf(out, " %8.1e %8.1e %8.1e", user, system, user + system);
-}
-
 static void print_figures(const struct rs_gptl_report *report,
                           const struct rs_gptl_figures *figures)
 {
     FILE *out = report->out;
-    rs_gptl_print_count(out, figures->count);
-    if (figures->recursions)
-        rs_gptl_print_count(out, figures->recursions);
-    else
-        fputs("     -   ", out);
-    if (rs_gptl_options[RS_GPTL_CPU])
-        print_cpu(out, figures->usage);
+    rs_gptl_print_first_figures(out, figures, false);
     if (rs_gptl_options[RS_GPTL_WALL]) {
         print_seconds(out, figures->wall);
         print_seconds(out, figures->max);
