@@ -14,8 +14,8 @@ static const double best_bandwidth = 100e9;
 /* Caches and contention make ordinary transfers up to this many times slower than the best. */
 static const double ordinary_spread = 2;
 
-/* A blocking send this large does not return until the receiver has most of it. */
-static const double unbuffered_bytes = 1 << 20;
+/* Within a node, a blocking send this large does not return until the receiver has most of it. */
+static const double unbuffered_bytes = 256e3;
 
 enum rs_message_style rs_message_style(const struct rs_call *call)
 {
@@ -30,18 +30,8 @@ enum rs_message_style rs_message_style(const struct rs_call *call)
 
 static void improve(double *best, double pace)
 {
-    if (*best == 0 || pace < *best)
+    if (pace > 0 && (*best == 0 || pace < *best))
         *best = pace;
-}
-
-void rs_messages_add_call(struct rs_messages *messages, const struct rs_call *call)
-{
-    double bytes = (double)call->bytes_sent;
-    if (call->category != RS_CATEGORY_SEND || bytes <= unbuffered_bytes * (double)call->count)
-        return;
-    const char *function = rs_string(call->function);
-    if (strcmp(function, "MPI_Send") == 0 || strcmp(function, "MPI_Ssend") == 0)
-        improve(&messages->best_send_pace, call->time / bytes);
 }
 
 static double moved_bytes(struct rs_endpoint endpoint, const struct rs_kept_sample *sample)
@@ -76,13 +66,15 @@ void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
 static double best_time(const struct rs_messages *messages, enum rs_message_style style,
                         bool remote, double bytes)
 {
-    double best = worst_latency[remote] + bytes / worst_bandwidth[remote];
-    double pace = messages->best_pace[style][remote][size_bucket(bytes)];
-    if (pace > 0)
-        best = fmin(best, pace * rs_transfer_weight(bytes));
-    if (!remote && bytes >= unbuffered_bytes && messages->best_send_pace > 0)
-        best = fmin(best, messages->best_send_pace * bytes);
-    return best;
+    int size = size_bucket(bytes);
+    double pace = messages->best_pace[style][remote][size];
+    /* Where one side is always late, it is that side whose calls hold only the transfer. */
+    if (style == RS_MESSAGE_SEND)
+        improve(&pace, messages->best_pace[RS_MESSAGE_RECEIVE][remote][size]);
+    else if (!remote && bytes >= unbuffered_bytes)
+        improve(&pace, messages->best_pace[RS_MESSAGE_SEND][remote][size]);
+    double limit = worst_latency[remote] + bytes / worst_bandwidth[remote];
+    return pace > 0 ? fmin(limit, pace * rs_transfer_weight(bytes)) : limit;
 }
 
 struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,

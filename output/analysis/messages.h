@@ -19,7 +19,6 @@ enum rs_message_style {
 /* Paces are seconds for each unit of rs_transfer_weight; 0 is "none seen". */
 struct rs_messages {
     double best_pace[RS_MESSAGE_STYLES][2][RS_SIZE_BUCKETS]; /* [style][between nodes][size] */
-    double best_send_pace;
 };
 
 /* Where a sample was taken. */
@@ -29,9 +28,6 @@ struct rs_endpoint {
 };
 
 enum rs_message_style rs_message_style(const struct rs_call *call);
-
-/* Learns from any call row, as ranks come. */
-void rs_messages_add_call(struct rs_messages *messages, const struct rs_call *call);
 
 /* Learns from a sample, once every rank's host is known. */
 void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,

@@ -62,8 +62,6 @@ void rs_waits_begin(struct rs_waits *waits, struct rs_job *job)
 void rs_waits_add(struct rs_waits *waits, const struct rs_job *job, const struct rs_rank *rank,
                   int32_t leading_thread)
 {
-    for (size_t i = 0; i < rank->call_count; i++)
-        rs_messages_add_call(&waits->messages, &rank->calls[i]);
     rs_samples_add(&waits->samples, &waits->collectives, job, rank, leading_thread);
 }
 

@@ -131,42 +131,44 @@ void simulate_collective(struct simulation *simulation, struct collective call)
         take_part(simulation, call.first + i, &call, ready, key);
 }
 
-void simulate_message(struct simulation *simulation, int from, int to, uint64_t bytes,
-                      uint64_t transfer)
+/* One side's blocking call, which may have waited for the peer. */
+static void exchange(struct simulation *simulation, int rank, int peer, const char *function,
+                     uint32_t line, uint64_t bytes, uint64_t wait, uint64_t transfer)
 {
-    struct simulated_rank *sender = &simulation->ranks[from], *receiver = &simulation->ranks[to];
-    uint64_t wait = later(sender->now, receiver->now) - receiver->now;
-    simulate_calls(simulation, from, "MPI_Send", RS_CATEGORY_SEND, 20, 1, transfer)->bytes_sent +=
-        bytes;
-    if (!sender->pairs[to])
-        sender->pairs[to] = synthetic_pair(sender->record, to, 0, 0);
-    sender->pairs[to]->messages++;
-    sender->pairs[to]->bytes += bytes;
-
-    receiver->waited += wait;
-    simulate_calls(simulation, to, "MPI_Recv", RS_CATEGORY_RECEIVE, 21, 1, wait + transfer)
-        ->bytes_recv += bytes;
-    offer(receiver, row_of(receiver, "MPI_Recv", 21),
+    struct simulated_rank *self = &simulation->ranks[rank];
+    bool receives = strcmp(function, "MPI_Recv") == 0;
+    struct rs_call_row *call =
+        simulate_calls(simulation, rank, function,
+                       receives ? RS_CATEGORY_RECEIVE : RS_CATEGORY_SEND, line, 1, wait + transfer);
+    *(receives ? &call->bytes_recv : &call->bytes_sent) += bytes;
+    self->waited += wait;
+    offer(self, row_of(self, function, line),
           (struct rs_sample){.key = simulation_random(simulation, UINT64_MAX),
                              .ticks = wait + transfer,
                              .bytes = bytes,
-                             .peer = from});
+                             .peer = peer});
+}
+
+static void pass_message(struct simulation *simulation, int from, int to, uint64_t bytes,
+                         uint64_t transfer, bool synchronous)
+{
+    uint64_t sent = simulation->ranks[from].now, posted = simulation->ranks[to].now;
+    uint64_t both = later(sent, posted);
+    exchange(simulation, from, to, synchronous ? "MPI_Ssend" : "MPI_Send", synchronous ? 22 : 20,
+             bytes, synchronous ? both - sent : 0, transfer);
+    exchange(simulation, to, from, "MPI_Recv", 21, bytes, both - posted, transfer);
+}
+
+void simulate_message(struct simulation *simulation, int from, int to, uint64_t bytes,
+                      uint64_t transfer)
+{
+    pass_message(simulation, from, to, bytes, transfer, false);
 }
 
 void simulate_handshake(struct simulation *simulation, int from, int to, uint64_t bytes,
                         uint64_t transfer)
 {
-    struct simulated_rank *sender = &simulation->ranks[from];
-    uint64_t wait = later(sender->now, simulation->ranks[to].now) - sender->now;
-    sender->waited += wait;
-    simulate_calls(simulation, to, "MPI_Irecv", RS_CATEGORY_RECEIVE, 23, 1, transfer);
-    simulate_calls(simulation, from, "MPI_Ssend", RS_CATEGORY_SEND, 22, 1, wait + transfer)
-        ->bytes_sent += bytes;
-    offer(sender, row_of(sender, "MPI_Ssend", 22),
-          (struct rs_sample){.key = simulation_random(simulation, UINT64_MAX),
-                             .ticks = wait + transfer,
-                             .bytes = bytes,
-                             .peer = to});
+    pass_message(simulation, from, to, bytes, transfer, true);
 }
 
 void simulate_host(struct simulation *simulation, int rank, int node)

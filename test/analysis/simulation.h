@@ -27,7 +27,6 @@ struct simulated_rank {
         struct rs_call_row *call;
         struct rs_samples_block *samples;
     } rows[MOST_ROWS];
-    struct rs_pair_row *pairs[MOST_RANKS];
 };
 
 struct simulation {
@@ -59,7 +58,7 @@ void simulate_collective(struct simulation *simulation, struct collective collec
 void simulate_message(struct simulation *simulation, int from, int to, uint64_t bytes,
                       uint64_t transfer);
 
-/* An MPI_Ssend at line 22, which waits for the receiver to reach an MPI_Irecv at line 23. */
+/* The same with an MPI_Ssend at line 22, which waits for the receiver. */
 void simulate_handshake(struct simulation *simulation, int from, int to, uint64_t bytes,
                         uint64_t transfer);
 

@@ -224,7 +224,7 @@ static void test_a_send_waits_for_a_late_receiver(void)
 {
     begin(2, 11);
     for (int step = 0; step < 400; step++) {
-        work_all("consume", MS, 1, step % 2 * MS);
+        work_all("consume", MS, 1, MS);
         simulate_handshake(run, 0, 1, 100000, 20 * US);
     }
     end_and_compare(1e-4);
