@@ -2,9 +2,12 @@
 #include "adapters/hooks/hooks.h"
 #include "adapters/hooks/selection.h"
 #include "core/arena.h"
+#include "core/module.h"
 #include "core/slow.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NO_SLOT ((size_t)1 << (8 * sizeof(size_t) - 1))
 
@@ -150,13 +153,28 @@ RS_INLINE struct rs_known_entry *known_entry(struct rs_hooks *hooks, uintptr_t h
     return &hooks->known[(hook_site ^ (uintptr_t)parent) * RS_GOLDEN >> (64 - RS_KNOWN_BITS)];
 }
 
+/* A program that is not position-independent gives a library's function the address of its own stub
+ * for it, which has no name. The function itself is then the one that called the hook. */
+static const void *real_address(const struct event *event)
+{
+    const void *address = (const void *)event->function, *site = (const void *)event->hook_site;
+    if (rs_module_locate(address).module == rs_module_locate(site).module)
+        return address;
+    RS_SLOW_PATH(NULL);
+    Dl_info stub, caller;
+    bool is_stub = dladdr(address, &stub) && dladdr(site, &caller) && stub.dli_sname &&
+                   caller.dli_sname && strcmp(stub.dli_sname, caller.dli_sname) == 0;
+    return is_stub ? caller.dli_saddr : address;
+}
+
 static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
 {
-    const void *address = (const void *)event->function;
     struct rs_hooked *function = rs_hooked_find(hooks, event->function, 0);
-    if (!function)
+    if (!function) {
+        const void *address = real_address(event);
         function = rs_hooked_add(hooks, event->function, 0,
                                  rs_selects_address(address) ? rs_name_of_function(address) : NULL);
+    }
     struct site *site = function ? rs_arena_allocate(sizeof *site) : NULL;
     if (site && rs_map_put(&hooks->sites, event->hook_site, event->function, site)) {
         site->function = function;
@@ -180,6 +198,22 @@ static const uintptr_t *find_caller(struct rs_thread *thread, struct rs_hooks *h
     return slot;
 }
 
+/* On AArch64, a new frame may leave a dead one's return address whole, as it keeps its own at the
+ * far end. But the caller's frame pointer is saved just below each, and siblings save the same. */
+RS_READS_STACK static void drop_dead_sibling(struct rs_thread *thread, struct rs_hooks *hooks,
+                                             const uintptr_t *slot)
+{
+#if defined(__aarch64__)
+    if (!slot || slot == hooks->top->slot || !rs_hooks_own_stack(hooks, slot[-1]))
+        return;
+    for (const struct rs_hook_frame *frame = hooks->base + 1; frame <= hooks->top; frame++)
+        if (frame->hook_site && frame->slot[-1] == slot[-1] && slot[-1] > (uintptr_t)frame->slot)
+            rs_hooks_unwind(thread, hooks, frame);
+#else
+    (void)thread, (void)hooks, (void)slot;
+#endif
+}
+
 static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
                            const struct event *event)
 {
@@ -196,8 +230,10 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
         *rs_skipped_entry(hooks, event->function) = event->function;
         return;
     }
-    if (!rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)site->function->name))
+    if (!rs_map_get(&thread->regions, (uintptr_t)thread->region, (uintptr_t)site->function->name)) {
         rs_hooks_drop_dead(thread, hooks);
+        drop_dead_sibling(thread, hooks, slot);
+    }
     if (!site->function->name) /* a dead frame was its last */
         return;
     if (thread->region != hooks->top->region)

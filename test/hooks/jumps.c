@@ -137,6 +137,7 @@ void in_library(void (*callback)(void));
 
 int main(int argc, char **argv)
 {
+    void (*volatile through_pointer)(void (*)(void)) = in_library;
     MPI_Init(&argc, &argv);
     for (volatile int round = 0; round < 2; round++) {
         then_large();
@@ -149,7 +150,7 @@ int main(int argc, char **argv)
         grows_its_frame();
         aligned();
         has_inlines();
-        in_library(leaf);
+        through_pointer(leaf);
     }
     MPI_Finalize();
     return 0;

@@ -39,6 +39,7 @@ def test_tree_stays_right_after_longjmp(job, build, require, monkeypatch, compil
         monkeypatch.setitem(build.environment, variable, require(compiler))
     flags = (HOOKS, level, f"-DBY_{compiler}")
     library = build.compile("test/hooks/library.c", *flags, "-shared", "-fPIC")
+    flags += ("-fno-pie", "-no-pie") if level == "-O0" else ()
     program = build.compile("test/hooks/jumps.c", *flags, str(library), link=True)
     result = job.mpirun(program, ranks=1, preload=False)
 
