@@ -1,4 +1,4 @@
-target_sources(rankscope_objects PRIVATE frames.c function.c gnu.c patterns.c selection.c xl.c)
+target_sources(rankscope_objects PRIVATE frames.c function.c gnu.c mute.c patterns.c selection.c xl.c)
 
 add_executable(rankscope-select select_main.c patterns.c)
 target_link_libraries(rankscope-select PRIVATE rankscope_output)

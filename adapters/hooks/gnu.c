@@ -1,100 +1,21 @@
 /* The hooks of -finstrument-functions, for GCC, Clang and gfortran. */
-#include "adapters/hooks/hooks.h"
+#include "adapters/hooks/mute.h"
 #include "adapters/hooks/selection.h"
 #include "core/arena.h"
 #include "core/module.h"
 #include "core/slow.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define NO_SLOT ((size_t)1 << (8 * sizeof(size_t) - 1))
-
-/* What a hook knows of the function that called it. */
-struct event {
-    uintptr_t function, return_address;
-    uintptr_t hook_site, stack_pointer;
-};
 
 /* A place that calls the entry hook: a function's start, or a copy of it inlined in another. */
 struct site {
     struct rs_hooked *function;
-    size_t slot_offset; /* see find_slot */
+    size_t slot_offset; /* see rs_find_slot */
 };
 
-/* While key is not 0, this function and all that it calls are not timed. */
-static RS_THREAD_LOCAL struct rs_hook_frame muted;
-
-/* How far above the stack pointer the return address is, in bytes and less than `limit`; NO_SLOT
- * for a hook that was called by hand with some other value. `hint` is where it was before. */
-RS_READS_STACK static size_t find_slot(const struct event *event, size_t hint, size_t limit)
-{
-    enum { LARGEST_ALIGNMENT = 128 }; /* of a frame, which moves it */
-    size_t offset = hint > LARGEST_ALIGNMENT ? hint - LARGEST_ALIGNMENT : 0;
-    for (; event->return_address && offset < limit; offset += sizeof(uintptr_t))
-        if (rs_same_code(*(const uintptr_t *)(event->stack_pointer + offset),
-                         event->return_address))
-            return offset;
-    return NO_SLOT;
-}
-
-/* Whether the code at the address is the call of rt_sigreturn. */
-static bool returns_from_signal(uintptr_t address)
-{
-    enum { FIRST_PAGE_END = 4096 };
-#if defined(__aarch64__)
-    static const unsigned char code[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4};
-#else
-    static const unsigned char code[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
-#endif
-    if (address < FIRST_PAGE_END)
-        return false;
-    size_t same = 0;
-    while (same < sizeof code && ((const unsigned char *)address)[same] == code[same])
-        same++;
-    return same == sizeof code;
-}
-
-/* A signal handler may have interrupted anything, and the program's own allocator holds its locks
- * while it calls other functions. Noting a new function there could wait for ever. */
-static bool must_stay_out(const struct event *event)
-{
-    const uintptr_t allocator[] = {(uintptr_t)malloc,        (uintptr_t)free,
-                                   (uintptr_t)calloc,        (uintptr_t)realloc,
-                                   (uintptr_t)aligned_alloc, (uintptr_t)posix_memalign};
-    for (size_t i = 0; i < RS_COUNT_OF(allocator); i++)
-        if (event->function == allocator[i])
-            return true;
-    return returns_from_signal(event->return_address);
-}
-
-static void mute(const struct event *event, size_t slot_offset)
-{
-    if (slot_offset == NO_SLOT)
-        return;
-    rs_slow_depth++; /* so that a signal handler leaves it alone until it is whole */
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    muted.stack_pointer = event->stack_pointer;
-    muted.slot = (const uintptr_t *)(event->stack_pointer + slot_offset);
-    muted.return_address = event->return_address;
-    muted.key = event->function;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    rs_slow_depth--;
-}
-
-/* It may have been left by longjmp, and its stack may have been freed since. */
-RS_READS_STACK static bool is_still_muted(const struct event *event)
-{
-    enum { DEEPEST_BYTES = 256 << 20 };
-    if (muted.key && (muted.stack_pointer - event->stack_pointer > DEEPEST_BYTES ||
-                      !rs_same_code(*muted.slot, muted.return_address)))
-        muted.key = 0;
-    return muted.key;
-}
-
 /* Frames on a coroutine's stack, or on that for signals, say nothing of those on the thread's. */
-static bool is_on_other_stack(const struct event *event)
+static bool is_on_other_stack(const struct rs_hook_event *event)
 {
     const struct rs_hooks *hooks = rs_self ? rs_self->client[RS_CLIENT_HOOKS] : NULL;
     if (!hooks || !hooks->stack_size || rs_hooks_own_stack(hooks, event->stack_pointer))
@@ -104,7 +25,7 @@ static bool is_on_other_stack(const struct event *event)
 }
 
 /* The thread's state, occupied; or NULL if this hook is to do nothing. */
-static struct rs_hooks *occupy(const struct event *event)
+static struct rs_hooks *occupy(const struct rs_hook_event *event)
 {
     struct rs_hooks *hooks = rs_hooks_attach();
     if (!hooks || is_on_other_stack(event))
@@ -118,7 +39,7 @@ static struct rs_hooks *occupy(const struct event *event)
 
 /* Whether the entry is of a function inlined in the top frame's. A new call from the same place,
  * after the top frame has ended without its hook, has the same return address too. */
-RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event *event)
+RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct rs_hook_event *event)
 {
     enum { LONGEST_PROLOGUE = 256 };
     if (event->return_address != top->return_address || event->stack_pointer > top->stack_pointer)
@@ -133,7 +54,7 @@ RS_INLINE bool is_inlined_in(const struct rs_hook_frame *top, const struct event
 }
 
 RS_INLINE void push(struct rs_thread *thread, struct rs_hooks *hooks,
-                    const struct rs_known_entry *entry, const struct event *event,
+                    const struct rs_known_entry *entry, const struct rs_hook_event *event,
                     const uintptr_t *slot)
 {
     struct rs_hook_frame *frame = hooks->top + 1;
@@ -155,7 +76,7 @@ RS_INLINE struct rs_known_entry *known_entry(struct rs_hooks *hooks, uintptr_t h
 
 /* A program that is not position-independent gives a library's function the address of its own stub
  * for it, which has no name. The function itself is then the one that called the hook. */
-static const void *real_address(const struct event *event)
+static const void *real_address(const struct rs_hook_event *event)
 {
     const void *address = (const void *)event->function, *site = (const void *)event->hook_site;
     if (rs_module_locate(address).module == rs_module_locate(site).module)
@@ -167,7 +88,7 @@ static const void *real_address(const struct event *event)
     return is_stub ? caller.dli_saddr : address;
 }
 
-static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
+static struct site *add_site(struct rs_hooks *hooks, const struct rs_hook_event *event)
 {
     struct rs_hooked *function = rs_hooked_find(hooks, event->function, 0);
     if (!function) {
@@ -186,7 +107,7 @@ static struct site *add_site(struct rs_hooks *hooks, const struct event *event)
 
 /* Ends the frames that the new entry shows to be dead, and returns its return address's place. */
 static const uintptr_t *find_caller(struct rs_thread *thread, struct rs_hooks *hooks,
-                                    const struct event *event, const uintptr_t *slot)
+                                    const struct rs_hook_event *event, const uintptr_t *slot)
 {
     for (struct rs_hook_frame *top; (top = hooks->top) > hooks->base;) {
         if ((uintptr_t)slot < top->stack_pointer && rs_frame_is_intact(top))
@@ -215,15 +136,15 @@ RS_READS_STACK static void drop_dead_sibling(struct rs_thread *thread, struct rs
 }
 
 static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
-                           const struct event *event)
+                           const struct rs_hook_event *event)
 {
     struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
     if (!site && !(site = add_site(hooks, event)))
         return;
     site->slot_offset =
-        find_slot(event, site->slot_offset, hooks->base->stack_pointer - event->stack_pointer);
+        rs_find_slot(event, site->slot_offset, hooks->base->stack_pointer - event->stack_pointer);
     const uintptr_t *slot = NULL;
-    if (site->slot_offset != NO_SLOT)
+    if (site->slot_offset != RS_NO_SLOT)
         slot = find_caller(thread, hooks, event,
                            (const uintptr_t *)(event->stack_pointer + site->slot_offset));
     if (!site->function->name) {
@@ -239,7 +160,7 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
     if (thread->region != hooks->top->region)
         rs_hooks_resume(thread, hooks);
     if (hooks->top == hooks->last && !rs_hooks_grow(hooks, site->function)) {
-        mute(event, site->slot_offset);
+        rs_mute(event, site->slot_offset);
         return;
     }
     if (slot) {
@@ -257,11 +178,11 @@ static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
 static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t return_address,
                                                    uintptr_t hook_site, uintptr_t stack_pointer)
 {
-    const struct event event = {function, return_address, hook_site, stack_pointer};
-    if (rs_slow_depth || is_on_other_stack(&event) || is_still_muted(&event))
+    const struct rs_hook_event event = {function, return_address, hook_site, stack_pointer};
+    if (rs_slow_depth || is_on_other_stack(&event) || rs_is_still_muted(&event))
         return;
-    if (must_stay_out(&event)) {
-        mute(&event, find_slot(&event, 0, NO_SLOT));
+    if (rs_must_stay_out(&event)) {
+        rs_mute(&event, rs_find_slot(&event, 0, RS_NO_SLOT));
         return;
     }
     struct rs_hooks *hooks = occupy(&event);
@@ -273,7 +194,7 @@ static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t
 
 /* The common case: a known entry, called by the top frame or inlined in it. */
 RS_READS_STACK RS_INLINE bool enter_quickly(struct rs_thread *thread, struct rs_hooks *hooks,
-                                            const struct event *event)
+                                            const struct rs_hook_event *event)
 {
     enum { NEAR_BYTES = 64 << 10 }; /* anything further below may be on another stack */
     const struct rs_known_entry *entry = known_entry(hooks, event->hook_site, thread->region);
@@ -306,10 +227,11 @@ RS_READS_STACK static __attribute__((noinline)) void
 enter(uintptr_t function, uintptr_t return_address, uintptr_t hook_site, uintptr_t stack_pointer,
       struct rs_thread *thread, struct rs_hooks *hooks)
 {
-    if (RS_LIKELY(!(hooks->busy_at | muted.key | rs_slow_depth))) {
+    if (RS_LIKELY(!(hooks->busy_at | rs_muted.key | rs_slow_depth))) {
         rs_hooks_occupy(hooks, stack_pointer);
         bool done = enter_quickly(
-            thread, hooks, &(struct event){function, return_address, hook_site, stack_pointer});
+            thread, hooks,
+            &(struct rs_hook_event){function, return_address, hook_site, stack_pointer});
         rs_hooks_release(hooks);
         if (RS_LIKELY(done))
             return;
@@ -318,18 +240,18 @@ enter(uintptr_t function, uintptr_t return_address, uintptr_t hook_site, uintptr
 }
 
 /* A compiler may jump to the exit hook in place of returning, with the function's frame gone. */
-RS_INLINE bool is_tail_call(const struct event *event)
+RS_INLINE bool is_tail_call(const struct rs_hook_event *event)
 {
     return event->hook_site == event->return_address;
 }
 
-RS_INLINE bool is_entry_of(const struct rs_hook_frame *frame, const struct event *event)
+RS_INLINE bool is_entry_of(const struct rs_hook_frame *frame, const struct rs_hook_event *event)
 {
     return frame->key == event->function && frame->return_address == event->return_address;
 }
 
 static void exit_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
-                          const struct event *event)
+                          const struct rs_hook_event *event)
 {
     uint64_t now = rs_ticks();
     bool ended = false;
@@ -350,18 +272,18 @@ static void exit_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
 static __attribute__((noinline)) void exit_slowly(uintptr_t function, uintptr_t return_address,
                                                   uintptr_t hook_site, uintptr_t stack_pointer)
 {
-    const struct event event = {function, return_address, hook_site, stack_pointer};
+    const struct rs_hook_event event = {function, return_address, hook_site, stack_pointer};
     if (rs_slow_depth || is_on_other_stack(&event))
         return;
     /* Deeper entries of the same function do not end the muting. */
-    if (is_entry_of(&muted, &event) &&
-        (is_tail_call(&event) ? stack_pointer > muted.stack_pointer
-                              : stack_pointer >= muted.stack_pointer)) {
-        muted.key = 0;
+    if (is_entry_of(&rs_muted, &event) &&
+        (is_tail_call(&event) ? stack_pointer > rs_muted.stack_pointer
+                              : stack_pointer >= rs_muted.stack_pointer)) {
+        rs_muted.key = 0;
         return;
     }
-    if (is_still_muted(&event) || !rs_self || !rs_self->client[RS_CLIENT_HOOKS] ||
-        must_stay_out(&event))
+    if (rs_is_still_muted(&event) || !rs_self || !rs_self->client[RS_CLIENT_HOOKS] ||
+        rs_must_stay_out(&event))
         return;
     struct rs_hooks *hooks = occupy(&event);
     if (!hooks)
@@ -374,9 +296,9 @@ static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return
                                             uintptr_t hook_site, uintptr_t stack_pointer,
                                             struct rs_thread *thread, struct rs_hooks *hooks)
 {
-    const struct event event = {function, return_address, hook_site, stack_pointer};
+    const struct rs_hook_event event = {function, return_address, hook_site, stack_pointer};
     struct rs_hook_frame *top = hooks->top;
-    if (RS_UNLIKELY(hooks->busy_at | muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
+    if (RS_UNLIKELY(hooks->busy_at | rs_muted.key | rs_slow_depth || !is_entry_of(top, &event) ||
                     top[-is_tail_call(&event)].stack_pointer < stack_pointer ||
                     top->region != thread->region || top->is_last)) {
         exit_slowly(function, return_address, hook_site, stack_pointer);
