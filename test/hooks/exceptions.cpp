@@ -7,8 +7,11 @@ namespace solver
 {
 volatile int sink;
 
-struct Grid {
+class Grid
+{
     int limit = 0;
+
+  public:
     APART void fail() const
     {
         if (sink >= limit)
