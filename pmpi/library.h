@@ -19,13 +19,12 @@ _Static_assert(sizeof(rs_word) == sizeof(MPI_Count), "Rankscope needs a 64-bit m
 
 #ifdef OPEN_MPI
 /* Its predefined handles are addresses in the library. */
+/* clang-format off */
 #define RS_OPEN_MPI_HANDLES(X) \
-    X(ompi_mpi_comm_world) \
-    X(ompi_mpi_comm_self) \
-    X(ompi_mpi_comm_null) \
-    X(ompi_mpi_byte) X(ompi_mpi_int64_t) X(ompi_mpi_datatype_null) X(ompi_mpi_op_max) \
-        X(ompi_mpi_op_no_op) X(ompi_request_null) X(ompi_message_no_proc) \
-            X(ompi_mpi_errors_return) X(ompi_mpi_info_null)
+    X(ompi_mpi_comm_world) X(ompi_mpi_comm_self) X(ompi_mpi_comm_null) X(ompi_mpi_byte) \
+    X(ompi_mpi_int64_t) X(ompi_mpi_datatype_null) X(ompi_mpi_op_max) X(ompi_mpi_op_no_op) \
+    X(ompi_request_null) X(ompi_message_no_proc) X(ompi_mpi_errors_return) X(ompi_mpi_info_null)
+/* clang-format on */
 #define RS_DECLARE_HANDLE(name) extern void *rs_##name;
 RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
 #undef OMPI_PREDEFINED_GLOBAL
@@ -33,20 +32,18 @@ RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
 #endif
 
 /* The functions that we call ourselves. */
+/* clang-format off */
 #define RS_MPI_3_FUNCTIONS(X) \
-    X(Cart_shift) \
-    X(Cartdim_get) \
-    X(Comm_create) \
-    X(Comm_create_keyval) X(Comm_free) X(Comm_free_keyval) X(Comm_get_errhandler) \
-        X(Errhandler_free) X(Error_class) X(Comm_get_name) X(Comm_get_parent) X(Comm_group) \
-            X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_attr) \
-                X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \
-                    X(Dist_graph_neighbors_count) X(Get_count) X(Get_elements_x) \
-                        X(Get_library_version) X(Graph_neighbors_count) X(Group_free) \
-                            X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Iallreduce) \
-                                X(Query_thread) X(Recv) X(Request_get_status) X(Ssend) X(Test) \
-                                    X(Test_cancelled) X(Topo_test) X(Type_get_envelope) \
-                                        X(Type_size_x)
+    X(Cart_shift) X(Cartdim_get) X(Comm_create) X(Comm_create_keyval) X(Comm_free) \
+    X(Comm_free_keyval) X(Comm_get_errhandler) X(Comm_get_name) X(Comm_get_parent) X(Comm_group) \
+    X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_attr) \
+    X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \
+    X(Dist_graph_neighbors_count) X(Errhandler_free) X(Error_class) X(Get_count) \
+    X(Get_elements_x) X(Get_library_version) X(Graph_neighbors_count) X(Group_free) \
+    X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Query_thread) X(Recv) \
+    X(Request_get_status) X(Ssend) X(Test) X(Test_cancelled) X(Topo_test) X(Type_get_envelope) \
+    X(Type_size_x)
+/* clang-format on */
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 #define RS_HAS_SESSIONS 1
 #define RS_SESSION_FUNCTIONS(X) \

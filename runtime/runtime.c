@@ -104,6 +104,7 @@ static void start(void)
     pthread_atfork(NULL, NULL, enter_child);
     rs_placement_start();
     rs_counters_start();
+    start_wall_time(); /* again, without our own start */
     phase = MEASURING;
 }
 
