@@ -9,7 +9,7 @@ volatile int sink;
 
 class Grid
 {
-    int limit = 0;
+    int limit;
 
   public:
     APART void fail() const
