@@ -6,6 +6,8 @@
 #include "adapters/gptl/quick.h"
 #include "include/rankscope/gptl-cime/gptl.h"
 
+#include <limits.h>
+
 /* Unlike a name, a prefix keeps its blanks. */
 static struct rs_gptl_text counted(const char *chars, int length)
 {
@@ -164,17 +166,22 @@ RS_EXPORT int gptlquerycounters_(const char *name, const int *thread, long long 
     return rs_gptl_get_counters(rs_gptl_fortran_text(name, length), *thread, counters);
 }
 
+static int as_int(long kilobytes)
+{
+    return kilobytes < INT_MAX ? (int)kilobytes : INT_MAX;
+}
+
 RS_EXPORT int GPTLget_memusage(int *size, int *resident, int *shared, int *text, int *data)
 {
     if (!size || !resident || !shared || !text || !data)
         return rs_gptl_fail_null(__func__);
     struct rs_gptl_memory memory;
     int result = rs_gptl_memory_now(&memory);
-    *size = (int)memory.size;
-    *resident = (int)memory.resident;
-    *shared = (int)memory.shared;
-    *text = (int)memory.text;
-    *data = (int)memory.data;
+    *size = as_int(memory.size);
+    *resident = as_int(memory.resident);
+    *shared = as_int(memory.shared);
+    *text = as_int(memory.text);
+    *data = as_int(memory.data);
     return result;
 }
 

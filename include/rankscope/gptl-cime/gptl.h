@@ -95,7 +95,7 @@ int GPTLpr_set_write(void);
 /* One value for each event that is on. */
 int GPTLquerycounters(const char *name, int thread, long long *counters);
 
-/* Kilobytes. */
+/* Kilobytes, up to the largest int. */
 int GPTLget_memusage(int *size, int *resident, int *shared, int *text, int *data);
 
 #ifndef GPTLMPI_H
