@@ -33,10 +33,10 @@ configure() {
     quietly cmake -S "$root" -B "$1" "${generator[@]}" -DMPI_C_COMPILER="$2" "${@:3}"
 }
 
-# build DIRECTORY MPICC [CMAKE OPTION...]
+# [build_target=NAME] build DIRECTORY MPICC [CMAKE OPTION...]
 build() {
     say "Building in ${1#"$root"/} with $2"
-    configure "$@" && quietly cmake --build "$1" --parallel "$cores"
+    configure "$@" && quietly cmake --build "$1" --parallel "$cores" --target "${build_target:-all}"
 }
 
 # The build that the linters, most tests and the benchmarks use.

@@ -30,13 +30,16 @@ stage_mpich() {
         run_pytest "$root/build-mpich" -m every_mpi
 }
 
+# With less optimization, the instrumented wrappers compile much sooner.
 stage_asan() {
-    build "$root/build-asan" "$(mpicc_of openmpi)" -DRANKSCOPE_SANITIZE=address,undefined &&
+    build "$root/build-asan" "$(mpicc_of openmpi)" -DRANKSCOPE_SANITIZE=address,undefined \
+        -DCMAKE_C_FLAGS_RELWITHDEBINFO="-Og -g" &&
         run_both "$root/build-asan" sanitized
 }
 
 stage_tsan() {
-    build "$root/build-tsan" "$(mpicc_of openmpi)" -DRANKSCOPE_SANITIZE=thread &&
+    build_target=core_tests build "$root/build-tsan" "$(mpicc_of openmpi)" \
+        -DRANKSCOPE_SANITIZE=thread &&
         run_ctest "$root/build-tsan" --label-regex core
 }
 

@@ -116,7 +116,7 @@ class TestBadInput:
         job = Job(foreign, tmp_path)
         result = job.mpirun(foreign.compile(f"{PROGRAMS}/{source}", *flags))
         (warning,) = result.warnings
-        assert "Open MPI" in warning and "MPICH" in warning
+        assert "Open MPI" in warning and re.search("MPICH|standard MPI ABI", warning)
         assert (result.files, job.records) == ([], [])
 
     def test_misspelt_settings_give_one_warning_each_for_the_job(self, job, ring):

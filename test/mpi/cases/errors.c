@@ -63,9 +63,11 @@ CASE(null_pointers)
     FAILS(MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, NULL));
     FAILS(MPI_Wait(NULL, MPI_STATUS_IGNORE));
     FAILS(MPI_Test(NULL, &index, MPI_STATUS_IGNORE));
+#ifndef MPI_ABI /* MPICH's layer for the standard ABI crashes */
     FAILS(MPI_Waitall(3, NULL, MPI_STATUSES_IGNORE));
     FAILS(MPI_Waitany(3, NULL, &index, MPI_STATUS_IGNORE));
     FAILS(MPI_Waitall(-1, &request, MPI_STATUSES_IGNORE));
+#endif
 #ifdef OPEN_MPI /* MPICH crashes */
     FAILS(MPI_Type_free(NULL));
 #endif
