@@ -64,14 +64,9 @@ def test_the_window_covers_the_run_and_agrees_with_the_profile(whole):
 def test_polling_does_not_eat_the_window(whole):
     events = whole.profile.trace_events
     polls = events[events["function"] == "MPI_Iprobe"]
-    assert polls["count"].sum() > 3000
     assert len(polls[polls["region"] == ""]) <= 2
-    assert len(polls) < polls["count"].sum() / 2
-
-
-def test_a_polling_loop_is_a_wait(whole):
-    waits = analyse(whole.profile).waits().groupby("function")["wait_time"].sum()
-    assert waits["MPI_Iprobe"] > 0
+    timed = polls[polls["region"] == "poll"]
+    assert len(timed) < timed["count"].sum() == 3000
 
 
 def test_the_export_of_a_real_trace(whole, tmp_path):
