@@ -85,12 +85,10 @@ void rs_call_notify_leave(struct rs_thread *thread, struct rs_site *site, uint64
 struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind)
     RS_SHARED(pair_add);
 
-/* Shows the call as in flight and returns its start. peer is a world rank or RS_PEER_*. */
-RS_INLINE uint64_t rs_call_enter_by(struct rs_thread *thread, struct rs_site *site, int32_t peer,
-                                    uint64_t (*clock)(void))
+/* rs_call_enter without the observers. */
+RS_INLINE uint64_t rs_call_show(struct rs_thread *thread, struct rs_site *site, int32_t peer,
+                                uint64_t (*clock)(void))
 {
-    if (RS_UNLIKELY(rs_observed.call_entries))
-        rs_call_notify_enter(thread, site);
     struct rs_thread_row *state = thread->row;
     state->call = site->id;
     state->peer = peer;
@@ -100,9 +98,12 @@ RS_INLINE uint64_t rs_call_enter_by(struct rs_thread *thread, struct rs_site *si
     return start;
 }
 
+/* Shows the call as in flight and returns its start. peer is a world rank or RS_PEER_*. */
 RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site, int32_t peer)
 {
-    return rs_call_enter_by(thread, site, peer, rs_ticks);
+    if (RS_UNLIKELY(rs_observed.call_entries))
+        rs_call_notify_enter(thread, site);
+    return rs_call_show(thread, site, peer, rs_ticks);
 }
 
 RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
@@ -115,13 +116,13 @@ RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
         row->max = ticks;
 }
 
-/* Counts the call. Credit its bytes first. */
-RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+/* rs_call_leave without the observers. `end` must not be before `start`. */
+RS_INLINE void rs_call_count(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                              uint64_t end)
 {
     struct rs_thread_row *state = thread->row;
     struct rs_call_row *row = site->row;
-    uint64_t ticks = rs_elapsed(start, end);
+    uint64_t ticks = end - start;
     rs_row_count(row, ticks);
     row->ticks_before += rs_elapsed(state->call_end, start);
     state->call_end = end;
@@ -129,6 +130,13 @@ RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uin
     state->in_call = false;
     if (RS_UNLIKELY(end >= thread->next_tick))
         rs_timeline_tick(thread, start, end);
+}
+
+/* Counts the call. Credit its bytes first. */
+RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                             uint64_t end)
+{
+    rs_call_count(thread, site, start, end > start ? end : start);
     if (RS_UNLIKELY(rs_observed.calls)) {
         struct rs_log *log = rs_log_shortcut(thread);
         bool is_poll = site->function->category == RS_CATEGORY_POLL;

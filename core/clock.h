@@ -44,8 +44,7 @@ RS_INLINE uint64_t rs_ticks(void)
 /* end - start, or 0 if a move between cores made the clock step back. */
 RS_INLINE uint64_t rs_elapsed(uint64_t start, uint64_t end)
 {
-    uint64_t elapsed;
-    return RS_UNLIKELY(__builtin_sub_overflow(end, start, &elapsed)) ? 0 : elapsed;
+    return end > start ? end - start : 0;
 }
 
 #endif

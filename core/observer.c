@@ -36,6 +36,7 @@ static void change(const struct rs_observer *added, const struct rs_observer *re
         observed.calls |= (*list)->call_enter || (*list)->call_leave;
         observed.transfers |= (*list)->transfer != NULL;
     }
+    observed.calls_or_transfers = observed.calls || observed.transfers;
     rs_observed = observed;
 }
 

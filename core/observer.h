@@ -71,6 +71,7 @@ struct rs_observer {
 /* Whether any observer has the hooks that the hot path would have to call. */
 struct rs_observed {
     bool regions, calls, transfers;
+    bool calls_or_transfers;
     bool call_entries; /* of `calls`, the entries too */
     bool by_several;   /* more than one has call_leave, or transfer */
 };

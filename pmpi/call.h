@@ -13,16 +13,23 @@
 #include "pmpi/memo.h"
 #include "pmpi/sync.h"
 
+/* A constant in each wrapper, which is so compiled for one way. */
+enum rs_way {
+    RS_GENERAL,
+    RS_OBSERVED, /* by rs_mpi_route_quickly */
+    RS_USUAL,    /* the same, while nothing observes calls or transfers */
+};
+
 struct rs_mpi_call {
     struct rs_thread *thread;
     struct rs_site *site;
-    uint64_t start, end; /* 0 while a poll goes untimed */
+    uint64_t start, end; /* in order; neither is read while a poll goes untimed */
     uintptr_t outer;
     struct rs_view *view;
     struct rs_comm_use_row *use; /* the view's */
     int32_t peer;
     bool counted; /* not only followed */
-    bool quick;   /* by rs_mpi_route_quickly; a constant, so each wrapper is compiled for one way */
+    enum rs_way way;
     /* As given, for a handle that has no view yet. */
     enum rs_handle_kind kind;
     rs_word handle;
@@ -30,16 +37,17 @@ struct rs_mpi_call {
 };
 
 RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits,
-                            bool quick)
+                            enum rs_way way)
 {
     call->thread = rs_self;
     call->site = site;
-    call->start = 0;
+    call->start = call->end = 0;
     call->outer = rs_gate.inside;
     call->peer = RS_PEER_NONE;
-    call->counted = quick || !site->muted;
-    call->quick = quick;
-    rs_gate.inside = rs_stack_pointer() | ((traits | (quick ? 0 : call->outer)) & RS_COMPLETES);
+    call->counted = way != RS_GENERAL || !site->muted;
+    call->way = way;
+    rs_gate.inside =
+        rs_stack_pointer() | ((traits | (way == RS_GENERAL ? call->outer : 0)) & RS_COMPLETES);
 }
 
 /* Names what the call acts on, and whom it addresses there (MPI_PROC_NULL for nobody). */
@@ -56,8 +64,8 @@ RS_INLINE void rs_on(struct rs_mpi_call *call, enum rs_handle_kind kind, rs_word
 
 RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
 {
-    if (call->quick)
-        call->start = rs_call_enter_by(call->thread, call->site, call->peer, rs_counter_ticks);
+    if (call->way == RS_USUAL)
+        call->start = rs_call_show(call->thread, call->site, call->peer, rs_counter_ticks);
     else
         call->start =
             call->counted ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
@@ -65,7 +73,13 @@ RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
 
 RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
 {
-    call->end = call->quick ? rs_counter_ticks() : rs_ticks();
+    uint64_t end = call->way == RS_GENERAL ? rs_ticks() : rs_counter_ticks();
+    call->end = end > call->start ? end : call->start;
+}
+
+RS_INLINE bool rs_reports_transfers(const struct rs_mpi_call *call)
+{
+    return call->way != RS_USUAL && rs_observed.transfers;
 }
 
 /* After rs_on and a success, makes sure of the view. */
@@ -82,7 +96,9 @@ RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
 
 RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
 {
-    if (RS_LIKELY(call->counted))
+    if (call->way == RS_USUAL)
+        rs_call_count(call->thread, call->site, call->start, call->end);
+    else if (call->counted)
         rs_call_leave(call->thread, call->site, call->start, call->end);
     rs_gate.inside = call->outer;
 }
@@ -110,7 +126,7 @@ RS_INLINE void rs_count_on_comm(const struct rs_mpi_call *call)
 {
     if (RS_LIKELY(call->counted)) {
         call->use->count++;
-        call->use->ticks += rs_elapsed(call->start, call->end);
+        call->use->ticks += call->end - call->start;
     }
 }
 
@@ -149,11 +165,10 @@ RS_INLINE void rs_sample_message(const struct rs_mpi_call *call, int32_t peer, u
 {
     uint64_t key = rs_thread_random(call->thread);
     if (rs_sample_wanted(call->site, key))
-        rs_sample_keep(call->thread, call->site,
-                       &(struct rs_sample){.key = key,
-                                           .ticks = rs_elapsed(call->start, call->end),
-                                           .bytes = bytes,
-                                           .peer = peer});
+        rs_sample_keep(
+            call->thread, call->site,
+            &(struct rs_sample){
+                .key = key, .ticks = call->end - call->start, .bytes = bytes, .peer = peer});
 }
 
 /* Offers a call that waited for the collective with that number on that communicator. */
@@ -167,7 +182,7 @@ RS_INLINE void rs_sample_collective(const struct rs_mpi_call *call, uint64_t com
         uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
         rs_sample_keep(thread, call->site,
                        &(struct rs_sample){.key = key,
-                                           .ticks = rs_elapsed(call->start, call->end),
+                                           .ticks = call->end - call->start,
                                            .bytes = bytes,
                                            .members = members,
                                            .peer = root,

@@ -203,7 +203,9 @@ RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *s
             rs_notify_arrival(thread, request, sender, status->MPI_TAG, bytes);
         deactivate(slot, request);
     } else {
-        rs_complete_slowly(thread, slot, request, status, outcome);
+        struct rs_outcome copy = *outcome; /* so that the usual path can keep it in registers */
+        rs_complete_slowly(thread, slot, request, status, &copy);
+        *outcome = copy;
     }
 }
 
@@ -228,7 +230,7 @@ RS_INLINE void account_wait(const struct rs_mpi_call *call, const struct rs_outc
     if (RS_UNLIKELY(!call->counted))
         return;
     if (outcome->use)
-        outcome->use->ticks += rs_elapsed(call->start, call->end);
+        outcome->use->ticks += call->end - call->start;
     if (RS_UNLIKELY(outcome->members))
         rs_sample_collective(call, outcome->comm, outcome->number, outcome->members, outcome->peer,
                              outcome->bytes);

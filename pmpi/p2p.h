@@ -28,7 +28,7 @@ RS_INLINE int32_t rs_credit_message(const struct rs_mpi_call *call, int dest, ui
 RS_INLINE void rs_notify_message(const struct rs_mpi_call *call, enum rs_transfer_kind kind,
                                  int32_t peer, int tag, uint64_t bytes, unsigned flags)
 {
-    if (RS_UNLIKELY(rs_observed.transfers))
+    if (rs_reports_transfers(call))
         rs_notify_transfer(
             call->thread,
             &(struct rs_transfer){.kind = kind,
@@ -134,7 +134,7 @@ RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, M
         return;
     }
     rs_credit_message(call, call->rank, bytes);
-    if (RS_UNLIKELY(rs_observed.transfers)) {
+    if (rs_reports_transfers(call)) {
         rs_note_envelope(call, request, tag);
         rs_notify_request(call->thread, request, true);
     }
@@ -154,7 +154,7 @@ RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count
         request->held = call->view->comm;
         rs_comm_hold(request->held);
     }
-    if (flags & RS_PERSISTENT || RS_UNLIKELY(rs_observed.transfers))
+    if (flags & RS_PERSISTENT || rs_reports_transfers(call))
         rs_note_envelope(call, request, tag);
 }
 

@@ -57,11 +57,22 @@ extern bool rs_threads_overlap __attribute__((visibility("hidden")));
 /* False without memory. */
 bool rs_requests_begin(void);
 
+/* Handles that MPI made one after another fall side by side, in runs of 16, so that many live
+ * requests cost few cache misses. A collision steps over the run. */
+enum { RS_REQUEST_STEP = 17 };
+RS_INLINE uint64_t rs_request_hash(rs_word handle)
+{
+#ifdef OPEN_MPI
+    handle >>= 9; /* the address of an object that is mostly larger than this */
+#endif
+    return ((handle >> 4) * RS_GOLDEN >> 40) + (handle & 15);
+}
+
 /* NULL for a handle that has never been seen. */
 RS_INLINE struct rs_request *rs_request_find(rs_word handle)
 {
     struct rs_request_table *table = atomic_load_explicit(&rs_request_table, memory_order_acquire);
-    for (uint64_t index = handle * RS_GOLDEN >> 40;; index++) {
+    for (uint64_t index = rs_request_hash(handle);; index += RS_REQUEST_STEP) {
         struct rs_request_entry *entry = &table->entries[index & table->mask];
         struct rs_request *request = atomic_load_explicit(&entry->request, memory_order_acquire);
         if (!request || RS_LIKELY(entry->handle == handle))

@@ -13,9 +13,9 @@ static uint64_t count;
 
 static void insert(struct rs_request_table *table, rs_word handle, struct rs_request *request)
 {
-    uint64_t index = handle * RS_GOLDEN >> 40;
+    uint64_t index = rs_request_hash(handle);
     while (table->entries[index & table->mask].request)
-        index++;
+        index += RS_REQUEST_STEP;
     table->entries[index & table->mask].handle = handle;
     table->entries[index & table->mask].request = request;
 }

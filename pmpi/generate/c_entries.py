@@ -64,11 +64,11 @@ def forwarding(function: Function) -> list[str]:
     ]
 
 
-def preparation(function: Function, rule: Rule, quick: bool) -> list[str]:
+def preparation(function: Function, rule: Rule, way: str) -> list[str]:
     named = rule.names(function)
     lines = [
         "struct rs_mpi_call this_call, *const call = &this_call;",
-        f"rs_mpi_begin(call, route.site, {traits(rule)}, {int(quick)});",
+        f"rs_mpi_begin(call, route.site, {traits(rule)}, {way});",
     ]
     for position, name in named.items():
         kind = function.types[position]
@@ -123,23 +123,41 @@ def general_body(function: Function, rule: Rule, caller: str) -> list[str]:
         "if (!route.site) {",
         *forwarding(function),
         "}",
-        *preparation(function, rule, quick=False),
+        *preparation(function, rule, "RS_GENERAL"),
         *measurement(function, rule, timed="!route.site->polls_to_skip"),
     ]
 
 
-def quick_body(function: Function, rule: Rule) -> list[str]:
-    lines = [
-        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, RS_CALLER);",
-        "if (RS_UNLIKELY(!route.site)) {",
-        "rs_gate.caller = RS_CALLER;",
-        f"return general_{function.name}({', '.join(words(len(function.types)))});",
+def handing_on(function: Function, condition: str, wrapper: str, caller: str) -> list[str]:
+    arguments = ", ".join(words(len(function.types)))
+    return [
+        f"if (RS_UNLIKELY({condition})) {{",
+        f"rs_gate.caller = {caller};",
+        f"return {wrapper}_{function.name}({arguments});",
         "}",
     ]
-    untimed = [*preparation(function, rule, quick=True), *measurement(function, rule, "false")]
-    if rule.category == "POLL":
+
+
+def quick_body(function: Function, rule: Rule, way: str, caller: str) -> list[str]:
+    lines = [
+        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, {caller});",
+        *handing_on(function, "!route.site", "general", caller),
+    ]
+    if rule.category == "POLL" and way == "RS_USUAL":
+        untimed = [*preparation(function, rule, way), *measurement(function, rule, "false")]
         lines += ["if (RS_LIKELY(route.site->polls_to_skip)) {", *untimed, "}"]
-    return [*lines, *preparation(function, rule, quick=True), *measurement(function, rule, "true")]
+    return [*lines, *preparation(function, rule, way), *measurement(function, rule, "true")]
+
+
+def three_ways(function: Function, rule: Rule) -> str:
+    usual = handing_on(function, "rs_observed.calls_or_transfers", "observed", "RS_CALLER")
+    bodies = {
+        "general": general_body(function, rule, "rs_gate.caller"),
+        "observed": quick_body(function, rule, "RS_OBSERVED", "rs_gate.caller"),
+        "wrap": usual + quick_body(function, rule, "RS_USUAL", "RS_CALLER"),
+    }
+    count = len(function.types)
+    return "".join(definition(f"{way}_{function.name}", count, bodies[way]) for way in bodies)
 
 
 def ruled(function: Function, rule: Rule) -> str:
@@ -150,8 +168,7 @@ def ruled(function: Function, rule: Rule) -> str:
         whole = f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"
         text = definition(f"wrap_{name}", count, [whole])
     elif name in rule.texts("quick"):
-        text = definition(f"general_{name}", count, general_body(function, rule, "rs_gate.caller"))
-        text += definition(f"wrap_{name}", count, quick_body(function, rule))
+        text = three_ways(function, rule)
     else:
         text = definition(f"wrap_{name}", count, general_body(function, rule, "RS_CALLER"))
     bare = ["rs_gate.by_pmpi = true;", f"return wrap_{name}({', '.join(words(count))});"]
