@@ -10,7 +10,7 @@ run_ctest() {
 # tests of one file share their runs, and so stay together.
 run_pytest() {
     local workers=$((cores < 6 ? cores + 1 : 6))
-    (cd "$root" && "$venv/bin/pytest" -q -n "$workers" --dist loadfile --build "$@")
+    (cd "$root" && "$venv/bin/pytest" -q -n "$workers" --dist loadfile --build="$1" "${@:2}")
 }
 
 # run_both BUILD MARKER: CTest, then the tests with this marker, even if CTest fails.
