@@ -140,6 +140,17 @@ def test_errors_name_the_file_and_the_cause(real, tmp_path, command, cause, crea
     assert cause in command("report", path, status=2).err
 
 
+@pytest.mark.parametrize(("skipped", "zeros"), [(-16, 512), (2, 1)])
+def test_zeros_among_the_text_are_damage(real, tmp_path, command, skipped, zeros):
+    whole = bytearray(real.read_bytes())
+    start = whole.index(rankscope.load(real).meta["date"].encode()) + skipped
+    whole[start : start + zeros] = bytes(zeros)
+    (tmp_path / "bad.h5").write_bytes(whole)
+    with pytest.raises(rankscope.ProfileError, match="is damaged"):
+        rankscope.load(tmp_path / "bad.h5")
+    assert "is damaged" in command("jobs", tmp_path).err
+
+
 @settings(derandomize=True, max_examples=50, database=None)
 @given(st.sets(st.integers(0, 40)))
 def test_ranges_survive_writing_and_reading(numbers):

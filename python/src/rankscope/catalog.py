@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
-from h5py import h5a, h5f, h5p, h5t
+from h5py import h5a, h5f, h5fd, h5p, h5t
 
 from .errors import ProfileError
+from .heaps import CheckedFile
 from .progress import progress
 from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
 
@@ -75,14 +76,17 @@ def _entry(path: Path, root: h5f.FileID) -> Entry:
     )
 
 
-def _read(path: Path, access: h5p.PropFAID) -> Entry:
+def _read(path: Path) -> Entry:
     check_regular(path)
     try:
-        root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
-        try:
-            return _entry(path, root)
-        finally:
-            root.close()
+        with CheckedFile(path) as file:
+            access = h5p.create(h5p.FILE_ACCESS)
+            access.set_fileobj_driver(h5fd.fileobj_driver, file)
+            root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
+            try:
+                return _entry(path, root)
+            finally:
+                root.close()
     except (*HDF5_ERRORS, TypeError) as error:
         raise explain(path, error) from error
 
@@ -101,13 +105,11 @@ def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
 
 def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry]:
     """Oldest first. A file that cannot be read is skipped, with a call of `warn`."""
-    access = h5p.create(h5p.FILE_ACCESS)
-    access.set_file_locking(False, ignore_when_disabled=True)
     files = (path for place in places for path in _files(Path(place).expanduser(), warn))
     found = []
     for path in progress({os.path.abspath(path): path for path in files}.values(), "reading"):
         try:
-            found.append(_read(path, access))
+            found.append(_read(path))
         except ProfileError as error:
             warn(f"skipped {error}")
     return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))

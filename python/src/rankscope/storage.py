@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import ProfileError, ProfileNotFoundError
+from .heaps import CheckedFile
 
 FORMAT_VERSION = 1
 RECORD_MAGIC = b"RSRECORD"
@@ -108,14 +109,15 @@ class Storage:
         self.path = Path(path).expanduser()
         check_regular(self.path)
         try:
-            self._file = self.path.open("rb", buffering=0)
+            self._file = CheckedFile(self.path)
         except OSError as error:
             raise explain(self.path, error) from None
         self.close = weakref.finalize(self, self._file.close)
         self._strings: dict[str, Array] = {}
         with self.open() as root:
-            self.attributes = {name: plain(value) for name, value in root.attrs.items()}
-            check_version(self.path, self.attributes.get("format_version"))
+            known = "format_version" in root.attrs
+            check_version(self.path, plain(root.attrs["format_version"]) if known else None)
+            self.attributes = {name: plain(root.attrs[name]) for name in root.attrs}
             self.tables: dict[str, list[str]] = {
                 name: plain(group.attrs["columns"]).split(",")
                 for name in root
