@@ -39,6 +39,7 @@ static const struct {
 struct state {
     struct rs_index warnings; /* by topic */
     unsigned quality;
+    bool unreturned_calls;
 };
 
 static struct warning *add_warning(const struct rs_job *job, int32_t rank, const char *topic,
@@ -69,6 +70,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
 {
     struct state *state = memory;
     state->quality |= rank->quality;
+    state->unreturned_calls |= rank->position.call != 0;
     for (size_t i = 0; i < rank->region_count; i++)
         state->quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
     RS_VIEW_EACH (rank->view, RS_BLOCK_WARNING, struct rs_block, block) {
@@ -107,6 +109,10 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     for (size_t i = 0; i < RS_COUNT_OF(legend); i++)
         if (state->quality & legend[i].flag)
             rs_print_wrapped(buffer, "  ", "%s", legend[i].text);
+    if (state->unreturned_calls)
+        rs_print_wrapped(buffer, "  ",
+                         "Calls that had not returned count as time in MPI, but are "
+                         "not among the functions and call sites.");
     rs_symbols_print_hints(buffer);
     fclose(buffer);
     if (length)

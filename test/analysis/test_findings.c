@@ -101,6 +101,13 @@ static void uneven_region(struct simulation *run, bool faulty)
     steps(run, "physics", 2, 4, faulty ? 4 * MS : 0);
 }
 
+static void idle_manager(struct simulation *run, bool faulty)
+{
+    for (int rank = faulty; rank < run->size; rank++)
+        simulate_work(run, rank, "task", 2001 * MS);
+    simulate_collective(run, (struct collective){0});
+}
+
 static void moving_imbalance(struct simulation *run, bool faulty)
 {
     for (int step = 0; step < 120; step++) {
@@ -289,6 +296,7 @@ static void test_a_hang_does_not_look_healthy(void)
     check_finding(profile, 0, (struct expected){"hang", "1", 60, "", "app.c:60", "MPI_Recv"});
     CHECK(isnan(profile_number(profile, "ranks", "wait_time", 0)));
     CHECK(!strstr(profile_summary(profile), "Waiting for late"));
+    CHECK(strstr(profile_summary(profile), "Calls that had not returned"));
     profile_close(profile);
 }
 
@@ -320,6 +328,9 @@ int main(void)
                 (struct expected){"straggler", "4-7", 0.75, "solve", "app.c:10", "node1"});
     check_twins(uneven_region, 8,
                 (struct expected){"load_imbalance", "2-4", 2.5, "physics", "app.c:10", "5.00 s"});
+    check_twins(idle_manager, 4,
+                (struct expected){"load_imbalance", "1-3", 0.5, "task", "app.c:10",
+                                  "against 0 s on the others. Try giving"});
     check_twins(moving_imbalance, 4,
                 (struct expected){"load_imbalance", "0-3", 1.8, "refine", "app.c:10", "changes"});
     check_twins(serial_phase, 4,

@@ -50,7 +50,10 @@ static const char *locate(const struct rs_case *run, const struct rs_laggards *s
     const struct rs_task *region = NULL, *stretch = set->task;
     if (set->task && rs_work_has_regions(work)) {
         region = set->task->name ? set->task : NULL;
-        stretch = rs_ledger_explain(&work->stretches, set->slowest, set->most - set->others);
+        /* The ledger compares a rank with all others, the set's other members included. */
+        double ranks = (double)run->job->rank_count;
+        double delay = (set->most - set->others) * (ranks - (double)set->count) / (ranks - 1);
+        stretch = rs_ledger_explain(&work->stretches, set->slowest, delay);
     }
     const char *call = "";
     if (stretch) {
@@ -90,9 +93,20 @@ static const char *describe_excess(const struct rs_job *job, const struct rs_lag
         rs_show_seconds(set->most).text, place, rs_show_seconds(set->others).text, more));
 }
 
-static void word(const struct rs_job *job, const struct rs_laggards *set, const char *place,
+/* As in a task farm, whose manager only waits. */
+static bool few_are_idle(const struct rs_case *run, const struct rs_laggards *set)
+{
+    for (size_t i = 0; i < run->job->rank_count; i++) {
+        if (!set->members[i] && run->work->seconds[i] > set->most / 20)
+            return false;
+    }
+    return 2 * set->count > run->job->rank_count;
+}
+
+static void word(const struct rs_case *run, const struct rs_laggards *set, const char *place,
                  struct rs_finding *finding)
 {
+    const struct rs_job *job = run->job;
     const char *ranks = rs_finding_name_ranks(&finding->ranks);
     const char *excess = describe_excess(job, set, place);
     rs_text node = set->others_alike ? whole_node(job, set) : 0;
@@ -104,6 +118,12 @@ static void word(const struct rs_job *job, const struct rs_laggards *set, const 
                              ranks, rs_show_seconds(set->most).text, place);
         advice = "Try sharing that work among the ranks (for files, with MPI-IO), doing it less "
                  "often, or letting the others go on meanwhile.";
+    } else if (few_are_idle(run, set)) {
+        finding->kind = "load_imbalance";
+        finding->evidence =
+            rs_intern_format("Idle ranks: only %s have work to speak of. %s", ranks, excess);
+        advice = "Try giving the others a share of it. If they only hand out tasks, that is the "
+                 "price of the design, and it falls as workers are added.";
     } else if (node) {
         finding->kind = "straggler";
         finding->evidence = rs_intern_format("A slow node: %s (%s) keeps the others waiting. %s",
@@ -135,7 +155,7 @@ static void report(const struct rs_case *run, const struct rs_laggards *set)
         if (set->members[i])
             rs_ranges_add(&finding.ranks, run->job->ranks[i].rank, run->job->ranks[i].rank);
     }
-    word(run->job, set, locate(run, set, &finding), &finding);
+    word(run, set, locate(run, set, &finding), &finding);
     rs_finding_add(run->job, &finding);
 }
 

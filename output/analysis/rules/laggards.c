@@ -57,7 +57,8 @@ static struct rs_laggards select_members(const struct search *search, double tot
         total -= set.members[i] ? seconds[i] : 0;
         runner_up = set.members[i] ? runner_up : fmax(runner_up, seconds[i]);
     }
-    set.others = fmax(0, total) / fmax(1, (double)(search->ranks - set.count));
+    /* If the others have no share, the total is left with rounding errors. */
+    set.others = runner_up > 0 ? fmax(0, total) / (double)(search->ranks - set.count) : 0;
     set.others_alike = runner_up - set.others < (set.most - set.others) / 4;
     return set;
 }

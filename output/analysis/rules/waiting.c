@@ -26,7 +26,7 @@ static const struct wording wordings[RS_WAIT_KINDS] = {
 };
 
 static const struct wording one_late_rank = {
-    "straggler", "A straggler", "one rank that has no more work than the others",
+    "straggler", "A straggler", "one rank that is later than its work explains",
     "Try looking at what it does just before that call: other MPI calls may hold it up."};
 
 static const char *describe_origin(const struct rs_case *run, const struct rs_stall *stall)
