@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import re
 
@@ -130,6 +131,14 @@ def test_csv_holds_no_formula_or_escape(real, command, tmp_path):
 def test_one_table_of_one_rank(real, command, tmp_path):
     command("export", real, "-o", tmp_path / "p.CSV", "--table", "Pairs", "--rank", "1")
     assert (tmp_path / "p.CSV").read_text().splitlines()[1:] == ['1,0,"p2p",10,10000,"exact"']
+
+
+def test_the_outputs_name_is_taken_at_its_word(real, command, tmp_path):
+    command("export", real, "--table", "pairs", "-o", tmp_path / "p.csv.gz")
+    command("export", real, "--table", "pairs", "-o", f"{tmp_path}/new/", "--format", "csv")
+    packed, plain = (tmp_path / name for name in ("p.csv.gz", "new/pairs.csv"))
+    assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()
+    assert "a directory" in command("report", real, "--html", f"{tmp_path}/a/", status=2).err
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,12 @@ from rankscope.whatif import analyse, coz, figures, perfetto
 HOSTILE = 'a<b>="x"\t\x1b[31m\n%{y}/'
 POINTS = pd.DataFrame({"name": ["step", "io"], "kind": ["throughput", "latency"], "rate": 50.0})
 ESTIMATES = pd.DataFrame(
-    {"function": "MPI_Allreduce", "site": "app.c:allreduce", "time": [1.0, 3.0], "wait_time": 1.5}
+    {
+        "function": "MPI_Allreduce",
+        "site": "app.c:allreduce",
+        "time": [1.0, 3.0, 60.0],
+        "wait_time": [1.5, 1.5, None],  # the last call hung
+    }
 )
 
 
@@ -67,6 +72,8 @@ def test_a_reduction_that_is_none(capsys, profile, reduction):
 
 def test_stretches_a_curve_and_an_unknown_region(capsys, profile):
     assert "#1 app.c:allreduce -> app.c:allreduce" in whatif(capsys, profile, "--by", "Stretch")[1]
+    assert "100% 91.7% 220 ms" in whatif(capsys, profile, "--region", "#1")[1]
+    assert "Only one rank runs it" in whatif(capsys, profile, "--region", "extra")[1]
     assert "90% 45.0% 108 ms" in whatif(capsys, profile, "--region", "extra")[1]
     status, text, printed = whatif(capsys, profile, "--region", "extar")
     assert (status, text) == (2, "")
@@ -80,6 +87,10 @@ def test_the_figures(profile):
     assert set(marks) == {"common", "extra"}
     assert set(marks["extra"].y) == {0}
     assert len(marks["extra"].x) == pytest.approx(figures.MOMENTS / 2, abs=12)
+    (course, network), sites = figures.path_details(profile, 5)
+    assert "ranks 0 (100.0%)" in course
+    assert "An ideal network would save 0.0%" in network
+    assert sites.rows == [["MPI_Allreduce at app.c:allreduce", "100.0%", "0.0%"]]
 
 
 def read_coz(path):

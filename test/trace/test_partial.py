@@ -132,6 +132,13 @@ def test_a_rank_without_a_trace(tmp_path):
     assert doubted(tmp_path, tables, "extra", "Ranks 2 have no") == pytest.approx(0.5, abs=1e-3)
 
 
+def test_ranks_that_lacked_a_core(tmp_path):
+    tables = Machine(programs.imbalance, 2).tables()
+    waited = tables["ranks"]["wall_time"] * [0.5, 0.3]
+    tables["threads"] = tables["ranks"][["rank"]].assign(cpu_wait_time=waited)
+    doubted(tmp_path, tables, "extra", "waited for a CPU 40.0%")
+
+
 def test_an_unmatched_message(tmp_path):
     def program(rank):
         yield from rank.send(1 - rank.number, tag=9)

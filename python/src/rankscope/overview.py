@@ -21,6 +21,8 @@ ENDINGS = {
     "exited": "The job exited without calling MPI_Finalize",
     "killed": "The job was killed or crashed before it finished",
 }
+NOTABLE_CPU_WAIT = 0.1  # of the run, as in the job's summary
+SHORTEST_JUDGED = 0.2  # seconds
 MARKS = {
     "time_estimated": "only a sample of the calls was timed",
     "bytes_estimated": "MPI did not tell what arrived",
@@ -158,9 +160,25 @@ def incomplete(profile: Profile) -> str:
     return notice
 
 
+def cpu_shortage(profile: Profile) -> str:
+    """A sentence if ranks often had no core to run on, which passes for slow work or transfer."""
+    if "threads" not in profile.tables:
+        return ""
+    threads = profile.table("threads", columns=["rank", "cpu_wait_time"])
+    waited = threads.groupby("rank")["cpu_wait_time"].max().sum()
+    walls = profile.table("ranks", columns=["wall_time"])["wall_time"]
+    run = walls.sum()
+    if not (walls.mean() > SHORTEST_JUDGED and waited > NOTABLE_CPU_WAIT * run):
+        return ""
+    return (
+        f"Ranks waited for a CPU {text.percent(min(waited / run, 1))} of the time, which counts as "
+        "work or as time in MPI. Run again with a free core for each thread."
+    )
+
+
 def caveats(profile: Profile) -> list[str]:
     """What is estimated or dropped, and what Rankscope warned of during the run."""
-    notes = []
+    notes = [shortage] if (shortage := cpu_shortage(profile)) else []
     for what, table in (
         ("ranks", profile.ranks),
         ("MPI functions", profile.function_totals),

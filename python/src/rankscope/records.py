@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import csv
+import gzip
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from .ranges import format_ranges
@@ -16,6 +18,13 @@ if TYPE_CHECKING:
 
 Row = Sequence[Any]
 FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def open_output(path: Path) -> TextIO:
+    """A text file to write, compressed if its name says so."""
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "wt", 3, encoding="utf-8")
+    return path.open("w", encoding="utf-8")
 
 
 def rows_of(frame: pd.DataFrame) -> Iterator[Row]:

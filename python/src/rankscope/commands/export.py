@@ -20,6 +20,7 @@ from .. import overview
 from ..errors import ProfileError
 from ..export import stacks, tables, tau
 from ..profile import Profile, load
+from ..records import open_output
 from . import options, warn
 
 FORMATS = ["csv", "json", "folded", "tau", "perfetto", "coz"]
@@ -43,9 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     profile = load(arguments.file)
-    path = None if arguments.output in (None, "-") else options.output_path(arguments.output)
-    form = arguments.format or (path.suffix[1:].lower() if path else "")
+    output = arguments.output or "-"
+    form = arguments.format or Path(output.lower().removesuffix(".gz")).suffix[1:]
     _check(form, arguments)
+    several_files = form in ("csv", "tau")
+    path = None if output == "-" else options.output_path(output, directory_allowed=several_files)
     rank = options.recorded_rank(profile, arguments.rank)
     for table in arguments.table or ():
         profile.storage.column_names(table)  # refuses an unknown one before anything is written
@@ -82,7 +85,7 @@ def _check(form: str, arguments: argparse.Namespace) -> None:
 
 
 def _stream(path: Path | None) -> AbstractContextManager[TextIO]:
-    return path.open("w", encoding="utf-8") if path else nullcontext(sys.stdout)
+    return open_output(path) if path else nullcontext(sys.stdout)
 
 
 def _write_csv(
@@ -92,7 +95,8 @@ def _write_csv(
     path: Path | None,
     arguments: argparse.Namespace,
 ) -> None:
-    if path and (path.is_dir() or not (path.suffix.lower() == ".csv" or len(names) == 1)):
+    one_file = len(names) == 1 or (path and path.suffix.lower() in (".csv", ".txt", ".gz"))
+    if path and (path.is_dir() or arguments.output.endswith("/") or not one_file):
         tables.write_csv_files(profile, names, rank, path)
     elif arguments.table and len(names) > 1:
         raise ProfileError("a CSV file holds one table: give -o a directory for several")

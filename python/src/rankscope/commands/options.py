@@ -58,9 +58,11 @@ def recorded_rank(profile: Profile, rank: int | None) -> int | None:
     return rank
 
 
-def output_path(word: str) -> Path:
+def output_path(word: str, *, directory_allowed: bool = False) -> Path:
     """Where to write. It fails before long work does, and never replaces a profile."""
     path = Path(word).expanduser()
+    if not directory_allowed and (word.endswith("/") or path.is_dir()):
+        raise ProfileError(f"{word!r} names a directory: give a file's name")
     if path.is_file() and h5py.is_hdf5(path):
         raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
     if not path.parent.is_dir():

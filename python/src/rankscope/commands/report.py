@@ -14,6 +14,7 @@ import rankscope
 
 from .. import text
 from ..errors import ProfileError
+from ..records import open_output
 from ..storage import Storage
 from . import options
 
@@ -53,8 +54,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _write_page(profile: rankscope.Profile, name: str) -> None:
     from ..page import page
 
-    path = options.output_path(name)
-    path.write_text(page(profile), encoding="utf-8")
+    path, html = options.output_path(name), page(profile)
+    with open_output(path) as out:
+        out.write(html)
 
 
 def _print_tables(profile: rankscope.Profile, arguments: argparse.Namespace) -> None:

@@ -82,6 +82,8 @@ def _traced_parts(profile: Profile) -> dict[str, Part]:
     try:
         parts = {"whatif": _part(profile.plot.whatif), "path": _part(profile.plot.critical_path)}
         parts["whatif"].notes = figures.notes(profile)
+        parts["path"].notes, sites = figures.path_details(profile, FIRST_ROWS)
+        parts["path"].tables = [sites]
     except ProfileError as unusable:
         return {"whatif": Part(absent=str(unusable))}
     return parts

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MOST_REGIONS = 400
 MOST_SITES = 12
+WIDE_BOX = 0.15  # of the figure
 NO_REGIONS = (
     "The program timed no regions. rankscope_start and rankscope_stop, GPTL calls or "
     "-finstrument-functions would show which part of it the time belongs to."
@@ -43,13 +44,16 @@ def regions(profile: Profile) -> go.Figure:
     shares = [profile.meta["mpi_share"], *(shown["mpi_time"] / shown["time"]).fillna(0)]
     totals = [profile.ranks["wall_time"].mean(), *(times[path] for path in order)]
     names = [style.label(name) + _mark(mark) for name, mark in shown[["name", "quality"]].values]
+    details = [f"{text.seconds(t)}, {text.percent(s)} in MPI" for t, s in zip(totals, shares)]
     return style.figure(
         go.Icicle(
             ids=list(number.values()),
             parents=["", *(number[parent] for parent in parents)],
             labels=[f"{style.label(overview.program(profile))} (whole run)", *names],
             values=[max(time, 0) for time in own.values()],
-            text=[f"{text.seconds(t)}, {text.percent(s)} in MPI" for t, s in zip(totals, shares)],
+            # Plotly hides a box's name too, unless all of its text fits.
+            text=[said if t >= WIDE_BOX * max(totals) else "" for said, t in zip(details, totals)],
+            customdata=details,
             marker={
                 "colors": shares,
                 "colorscale": style.MPI_SHARE_COLOURS,
@@ -59,7 +63,7 @@ def regions(profile: Profile) -> go.Figure:
             },
             tiling={"orientation": "v"},
             maxdepth=6,
-            hovertemplate="%{label}<br>%{text}<extra></extra>",
+            hovertemplate="%{label}<br>%{customdata}<extra></extra>",
         ),
         height=130 + 55 * min(max(path.count("/") for path in order) + 2, 6),
         margin={"l": 0, "t": 30, "b": 10},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..errors import ProfileError
+from ..overview import cpu_shortage
+from ..paths import shown
 from . import attribution, ideals, ranking, reliability
 from .replay import Replay
 from .targets import Targets, as_stretch, region_targets, stretch_targets
@@ -29,7 +32,8 @@ def _optional_table(profile: Profile, name: str, columns: list[str]) -> pd.DataF
 class Analysis:
     """A trace, ready to replay. Savings are fractions of `window`, the seconds replayed.
 
-    A region is given by its name or its path, and a stretch as "site -> site".
+    A region is given by its name or its path, and a stretch as "site -> site" or by its place in
+    the ranking, as "#1".
     """
 
     def __init__(self, profile: Profile, max_events: int) -> None:
@@ -38,6 +42,7 @@ class Analysis:
         self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
         self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
+        self._cpu_shortage = cpu_shortage(profile)
         self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
 
     @cached_property
@@ -65,7 +70,8 @@ class Analysis:
     @cached_property
     def doubts(self) -> list[str]:
         """What in this trace could make the answers wrong, in sentences."""
-        return list(reliability.doubts(self.replay, self.matching))
+        doubts = [*reliability.doubts(self.replay, self.matching), self._cpu_shortage]
+        return [doubt for doubt in doubts if doubt]
 
     def saving(self, region: str, reduction: float) -> float:
         """What is saved if a region takes `1 - reduction` of its time, on every rank."""
@@ -100,7 +106,7 @@ class Analysis:
         return attribution.critical_path(self.replay)
 
     def balance(self, region: str) -> float:
-        """What is saved if the ranks that run a region share its time evenly."""
+        """What is saved if the ranks that run a region share its time evenly; NaN if one does."""
         targets, labels = self._find(region)
         return ideals.balance(self.replay, targets, labels)
 
@@ -123,12 +129,15 @@ class Analysis:
 
     def _find(self, region: str) -> tuple[Targets, list[int]]:
         regions, paths = self._regions, self.replay.timeline.paths
+        spellings = {shown(path): path for path in paths} | {path: path for path in paths}
         for name in (region, region.strip()):
             if name in regions.members:
                 return regions, regions.members[name]
-            if name and name in paths:
-                inside = [i for i, path in enumerate(paths) if f"{path}/".startswith(f"{name}/")]
+            if top := spellings.get(name):
+                inside = [i for i, path in enumerate(paths) if f"{path}/".startswith(f"{top}/")]
                 return regions, inside
+        if re.fullmatch(r"#\d+", region.strip()):
+            region = self.ranking("stretch")["name"].get(int(region.strip()[1:]) - 1, region)
         if "->" in as_stretch(region) and as_stretch(region) in self._stretches.members:
             return self._stretches, self._stretches.members[as_stretch(region)]
         raise ProfileError(self._why_unknown(region))

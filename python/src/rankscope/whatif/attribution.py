@@ -68,6 +68,10 @@ def waits(replay: Replay, estimates: pd.DataFrame) -> pd.DataFrame:
             "late_receiver_time": wait * for_receiver,
         },
     )
+    # A call that hung has a time but no estimate, and must not dilute those of its site.
+    known = estimates["wait_time"].notna()
+    partly_known = known.groupby([estimates["function"], estimates["site"]]).transform("any")
+    estimates = estimates[known | ~partly_known]
     estimates = estimates.groupby(["function", "site"], as_index=False).sum(min_count=1)
     estimates = estimates.set_axis(["function", "site", "run_time", "estimated_wait_time"], axis=1)
     estimates = estimates.astype({"run_time": float, "estimated_wait_time": float})

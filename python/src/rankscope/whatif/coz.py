@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..records import open_output
 from ..text import printable
 from . import analyse
 from .ranking import COLUMNS, REDUCTIONS
@@ -42,4 +43,5 @@ def write(profile: Profile, path: Path) -> None:
                 for name, delta in (visits or {WHOLE_WINDOW: 1}).items()
             ]
     lines.append(f"runtime\ttime={round(window)}")
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    with open_output(path) as out:
+        out.write("\n".join(lines) + "\n")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
+from ..listings import Listing
 from ..plots import style
 from ..storage import Array
-from . import analyse
+from . import analyse, report
 from .arrays import numbered
 from .ranking import COLUMNS, REDUCTIONS
 from .replay import Replay
@@ -23,12 +24,24 @@ CANDIDATES = 20
 MAX_EVENTS = 3_000_000  # keeps the page quick
 MOMENTS = 1500  # at which the critical path is drawn
 IN_MPI, OTHER, WORK = "in MPI calls", "other regions", "work"
+REGION_COLOURS = [colour for colour in style.PALETTE if colour != style.ORANGE]  # that is MPI's
+STRETCHES = "The window has no regions, so a curve A -> B is for the code between two MPI calls."
 BELOW = {"y": -0.2, "yanchor": "top"}
 
 
 def notes(profile: Profile) -> list[str]:
     analysis = analyse(profile, MAX_EVENTS)
-    return [*analysis.notes, *analysis.doubts]
+    stretches = [STRETCHES] if analysis.grouping == "stretch" else []
+    return [*stretches, *analysis.notes, *analysis.doubts]
+
+
+def path_details(profile: Profile, top: int) -> tuple[list[str], Listing]:
+    """What goes below the figure of the critical path."""
+    analysis = analyse(profile, MAX_EVENTS)
+    course, rows = report.critical_path(analysis, top)
+    headings = ["call site", *report.PATH_HEADINGS[1:]]
+    sites = Listing("Share of the critical path", headings, "lrr", rows, 0, list(range(len(rows))))
+    return [course, report.network(analysis)], sites
 
 
 def _title(name: str, description: str) -> str:
@@ -77,20 +90,23 @@ def critical_path(profile: Profile) -> go.Figure:
     region = np.where(in_call, -1, timeline.region[nodes])
     group = numbered(region)
     common = np.argsort(-np.bincount(group), kind="stable")
-    group[np.isin(group, common[CURVES - 1 :])] = -1
+    named = len(REGION_COLOURS) - 1
+    group[np.isin(group, common[named:])] = -1
 
     ranks = timeline.ranks[timeline.lane[nodes]]
-    marks = []
-    for each in [*common[: CURVES - 1], -1]:
+    marks, colours = [], iter(REGION_COLOURS)
+    for each in [*common[:named], -1]:
         if len(chosen := np.flatnonzero(group == each)):
             first = chosen[0]
             name = OTHER if each < 0 else IN_MPI if in_call[first] else paths[region[first]]
+            colour = style.ORANGE if name == IN_MPI else next(colours)
             marks.append(
                 go.Scatter(
                     x=times[chosen] + replay.cut.start,
                     y=ranks[chosen],
                     name=style.label(name),
                     mode="markers",
+                    marker_color=colour,
                     marker={"symbol": "line-ns-open", "size": 14, "line": {"width": 1.5}},
                     hovertemplate="rank %{y} at %{x:.4g} s",
                 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,8 @@ def _rounds(replay: Replay, nodes: Array) -> Array:
 def balance(replay: Replay, targets: Targets, labels: list[int]) -> float:
     nodes, seconds = targets.time_in(labels)
     takes_time = seconds > 0
+    if np.count_nonzero(np.bincount(replay.timeline.lane[nodes[takes_time]])) < 2:
+        return math.nan  # 0 would say that sharing a serial phase gains nothing
     rounds = numbered(_rounds(replay, nodes)[takes_time])
     nodes, seconds = nodes[takes_time], seconds[takes_time]
     share = numbered(rounds, replay.timeline.lane[nodes])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,12 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..commands import warn
+from ..paths import names_of
 from ..progress import progress
+from ..records import open_output
 from ..storage import Array
 from .arrays import run_starts
 from .clocks import align
 from .matching import Messages, match_collectives, match_messages
-from .targets import names_in
 from .trace import CALL, ENTER, LEAVE, POLLS, Trace, read_trace, strings_of
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _nanoseconds(seconds: Array) -> Array:
 
 def _slices(trace: Trace, tracks: _Tracks) -> Iterator[str]:
     events = trace.events
-    leaves = [(names_in(path) or [""])[-1] for path in strings_of(events.region)]
+    leaves = [(names_of(path) or ("",))[-1] for path in strings_of(events.region)]
     regions = _quoted(np.array(leaves, object))
     texts = [
         (_quoted(strings_of(column)), column.values)
@@ -130,7 +130,7 @@ def write(profile: Profile, path: Path) -> None:
     messages = match_messages(trace)
     align(trace, messages, match_collectives(trace))
     tracks = _Tracks(trace)
-    with gzip.open(path, "wt", 3) if path.suffix == ".gz" else path.open("w") as out:
+    with open_output(path) as out:
         out.write('{"displayTimeUnit":"ns","traceEvents":[\n' + ",\n".join(tracks.names()))
         for lines in (_slices(trace, tracks), _arrows(trace, messages, tracks)):
             out.writelines(f",\n{line}" for line in lines)

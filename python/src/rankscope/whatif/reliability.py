@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..paths import names_of
 from ..ranges import format_ranges
 from ..storage import Array
 from ..text import percent, plural, seconds, shorten
@@ -14,7 +15,6 @@ from . import excerpt
 from .arrays import NONE, size_of
 from .cut import FINISHED
 from .replay import Replay
-from .targets import names_in
 from .trace import ENTER, ONE_SIDED, RECEIVE, SEND, matches, strings_of
 
 NOTABLE = 0.01  # of the window
@@ -97,7 +97,7 @@ def regions_of_other_threads(replay: Replay) -> set[str]:
     events = replay.trace.events
     others = _other_threads(replay)
     codes = np.unique(events.region.values[others[events.kind[others] == ENTER]])
-    return {name for path in strings_of(events.region)[codes] for name in names_in(path)}
+    return {name for path in strings_of(events.region)[codes] for name in names_of(path)}
 
 
 def _thread_doubts(replay: Replay) -> Iterator[str]:

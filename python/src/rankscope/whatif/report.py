@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Iterator
 
@@ -15,6 +16,7 @@ from .targets import ARROW, OUTSIDE, bare_function
 WIDTH = 100
 CANDIDATES = 50
 BARS = " \u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
+PATH_HEADINGS = ["Critical path by call site", "work before", "in the call"]
 THROUGHPUT_ASSUMPTION = (
     "Throughput assumes that the window is typical of the run, and that the same visits then take "
     "less time."
@@ -69,7 +71,8 @@ def _place(row: dict[object, object]) -> str:
     return f"{call} at {shorten(str(row['site']), max(64 - len(call), 12))}"
 
 
-def _critical_path(analysis: Analysis, top: int) -> Iterator[str]:
+def critical_path(analysis: Analysis, top: int) -> tuple[str, list[list[str]]]:
+    """Its ranks and regions in words, and its call sites as rows under PATH_HEADINGS."""
     path = analysis.critical_path()
 
     def largest(keys: list[str]) -> pd.DataFrame:
@@ -89,13 +92,12 @@ def _critical_path(analysis: Analysis, top: int) -> Iterator[str]:
         [_place(row), _share(row["work"]), _share(row["transfer"])]
         for row in largest(["function", "site", "caller"]).to_dict("records")
     ]
-    yield _paragraph(*sentences)
-    yield table(["Critical path by call site", "work before", "in the call"], rows, "lrr")
+    return " ".join(sentences), rows
 
 
-def _network(analysis: Analysis) -> str:
+def network(analysis: Analysis) -> str:
     ideal = analysis.ideal_network()
-    return _paragraph(
+    return (
         f"An ideal network would save {_share(ideal.saving)}. Communication efficiency "
         f"{_share(ideal.communication)} = serialisation {_share(ideal.serialisation)} x transfer "
         f"{_share(ideal.transfer)}."
@@ -144,8 +146,10 @@ def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
             yield _stretch_key(ranking)
         best = "#1" if by == "stretch" else ranking["name"][0]
         yield from _throughput(analysis, f"{best} -50%", ranking["saving_50"][0])
-    yield from _critical_path(analysis, top)
-    yield _network(analysis)
+    course, sites = critical_path(analysis, top)
+    yield _paragraph(course)
+    yield table(PATH_HEADINGS, sites, "lrr")
+    yield _paragraph(network(analysis))
     yield from _waits(analysis, top)
 
 
@@ -158,11 +162,13 @@ def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iter
         ]
         yield table(["reduction", "saves", "time"], rows, "rrr")
         reduction = 0.5
-    saving = analysis.saving(region, reduction)
+    saving, balance = analysis.saving(region, reduction), analysis.balance(region)
     yield _paragraph(
         f"If {region} took {100 * reduction:g}% less time, the window would take {_share(saving)} "
         f"less: {seconds((1 - saving) * analysis.window)} instead of {seconds(analysis.window)}.",
-        f"Balancing it would save {_share(analysis.balance(region))}.",
+        "Only one rank runs it."
+        if math.isnan(balance)
+        else f"Balancing it would save {_share(balance)}.",
     )
     yield from _throughput(analysis, f"-{100 * reduction:g}%", saving)
     yield _paragraph(*analysis.notes)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..paths import names_of
 from ..storage import Array
 from .arrays import NONE, numbered, picked, size_of
 from .replay import Replay
@@ -39,15 +40,11 @@ class Targets:
         return np.array([by_label[labels].sum() for labels in self.members.values()])
 
 
-def names_in(path: str) -> list[str]:
-    return [name.replace("%2F", "/").replace("%25", "%") for name in path.split("/") if name]
-
-
 def region_targets(replay: Replay) -> Targets:
     """By name. A region takes in those nested in it, and its calls' transfer but not their wait."""
     members: dict[str, list[int]] = {}
     for label, path in enumerate(replay.timeline.paths):
-        for name in dict.fromkeys(names_in(path)):
+        for name in dict.fromkeys(names_of(path)):
             members.setdefault(name, []).append(label)
     seconds = np.maximum(replay.transfer, 0) + replay.timeline.work
     return Targets(replay.timeline.region, seconds, members)
