@@ -13,9 +13,7 @@ include(cmake/Library.cmake)
 
 foreach(part IN ITEMS core core/placement core/trace papi runtime pmpi include output output/collect
                       adapters/gptl adapters/hooks adapters/coz adapters/gasp batch examples)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
 
 if(BUILD_TESTING)
@@ -26,4 +24,4 @@ if(BUILD_TESTING)
   endforeach()
 endif()
 
-include(cmake/Package.cmake OPTIONAL)
+include(cmake/Package.cmake)

@@ -5,6 +5,12 @@
 
 add_library(rankscope_objects OBJECT)
 
+# GCC takes RS_LIKELY for 90%, and pairs additions in vector registers, which is slower here.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(RS_HOT_PATH_FLAGS --param=builtin-expect-probability=99 -fno-tree-vectorize)
+endif()
+target_compile_options(rankscope_objects PRIVATE ${RS_HOT_PATH_FLAGS} -fno-plt)
+
 add_library(rankscope SHARED $<TARGET_OBJECTS:rankscope_objects>)
 set_target_properties(rankscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(rankscope PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -20,8 +20,16 @@ struct function_use {
     struct rs_site *other, *muted;
 };
 
+uint64_t rs_site_era;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rs_map places; /* site blocks, which threads and regions share */
+
+void rs_sites_unstamp(void)
+{
+    /* By more than any two functions' addresses differ. */
+    __atomic_fetch_add(&rs_site_era, UINT64_C(1) << 32, __ATOMIC_SEQ_CST);
+}
 
 /* Absorbs what is measured when memory has run out. Threads may race on it: nobody reads it. */
 static struct rs_site *site_of_last_resort(struct rs_function *function)
@@ -151,7 +159,7 @@ static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *fu
     if (!site)
         return other_site(thread, function);
     site->key = key;
-    site->scope = rs_site_scope(thread, function);
+    site->region = thread->region;
     rs_site_file(thread, key, site);
     return site;
 }

@@ -14,13 +14,15 @@ struct rs_function {
     uint32_t id; /* starts as 0; core's to set */
 };
 
-enum { RS_SITE_MEMO_WORDS = 8 };
+enum { RS_SITE_MEMO_WORDS = 9 };
 
-/* One thread's calls of one function from one place in one region. */
+/* One thread's calls of one function from one place in one region. What most calls use is first. */
 struct rs_site {
     /* For rs_site_expected. */
-    uint64_t key, scope;
+    uint64_t key;
+    const struct rs_region *region;
     struct rs_site *successor;
+    uint64_t stamp; /* see rs_site_stamp */
     struct rs_call_row *row;
     struct rs_sizes_row *sizes;
     uint32_t id;            /* the row's */
@@ -34,6 +36,18 @@ struct rs_site {
     struct rs_function *function;
     bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
 };
+
+extern uint64_t rs_site_era __attribute__((visibility("hidden")));
+
+/* A function's owner may stamp a site at which it has found nothing unusual, and then check the
+ * stamp alone. Take it before looking. It also tells the function, and is never 0. */
+RS_INLINE uint64_t rs_site_stamp(const struct rs_function *function)
+{
+    return __atomic_load_n(&rs_site_era, __ATOMIC_RELAXED) + (uintptr_t)function;
+}
+
+/* Voids every stamp, after a change to something that they stand for. Thread-safe. */
+void rs_sites_unstamp(void) RS_SHARED(sites_unstamp);
 
 RS_INLINE uint64_t rs_site_scope(const struct rs_thread *thread, const struct rs_function *function)
 {
@@ -50,11 +64,23 @@ RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
 
 /* Programs repeat themselves, so the site that followed the last one before is tried first. That
  * needs no hash, and walks memory in the order in which it was laid out. Never a muted site. */
+RS_INLINE struct rs_site *rs_site_guess(const struct rs_thread *thread)
+{
+    return thread->last_site->successor;
+}
+
+RS_INLINE bool rs_site_is_here(const struct rs_thread *thread, const struct rs_site *site,
+                               uint64_t key)
+{
+    return RS_LIKELY(site->key == key) && RS_LIKELY(site->region == thread->region);
+}
+
+/* The guess, if it is right; else NULL. */
 RS_INLINE struct rs_site *rs_site_expected(struct rs_thread *thread,
                                            const struct rs_function *function, uint64_t key)
 {
-    struct rs_site *site = thread->last_site->successor;
-    if (RS_UNLIKELY(site->key != key || site->scope != rs_site_scope(thread, function)))
+    struct rs_site *site = rs_site_guess(thread);
+    if (RS_UNLIKELY(!rs_site_is_here(thread, site, key) || site->function != function))
         return NULL;
     thread->last_site = site;
     return site;
@@ -124,7 +150,8 @@ RS_INLINE void rs_call_count(struct rs_thread *thread, struct rs_site *site, uin
     struct rs_call_row *row = site->row;
     uint64_t ticks = end - start;
     rs_row_count(row, ticks);
-    row->ticks_before += rs_elapsed(state->call_end, start);
+    if (RS_LIKELY(start >= state->call_end))
+        row->ticks_before += start - state->call_end;
     state->call_end = end;
     state->call_ticks += ticks;
     state->in_call = false;
@@ -149,10 +176,9 @@ RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uin
 void rs_call_leave_lifecycle(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                              uint64_t end);
 
-RS_INLINE unsigned rs_size_bucket(uint64_t bytes)
+RS_INLINE size_t rs_size_bucket(uint64_t bytes)
 {
-    unsigned bits = 63 - (unsigned)__builtin_clzll(bytes << 1 | 1);
-    return bits < RS_SIZE_BUCKETS ? bits : RS_SIZE_BUCKETS - 1;
+    return 63 - (size_t)__builtin_clzll(bytes << 1 | 1);
 }
 
 /* Each credits one message to a site of this thread. */

@@ -44,7 +44,8 @@ RS_INLINE uint64_t rs_ticks(void)
 /* end - start, or 0 if a move between cores made the clock step back. */
 RS_INLINE uint64_t rs_elapsed(uint64_t start, uint64_t end)
 {
-    return end > start ? end - start : 0;
+    uint64_t ticks;
+    return RS_UNLIKELY(__builtin_sub_overflow(end, start, &ticks)) ? 0 : ticks;
 }
 
 #endif

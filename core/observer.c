@@ -1,6 +1,7 @@
 #include "core/observer.h"
 
 #include "core/arena.h"
+#include "core/call.h"
 #include "core/slow.h"
 
 struct rs_observed rs_observed;
@@ -38,6 +39,7 @@ static void change(const struct rs_observer *added, const struct rs_observer *re
     }
     observed.calls_or_transfers = observed.calls || observed.transfers;
     rs_observed = observed;
+    rs_sites_unstamp();
 }
 
 void rs_observe(const struct rs_observer *observer)

@@ -22,7 +22,7 @@ enum {
     RS_HOST_LENGTH = 72,
     RS_COMM_NAME_LENGTH = 128,
     RS_MAX_FRAMES = 9,
-    RS_SIZE_BUCKETS = 48,
+    RS_SIZE_BUCKETS = 64,
     RS_SAMPLES_PER_SITE = 128,
     RS_TIMELINE_BINS = 128,
 };
@@ -231,8 +231,8 @@ struct rs_call_row {
     uint64_t empty_polls;          /* of count, the polls that found nothing */
 };
 
-/* Messages by size: bucket 0 holds empty ones, bucket b those of 2^(b-1) to 2^b - 1 bytes, and
- * the last all larger ones too. A collective is one message in each direction that has bytes. */
+/* Messages by size: bucket 0 holds empty ones, bucket b those of 2^(b-1) to 2^b - 1 bytes.
+ * A collective is one message in each direction that has bytes. */
 struct rs_sizes_row {
     struct rs_block block;
     uint32_t function;

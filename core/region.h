@@ -14,8 +14,10 @@ struct rs_region {
     struct rs_region_row *row;
     const struct rs_name_block *name; /* NULL at the root */
     struct rs_region *parent;         /* NULL at the root */
-    uint32_t id;                      /* the row's; 0 at the root */
-    uint32_t recursion;               /* open entries beyond the outermost */
+    struct rs_region *last_child;     /* these two are for rs_region_guess */
+    struct rs_region *successor;
+    uint32_t id;        /* the row's; 0 at the root */
+    uint32_t recursion; /* open entries beyond the outermost */
     uint64_t call_ticks_at_entry;
     uint64_t best_own_ticks; /* the shortest entry, calls left out */
     uint32_t depth;
@@ -40,33 +42,46 @@ RS_INLINE struct rs_region *rs_region_child(struct rs_thread *thread,
     return RS_LIKELY(child) ? child : rs_region_add(thread, name);
 }
 
-/* Enters a node that rs_region_child gave. */
-RS_INLINE void rs_region_enter(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+/* The child that followed the innermost node's last child before, or NULL. */
+RS_INLINE struct rs_region *rs_region_guess(const struct rs_thread *thread)
 {
-    region->row->count++;
-    if (RS_UNLIKELY(region == thread->region)) {
-        region->recursion++;
-        return;
-    }
-    thread->region = region;
-    thread->row->region = region->id;
-    region->call_ticks_at_entry = thread->row->call_ticks;
-    region->row->started = now;
-    if (RS_UNLIKELY(rs_observed.regions))
-        rs_region_notify(thread, true, now);
+    const struct rs_region *last = thread->region->last_child;
+    return RS_LIKELY(last) ? last->successor : NULL;
 }
 
-/* Leaves the innermost entry, of which there must be one. */
-RS_INLINE void rs_region_leave(struct rs_thread *thread, uint64_t now)
+/* Tells rs_region_guess of the node that is about to be entered. */
+RS_INLINE void rs_region_correct_guess(const struct rs_thread *thread, struct rs_region *child)
+{
+    struct rs_region *parent = thread->region;
+    if (child == parent || child->absorbs)
+        return;
+    if (parent->last_child)
+        parent->last_child->successor = child;
+    parent->last_child = child;
+}
+
+/* Whether the counter is the clock and nothing observes regions, as the two below need. */
+RS_INLINE bool rs_regions_are_plain(void)
+{
+    return RS_LIKELY(!rs_observed.regions) && RS_LIKELY(rs_clock_uses_counter);
+}
+
+/* rs_region_enter for a node other than the innermost, without the observers. */
+RS_INLINE void rs_region_open(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    struct rs_thread_row *state = thread->row;
+    struct rs_region_row *row = region->row;
+    row->count++;
+    thread->region = region;
+    state->region = region->id;
+    region->call_ticks_at_entry = state->call_ticks;
+    row->started = now;
+}
+
+/* rs_region_leave for an outermost entry, without the observers. */
+RS_INLINE void rs_region_close(struct rs_thread *thread, uint64_t now)
 {
     struct rs_region *region = thread->region;
-    if (RS_UNLIKELY(region->recursion)) {
-        region->recursion--;
-        return;
-    }
-    if (RS_UNLIKELY(rs_observed.regions))
-        rs_region_notify(thread, false, now);
-
     struct rs_region_row *row = region->row;
     uint64_t ticks = rs_elapsed(row->started, now);
     row->started = 0;
@@ -86,6 +101,31 @@ RS_INLINE void rs_region_leave(struct rs_thread *thread, uint64_t now)
     }
     thread->region = region->parent;
     thread->row->region = region->parent->id;
+}
+
+/* Enters a node that rs_region_child gave. */
+RS_INLINE void rs_region_enter(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    if (RS_UNLIKELY(region == thread->region)) {
+        region->row->count++;
+        region->recursion++;
+        return;
+    }
+    rs_region_open(thread, region, now);
+    if (RS_UNLIKELY(rs_observed.regions))
+        rs_region_notify(thread, true, now);
+}
+
+/* Leaves the innermost entry, of which there must be one. */
+RS_INLINE void rs_region_leave(struct rs_thread *thread, uint64_t now)
+{
+    if (RS_UNLIKELY(thread->region->recursion)) {
+        thread->region->recursion--;
+        return;
+    }
+    if (RS_UNLIKELY(rs_observed.regions))
+        rs_region_notify(thread, false, now);
+    rs_region_close(thread, now);
 }
 
 enum rs_stop {

@@ -2,13 +2,16 @@
 
 #include "core/record.h"
 
-static struct rs_sample *largest(struct rs_sample *samples)
+/* A full block is a heap with the largest key first. Puts `sample` at or below the gap. */
+static void sink(struct rs_sample *heap, size_t gap, struct rs_sample sample)
 {
-    struct rs_sample *found = samples;
-    for (struct rs_sample *sample = samples; sample < samples + RS_SAMPLES_PER_SITE; sample++)
-        if (sample->key > found->key)
-            found = sample;
-    return found;
+    for (size_t child; (child = 2 * gap + 1) < RS_SAMPLES_PER_SITE; gap = child) {
+        child += child + 1 < RS_SAMPLES_PER_SITE && heap[child + 1].key > heap[child].key;
+        if (heap[child].key <= sample.key)
+            break;
+        heap[gap] = heap[child];
+    }
+    heap[gap] = sample;
 }
 
 void rs_sample_keep(struct rs_thread *thread, struct rs_site *site, const struct rs_sample *sample)
@@ -31,9 +34,12 @@ void rs_sample_keep(struct rs_thread *thread, struct rs_site *site, const struct
         kept->samples[count++] = *sample;
         __atomic_store_n(&kept->block.filled, kept->block.filled + sizeof *sample,
                          __ATOMIC_RELEASE);
+        if (count < RS_SAMPLES_PER_SITE)
+            return;
+        for (size_t parent = count / 2; parent-- > 0;)
+            sink(kept->samples, parent, kept->samples[parent]);
     } else {
-        *largest(kept->samples) = *sample;
+        sink(kept->samples, 0, *sample);
     }
-    if (count == RS_SAMPLES_PER_SITE)
-        site->sample_below = largest(kept->samples)->key;
+    site->sample_below = kept->samples[0].key;
 }

@@ -40,11 +40,8 @@ add_library(rankscope_pmpi OBJECT ${generated}
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  # GCC takes RS_LIKELY for 90%, and pairs additions in vector registers, which is slower here.
-  target_compile_options(rankscope_pmpi PRIVATE
-    --param=builtin-expect-probability=99 -fno-tree-vectorize -fno-tree-loop-distribute-patterns)
-endif()
+# A loop over two requests must not become a call of memmove.
+target_compile_options(rankscope_pmpi PRIVATE ${RS_HOT_PATH_FLAGS} -fno-builtin)
 # Full debug information for generated code, or optimising it under sanitizers, takes far too long.
 set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
 if(RANKSCOPE_SANITIZE)

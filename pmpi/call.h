@@ -16,8 +16,10 @@
 /* A constant in each wrapper, which is so compiled for one way. */
 enum rs_way {
     RS_GENERAL,
-    RS_OBSERVED, /* by rs_mpi_route_quickly */
-    RS_USUAL,    /* the same, while nothing observes calls or transfers */
+    RS_QUICK, /* by rs_mpi_route_quickly */
+    /* By rs_mpi_stamped_site, with the handle, rank, `dest` and `type` of the site's last call. */
+    RS_REPEATED,
+    RS_REPEATED_IN_BINDING, /* the same by rs_mpi_stamped_site_of_note */
 };
 
 struct rs_mpi_call {
@@ -36,18 +38,30 @@ struct rs_mpi_call {
     int rank;
 };
 
+RS_INLINE bool rs_is_repeated(const struct rs_mpi_call *call)
+{
+    return call->way >= RS_REPEATED;
+}
+
 RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits,
                             enum rs_way way)
 {
     call->thread = rs_self;
     call->site = site;
     call->start = call->end = 0;
-    call->outer = rs_gate.inside;
+    call->outer = way == RS_REPEATED ? 0 : rs_gate.inside;
     call->peer = RS_PEER_NONE;
     call->counted = way != RS_GENERAL || !site->muted;
     call->way = way;
     rs_gate.inside =
         rs_stack_pointer() | ((traits | (way == RS_GENERAL ? call->outer : 0)) & RS_COMPLETES);
+}
+
+RS_INLINE void rs_take_memo(struct rs_mpi_call *call, const struct rs_memo *memo)
+{
+    call->view = memo->view;
+    call->use = memo->use;
+    call->peer = memo->peer;
 }
 
 /* Names what the call acts on, and whom it addresses there (MPI_PROC_NULL for nobody). */
@@ -56,19 +70,32 @@ RS_INLINE void rs_on(struct rs_mpi_call *call, enum rs_handle_kind kind, rs_word
     call->kind = kind;
     call->handle = handle;
     call->rank = rank;
-    const struct rs_memo *memo = rs_memo_recall(call->thread, call->site, kind, handle, rank);
-    call->view = memo->view;
-    call->use = memo->use;
-    call->peer = memo->peer;
+    rs_take_memo(call, rs_is_repeated(call)
+                           ? rs_memo_of(call->site)
+                           : rs_memo_recall(call->thread, call->site, kind, handle, rank));
+}
+
+void rs_mpi_stamp(struct rs_site *site, bool has_handle);
+
+/* Lets the site's next call go the way RS_REPEATED, if nothing is unusual. It follows any rs_on. */
+RS_INLINE void rs_mpi_offer_stamp(const struct rs_mpi_call *call,
+                                  const struct rs_mpi_function *function, bool has_handle)
+{
+    if (!rs_observed.calls_or_transfers &&
+        RS_UNLIKELY(call->site->stamp != rs_site_stamp(&function->core)))
+        rs_mpi_stamp(call->site, has_handle);
 }
 
 RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
 {
-    if (call->way == RS_USUAL)
-        call->start = rs_call_show(call->thread, call->site, call->peer, rs_counter_ticks);
-    else
+    if (call->way == RS_GENERAL) {
         call->start =
             call->counted ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
+        return;
+    }
+    if (!rs_is_repeated(call) && RS_UNLIKELY(rs_observed.call_entries))
+        rs_call_notify_enter(call->thread, call->site);
+    call->start = rs_call_show(call->thread, call->site, call->peer, rs_counter_ticks);
 }
 
 RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
@@ -79,24 +106,32 @@ RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
 
 RS_INLINE bool rs_reports_transfers(const struct rs_mpi_call *call)
 {
-    return call->way != RS_USUAL && rs_observed.transfers;
+    return !rs_is_repeated(call) && rs_observed.transfers;
 }
 
 /* After rs_on and a success, makes sure of the view. */
 RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
 {
-    if (RS_UNLIKELY(!call->view)) {
-        const struct rs_memo *memo =
-            rs_memo_adopt(call->thread, call->site, call->kind, call->handle, call->rank);
-        call->view = memo->view;
-        call->use = memo->use;
-        call->peer = memo->peer;
+    if (rs_is_repeated(call)) {
+        /* Reading these again is cheaper than keeping them over MPI's call. */
+        rs_take_memo(call, rs_memo_of(call->site));
+        call->rank = rs_memo_of(call->site)->rank;
+    } else if (RS_UNLIKELY(!call->view)) {
+        rs_take_memo(call,
+                     rs_memo_adopt(call->thread, call->site, call->kind, call->handle, call->rank));
     }
+}
+
+/* As rs_bytes, for the rule's parameter `type`. */
+RS_INLINE uint64_t rs_call_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+    return rs_is_repeated(call) ? (uint64_t)count * rs_memo_of(call->site)->type_size
+                                : rs_memo_bytes(call->thread, call->site, count, type);
 }
 
 RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
 {
-    if (call->way == RS_USUAL)
+    if (rs_is_repeated(call))
         rs_call_count(call->thread, call->site, call->start, call->end);
     else if (call->counted)
         rs_call_leave(call->thread, call->site, call->start, call->end);

@@ -8,16 +8,16 @@
 
 RS_INLINE void rs_sync_collective(const struct rs_mpi_call *call, MPI_Comm comm)
 {
-    if (RS_UNLIKELY(rs_sync) && call->counted && call->view)
+    if (!rs_is_repeated(call) && RS_UNLIKELY(rs_sync) && call->counted && call->view)
         rs_sync->collective(call->site->function->name, comm);
 }
 
 RS_INLINE void rs_credit_volume(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
                                 struct rs_volume volume)
 {
-    if (volume.sent)
+    if (RS_LIKELY(volume.sent))
         rs_credit_sent(call, use, volume.sent);
-    if (volume.received)
+    if (RS_LIKELY(volume.received))
         rs_credit_received(call, use, volume.received);
 }
 

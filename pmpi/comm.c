@@ -1,6 +1,7 @@
 #include "pmpi/comm.h"
 
 #include "core/arena.h"
+#include "core/call.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -41,6 +42,7 @@ static struct rs_comm *exchange(enum rs_handle_kind kind, rs_word handle, struct
         rs_map_put(&handles, handle, kind, comm);
     if (before && before != &removed) {
         rs_comm_epoch += 2;
+        rs_sites_unstamp();
         return before;
     }
     return NULL;

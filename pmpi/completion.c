@@ -9,7 +9,8 @@ enum { FIRST_CAPACITY = 16 };
 
 static size_t room_for(size_t count)
 {
-    return count * (sizeof(struct rs_watched) + sizeof(MPI_Status) + sizeof(MPI_Request));
+    return count * (sizeof(struct rs_watched) + sizeof(struct rs_request *) + sizeof(MPI_Status) +
+                    sizeof(MPI_Request));
 }
 
 bool rs_completion_reserve(struct rs_mpi_state *state, size_t count)
@@ -25,22 +26,10 @@ bool rs_completion_reserve(struct rs_mpi_state *state, size_t count)
     rs_arena_release(state->watched, room_for(state->capacity));
     state->capacity = capacity;
     state->watched = room;
-    state->statuses = (MPI_Status *)(room + capacity);
+    state->last_slots = (struct rs_request **)(room + capacity);
+    state->statuses = (MPI_Status *)(state->last_slots + capacity);
     state->handles = (MPI_Request *)(state->statuses + capacity);
     return true;
-}
-
-void rs_notify_arrival(struct rs_thread *thread, const struct rs_request *request, int32_t sender,
-                       int tag, uint64_t bytes)
-{
-    rs_notify_transfer(thread, &(struct rs_transfer){.kind = RS_TRANSFER_RECEIVE,
-                                                     .wildcard = request->peer == RS_PEER_ANY,
-                                                     .peer = sender,
-                                                     .tag = tag,
-                                                     .comm = request->comm,
-                                                     .bytes = bytes,
-                                                     .order = request->order,
-                                                     .posted = request->posted});
 }
 
 static void mark_estimated(const struct rs_request *request)
@@ -62,18 +51,6 @@ RS_INLINE void credit_arrival(struct rs_thread *thread, const struct rs_request 
     }
 }
 
-RS_INLINE void note_arrival(struct rs_outcome *outcome, int32_t sender, uint64_t bytes)
-{
-    if (RS_UNLIKELY(outcome->members))
-        return;
-    if (bytes >= outcome->largest) {
-        outcome->largest = bytes;
-        outcome->peer = sender;
-    }
-    outcome->received = true;
-    outcome->bytes += bytes;
-}
-
 static void complete_receive(struct rs_thread *thread, const struct rs_request *request,
                              const MPI_Status *status, struct rs_outcome *outcome)
 {
@@ -90,7 +67,7 @@ static void complete_receive(struct rs_thread *thread, const struct rs_request *
     if (stale)
         mark_estimated(request);
     credit_arrival(thread, request, bytes);
-    note_arrival(outcome, sender, bytes);
+    rs_note_arrival(outcome, sender, bytes);
     if (rs_observed.transfers)
         rs_notify_arrival(thread, request, sender, trusted ? status->MPI_TAG : request->tag, bytes);
 }
@@ -123,22 +100,11 @@ static void complete_collective(struct rs_thread *thread, const struct rs_reques
         rs_notify_request(thread, request, false);
 }
 
-/* `request` is the slot or an earlier copy of it. A slot that has been reused is left alone. */
-RS_INLINE void deactivate(struct rs_request *slot, const struct rs_request *request)
-{
-    uint32_t state = request->state;
-    if (slot == request)
-        __atomic_store_n(&slot->state, state + 1, __ATOMIC_RELAXED);
-    else
-        __atomic_compare_exchange_n(&slot->state, &state, state + 1, false, __ATOMIC_RELAXED,
-                                    __ATOMIC_RELAXED);
-}
-
 static void retire(struct rs_request *slot, const struct rs_request *request)
 {
     if (!(request->flags & RS_PERSISTENT))
         rs_comm_release(request->held);
-    deactivate(slot, request);
+    rs_request_deactivate(slot, request);
 }
 
 void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
@@ -170,11 +136,11 @@ void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
 RS_INLINE struct rs_request *watched_at(const struct rs_mpi_state *state, int index,
                                         const struct rs_request **request)
 {
-    if (RS_UNLIKELY(rs_threads_overlap)) {
+    if (rs_threads_overlap) {
         *request = &state->watched[index].copy;
         return state->watched[index].slot;
     }
-    struct rs_request *slot = rs_request_find((rs_word)state->handles[index]);
+    struct rs_request *slot = rs_watched_slot(state, index);
     *request = slot;
     return slot && rs_request_is_active(slot) ? slot : NULL;
 }
@@ -184,35 +150,18 @@ RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *s
 {
     const struct rs_request *request;
     struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
-    if (!slot)
+    if (!slot || RS_LIKELY(rs_complete_plainly(thread, slot, request, status, outcome,
+                                               rs_observed.transfers)))
         return;
-    if (RS_LIKELY(request->thread == thread))
+    if (request->thread == thread)
         outcome->use = request->use;
-    bool plain = !request->cancelling;
-    if (plain && request->kind == RS_REQUEST_SEND) {
-        if (RS_UNLIKELY(rs_observed.transfers))
-            rs_notify_request(thread, request, false);
-        deactivate(slot, request);
-    } else if (plain && request->kind == RS_REQUEST_RECEIVE && request->flags <= RS_PERSISTENT &&
-               !request->held && !rs_status_cancelled(status)) {
-        uint64_t bytes = rs_status_bytes(status);
-        credit_arrival(thread, request, bytes);
-        int32_t sender = request->peer == RS_PEER_ANY ? status->MPI_SOURCE : request->peer;
-        note_arrival(outcome, sender, bytes);
-        if (RS_UNLIKELY(rs_observed.transfers))
-            rs_notify_arrival(thread, request, sender, status->MPI_TAG, bytes);
-        deactivate(slot, request);
-    } else {
-        struct rs_outcome copy = *outcome; /* so that the usual path can keep it in registers */
-        rs_complete_slowly(thread, slot, request, status, &copy);
-        *outcome = copy;
-    }
+    rs_complete_slowly(thread, slot, request, status, outcome);
 }
 
-RS_INLINE void complete_all(struct rs_thread *thread, int watched, const MPI_Status *statuses,
-                            struct rs_outcome *outcome)
+static void complete_all(struct rs_thread *thread, int first, int watched,
+                         const MPI_Status *statuses, struct rs_outcome *outcome)
 {
-    for (int index = 0; index < watched; index++)
+    for (int index = first; index < watched; index++)
         complete(thread, index, &statuses[index], outcome);
 }
 
@@ -224,30 +173,16 @@ static void complete_some(struct rs_thread *thread, int watched, int count, cons
             complete(thread, indices[index], &statuses[index], outcome);
 }
 
-/* Offers a blocking wait as a sample, and adds its time to the communicator that it waited on. */
-RS_INLINE void account_wait(const struct rs_mpi_call *call, const struct rs_outcome *outcome)
+void rs_waited_from(const struct rs_mpi_call *call, int first, int watched,
+                    const MPI_Status *statuses, struct rs_outcome *outcome)
 {
-    if (RS_UNLIKELY(!call->counted))
-        return;
-    if (outcome->use)
-        outcome->use->ticks += call->end - call->start;
-    if (RS_UNLIKELY(outcome->members))
-        rs_sample_collective(call, outcome->comm, outcome->number, outcome->members, outcome->peer,
-                             outcome->bytes);
-    else if (outcome->received)
-        rs_sample_message(call, outcome->peer, outcome->bytes);
-}
-
-void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses)
-{
-    struct rs_outcome outcome = {0};
-    complete_all(call->thread, watched, statuses, &outcome);
-    account_wait(call, &outcome);
+    complete_all(call->thread, first, watched, statuses, outcome);
+    rs_account_wait(call, outcome);
 }
 
 void rs_tested_all(struct rs_thread *thread, int watched, const MPI_Status *statuses)
 {
-    complete_all(thread, watched, statuses, &(struct rs_outcome){0});
+    complete_all(thread, 0, watched, statuses, &(struct rs_outcome){0});
 }
 
 void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
@@ -255,7 +190,7 @@ void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, cons
 {
     struct rs_outcome outcome = {0};
     complete_some(call->thread, watched, count, indices, statuses, &outcome);
-    account_wait(call, &outcome);
+    rs_account_wait(call, &outcome);
 }
 
 void rs_tested_some(struct rs_thread *thread, int watched, int count, const int *indices,

@@ -5,21 +5,11 @@
 #ifndef RS_PMPI_COMPLETION_H
 #define RS_PMPI_COMPLETION_H
 
-#include "pmpi/request.h"
-#include "pmpi/status.h"
+#include "pmpi/outcome.h"
 
 struct rs_watched {
     struct rs_request *slot; /* NULL unless it was active */
     struct rs_request copy;
-};
-
-/* What a wait is held to have waited for: a collective, else its receives. */
-struct rs_outcome {
-    struct rs_comm_use_row *use; /* NULL if it completed nothing of this thread's */
-    bool received;
-    int32_t peer, members;
-    uint64_t bytes, largest;
-    uint64_t comm, number;
 };
 
 /* Slow paths of the functions below. */
@@ -27,8 +17,16 @@ bool rs_completion_reserve(struct rs_mpi_state *state, size_t count);
 void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
                         const struct rs_request *request, const MPI_Status *status,
                         struct rs_outcome *outcome);
-void rs_notify_arrival(struct rs_thread *thread, const struct rs_request *request, int32_t sender,
-                       int tag, uint64_t bytes);
+void rs_waited_from(const struct rs_mpi_call *call, int first, int watched,
+                    const MPI_Status *statuses, struct rs_outcome *outcome);
+
+/* rs_request_find for the watched handle at `index`. */
+RS_INLINE struct rs_request *rs_watched_slot(const struct rs_mpi_state *state, int index)
+{
+    rs_word handle = (rs_word)state->handles[index];
+    struct rs_request **last = &state->last_slots[index];
+    return rs_request_is_of(*last, handle) ? *last : (*last = rs_request_find(handle));
+}
 
 /* Before the call. Returns how many requests are watched: `count`, or 0 for bad arguments. */
 RS_INLINE int rs_watch(const struct rs_mpi_call *call, int count, const MPI_Request *handles)
@@ -41,7 +39,7 @@ RS_INLINE int rs_watch(const struct rs_mpi_call *call, int count, const MPI_Requ
     for (int index = 0; index < count; index++)
         copies[index] = handles[index];
     for (int index = 0; RS_UNLIKELY(rs_threads_overlap) && index < count; index++) {
-        struct rs_request *slot = rs_request_find((rs_word)handles[index]);
+        struct rs_request *slot = rs_watched_slot(state, index);
         struct rs_watched *watched = &state->watched[index];
         watched->slot = slot && rs_request_is_active(slot) ? slot : NULL;
         if (watched->slot)
@@ -51,9 +49,10 @@ RS_INLINE int rs_watch(const struct rs_mpi_call *call, int count, const MPI_Requ
 }
 
 /* Shows whom a wait for one request is waiting for. */
-RS_INLINE void rs_name_awaited(struct rs_mpi_call *call, int watched, const MPI_Request *handles)
+RS_INLINE void rs_name_awaited(struct rs_mpi_call *call, int watched)
 {
-    const struct rs_request *request = watched == 1 ? rs_request_find((rs_word)*handles) : NULL;
+    const struct rs_request *request =
+        watched == 1 ? rs_watched_slot(rs_state_of(call->thread), 0) : NULL;
     if (request && rs_request_is_active(request))
         call->peer = request->peer;
 }
@@ -65,8 +64,35 @@ RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, int watched, MPI
 }
 
 /* After a wait or a test: every watched request is complete. */
-void rs_waited_all(const struct rs_mpi_call *call, int watched, const MPI_Status *statuses);
 void rs_tested_all(struct rs_thread *thread, int watched, const MPI_Status *statuses);
+
+RS_INLINE void rs_waited_all(const struct rs_mpi_call *call, int watched,
+                             const MPI_Status *statuses)
+{
+    const struct rs_mpi_state *state = rs_state_of(call->thread);
+    struct rs_outcome outcome = {0};
+    int index = 0;
+    const bool usual = rs_is_repeated(call) && RS_LIKELY(!rs_threads_overlap);
+    for (; usual && index < watched; index++) {
+        struct rs_request *slot = state->last_slots[index];
+        if (!rs_request_is_of(slot, (rs_word)state->handles[index]) ||
+            RS_UNLIKELY(!rs_request_is_active(slot)) ||
+            !rs_complete_plainly(call->thread, slot, slot, &statuses[index], &outcome, false))
+            break;
+    }
+    if (usual && RS_LIKELY(index == watched)) {
+        rs_account_wait(call, &outcome);
+        return;
+    }
+    /* Copies, so that the originals can stay in registers. */
+    const struct rs_mpi_call whole_call = {.thread = call->thread,
+                                           .site = call->site,
+                                           .start = call->start,
+                                           .end = call->end,
+                                           .counted = call->counted};
+    struct rs_outcome so_far = outcome;
+    rs_waited_from(&whole_call, index, watched, statuses, &so_far);
+}
 
 /* Those at `indices` are, unless `count` or the index is MPI_UNDEFINED. */
 void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,

@@ -17,6 +17,7 @@ bool rs_mpi_set_detour(enum rs_detour detour, bool set)
 {
     uintptr_t before = set ? __atomic_fetch_or(&rs_detours, detour, __ATOMIC_SEQ_CST)
                            : __atomic_fetch_and(&rs_detours, ~(uintptr_t)detour, __ATOMIC_SEQ_CST);
+    rs_sites_unstamp();
     return (bool)(before & detour) != set;
 }
 

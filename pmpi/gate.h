@@ -37,7 +37,7 @@ extern RS_THREAD_LOCAL struct rs_gate {
     /* A Fortran entry's family and call site, until the binding makes the matching C call. */
     uint32_t noted;
     const void *noted_address;
-    struct rs_caller caller; /* from a quick wrapper to the general one */
+    struct rs_caller caller; /* from one wrapper of a function to the next */
 } rs_gate;
 
 /* Reasons why every call must go through rs_mpi_route. */
@@ -119,6 +119,53 @@ RS_INLINE struct rs_route rs_mpi_route_quickly(struct rs_mpi_function *function,
         rs_gate.by_pmpi = false;
     }
     return route;
+}
+
+/* The guessed site, if it is the one at `address` and its stamp holds; else NULL. */
+RS_INLINE struct rs_site *rs_mpi_guess_stamped(const struct rs_mpi_function *function,
+                                               const void *address)
+{
+    struct rs_thread *thread = rs_self;
+    if (RS_UNLIKELY(!thread))
+        return NULL;
+    struct rs_site *site = rs_site_guess(thread);
+    if (RS_UNLIKELY(site->stamp != rs_site_stamp(&function->core)) ||
+        !rs_site_is_here(thread, site, (uintptr_t)address))
+        return NULL;
+    return site;
+}
+
+/* That site for a call that the program made through MPI_*. Nothing changes. */
+RS_INLINE struct rs_site *rs_mpi_stamped_site(const struct rs_mpi_function *function,
+                                              struct rs_caller caller)
+{
+    return RS_UNLIKELY(rs_gate.inside) ? NULL : rs_mpi_guess_stamped(function, caller.address);
+}
+
+/* The same for the call that a Fortran binding makes for the noted one. */
+RS_INLINE struct rs_site *rs_mpi_stamped_site_of_note(const struct rs_mpi_function *function)
+{
+    if (RS_UNLIKELY(rs_gate.noted != function->family || rs_gate.caller.stack > rs_gate.inside))
+        return NULL;
+    return rs_mpi_guess_stamped(function, rs_gate.noted_address);
+}
+
+/* Each takes the site that one of those two gave. */
+RS_INLINE struct rs_route rs_mpi_route_to(const struct rs_mpi_function *function,
+                                          struct rs_site *site)
+{
+    rs_self->last_site = site;
+    return (struct rs_route){site, function->next};
+}
+
+RS_INLINE struct rs_route rs_mpi_route_note_to(const struct rs_mpi_function *function,
+                                               struct rs_site *site)
+{
+    rs_any_function real = rs_gate.by_pmpi ? function->bare : function->next;
+    rs_self->last_site = site;
+    rs_gate.noted = 0;
+    rs_gate.by_pmpi = false;
+    return (struct rs_route){site, real};
 }
 
 /* Finds what a symbol hides, once. */

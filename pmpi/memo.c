@@ -16,6 +16,8 @@ void rs_memo_renew(struct rs_thread *thread, struct rs_site *site, enum rs_handl
     struct rs_view *view = rs_view_find(thread, kind, handle);
     memo->handle = handle;
     memo->epoch = view ? view->epoch : 0;
+    if (!view)
+        site->stamp = 0;
     remember(memo, view, rank);
 }
 

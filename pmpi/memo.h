@@ -7,18 +7,19 @@
 
 struct __attribute__((may_alias)) rs_memo {
     rs_word handle;
-    uint32_t epoch; /* 0 unless the handle is known */
     int rank;
-    struct rs_view *view; /* NULL for an unknown handle */
-    struct rs_comm_use_row *use;
     int32_t peer; /* of the rank */
+    struct rs_comm_use_row *use;
+    /* The last predefined type. */
+    MPI_Datatype type;
+    uint32_t type_size;
     /* The destination of the last message on that handle, unless pair is NULL. */
     int dest;
     struct rs_pair_row *pair;
+    struct rs_request *request; /* the slot of the last one that was made here, or NULL */
+    struct rs_view *view;       /* NULL for an unknown handle, and then the site has no stamp */
+    uint32_t epoch;             /* 0 unless the handle is known */
     int32_t dest_peer;
-    /* The last predefined type. */
-    uint32_t type_size;
-    MPI_Datatype type;
 };
 _Static_assert(sizeof(struct rs_memo) <= RS_SITE_MEMO_WORDS * sizeof(uint64_t), "it fits a site");
 
@@ -34,12 +35,28 @@ void rs_memo_renew_dest(struct rs_thread *thread, struct rs_site *site, int dest
 uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
                             MPI_Datatype type);
 
+/* At a stamped site, whether a call names what the last one did. */
+RS_INLINE bool rs_repeats_handle(struct rs_site *site, rs_word handle, int rank)
+{
+    return RS_LIKELY(rs_memo_of(site)->handle == handle) &&
+           RS_LIKELY(rs_memo_of(site)->rank == rank);
+}
+
+RS_INLINE bool rs_repeats_dest(struct rs_site *site, int dest)
+{
+    return RS_LIKELY(rs_memo_of(site)->dest == dest) && RS_LIKELY(rs_memo_of(site)->pair);
+}
+
+RS_INLINE bool rs_repeats_type(struct rs_site *site, MPI_Datatype type)
+{
+    return RS_LIKELY(rs_memo_of(site)->type == type);
+}
+
 RS_INLINE const struct rs_memo *rs_memo_recall(struct rs_thread *thread, struct rs_site *site,
                                                enum rs_handle_kind kind, rs_word handle, int rank)
 {
     const struct rs_memo *memo = rs_memo_of(site);
-    if (RS_UNLIKELY(memo->handle != handle || memo->rank != rank ||
-                    memo->epoch != rs_comm_epoch_now()))
+    if (RS_UNLIKELY(!rs_repeats_handle(site, handle, rank) || memo->epoch != rs_comm_epoch_now()))
         rs_memo_renew(thread, site, kind, handle, rank);
     return memo;
 }
@@ -53,7 +70,7 @@ RS_INLINE const struct rs_memo *rs_memo_dest(struct rs_thread *thread, struct rs
                                              int dest)
 {
     const struct rs_memo *memo = rs_memo_of(site);
-    if (RS_UNLIKELY(memo->dest != dest || !memo->pair))
+    if (RS_UNLIKELY(!rs_repeats_dest(site, dest)))
         rs_memo_renew_dest(thread, site, dest);
     return memo;
 }
@@ -63,7 +80,7 @@ RS_INLINE uint64_t rs_memo_bytes(struct rs_thread *thread, struct rs_site *site,
                                  MPI_Datatype type)
 {
     const struct rs_memo *memo = rs_memo_of(site);
-    if (RS_LIKELY(memo->type == type))
+    if (rs_repeats_type(site, type))
         return (uint64_t)count * memo->type_size;
     return rs_memo_renew_type(thread, site, count, type);
 }

@@ -1,6 +1,6 @@
 #include "pmpi/p2p.h"
 
-#include "pmpi/completion.h"
+#include "pmpi/outcome.h"
 
 void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
 {
@@ -82,8 +82,9 @@ void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *
     }
     count_on_comm(call, matched->use);
     struct rs_request *request = rs_request_slot((rs_word)handle);
-    uint32_t state = request->state;
-    *request = *matched;
-    request->state = state;
+    struct rs_request posted = *matched;
+    posted.state = request->state;
+    posted.handle = request->handle;
+    *request = posted;
     rs_request_set_active(request, true);
 }

@@ -13,10 +13,18 @@
 #define RS_SENDRECV_STATUS RS_STATUS_IS_STALE
 #endif
 
+/* A site remembers no such destination, so a repeated call has none. */
+RS_INLINE bool rs_sends_nothing(const struct rs_mpi_call *call, int dest)
+{
+    return !rs_is_repeated(call) && RS_UNLIKELY(dest == MPI_PROC_NULL);
+}
+
 /* Returns the destination's world rank. */
 RS_INLINE int32_t rs_credit_message(const struct rs_mpi_call *call, int dest, uint64_t bytes)
 {
-    const struct rs_memo *memo = rs_memo_dest(call->thread, call->site, dest);
+    const struct rs_memo *memo = rs_is_repeated(call)
+                                     ? rs_memo_of(call->site)
+                                     : rs_memo_dest(call->thread, call->site, dest);
     struct rs_pair_row *pair = memo->pair;
     pair->messages++;
     pair->bytes += bytes;
@@ -68,9 +76,9 @@ RS_INLINE void rs_notify_request(struct rs_thread *thread, const struct rs_reque
 RS_INLINE uint64_t rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
                            int dest, int tag, unsigned flags)
 {
-    if (RS_UNLIKELY(dest == MPI_PROC_NULL))
+    if (rs_sends_nothing(call, dest))
         return 0;
-    uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
+    uint64_t bytes = rs_call_bytes(call, count, type);
     int32_t peer = rs_credit_message(call, dest, bytes);
     rs_notify_message(call, RS_TRANSFER_SEND, peer, tag, bytes, flags);
     return bytes;
@@ -107,7 +115,7 @@ RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *sta
 
 RS_INLINE void rs_sync_receive(const struct rs_mpi_call *call, int source, int tag, MPI_Comm comm)
 {
-    if (RS_UNLIKELY(rs_sync) && call->counted && call->view)
+    if (!rs_is_repeated(call) && RS_UNLIKELY(rs_sync) && call->counted && call->view)
         rs_sync->receive(source, tag, comm);
 }
 
@@ -122,11 +130,11 @@ RS_INLINE void rs_note_envelope(const struct rs_mpi_call *call, struct rs_reques
 RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
                               int tag, unsigned flags, MPI_Request handle)
 {
-    if (RS_UNLIKELY(call->rank == MPI_PROC_NULL)) {
+    if (rs_sends_nothing(call, call->rank)) {
         rs_request_forget((rs_word)handle);
         return;
     }
-    uint64_t bytes = rs_memo_bytes(call->thread, call->site, count, type);
+    uint64_t bytes = rs_call_bytes(call, count, type);
     struct rs_request *request =
         rs_request_new(call, (rs_word)handle, RS_REQUEST_SEND, flags, bytes);
     if (flags & RS_PERSISTENT) {
@@ -147,9 +155,8 @@ RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count
         rs_request_forget((rs_word)handle);
         return;
     }
-    struct rs_request *request =
-        rs_request_new(call, (rs_word)handle, RS_REQUEST_RECEIVE, flags,
-                       rs_memo_bytes(call->thread, call->site, count, type));
+    struct rs_request *request = rs_request_new(call, (rs_word)handle, RS_REQUEST_RECEIVE, flags,
+                                                rs_call_bytes(call, count, type));
     if (RS_UNLIKELY(call->peer == RS_PEER_ANY) && !call->view->has_world_ranks) {
         request->held = call->view->comm;
         rs_comm_hold(request->held);

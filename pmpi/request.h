@@ -28,8 +28,9 @@ struct rs_request {
     uint8_t kind;
     uint8_t flags;
     bool cancelling;
-    int32_t peer; /* or a collective's root */
-    int32_t tag;  /* or a collective's members */
+    rs_word handle; /* never changes */
+    int32_t peer;   /* or a collective's root */
+    int32_t tag;    /* or a collective's members */
     struct rs_site *site;
     struct rs_thread *thread;
     struct rs_comm_use_row *use;
@@ -89,6 +90,12 @@ RS_INLINE struct rs_request *rs_request_slot(rs_word handle)
     return RS_LIKELY(request) ? request : rs_request_add(handle);
 }
 
+/* Handles come round again, so a place that looks one up keeps the last slot, or NULL. */
+RS_INLINE bool rs_request_is_of(const struct rs_request *last, rs_word handle)
+{
+    return RS_LIKELY(last) && RS_LIKELY(last->handle == handle);
+}
+
 RS_INLINE bool rs_request_is_active(const struct rs_request *request)
 {
     return __atomic_load_n(&request->state, __ATOMIC_RELAXED) & 1;
@@ -105,7 +112,10 @@ RS_INLINE struct rs_request *rs_request_new(const struct rs_mpi_call *call, rs_w
                                             enum rs_request_kind kind, unsigned flags,
                                             uint64_t bytes)
 {
-    struct rs_request *request = rs_request_slot(handle);
+    struct rs_memo *memo = rs_memo_of(call->site);
+    struct rs_request *request = memo->request;
+    if (!rs_request_is_of(request, handle))
+        request = memo->request = rs_request_slot(handle);
     request->kind = (uint8_t)kind;
     request->flags = (uint8_t)flags;
     request->cancelling = false;

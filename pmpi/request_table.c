@@ -55,6 +55,7 @@ struct rs_request *rs_request_add(rs_word handle)
         rs_record_flag(RS_RECORD_DROPPED);
         return &lost;
     }
+    request->handle = handle;
     insert(rs_request_table, handle, request);
     count++;
     return request;

@@ -26,6 +26,7 @@ struct rs_mpi_state {
     MPI_Request *handles;
     MPI_Status *statuses;
     struct rs_watched *watched;
+    struct rs_request **last_slots;
     struct rs_type_slot {
         MPI_Datatype type;
         int64_t size; /* -1 for a derived type, whose handle may be given to another */

@@ -14,7 +14,7 @@ struct rs_sync {
     void (*receive)(int source, int tag, MPI_Comm comm);
 };
 
-/* NULL unless the program has asked. */
+/* NULL unless the program has asked. Call rs_sites_unstamp after a change. */
 extern const struct rs_sync *rs_sync RS_SHARED(sync);
 
 #endif

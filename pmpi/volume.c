@@ -34,30 +34,6 @@ static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_block
     return rs_bytes(call->thread, (MPI_Count)total, blocks->type);
 }
 
-static bool is_root(const struct rs_mpi_call *call)
-{
-    const struct rs_comm *comm = call->view->comm;
-    return call->rank == (comm->remote_size ? MPI_ROOT : comm->rank);
-}
-
-/* Whether this rank has a block of its own: on an intercommunicator, the root's group has none. */
-static bool has_block(const struct rs_mpi_call *call)
-{
-    return call->rank != MPI_ROOT && call->rank != MPI_PROC_NULL;
-}
-
-struct rs_volume rs_bcast(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
-{
-    uint64_t bytes = call->rank == MPI_PROC_NULL ? 0 : rs_bytes(call->thread, count, type);
-    return is_root(call) ? (struct rs_volume){bytes, 0} : (struct rs_volume){0, bytes};
-}
-
-struct rs_volume rs_reduce(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
-{
-    uint64_t bytes = call->rank == MPI_PROC_NULL ? 0 : rs_bytes(call->thread, count, type);
-    return (struct rs_volume){has_block(call) ? bytes : 0, is_root(call) ? bytes : 0};
-}
-
 struct rs_volume rs_exscan(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
 {
     uint64_t bytes = rs_bytes(call->thread, count, type);
@@ -87,15 +63,15 @@ static uint64_t peers_blocks(const struct rs_mpi_call *call, const struct rs_blo
 struct rs_volume rs_gather(const struct rs_mpi_call *call, const struct rs_blocks *send,
                            const struct rs_blocks *receive)
 {
-    return (struct rs_volume){has_block(call) ? own_block(call, send, receive) : 0,
-                              is_root(call) ? peers_blocks(call, receive) : 0};
+    return (struct rs_volume){rs_has_block(call) ? own_block(call, send, receive) : 0,
+                              rs_is_root(call) ? peers_blocks(call, receive) : 0};
 }
 
 struct rs_volume rs_scatter(const struct rs_mpi_call *call, const struct rs_blocks *send,
                             const struct rs_blocks *receive)
 {
-    return (struct rs_volume){is_root(call) ? peers_blocks(call, send) : 0,
-                              has_block(call) ? own_block(call, receive, send) : 0};
+    return (struct rs_volume){rs_is_root(call) ? peers_blocks(call, send) : 0,
+                              rs_has_block(call) ? own_block(call, receive, send) : 0};
 }
 
 struct rs_volume rs_allgather(const struct rs_mpi_call *call, const struct rs_blocks *send,

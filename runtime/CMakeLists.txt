@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-target_sources(rankscope_objects PRIVATE ${sources})
+target_sources(rankscope_objects PRIVATE
+  deliver.c heartbeat.c identity.c marker.c regions.c regions_fortran.c runtime.c)

@@ -53,24 +53,11 @@ static int stop_anywhere(struct rs_thread *thread, const struct rs_name_block *n
     }
 }
 
-static int start_text(struct rs_thread *thread, const char *name, size_t length,
-                      struct rs_region **recent)
+static int enter(struct rs_thread *thread, struct rs_region *region)
 {
-    if (!length)
-        return refuse_name();
-    struct rs_region *region = rs_region_child_named(thread, name, length);
-    if (region != thread->region && !region->absorbs)
-        *recent = region;
+    rs_region_correct_guess(thread, region);
     rs_region_enter(thread, region, rs_ticks());
     return 0;
-}
-
-static int stop_text(struct rs_thread *thread, const char *name, size_t length, uint64_t now)
-{
-    if (!length)
-        return refuse_name();
-    const struct rs_name_block *known = thread->region->absorbs ? NULL : rs_name_find(name, length);
-    return stop_anywhere(thread, known, name, length, now);
 }
 
 /* A name's address only suggests a node, since the program may reuse its buffer. */
@@ -78,33 +65,6 @@ RS_INLINE struct rs_region **recent_slot(struct rs_thread *thread, const char *n
 {
     uint64_t hash = ((uintptr_t)name ^ (uintptr_t)thread->region) * RS_GOLDEN;
     return &thread->recent_regions[hash / (UINT64_MAX / RS_RECENT_REGIONS + 1)];
-}
-
-RS_EXPORT int rankscope_start(const char *name)
-{
-    struct rs_thread *thread = rs_runtime_thread();
-    if (RS_UNLIKELY(!thread))
-        return 0;
-    struct rs_region **recent = recent_slot(thread, name);
-    struct rs_region *region = *recent;
-    if (RS_UNLIKELY(!name || !region || region->parent != thread->region ||
-                    strcmp(name, region->name->text) != 0))
-        return start_text(thread, name, counted_length(name, UNCOUNTED), recent);
-    rs_region_enter(thread, region, rs_ticks());
-    return 0;
-}
-
-RS_EXPORT int rankscope_stop(const char *name)
-{
-    struct rs_thread *thread = rs_runtime_thread();
-    if (RS_UNLIKELY(!thread))
-        return 0;
-    uint64_t now = rs_ticks();
-    const struct rs_name_block *open = thread->region->name;
-    if (RS_UNLIKELY(!name || !*name || !open || strcmp(name, open->text) != 0))
-        return stop_text(thread, name, counted_length(name, UNCOUNTED), now);
-    rs_region_leave(thread, now);
-    return 0;
 }
 
 RS_INLINE bool is_named(const struct rs_region *region, const char *name, size_t length)
@@ -119,12 +79,17 @@ RS_EXPORT int rankscope_start_n(const char *name, size_t length)
     if (RS_UNLIKELY(!thread))
         return 0;
     length = counted_length(name, length);
+    if (RS_UNLIKELY(!length))
+        return refuse_name();
     struct rs_region **recent = recent_slot(thread, name);
     struct rs_region *region = *recent;
-    if (RS_UNLIKELY(!region || region->parent != thread->region || !is_named(region, name, length)))
-        return start_text(thread, name, length, recent);
-    rs_region_enter(thread, region, rs_ticks());
-    return 0;
+    if (RS_UNLIKELY(!region || region->parent != thread->region ||
+                    !is_named(region, name, length))) {
+        region = rs_region_child_named(thread, name, length);
+        if (region != thread->region && !region->absorbs)
+            *recent = region;
+    }
+    return enter(thread, region);
 }
 
 RS_EXPORT int rankscope_stop_n(const char *name, size_t length)
@@ -134,9 +99,51 @@ RS_EXPORT int rankscope_stop_n(const char *name, size_t length)
         return 0;
     uint64_t now = rs_ticks();
     length = counted_length(name, length);
-    if (RS_UNLIKELY(!is_named(thread->region, name, length)))
-        return stop_text(thread, name, length, now);
-    rs_region_leave(thread, now);
+    if (RS_LIKELY(is_named(thread->region, name, length))) {
+        rs_region_leave(thread, now);
+        return 0;
+    }
+    if (!length)
+        return refuse_name();
+    const struct rs_name_block *known = thread->region->absorbs ? NULL : rs_name_find(name, length);
+    return stop_anywhere(thread, known, name, length, now);
+}
+
+/* The other entry points take the usual case with these three, and hand the rest on. */
+RS_INLINE struct rs_region *guessed_child(void)
+{
+    return RS_LIKELY(rs_self) && rs_regions_are_plain() ? rs_region_guess(rs_self) : NULL;
+}
+
+RS_INLINE int open_guessed(struct rs_region *child)
+{
+    struct rs_thread *thread = rs_self;
+    child->parent->last_child = child;
+    rs_region_open(thread, child, rs_counter_ticks());
+    return 0;
+}
+
+RS_INLINE const struct rs_name_block *name_to_close(void)
+{
+    bool usual =
+        RS_LIKELY(rs_self) && rs_regions_are_plain() && RS_LIKELY(!rs_self->region->recursion);
+    return usual ? rs_self->region->name : NULL;
+}
+
+RS_EXPORT int rankscope_start(const char *name)
+{
+    struct rs_region *child = guessed_child();
+    if (RS_UNLIKELY(!child || !name || !*name || strcmp(name, child->name->text) != 0))
+        return rankscope_start_n(name, UNCOUNTED);
+    return open_guessed(child);
+}
+
+RS_EXPORT int rankscope_stop(const char *name)
+{
+    const struct rs_name_block *open = name_to_close();
+    if (RS_UNLIKELY(!open || !name || !*name || strcmp(name, open->text) != 0))
+        return rankscope_stop_n(name, UNCOUNTED);
+    rs_region_close(rs_self, rs_counter_ticks());
     return 0;
 }
 
@@ -158,23 +165,19 @@ RS_EXPORT rankscope_handle rankscope_register(const char *name)
     return rankscope_register_n(name, UNCOUNTED);
 }
 
-RS_EXPORT int rankscope_start_handle(rankscope_handle handle)
+static RS_NOINLINE int start_name(const struct rs_name_block *name)
 {
     struct rs_thread *thread = rs_runtime_thread();
-    const struct rs_name_block *name = (const struct rs_name_block *)handle;
     if (RS_UNLIKELY(!thread || name == &unmeasured))
         return 0;
     if (RS_UNLIKELY(!name))
         return refuse_name();
-    struct rs_region *region = rs_region_child(thread, name);
-    rs_region_enter(thread, region, rs_ticks());
-    return 0;
+    return enter(thread, rs_region_child(thread, name));
 }
 
-RS_EXPORT int rankscope_stop_handle(rankscope_handle handle)
+static RS_NOINLINE int stop_name(const struct rs_name_block *name)
 {
     struct rs_thread *thread = rs_runtime_thread();
-    const struct rs_name_block *name = (const struct rs_name_block *)handle;
     if (RS_UNLIKELY(!thread || name == &unmeasured))
         return 0;
     if (RS_UNLIKELY(!name))
@@ -183,5 +186,21 @@ RS_EXPORT int rankscope_stop_handle(rankscope_handle handle)
     if (RS_UNLIKELY(name != thread->region->name))
         return stop_anywhere(thread, name, name->text, strlen(name->text), now);
     rs_region_leave(thread, now);
+    return 0;
+}
+
+RS_EXPORT int rankscope_start_handle(rankscope_handle handle)
+{
+    const struct rs_name_block *name = (const struct rs_name_block *)handle;
+    struct rs_region *child = guessed_child();
+    return RS_LIKELY(child && child->name == name) ? open_guessed(child) : start_name(name);
+}
+
+RS_EXPORT int rankscope_stop_handle(rankscope_handle handle)
+{
+    const struct rs_name_block *name = (const struct rs_name_block *)handle;
+    if (RS_UNLIKELY(!name || name != name_to_close()))
+        return stop_name(name);
+    rs_region_close(rs_self, rs_counter_ticks());
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/timer.h"
+#include "core/call.h"
 #include "include/rankscope/gptl/gptlmpi.h"
 #include "pmpi/sync.h"
 
@@ -75,4 +76,5 @@ void rs_gptl_sync_set(bool on)
 {
     static const struct rs_sync hooks = {before_collective, before_receive};
     rs_sync = on ? &hooks : NULL;
+    rs_sites_unstamp();
 }

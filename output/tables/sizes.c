@@ -49,8 +49,8 @@ static void add_sizes(struct rs_index *index, rs_text function, const struct rs_
 static void write_buckets(struct rs_table *table, struct row row, const uint64_t messages[])
 {
     for (int bucket = 0; bucket < RS_SIZE_BUCKETS; bucket++) {
-        row.min_bytes = (INT64_C(1) << bucket) / 2;
-        row.max_bytes = bucket + 1 < RS_SIZE_BUCKETS ? (INT64_C(1) << bucket) - 1 : INT64_MAX;
+        row.min_bytes = (int64_t)((UINT64_C(1) << bucket) / 2);
+        row.max_bytes = (int64_t)((UINT64_C(1) << bucket) - 1);
         row.messages = messages[bucket];
         if (row.messages)
             rs_table_append(table, &row);

@@ -6,6 +6,8 @@ from header import Function
 from rules import Rule
 
 LIFECYCLE_ARGUMENTS = 6
+REPLACEABLE = ("status", "statuses")
+REPEATED = ("dest", "type")
 
 # mpi4py's wheels look these up to tell whether an MPI is loaded, and would take us for one.
 PROBED = ("Get_version", "Abi_get_version")
@@ -64,27 +66,37 @@ def forwarding(function: Function) -> list[str]:
     ]
 
 
+def subjects(rule: Rule) -> list[tuple[str, str]]:
+    """The handle that the call acts on, if any, and the rank that it addresses there."""
+    return [(named[0], (*named, "MPI_PROC_NULL")[1]) for named in map(str.split, rule.texts("on"))]
+
+
+def parameters(function: Function, rule: Rule) -> list[str]:
+    return [
+        f"{function.types[position]} {name} = ({function.types[position]})a{position};"
+        for position, name in rule.names(function).items()
+    ]
+
+
 def preparation(function: Function, rule: Rule, way: str) -> list[str]:
-    named = rule.names(function)
     lines = [
         "struct rs_mpi_call this_call, *const call = &this_call;",
         f"rs_mpi_begin(call, route.site, {traits(rule)}, {way});",
     ]
-    for position, name in named.items():
-        kind = function.types[position]
-        lines.append(f"{kind} {name} = ({kind})a{position};")
-    if "status" in named.values():
+    if "status" in rule.parameters:
         lines += ["MPI_Status spare;", "rs_need_status(&status, &spare);"]
-    for text in rule.texts("on"):
-        handle, rank = [*text.split(), "MPI_PROC_NULL"][:2]
+    for handle, rank in subjects(rule):
         lines.append(f"rs_on(call, RS_{handle.upper()}_HANDLE, (rs_word){handle}, {rank});")
+    if way == "RS_QUICK":
+        lines.append(f"rs_mpi_offer_stamp(call, &rs_MPI_{function.name}, {len(subjects(rule))});")
     return lines + [f"{text};" for text in rule.texts("before")]
 
 
 def measurement(function: Function, rule: Rule, timed: str) -> list[str]:
     arguments = words(len(function.types))
     for position, name in rule.names(function).items():
-        arguments[position] = f"(rs_word){name}"
+        if name in REPLACEABLE:
+            arguments[position] = f"(rs_word){name}"
     real = f"int error = (int){invocation('route.real', arguments)};"
     after = ["rs_mpi_settle(call);"] if rule.texts("on") else []
     after += [f"{text};" for text in rule.texts("after")]
@@ -123,38 +135,67 @@ def general_body(function: Function, rule: Rule, caller: str) -> list[str]:
         "if (!route.site) {",
         *forwarding(function),
         "}",
+        *parameters(function, rule),
         *preparation(function, rule, "RS_GENERAL"),
         *measurement(function, rule, timed="!route.site->polls_to_skip"),
     ]
 
 
-def handing_on(function: Function, condition: str, wrapper: str, caller: str) -> list[str]:
-    arguments = ", ".join(words(len(function.types)))
+def handing_on(function: Function, wrapper: str) -> str:
+    return f"return {wrapper}_{function.name}({', '.join(words(len(function.types)))});"
+
+
+def quick_body(function: Function, rule: Rule) -> list[str]:
     return [
-        f"if (RS_UNLIKELY({condition})) {{",
-        f"rs_gate.caller = {caller};",
-        f"return {wrapper}_{function.name}({arguments});",
+        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, rs_gate.caller);",
+        f"if (RS_UNLIKELY(!route.site)) {handing_on(function, 'general')}",
+        *parameters(function, rule),
+        *preparation(function, rule, "RS_QUICK"),
+        *measurement(function, rule, "!route.site->polls_to_skip || rs_observed.calls"),
+    ]
+
+
+def repeated_body(function: Function, rule: Rule, in_binding: bool) -> list[str]:
+    """Nothing is called before MPI, so that the arguments stay where they are."""
+    own = f"&rs_MPI_{function.name}"
+    if in_binding:
+        way, route = "RS_REPEATED_IN_BINDING", "rs_mpi_route_note_to"
+        site = f"rs_mpi_stamped_site_of_note({own})"
+        otherwise = [handing_on(function, "quick")]
+    else:
+        way, route = "RS_REPEATED", "rs_mpi_route_to"
+        site = f"rs_mpi_stamped_site({own}, RS_CALLER)"
+        otherwise = [
+            "rs_gate.caller = RS_CALLER;",
+            f"if (rs_gate.noted) {handing_on(function, 'noted')}",
+            handing_on(function, "quick"),
+        ]
+    conditions = ["site"]
+    conditions += [f"rs_repeats_handle(site, (rs_word){on}, {rank})" for on, rank in subjects(rule)]
+    conditions += [
+        f"rs_repeats_{name}(site, {name})" for name in REPEATED if name in rule.parameters
+    ]
+    if rule.category == "POLL":
+        conditions.append("site->polls_to_skip")
+    return [
+        *parameters(function, rule),
+        f"struct rs_site *site = {site};",
+        f"if (RS_UNLIKELY(!({' && '.join(conditions)}))) {{",
+        *otherwise,
         "}",
+        f"struct rs_route route = {route}({own}, site);",
+        *preparation(function, rule, way),
+        *measurement(function, rule, "false"),
     ]
 
 
-def quick_body(function: Function, rule: Rule, way: str, caller: str) -> list[str]:
-    lines = [
-        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, {caller});",
-        *handing_on(function, "!route.site", "general", caller),
-    ]
-    if rule.category == "POLL" and way == "RS_USUAL":
-        untimed = [*preparation(function, rule, way), *measurement(function, rule, "false")]
-        lines += ["if (RS_LIKELY(route.site->polls_to_skip)) {", *untimed, "}"]
-    return [*lines, *preparation(function, rule, way), *measurement(function, rule, "true")]
-
-
-def three_ways(function: Function, rule: Rule) -> str:
-    usual = handing_on(function, "rs_observed.calls_or_transfers", "observed", "RS_CALLER")
+def every_way(function: Function, rule: Rule) -> str:
+    """Each wrapper hands the calls that it cannot take to one above it."""
     bodies = {
         "general": general_body(function, rule, "rs_gate.caller"),
-        "observed": quick_body(function, rule, "RS_OBSERVED", "rs_gate.caller"),
-        "wrap": usual + quick_body(function, rule, "RS_USUAL", "RS_CALLER"),
+        "quick": quick_body(function, rule),
+        "noted": repeated_body(function, rule, in_binding=True),
+        "wrap": repeated_body(function, rule, in_binding=False),
     }
     count = len(function.types)
     return "".join(definition(f"{way}_{function.name}", count, bodies[way]) for way in bodies)
@@ -162,15 +203,18 @@ def three_ways(function: Function, rule: Rule) -> str:
 
 def ruled(function: Function, rule: Rule) -> str:
     name, count = function.name, len(function.types)
+    bare = ["rs_gate.by_pmpi = true;"]
     if rule.texts("whole"):
         count = LIFECYCLE_ARGUMENTS
         arguments = f"(rs_word[]){{{', '.join(words(count))}}}"
         whole = f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"
         text = definition(f"wrap_{name}", count, [whole])
     elif name in rule.texts("quick"):
-        text = three_ways(function, rule)
+        text = every_way(function, rule)
+        bare.append("rs_gate.caller = RS_CALLER;")
     else:
         text = definition(f"wrap_{name}", count, general_body(function, rule, "RS_CALLER"))
-    bare = ["rs_gate.by_pmpi = true;", f"return wrap_{name}({', '.join(words(count))});"]
+    first = "noted" if name in rule.texts("quick") else "wrap"
+    bare.append(f"return {first}_{name}({', '.join(words(count))});")
     text += definition(f"bare_{name}", count, bare)
     return text + exported(f"MPI_{name}", f"wrap_{name}") + exported(f"PMPI_{name}", f"bare_{name}")

@@ -81,10 +81,13 @@ def test_only_large_count_calls(build, outcome, suite):
     assert pairs_of(profile) == statements.pairs
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_random_traffic(outcome, seed):
-    profile, statements = outcome("random", seed=seed)
-    check_case(profile, statements, "random_traffic")
+@pytest.mark.parametrize(
+    ("suite", "seed"), [("random", 1), ("random", 2), ("repeats", 1), ("repeats", 2)]
+)
+def test_random_traffic(outcome, suite, seed):
+    profile, statements = outcome(suite, seed=seed)
+    for case in case_names(suite):
+        check_case(profile, statements, case)
     check_sizes(profile, statements)
     assert pairs_of(profile) == statements.pairs
     columns = ["bytes_sent", "bytes_recv"]

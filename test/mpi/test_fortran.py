@@ -40,7 +40,7 @@ def check_profile(result):
     for rank in (0, 1):
         assert totals(calls[calls["rank"] == rank], ["function", "site"]) == stated
     assert pairs_of(result.profile) == {
-        **{(rank, 1 - rank, "p2p"): [15, 3144] for rank in (0, 1)},
+        **{(rank, 1 - rank, "p2p"): [23, 3288] for rank in (0, 1)},
         **{(rank, rank, "p2p"): [1, 8] for rank in (0, 1)},
         **{(rank, 1 - rank, "rma"): [1, 36] for rank in (0, 1)},
     }

@@ -44,6 +44,15 @@ void skip(const char *reason)
     fprintf(statements, "skip %s %s\n", current, reason);
 }
 
+int below(int limit)
+{
+    static unsigned long long state;
+    if (!state)
+        state = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 0;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (int)((state >> 33) % (unsigned)limit);
+}
+
 MPI_Datatype block_of(int bytes)
 {
     MPI_Datatype type;

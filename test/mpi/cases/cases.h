@@ -61,6 +61,9 @@ void skip(const char *reason);
 
 #define WAIT(request) CALL(MPI_Wait(request, MPI_STATUS_IGNORE))
 
+/* A random number from 0. All ranks draw the same ones, from the SEED variable. */
+int below(int limit);
+
 /* A committed type of this many bytes. */
 MPI_Datatype block_of(int bytes);
 

@@ -1,17 +1,7 @@
 /* Random traffic. Every rank draws the same plan from the SEED variable and plays its own part. */
 #include "cases.h"
 
-#include <stdint.h>
-
 enum { ROUNDS = 60, MESSAGES = 24, SLOT = BUFFER_BYTES / MESSAGES, LARGEST_TYPE = 24 };
-
-static uint64_t state;
-
-static int below(int limit)
-{
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (int)((state >> 33) % (unsigned)limit);
-}
 
 /* Each power of two is as likely as the next. */
 static int any_count(void)
@@ -150,8 +140,6 @@ static void exchange_blocks(const struct order *order)
 
 CASE(random_traffic)
 {
-    const char *seed = getenv("SEED");
-    state = seed ? strtoull(seed, NULL, 10) : 1;
     for (int round = 0; round < ROUNDS; round++) {
         struct order order = draw_order();
         exchange_messages(&order);

@@ -59,6 +59,13 @@ contains
     call MPI_Mprobe(other, 1, MPI_COMM_WORLD, message, MPI_STATUS_IGNORE, e)
     call MPI_Mrecv(b, 99, MPI_INTEGER, message, MPI_STATUS_IGNORE, e) ! = 1 0 20
     call MPI_Wait(requests(1), status, e)
+
+    do i = 1, 8
+      call MPI_Irecv(b, 99, MPI_INTEGER, other, 2, MPI_COMM_WORLD, requests(1), e) ! = 8 0 144
+      call MPI_Isend(a, i, MPI_INTEGER, other, 2, MPI_COMM_WORLD, requests(2), e) ! = 8 144 0
+      call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, e) ! = 8 0 0
+      call MPI_Allreduce(a, b, 2, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, e) ! = 8 64 64
+    end do
   end subroutine
 
   subroutine polls()
@@ -67,9 +74,9 @@ contains
     integer :: i
 
     call MPI_Irecv(b, 9, MPI_INTEGER, 0, 0, MPI_COMM_SELF, request, e) ! = 1 0 8
-    do i = 1, 500
-      call MPI_Iprobe(other, 9, MPI_COMM_WORLD, found, MPI_STATUS_IGNORE, e) ! = 500 0 0
-      call MPI_Test(request, found, MPI_STATUS_IGNORE, e) ! = 500 0 0
+    do i = 1, 3000
+      call MPI_Iprobe(other, 9, MPI_COMM_WORLD, found, MPI_STATUS_IGNORE, e) ! = 3000 0 0
+      call MPI_Test(request, found, MPI_STATUS_IGNORE, e) ! = 3000 0 0
     end do
     call MPI_Ssend(a, 2, MPI_INTEGER, 0, 0, MPI_COMM_SELF, e) ! = 1 8 0
     call MPI_Test(request, found, MPI_STATUS_IGNORE, e)
