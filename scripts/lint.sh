@@ -22,7 +22,7 @@ tidy_one() {
         done
     fi
     quietly clang-tidy --quiet --extra-arg=-Wno-unknown-warning-option \
-        --extra-arg=-Wno-ignored-optimization-argument "${flags[@]}" "$1"
+        --extra-arg=-Qunused-arguments "${flags[@]}" "$1"
 }
 
 tidy() (
