@@ -2,6 +2,7 @@
 
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/sync.h"
+#include "core/proc.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,11 +27,20 @@ int rs_gptl_memory_now(struct rs_gptl_memory *memory)
     return 0;
 }
 
-long rs_gptl_memory_peak(void)
+/* Quicker to read than the peak, but it also counts the process that started this program. */
+static long peak_bound(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     return usage.ru_maxrss;
+}
+
+long rs_gptl_memory_peak(void)
+{
+    int saved = errno;
+    long peak = (long)(rs_proc_memory().peak / 1024);
+    errno = saved;
+    return peak ? peak : peak_bound();
 }
 
 /* Once MPI runs, each rank has a file of its own. */
@@ -53,8 +63,11 @@ void rs_gptl_memory_check(const struct rs_gptl_thread *thread, const char *when,
     static long told;
     if (!rs_gptl_options[RS_GPTL_MEMORY_USAGE] || thread->number != 0)
         return;
+    long threshold = told * (100 + rs_gptl_options[RS_GPTL_MEMORY_GROWTH]) / 100;
+    if (peak_bound() <= threshold)
+        return;
     long peak = rs_gptl_memory_peak();
-    if (peak * 100 <= told * (100 + rs_gptl_options[RS_GPTL_MEMORY_GROWTH]))
+    if (peak <= threshold)
         return;
     told = peak;
     int saved = errno;

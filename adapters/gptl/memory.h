@@ -12,7 +12,7 @@ struct rs_gptl_memory {
 /* Returns as GPTL's functions do. */
 int rs_gptl_memory_now(struct rs_gptl_memory *memory);
 
-/* The most that was ever resident, in kilobytes. */
+/* The most that this program ever had resident, in kilobytes. */
 long rs_gptl_memory_peak(void);
 
 /* Under dopr_memusage, tells of growth at a start or stop on thread 0. */

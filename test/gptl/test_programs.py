@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,16 @@ def fortran(build):
         pytest.skip("the build has no Fortran")
     flags = ["-fopenmp", ROOT / "test/gptl/legacy.f", *build.package("rankscope-gptl")]
     return build.compile("test/gptl/module.f90", *flags)
+
+
+def test_a_large_launcher_is_not_counted_in_the_peak_memory(build, job):
+    program = build.compile("test/gptl/threads.c", "-fopenmp", *build.package("rankscope-gptl"))
+    launcher = "import os, sys; ballast = b'x' * (300 << 20); os.execv(sys.argv[1], sys.argv[1:])"
+    result = job.run([sys.executable, "-c", launcher, program])
+    first, *_, last = map(float, re.findall(r"RSS grew to +(\S+) MB", result.stderr))
+    printed = float(re.search(r"here rss=(\S+) MB", result.stdout)[1])
+    assert first < 64 < last < 200 and 64 < printed < 200
+    assert 0 < result.profile.ranks.max_rss[0] < 200 << 20
 
 
 @pytest.mark.sanitized
