@@ -1,5 +1,6 @@
 """Counters, with the real PAPI that the build uses."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -16,7 +17,9 @@ def listing(build):
     """What rankscope-run --list-events prints."""
     if build.cache["RANKSCOPE_HAS_PAPI"] != "TRUE":
         pytest.skip("the build has no PAPI")
-    return subprocess.check_output([build.bin / "rankscope-run", "--list-events"], text=True)
+    leaks = {"LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('leaks.txt')}"}
+    command = [build.bin / "rankscope-run", "--list-events"]
+    return subprocess.check_output(command, text=True, env={**os.environ, **leaks})
 
 
 @pytest.fixture(scope="module")
