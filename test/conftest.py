@@ -7,10 +7,32 @@ from pathlib import Path
 import pytest
 from harness import Build, Job
 
+# These take longest, or mostly wait. Started last, they would run alone on an idle machine.
+FIRST_FILES = [
+    "test/mpi/test_notice.py",
+    "test/slurm/test_user.py",
+    "test/install/test_minimal_build.py",
+    "test/mpi/test_bytes.py",
+    "test/mpi/test_nodes.py",
+    "test/slurm/test_site.py",
+    "test/survival/test_endings.py",
+    "test/survival/test_fuzz.py",
+    "test/install/test_prefix.py",
+    "test/install/test_python_package.py",
+    "test/python/test_page.py",
+    "test/trace/test_window.py",
+]
+
 
 def pytest_addoption(parser):
     parser.addoption("--build", default="build", help="the CMake build directory to test")
     parser.addoption("--ranks", type=int, default=128, help="how many run on the 8 fake nodes")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: places.get(item.nodeid.partition("::")[0], len(places)))
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,9 @@ import rankscope
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Looking for devices and questioning each processor is a third of what a launch costs.
+QUICK_HWLOC = {"HWLOC_PLUGINS_PATH": "", "HWLOC_COMPONENTS": "-linuxio,-x86"}
+
 
 def exports(library):
     """The names of the functions that a shared library defines."""
@@ -180,6 +183,7 @@ class Job:
             "OMPI_MCA_btl_tcp_if_include": "lo",
             "OMPI_MCA_oob_tcp_if_include": "lo",
             "UCX_TLS": "self,sm",
+            **QUICK_HWLOC,
         }
 
     @property

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
+from harness import QUICK_HWLOC
 
 SOURCE = "test/placement/bindings.c"
 
@@ -23,6 +24,8 @@ def cpus():
 @pytest.fixture
 def run(job, build, cpus):
     """Runs on those two CPUs, or on the given one for each rank. Adds the printed bindings."""
+    for name in QUICK_HWLOC:
+        del job.environment[name]
 
     def run(*arguments, ranks=2, on=None, threads=0, env=None, flags=(), **settings):
         program = build.compile(SOURCE, "-pthread", *(["-fopenmp"] if threads else []), *flags)

@@ -3,9 +3,12 @@
  * "deadlock" has it receive from rank 0 instead. Without an argument, nothing hangs. */
 #include <mpi.h>
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* Found at run time, so that one binary runs with and without the preloaded library. */
@@ -47,7 +50,23 @@ static void end(const char *ending)
     if (strcmp(ending, "release") == 0)
         MPI_Send(&(int){0}, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
     else
-        pause();
+        for (;;)
+            pause();
+}
+
+static void doze(int number)
+{
+    (void)number;
+    int saved = errno;
+    poll(NULL, 0, 100);
+    errno = saved;
+}
+
+/* MPI spins while it waits. This makes it sleep after each tick of processor time. */
+static void doze_from_now_on(void)
+{
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = doze, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){{.tv_usec = 1000}, {.tv_usec = 1000}}, NULL);
 }
 
 static void hang(int rank, int size, const char *ending)
@@ -72,7 +91,7 @@ int main(int argc, char **argv)
         signal(SIGTERM, SIG_IGN);
     solve(rank, size);
     if (argc > 1) {
-        (void)!nice(19); /* MPI spins while it waits */
+        doze_from_now_on();
         hang(rank, size, argv[1]);
     }
     MPI_Finalize();

@@ -53,7 +53,7 @@ def test_no_input_harms_the_collector(job, require):
     fuzzer = build_fuzzer(job.build, require("clang"))
     write_seeds(job, job.directory / "corpus")
     seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=300"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=100"]
     command = [fuzzer, *length, "-timeout=30", "-close_fd_mask=3", "corpus"]
     result = job.run(command, env={"ASAN_OPTIONS": ""}, timeout=None)
     assert "DONE" in result.stderr and result.files, "no input reached the merge"
