@@ -16,8 +16,7 @@ bench_command() {
         fi
     done
     ((${#names[@]})) || mapfile -t names < <(benchmark_names)
-    install_packages build python develop apps
-    install_python
+    install_both build python develop apps
     build_main
     for name in "${names[@]}"; do
         say "Benchmark $name"

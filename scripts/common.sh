@@ -3,6 +3,7 @@
 : "${root:?}"
 venv=$root/.venv
 cores=$(nproc)
+unset PYTHONDONTWRITEBYTECODE # .venv's modules are compiled when they are first imported
 
 say() { printf '\n== %s\n' "$*"; }
 

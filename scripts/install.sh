@@ -65,7 +65,21 @@ install_python() {
     [[ -e $stamp && $(<"$stamp") == "$wanted" ]] && return
     say "Installing Python packages in .venv"
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv" || die "python3 cannot make an environment"
-    quietly "$venv/bin/pip" install -r "$root/scripts/requirements.txt" -e "$root/python" ||
+    # Compiling every module would take most of the time, and few of them are ever imported.
+    quietly "$venv/bin/pip" install --no-compile \
+        -r "$root/scripts/requirements.txt" -e "$root/python" ||
         die "pip could not install scripts/requirements.txt and python/ in .venv"
     echo "$wanted" >"$stamp"
+}
+
+# install_both GROUP...: the Python packages too, at the same time if pip has what it needs.
+install_both() {
+    if have cc && [[ -z $(missing_packages python) ]]; then
+        install_python &
+        install_packages "$@"
+        wait $!
+    else
+        install_packages "$@"
+        install_python
+    fi
 }

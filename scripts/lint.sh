@@ -63,15 +63,15 @@ lint() (
     if have clang-format; then
         named 'c|h|cpp|hpp' | check clang-format --dry-run --Werror || status=1
     fi
-    if have clang-tidy; then
-        named 'c|cpp' | tidy || status=1
-    fi
     if have shellcheck; then
         shell_scripts <<<"$files" | check shellcheck -x || status=1
     fi
     named py | check "$venv/bin/ruff" check --quiet || status=1
     named py | check "$venv/bin/ruff" format --quiet --diff || status=1
     named py | type_check || status=1
+    if have clang-tidy; then
+        named 'c|cpp' | tidy || status=1
+    fi
     exit $status
 )
 
@@ -80,8 +80,7 @@ lint_command() {
     for path in "${@:-$root}"; do
         paths+=("$(realpath -e "$path")")
     done
-    install_packages build python develop lint
-    install_python
+    install_both build python develop lint
     build_main
     say "Linting"
     lint "${paths[@]}"
