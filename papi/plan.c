@@ -138,6 +138,19 @@ bool rs_plan_place(const struct rs_named_event *events, size_t count, bool allow
            rs_plan_place(&events[1], 1, allow_turns);
 }
 
+void rs_plan_renew_codes(void)
+{
+    for (struct rs_set *set = rs_plan.sets; set < rs_plan.sets + rs_plan.set_count; set++) {
+        for (size_t i = 0; i < set->size; i++) {
+            char name[PAPI_HUGE_STR_LEN], reason[RS_REASON_SIZE];
+            struct rs_named_event event;
+            if (rs_papi.event_code_to_name(set->codes[i], name) != PAPI_OK &&
+                rs_trial_by_name(rs_plan.counters[set->counters[i]].event->name, &event, reason))
+                set->codes[i] = event.code;
+        }
+    }
+}
+
 void rs_plan_record(const struct rs_event *event, const char *reason)
 {
     struct rs_event_block block = {.block.kind = RS_BLOCK_EVENT, .kind = RS_EVENT_REFUSED};

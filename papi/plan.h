@@ -53,6 +53,10 @@ struct rs_event *rs_plan_add_ratio(const char *name, const char *description,
                                    const struct rs_event *denominator);
 struct rs_event *rs_plan_refuse(const char *name, const char *reason);
 
+/* Listing the processor's events, as a suggestion does, makes PAPI forget the codes that it gave
+ * some of them before. This looks those up again. */
+void rs_plan_renew_codes(void);
+
 bool rs_plan_is_multiplexed(unsigned counter);
 
 /* Writes what has changed to the record, and gives one warning for each reason of refusal. */

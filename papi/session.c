@@ -119,8 +119,8 @@ struct rs_event *rs_session_request(const char *list)
             rs_plan_refuse(word, problem);
         else if (!problem && strcasecmp(word, "default") == 0)
             wants_default = true;
-        else if (!problem)
-            event = rs_request(word);
+        else if (!problem && !(event = rs_request(word)))
+            rs_plan_renew_codes();
     }
     if (wants_default)
         rs_request_default();

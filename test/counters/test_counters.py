@@ -172,7 +172,7 @@ def check_known_work(profile, region, times):
 
 
 def test_kernel_events_agree_with_known_work(job, known_work):
-    events = "Perf::task-clock perf::page-faults"
+    events = "Perf::task-clock perf::page-falts perf::page-faults"
     result = job.mpirun(
         known_work, preload=False, env=TWO_THREADS, EVENTS=events, EVENTS_IN_MPI="on"
     )
@@ -184,7 +184,8 @@ def test_kernel_events_agree_with_known_work(job, known_work):
     for thread in profile.threads.itertuples():
         assert thread.user_time + thread.system_time >= 0.9 * 0.06 * (thread.thread + 1)
         assert 1000 * (thread.thread + 1) <= thread.minor_faults < 1000 * (thread.thread + 2)
-    assert result.warnings == []
+    (warning,) = result.warnings
+    assert f"did you mean {FAULTS}?" in warning
 
 
 @pytest.mark.sanitized
