@@ -176,6 +176,7 @@ void rs_gasp_call_start(gasp_context_t context, struct rs_thread *thread, unsign
     }
     context->site = site;
     context->call_tag = tag;
+    context->call_ticks_at_start = thread->row->call_ticks;
     int peer = operands.destination >= 0 ? operands.destination : operands.source;
     context->call_start = rs_call_enter(thread, site, peer);
 }
@@ -184,6 +185,10 @@ void rs_gasp_call_end(gasp_context_t context, struct rs_thread *thread, unsigned
 {
     if (!context->site || context->call_tag != tag)
         return;
-    rs_call_leave(thread, context->site, context->call_start, rs_ticks());
+    /* A runtime that is built on MPI makes calls within ours, which have counted their own time. */
+    uint64_t inner = thread->row->call_ticks - context->call_ticks_at_start;
+    uint64_t end = rs_ticks();
+    rs_call_leave(thread, context->site,
+                  end - rs_elapsed(inner, rs_elapsed(context->call_start, end)), end);
     context->site = NULL;
 }

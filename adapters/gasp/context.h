@@ -23,6 +23,7 @@ struct _gasp_context_S {
     struct rs_site *site; /* of the call in flight; NULL if none */
     unsigned call_tag;
     uint64_t call_start;
+    uint64_t call_ticks_at_start; /* the thread's total */
 
     struct rs_gasp_frame *frames;
     size_t frame_count, frame_capacity;

@@ -62,6 +62,7 @@ void rs_waits_begin(struct rs_waits *waits, struct rs_job *job)
 void rs_waits_add(struct rs_waits *waits, const struct rs_job *job, const struct rs_rank *rank,
                   int32_t leading_thread)
 {
+    waits->without_mpi |= rank->call_count && !(rank->view->header->flags & RS_RECORD_USES_MPI);
     rs_samples_add(&waits->samples, &waits->collectives, job, rank, leading_thread);
 }
 
@@ -82,7 +83,7 @@ static struct rs_split judge(struct estimator *estimator, const struct rs_sample
     const struct rs_waits *waits = estimator->waits;
     estimator->verdicts = rs_reserve(estimator->verdicts, &estimator->verdict_capacity,
                                      row->sample_count + 1, sizeof *estimator->verdicts);
-    if (estimator->job->world_size == 1)
+    if (estimator->job->world_size == 1 && !waits->without_mpi)
         return (struct rs_split){.basis = RS_BASIS_WHOLE};
     for (uint32_t i = 0; i < row->sample_count; i++) {
         const struct rs_kept_sample *sample = &waits->samples.kept[i];
@@ -246,7 +247,7 @@ void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct 
     for (size_t i = 0; i < job->rank_count; i++) {
         double known = estimator.estimated[i];
         double tolerated = known > 0 ? fmax(known / 10, job->ranks[i].wall_time / 100) : 0;
-        if (estimator.unestimated[i] > tolerated)
+        if (waits->without_mpi || estimator.unestimated[i] > tolerated)
             job->ranks[i].wait_time = NAN;
     }
     rs_collectives_free(&waits->collectives);

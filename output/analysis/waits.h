@@ -12,6 +12,7 @@ struct rs_waits {
     double *caused; /* by position: the seconds of stalls that this rank caused */
     struct rs_stalls stalls;
 
+    bool without_mpi; /* the calls are those of GASP, which keeps no samples */
     struct rs_samples samples;
     struct rs_collectives collectives;
     struct rs_messages messages;

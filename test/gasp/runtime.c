@@ -48,6 +48,26 @@ const char *launch_environment(const char *name)
     return getenv(launched);
 }
 
+static void reduce_slowly(void *in, void *out, int *count, MPI_Datatype *type)
+{
+    (void)in, (void)out, (void)count, (void)type;
+    usleep(20000);
+}
+
+/* As a runtime does that is built on MPI. */
+static void call_mpi_within_an_event(void)
+{
+    MPI_Op slow;
+    int in = 0, out = 0;
+    MPI_Op_create(reduce_slowly, 1, &slow);
+    gasp_event_notify(context, GASP_C_FUNC, GASP_START, NULL, 0, 0, "over_mpi");
+    gasp_event_notify(context, GASP_UPC_WAIT, GASP_START, NULL, 0, 0, 0, 0);
+    MPI_Reduce_local(&in, &out, 1, MPI_INT, slow);
+    gasp_event_notify(context, GASP_UPC_WAIT, GASP_END, NULL, 0, 0, 0, 0);
+    gasp_event_notify(context, GASP_C_FUNC, GASP_END, NULL, 0, 0, "over_mpi");
+    MPI_Op_free(&slow);
+}
+
 static void *run_thread(void *number)
 {
     MYTHREAD = (int)(intptr_t)number;
@@ -55,8 +75,10 @@ static void *run_thread(void *number)
     if (strcmp(mpi_start, "after") == 0)
         MPI_Init(NULL, NULL);
     run_program(context, scenario);
-    if (strcmp(mpi_start, "after") == 0)
+    if (strcmp(mpi_start, "after") == 0) {
+        call_mpi_within_an_event();
         MPI_Finalize();
+    }
     gasp_event_notify(context, GASP_UPC_FREE, GASP_ATOMIC, "last", 1, 0, NULL);
     gasp_event_notify(context, GASP_UPC_COLLECTIVE_EXIT, GASP_START, NULL, 0, 0, 0);
     gasp_event_notify(context, GASP_UPC_COLLECTIVE_EXIT, GASP_END, NULL, 0, 0, 0);

@@ -132,6 +132,7 @@ def test_threads_of_one_process_are_one_rank(driver, job, runtime, each):
     rank_of = [thread // each for thread in range(THREADS)]
     assert profile.meta["complete"] and list(profile.ranks["rank"]) == sorted(set(rank_of))
     assert pairs_of(profile) == expected_pairs(runtime, rank_of)
+    assert profile.ranks.wait_time.isna().all()
     puts = profile.calls[profile.calls.function == "upc_put"]
     assert list(puts["rank"]) == rank_of and set(puts["count"]) == {10}
 
@@ -145,6 +146,12 @@ def test_with_mpi(driver, job, start, each):
     assert profile.meta["complete"] and not job.records
     counts = totals(profile.calls, "function", ["count"])
     assert counts["MPI_Init"] == [ranks] and counts["upc_free"] == [THREADS]
+    if start == "after":
+        calls = profile.calls.set_index("function")
+        assert calls.time["MPI_Reduce_local"].min() >= 0.02
+        regions = profile.regions[profile.regions.path == "over_mpi"]
+        inside = profile.calls[profile.calls.region == "over_mpi"]
+        assert inside.time.sum() <= regions.time.sum(), "no time is counted twice"
     if start == "before":
         rank_of = [ranks - 1 - thread // each for thread in range(THREADS)]
         assert pairs_of(profile) == expected_pairs("gnu", rank_of)
@@ -163,6 +170,7 @@ def test_bad_events(driver, job):
     causes = ["no name", "unknown tag 77777", "not running", "both end there", "model 1"]
     assert len(result.warnings) == len(causes)
     assert all(any(cause in line for line in result.warnings) for cause in causes)
+    assert result.profile.ranks.wait_time.isna().all(), "not estimated, so not 0"
     counts = totals(result.profile.regions, "path", ["count"])
     assert counts == {"main": [4], "main/a": [12], "main/a/b": [12], "main/(unnamed)": [24]}
     assert totals(result.profile.calls, "function")["upc_put"] == [12, 96, 0]
