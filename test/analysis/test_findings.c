@@ -276,12 +276,15 @@ static void test_polling_for_a_late_rank_comes_after_it(void)
     profile_close(profile);
 }
 
-static void test_a_hang_does_not_look_healthy(void)
+static struct profile *hang(int dead_rank)
 {
     struct simulation *run = simulation_begin(3, 1);
     steps(run, "solve", 0, 0, 0);
     for (int rank = 0; rank < 3; rank++) {
         struct simulated_rank *self = &run->ranks[rank];
+        self->record->state = RS_STATE_RUNNING;
+        if (rank == dead_rank)
+            continue;
         struct rs_thread_row *thread = synthetic_thread(self->record, 0);
         const struct rs_call_row *call =
             rank == 1 ? simulate_calls(run, rank, "MPI_Recv", RS_CATEGORY_RECEIVE, 60, 1, 0)
@@ -289,10 +292,18 @@ static void test_a_hang_does_not_look_healthy(void)
         thread->call = call->block.id;
         thread->in_call = true;
         thread->call_start = SYNTHETIC_START + self->now;
-        self->record->state = RS_STATE_RUNNING;
         self->now += 60000 * MS;
     }
-    struct profile *profile = end(run, 1);
+    return end(run, 1);
+}
+
+static void test_a_hang_does_not_look_healthy(void)
+{
+    struct profile *profile = hang(2);
+    check_finding(profile, 0, (struct expected){"hang", "2", 60, "", "", "rank 2 ended"});
+    profile_close(profile);
+
+    profile = hang(-1);
     check_finding(profile, 0, (struct expected){"hang", "1", 60, "", "app.c:60", "MPI_Recv"});
     CHECK(isnan(profile_number(profile, "ranks", "wait_time", 0)));
     CHECK(!strstr(profile_summary(profile), "Waiting for late"));

@@ -1,4 +1,4 @@
-/* hang: when the records ended, every rank had long been in one MPI call. */
+/* hang: when the records ended, every rank had long been in one MPI call, or had ended. */
 #include "output/analysis/rules/rule.h"
 #include "output/memory.h"
 #include "output/print.h"
@@ -8,6 +8,7 @@
 
 static const double least_share = 0.10;
 static const double least_seconds = 1;
+static const double least_absence = 3; /* ranks that die together differ by a heartbeat */
 
 struct place {
     rs_text function, site, region;
@@ -17,7 +18,11 @@ struct hang {
     struct rs_index places; /* to how many ranks are there */
     uint32_t *rank_places;  /* by position, a number in places */
     size_t capacity;
-    double shortest; /* of the ranks' times in their calls; 0 if any is in none */
+    double shortest; /* of those ranks' times in their calls */
+    /* The ranks that are in no long call, and the latest sign of life from any of them. */
+    struct rs_ranges others;
+    double others_wall_time;
+    bool others_died;
 };
 
 static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
@@ -26,9 +31,13 @@ static void add_rank(void *state, const struct rs_job *job, const struct rs_rank
     (void)thread;
     struct hang *hang = state;
     double seconds = rank->position.call ? rank->position.time : 0;
-    hang->shortest = job->rank_count == 1 ? seconds : fmin(hang->shortest, seconds);
-    if (hang->shortest < least_seconds)
+    if (!(seconds >= least_seconds)) {
+        rs_ranges_add(&hang->others, rank->rank, rank->rank);
+        hang->others_wall_time = fmax(hang->others_wall_time, rank->wall_time);
+        hang->others_died |= !rank->finished;
         return;
+    }
+    hang->shortest = hang->places.count ? fmin(hang->shortest, seconds) : seconds;
     struct place place = {rank->position.call, rank->position.site, rank->position.region};
     hang->places.value_size = sizeof(size_t);
     uint32_t number = rs_index_add(&hang->places, &place, sizeof place);
@@ -38,10 +47,36 @@ static void add_rank(void *state, const struct rs_job *job, const struct rs_rank
     hang->rank_places[job->rank_count - 1] = number;
 }
 
+/* A launcher that lets the others go on, as srun does, leaves them waiting until the time limit. */
+static void judge_early_end(struct hang *hang, struct rs_case *run)
+{
+    double seconds = fmin(hang->shortest, run->job->wall_time - hang->others_wall_time);
+    if (seconds < least_absence || !rs_worth_reporting(run->job, seconds, least_share))
+        return;
+    struct rs_finding finding = {.kind = "hang", .seconds = seconds, .ranks = hang->others};
+    hang->others = (struct rs_ranges){0};
+    finding.evidence = rs_intern_format(
+        "A likely hang: %s %s after %s, and for the last %s no other rank has returned from its "
+        "MPI call.",
+        rs_finding_name_ranks(&finding.ranks), hang->others_died ? "ended" : "reached MPI_Finalize",
+        rs_show_seconds(hang->others_wall_time).text, rs_show_seconds(seconds).text);
+    finding.advice = rs_intern(
+        hang->others_died
+            ? "Try looking in the job's output for a crash, or for a kill for lack of memory. With "
+              "srun --kill-on-bad-exit, the others end too."
+            : "Try checking that all ranks make the same collectives, and every send that is "
+              "awaited, before they finalize.");
+    rs_finding_add(run->job, &finding);
+}
+
 static void judge(void *state, struct rs_case *run)
 {
-    const struct hang *hang = state;
+    struct hang *hang = state;
     const struct rs_job *job = run->job;
+    if (hang->others.members) {
+        judge_early_end(hang, run);
+        return;
+    }
     if (hang->shortest < least_seconds || !rs_worth_reporting(job, hang->shortest, least_share))
         return;
     /* The ranks that are where fewest are have most likely gone astray. */
@@ -73,6 +108,7 @@ static void release(void *state)
 {
     struct hang *hang = state;
     rs_index_free(&hang->places);
+    rs_ranges_free(&hang->others);
     free(hang->rank_places);
 }
 
