@@ -18,9 +18,9 @@ bool rs_openmp_binds(void)
     return ask_runtime("omp_get_proc_bind", 0) != 0;
 }
 
-bool rs_openmp_has_default_threads(void)
+bool rs_openmp_threads_are_a_guess(void)
 {
-    return !getenv("OMP_NUM_THREADS");
+    return !getenv("OMP_NUM_THREADS") || !dlsym(RTLD_DEFAULT, "omp_get_max_threads");
 }
 
 int rs_openmp_fix_threads(int cpus)

@@ -31,7 +31,7 @@ void rs_pin_announce(void)
 {
     struct rs_launch launch = rs_node_launch();
     rs_binding_get(getpid(), &wish.allowed);
-    wish.threads_are_a_guess = rs_openmp_has_default_threads();
+    wish.threads_are_a_guess = rs_openmp_threads_are_a_guess();
     wish.threads = rs_openmp_binds() ? 1 : rs_openmp_fix_threads(rs_cpuset_count(&wish.allowed));
     wish.order = launch.local_rank >= 0 ? launch.local_rank : RS_MAX_CPUS + getpid();
 
@@ -207,7 +207,7 @@ int rs_pin_thread(pid_t tid, int preferred)
         rs_warn(
             "pin",
             "RANKSCOPE_PIN=core is undone on %s: too few cores (%d a rank) for the threads that "
-            "the program starts; set OMP_NUM_THREADS, or give each rank more cores",
+            "the program starts; lower OMP_NUM_THREADS, or give each rank more cores",
             rs_record->host, rs_cpuset_count(&share));
         return RS_PIN_GIVEN_UP;
     }

@@ -122,6 +122,14 @@ static bool seat(const struct rs_cpuset *cores, unsigned threads, struct rs_cpus
     return threads == 0;
 }
 
+static void note_full_node(struct rs_full_nodes *full, uint32_t host, uint32_t threads,
+                           uint32_t cores)
+{
+    if (!full->count || (uint64_t)threads * full->cores > (uint64_t)full->threads * cores)
+        *full = (struct rs_full_nodes){full->count, host, threads, cores};
+    full->count++;
+}
+
 static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
                         const struct rs_claim *end)
 {
@@ -136,6 +144,9 @@ static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
         threads += claim->threads;
     }
     int busy = rs_cpuset_count(&occupied), idle = rs_cpuset_count(&usable) - busy;
+    if (threads > busy + idle)
+        note_full_node(&claims->full_nodes, first->host, (uint32_t)threads,
+                       (uint32_t)(busy + idle));
     for (const struct rs_claim *claim = first; claim < end; claim++) {
         struct rs_tenant *tenant = &claims->tenants[claim->tenant];
         tenant->crowded |= idle > 0 && rs_cpuset_within(core_set(claims, claim->cores), &crowded);

@@ -30,9 +30,16 @@ struct rs_tenant {
     float core_share;
 };
 
+/* The nodes that have more busy threads than cores, and the one that has most for each core. */
+struct rs_full_nodes {
+    uint32_t count;
+    uint32_t host, threads, cores;
+};
+
 /* Start from zeroes. */
 struct rs_claims {
     struct rs_index core_sets;
+    struct rs_full_nodes full_nodes; /* set by rs_claims_settle */
     struct rs_claim *claims;
     struct rs_tenant *tenants;
     size_t claim_count, claim_capacity, tenant_count, tenant_capacity;

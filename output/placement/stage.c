@@ -96,8 +96,9 @@ static const char *describe_nodes(const struct rs_nodes *nodes)
     rs_text numa = topology->numa_nodes > 1
                        ? rs_intern_format(" in %d NUMA nodes", topology->numa_nodes)
                        : rs_intern("");
-    return rs_string(rs_intern_format("%s of %d core%s%s",
-                                      nodes->hosts.count > 1 ? "nodes" : "a node", topology->cores,
+    rs_text hosts = nodes->hosts.count > 1 ? rs_intern_format("%u nodes", nodes->hosts.count)
+                                           : rs_intern("a node");
+    return rs_string(rs_intern_format("%s of %d core%s%s", rs_string(hosts), topology->cores,
                                       topology->cores > 1 ? "s" : "", rs_string(numa)));
 }
 
@@ -112,6 +113,25 @@ static const char *describe_binding(const struct placement *placement, size_t ra
     return rs_string(rs_intern_format("%zu of the ranks unbound", placement->unbound_ranks));
 }
 
+/* Threads that sleep or yield hardly wait for a CPU, so this is said whatever the wait. */
+static void print_full_nodes(const struct placement *placement, FILE *out)
+{
+    const struct rs_full_nodes *full = &placement->claims.full_nodes;
+    const struct rs_topology *topology =
+        full->count ? rs_nodes_topology(&placement->nodes, full->host) : NULL;
+    if (!topology)
+        return;
+    size_t cpus_a_core = topology->cores > 0 ? topology->cpus.count / (size_t)topology->cores : 1;
+    bool fits = full->threads <= full->cores * cpus_a_core;
+    rs_text others =
+        full->count > 1 ? rs_intern_format(", the fullest of %u such nodes", full->count) : 0;
+    rs_print_wrapped(out, "           ", "%s: %u ranks or busy threads share %u core%s on %s%s.",
+                     fits ? "Hardware threads are in use" : "Oversubscribed", full->threads,
+                     full->cores, full->cores > 1 ? "s" : "",
+                     rs_string(rs_nodes_host(&placement->nodes, full->host)->host),
+                     rs_string(others));
+}
+
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
     const struct placement *placement = state;
@@ -123,6 +143,7 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
         rs_show_count((double)placement->thread_count).text, placement->thread_count > 1 ? "s" : "",
         describe_nodes(&placement->nodes), describe_binding(placement, job->rank_count),
         placement->moved_threads ? rs_show_count((double)placement->moved_threads).text : "none");
+    print_full_nodes(placement, out);
     if (placement->cpu_wait_time > noticeable_wait * placement->wall_time)
         rs_print_wrapped(
             out, "           ", "Ranks waited for a CPU %s of the time, as %s.",

@@ -79,12 +79,18 @@ static void test_healthy_runs(void)
     begin_job(16, "srun"); /* every hardware thread in use */
     for (int rank = 0; rank < 16; rank++)
         add_thread(rank, 0, 1U << rank, 1U << rank, 10, 0);
-    expect_none("16 threads on a node of 8 cores in 2 NUMA nodes; ranks bound; none moved");
+    expect_none("16 threads on a node of 8 cores in 2 NUMA nodes; ranks bound; none moved\n"
+                "           Hardware threads are in use: 16 ranks");
 
     begin_job(20, "srun"); /* oversubscribed and unbound */
     for (int rank = 0; rank < 20; rank++)
         add_thread(rank, 0, ALL, ALL, 8, 2)[RS_USAGE_MIGRATIONS] = 9000;
     expect_none("waited for a CPU 20.0% of the time, as there are more busy threads");
+
+    begin_job(20, "srun"); /* the same with ranks that sleep, and so never wait for a CPU */
+    for (int rank = 0; rank < 20; rank++)
+        add_thread(rank, 0, ALL, ALL, 0, 0);
+    expect_none("Oversubscribed: 20 ranks or busy threads share 8 cores on node0.");
 
     begin_job(1, "srun"); /* an idle helper, and a worker for which the main thread waits */
     add_thread(0, 0, 0x1, 0x1, 4, 0);
@@ -101,7 +107,7 @@ static void test_healthy_runs(void)
     strcpy(records[1]->host, "node1");
     add_thread(0, 0, 0x1, 0x1, 10, 0);
     add_thread(1, 0, 0x1, 0x1, 10, 0);
-    expect_none("nodes of 8 cores");
+    expect_none("2 nodes of 8 cores");
 }
 
 static void test_unbound_ranks(void)

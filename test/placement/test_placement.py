@@ -52,7 +52,7 @@ def cores_of(profile, cpus):
 
 @pytest.mark.every_mpi
 def test_pinning_gives_each_rank_a_core(job, run, cpus):
-    result = run("within", PIN="core")
+    result = run("within", PIN="core", env={"OMP_NUM_THREADS": "8"})  # it has no OpenMP
     profile = result.profile
     assert result.printed["team"] == [("0", cpus[0]), ("1", cpus[1])]
     assert list(profile.ranks.cpuset) == cpus
