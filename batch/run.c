@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* As env and timeout do, so that these stand apart from the command's own statuses. */
@@ -121,12 +122,26 @@ static _Noreturn void run(const char *const command[])
     become(forwarding.items);
 }
 
+/* Whether our output goes to a terminal or to a job's output, where no shell will read it. */
+static bool output_is_only_shown(void)
+{
+    struct stat output, errors;
+    return isatty(STDOUT_FILENO) ||
+           (fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+            S_ISREG(output.st_mode) && output.st_dev == errors.st_dev &&
+            output.st_ino == errors.st_ino);
+}
+
 int main(int argc, char **argv)
 {
     enum action action = RUN;
     const char *const *command = parse((const char *const *)argv + (argc > 0), &action);
     if (!*command && (action == RUN || action == WHICH))
         fail(STATUS_OURS, "no command was given; see rankscope-run --help");
+    if (action == GUARD && (*command || output_is_only_shown()))
+        fail(STATUS_OURS,
+             "--guard runs no command, and prints shell code. Give it a line of its own, "
+             "before srun or mpirun: eval \"$(rankscope-run --guard)\"");
 
     if (action == HELP) {
         fputs(usage, stdout);

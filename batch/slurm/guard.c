@@ -16,15 +16,16 @@
 enum { START_SECONDS = 30, LEAST_KILL_WAIT = 3 };
 
 /* Bash runs its exit trap as soon as SIGTERM comes, even while it waits for srun; other shells
- * have to be told to exit. An earlier exit trap follows ours, and sees the script's own status. */
+ * have to be told to exit. An earlier exit trap follows ours, and sees the script's own status.
+ * It also works with its lines joined, as they are if the user leaves out the quotes. */
 static const char exit_trap[] =
-    "rankscope_finish() { set -- $?; trap '' TERM; %s finish || :; return $1; }\n"
+    "rankscope_finish() { set -- $?; trap '' TERM; %s finish || :; return $1; };\n"
     "if [ -n \"${BASH_VERSION-}\" ]; then\n"
-    "    rankscope_chain() { trap \"rankscope_finish && :; ${3-}\" EXIT; }\n"
-    "    eval \"rankscope_chain $(trap -p EXIT)\"\n"
+    "    rankscope_chain() { trap \"rankscope_finish && :; ${3-}\" EXIT; };\n"
+    "    eval \"rankscope_chain $(trap -p EXIT)\";\n"
     "else\n"
-    "    trap rankscope_finish EXIT\n"
-    "    trap 'exit 143' TERM\n"
+    "    trap rankscope_finish EXIT;\n"
+    "    trap 'exit 143' TERM;\n"
     "fi\n";
 
 static void interrupt(int signal_number)
@@ -79,7 +80,7 @@ static void print_exports(void)
         if (!getenv(variable))
             continue;
         char *value = rs_shell_quote(getenv(variable));
-        printf("export %s=%s\n", variable, value);
+        printf("export %s=%s;\n", variable, value);
         free(value);
     }
 }

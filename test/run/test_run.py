@@ -79,6 +79,7 @@ def test_flags_become_clean_settings(job, flags, name, value):
         ([], 125, "no command"),
         (["--pin=socket", "true"], 125, "core"),
         (["--pinn=core", "true"], 125, 'no setting "pinn"'),
+        (["--guard", "true"], 125, "a line of its own"),
         (["--output"], 125, "needs a value"),
         (["-n", "4", "true"], 125, "after the launcher's name"),
         (["nonesuch"], 127, "cannot run nonesuch"),

@@ -69,7 +69,8 @@ def test_each_task_of_an_array_gets_a_file(cluster):
 @pytest.mark.parametrize("shell", ["/bin/bash", "/bin/sh"])
 def test_the_guard_leaves_a_script_as_it_was(cluster, shell):
     earlier_trap = ["trap 'echo \"trapped $?\"' EXIT"] if shell == "/bin/bash" else []
-    lines = ["set -eu", *earlier_trap, GUARD, "srun true &", "wait", "exit 7"]
+    unquoted = GUARD.replace('"', "")
+    lines = ["set -eu", *earlier_trap, unquoted, "srun true &", "wait", "exit 7"]
     job = cluster.submit(*lines, shell=shell).wait()
     assert "ExitCode=7:0" in job.run("scontrol", "show", "job", job.id).stdout
     assert job.output == "trapped 7\n" * len(earlier_trap)
