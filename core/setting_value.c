@@ -125,17 +125,42 @@ static char *clean_time(const char *value, char *problem, size_t size)
     return strdup(clean);
 }
 
+static char *clean_events(const char *value)
+{
+    if (rs_text_choice(value, OFF_WORDS) >= 0)
+        return strdup("");
+    return strdup(rs_text_choice(value, ON_WORDS) >= 0 ? "default" : value);
+}
+
+/* Shells leave the tilde of --output=~/runs alone, and a directory named ~ is a trap. Frees the
+ * value if it returns another. */
+static char *with_home(enum rs_setting setting, char *value)
+{
+    bool is_path = setting == RS_SETTING_OUTPUT || setting == RS_SETTING_SUMMARY ||
+                   setting == RS_SETTING_SPOOL || setting == RS_SETTING_STAGING ||
+                   setting == RS_SETTING_BUILDS;
+    const char *home = getenv("HOME");
+    char *path;
+    if (!is_path || !value || value[0] != '~' || (value[1] && value[1] != '/') || !home || !*home ||
+        asprintf(&path, "%s%s", home, value + 1) < 0)
+        return value;
+    free(value);
+    return path;
+}
+
 char *rs_setting_clean(enum rs_setting setting, const char *value, char *problem, size_t size)
 {
     const struct rs_setting_info *info = &rs_setting_info[setting];
     snprintf(problem, size, "there is no memory");
-    char *trimmed = rs_text_trimmed(value);
-    if (!trimmed || info->type == RS_TYPE_TEXT)
+    char *trimmed = with_home(setting, rs_text_trimmed(value));
+    if (!trimmed || (info->type == RS_TYPE_TEXT && setting != RS_SETTING_EVENTS))
         return trimmed;
 
     char *clean;
     if (!*trimmed)
         clean = strdup(info->fallback);
+    else if (setting == RS_SETTING_EVENTS)
+        clean = clean_events(trimmed);
     else if (info->type == RS_TYPE_SECONDS)
         clean = clean_time(trimmed, problem, size);
     else if (info->type == RS_TYPE_COUNT || info->type == RS_TYPE_MEGABYTES)

@@ -5,9 +5,11 @@
 #include "output/memory.h"
 #include "output/print.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: rankscope-collect [OPTION]... [SPOOL]...\n"
@@ -37,6 +39,7 @@ static const char usage[] =
     "The exit status is 0 if a file was written, complete or not, 1 if none was, 2 for a mistake\n"
     "in the options.\n";
 
+enum { LONGEST_BARE_WATCH = 300000 }; /* milliseconds; a larger number is rather a job's id */
 enum { SUMMARY = 256, KEEP, RUN, ALL, JOB, VIA, VERSION, ACTION };
 
 static const struct option options[] = {
@@ -94,7 +97,8 @@ static void take(struct rs_request *request, int option, const char *value)
 {
     switch (option) {
     case 'o':
-        request->merge.output = not_blank("--output", value);
+        request->merge.output =
+            setting_value(RS_SETTING_OUTPUT, "--output", not_blank("--output", value));
         break;
     case SUMMARY:
         request->merge.summary = setting_value(RS_SETTING_SUMMARY, "--summary", value);
@@ -130,11 +134,25 @@ static void take(struct rs_request *request, int option, const char *value)
     }
 }
 
+/* A number that names no file is the time of "--watch 5", or was meant as a job. */
+static void take_operand(struct rs_request *request, const char *word)
+{
+    bool is_number = isdigit((unsigned char)*word) && access(word, F_OK) != 0 && !request->via;
+    if (is_number && request->action == RS_ACTION_WATCH && !request->watch_milliseconds &&
+        rs_parse_milliseconds(word) > 0 && rs_parse_milliseconds(word) <= LONGEST_BARE_WATCH)
+        request->watch_milliseconds = rs_parse_milliseconds(word);
+    else if (is_number && rs_slurm_is_job_id(word))
+        refuse("there is no spool %s; for the Slurm job, give --job %s", word, word);
+    else
+        rs_words_add(&request->spools, "%s", word);
+}
+
 void rs_request_parse(struct rs_request *request, int argc, char **argv)
 {
     for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;)
         take(request, option, optarg);
-    rs_words_extend(&request->spools, (const char *const *)argv + optind);
+    for (int i = optind; i < argc; i++)
+        take_operand(request, argv[i]);
     if (request->keep && request->action == RS_ACTION_CLEAN)
         refuse("--keep and --clean contradict each other");
     if (request->merge.output && request->action != RS_ACTION_WRITE)

@@ -14,6 +14,9 @@ static const struct {
     {RS_SETTING_ENABLE, "0", "off"},
     {RS_SETTING_ENABLE, "'Yes'", "on"},
     {RS_SETTING_ENABLE, "of", NULL},
+    {RS_SETTING_EVENTS, "None", ""},
+    {RS_SETTING_EVENTS, "on", "default"},
+    {RS_SETTING_EVENTS, " ipc, l2mrt", "ipc, l2mrt"},
     {RS_SETTING_PIN, "Cores", "core"},
     {RS_SETTING_PIN, "none", "off"},
     {RS_SETTING_PIN, "1", "core"},
@@ -22,6 +25,9 @@ static const struct {
     {RS_SETTING_SUMMARY, "no", "off"},
     {RS_SETTING_SUMMARY, "Results", "Results"},
     {RS_SETTING_OUTPUT, " \"My Runs/\"\n", "My Runs/"},
+    {RS_SETTING_OUTPUT, "~/runs/", "/home/me/runs/"},
+    {RS_SETTING_SPOOL, "~old", "~old"},
+    {RS_SETTING_EXCLUDE, "~", "~"},
     {RS_SETTING_TRACE_EVENTS, "1,000,000", "1000000"},
     {RS_SETTING_TRACE_EVENTS, "250 000", "250000"},
     {RS_SETTING_TRACE_EVENTS, "1.5M", "1500000"},
@@ -72,6 +78,7 @@ static void names_in_any_case(void)
 
 int main(void)
 {
+    setenv("HOME", "/home/me", true);
     for (size_t index = 0; index < RS_COUNT_OF(VALUES); index++) {
         char problem[200];
         char *clean =

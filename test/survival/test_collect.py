@@ -137,6 +137,7 @@ def test_clean_removes_ended_runs_and_nothing_else(job, left):
         (["nowhere"], 1, "nowhere: No such file"),
         (["--via", "false"], 1, "reached no node"),
         (["--job", "12.0"], 2, "--run chooses a step"),
+        (["1234"], 2, "give --job 1234"),
         (["--watch=soon"], 2, "give a time"),
         (["--list", "--clean"], 2, "only one of"),
         (["--clean", "--keep"], 2, "contradict"),
