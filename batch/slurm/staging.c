@@ -49,7 +49,14 @@ static const char *write_bundle(const char *directory_path, struct rs_run *run, 
     int directory = rs_spool_open(directory_path, true, &problem);
     if (directory < 0)
         return problem;
-    problem = rs_bundle_write(run, path) ? NULL : strerror(errno);
+    /* Slurm may kill us halfway, so the next try on this node takes over the same temporary file.
+     * The spool's lock keeps the node's other helpers from it. */
+    char host[RS_HOST_LENGTH] = "";
+    gethostname(host, sizeof host - 1);
+    char *temporary = rs_format("%s/%s-%llx.part", directory_path, host,
+                                (unsigned long long)run->records->start_ns);
+    problem = rs_bundle_write(run, path, temporary) ? NULL : strerror(errno);
+    free(temporary);
     fsync(directory);
     close(directory);
     return problem;

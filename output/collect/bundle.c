@@ -55,10 +55,10 @@ static bool write_records(struct rs_run *run, FILE *out)
     return fflush(out) == 0 && !ferror(out) && ftell(out) > 0 && fsync(fileno(out)) == 0;
 }
 
-bool rs_bundle_write(struct rs_run *run, const char *path)
+bool rs_bundle_write(struct rs_run *run, const char *path, const char *temporary)
 {
-    char *temporary = rs_format("%s.XXXXXX", path);
-    int file = mkostemp(temporary, O_CLOEXEC);
+    unlink(temporary);
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool written = false;
     if (file >= 0) {
         FILE *out = rs_checked(fdopen(file, "w"));
@@ -69,6 +69,5 @@ bool rs_bundle_write(struct rs_run *run, const char *path)
             unlink(temporary);
         errno = error;
     }
-    free(temporary);
     return written;
 }

@@ -10,8 +10,9 @@
 /* A packed copy of the record, to be freed. A brief one only serves to tell where the rank is. */
 void *rs_pack(const struct rs_view *view, bool brief, size_t *length);
 
-/* Writes the run's records to `path`, replacing it. True once they are safely on disk; false, with
- * errno and no new file, otherwise. Records that could not be read are marked as refused. */
-bool rs_bundle_write(struct rs_run *run, const char *path);
+/* Writes the run's records to `temporary` and renames that to `path`, replacing both. True once
+ * they are safely on disk; false, with errno and no new file, otherwise. Records that could not be
+ * read are marked as refused. */
+bool rs_bundle_write(struct rs_run *run, const char *path, const char *temporary);
 
 #endif
