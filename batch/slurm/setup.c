@@ -2,6 +2,8 @@
  *
  *     rankscope-setup environment OPTION SITE... -- COMMAND...
  *         prints what has to change in a step's environment: NAME=VALUE or NAME, each with a NUL
+ *     rankscope-setup quiet-environment ...
+ *         the same, leaving complaints about SITE to the step's first node
  *     rankscope-setup collect OPTION SITE... -- ARGUMENT...
  *         becomes rankscope-job ARGUMENT..., if the step was profiled
  *     rankscope-setup check OPTION
@@ -112,9 +114,8 @@ int main(int argc, char **argv)
         return 1;
     }
     argv[divide] = NULL;
-    bool prepares = strcmp(argv[1], "environment") == 0;
-    const char *node = getenv("SLURM_NODEID");
-    bool complain = prepares && (!node || strcmp(node, "0") == 0);
+    bool complain = strcmp(argv[1], "environment") == 0;
+    bool prepares = complain || strcmp(argv[1], "quiet-environment") == 0;
 
     /* A step of a batch job that the plugin set up has both. */
     bool was_preloaded = rs_preload_remove();

@@ -152,7 +152,10 @@ int slurm_spank_user_init(spank_t spank, int count, char **arguments)
     struct rs_errand errand = {.seconds = SETUP_SECONDS,
                                .output = calloc(ENVIRONMENT_BYTES + 1, 1),
                                .capacity = ENVIRONMENT_BYTES};
-    if (errand.output && run_helper(spank, site, "environment", command, &errand) == 0)
+    uint32_t node = 0;
+    spank_get_item(spank, S_JOB_NODEID, &node);
+    const char *task = node ? "quiet-environment" : "environment";
+    if (errand.output && run_helper(spank, site, task, command, &errand) == 0)
         change_environment(spank, errand.output, errand.length);
     else
         slurm_error("rankscope: %s failed; the step runs unprofiled", helper);
