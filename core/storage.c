@@ -32,9 +32,12 @@ static atomic_bool has_file;
 static void warn_of_no_survival(const char *spool, const char *problem)
 {
     rs_warn("spool",
-            "cannot keep the record in %s: %s. The profile is still written at the end, but a "
-            "killed job will leave none. Set RANKSCOPE_SPOOL to a node-local directory with room",
-            spool, problem);
+            "cannot keep the record in %s: %s. %s. Set RANKSCOPE_SPOOL to a node-local directory "
+            "with room",
+            spool, problem,
+            rs_setting_number(RS_SETTING_TIMEOUT) == 0
+                ? "As RANKSCOPE_TIMEOUT is 0, an MPI run's profile will lack this node"
+                : "The profile is still written at the end, but a killed job will leave none");
 }
 
 static char *map_private(char *address, size_t size)

@@ -146,7 +146,8 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
     print_full_nodes(placement, out);
     if (placement->cpu_wait_time > noticeable_wait * placement->wall_time)
         rs_print_wrapped(
-            out, "           ", "Ranks waited for a CPU %s of the time, as %s.",
+            out, "           ",
+            "Ranks waited for a CPU %s of the time, as %s. That also shows as work and as waiting.",
             rs_show_percent(fmin(1, placement->cpu_wait_time / placement->wall_time)).text,
             placement->oversubscribed ? "there are more busy threads than cores for them"
                                       : "other work took their cores");
