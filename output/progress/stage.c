@@ -107,7 +107,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         const char *name = rs_block_text(&block->block, block->name);
         if (!name || block->kind > RS_PROGRESS_LATENCY)
             continue;
-        struct point point = {rs_intern(name), block->kind};
+        struct point point = {rs_intern(*name ? name : "(unnamed)"), block->kind};
         struct tally tally = tally_of(rank, block);
         struct row row = row_of(&point, &tally);
         row.rank = rank->rank;

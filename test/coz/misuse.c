@@ -10,6 +10,6 @@ int main(void)
         exit(1);
     COZ_PROGRESS_NAMED("same\033[2J");
     COZ_BEGIN("same\033[2J");
-    COZ_END("never begun");
+    COZ_END(""); /* never begun */
     pthread_exit(NULL);
 }

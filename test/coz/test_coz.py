@@ -54,6 +54,7 @@ def test_misuse_without_mpi(build, job):
     points = result.profile.progress.set_index(["name", "kind"])
     assert points["count"].tolist() == [1, 0, 1]
     assert points["in_flight"].tolist() == [0, 1, -1]
+    assert points.index[2] == ("(unnamed)", "latency")
     assert all(math.isnan(latency) for latency in points["mean_latency"])
 
 
