@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
-from h5py import h5a, h5f, h5fd, h5p, h5t
+from h5py import h5a, h5f, h5fd, h5i, h5p, h5t
 
 from .errors import ProfileError
 from .heaps import CheckedFile
@@ -22,6 +22,7 @@ from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
 _INTEGER = np.dtype(np.int64)
 _FLOAT = np.dtype(np.float64)
 _TEXT = h5py.string_dtype()
+_SCALAR_BYTES = 16  # the most: a reference to a string
 _IN_MEMORY = {dtype: h5t.py_create(dtype) for dtype in (_INTEGER, _FLOAT, _TEXT)}
 
 
@@ -42,11 +43,12 @@ class Entry(NamedTuple):
 
 def _attribute(root: h5f.FileID, name: bytes, dtype: np.dtype[Any]) -> Any:
     attribute = h5a.open(root, name)
-    if attribute.shape != ():  # h5py would read past the room for one value
+    # h5py would read past the room that it is given. The size is quicker to ask than the shape.
+    if not 0 < attribute.get_storage_size() <= _SCALAR_BYTES:
         raise KeyError(name)
-    value = np.empty((), dtype)
-    attribute.read(value, _IN_MEMORY[dtype])
-    return plain(value)
+    values = np.empty(_SCALAR_BYTES, dtype)
+    attribute.read(values, _IN_MEMORY[dtype])
+    return plain(values.item(0))
 
 
 def _entry(path: Path, root: h5f.FileID) -> Entry:
@@ -76,17 +78,16 @@ def _entry(path: Path, root: h5f.FileID) -> Entry:
     )
 
 
-def _read(path: Path) -> Entry:
+def _read(path: Path, access: h5p.PropFAID) -> Entry:
     check_regular(path)
     try:
         with CheckedFile(path) as file:
-            access = h5p.create(h5p.FILE_ACCESS)
             access.set_fileobj_driver(h5fd.fileobj_driver, file)
             root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
             try:
                 return _entry(path, root)
             finally:
-                root.close()
+                h5i.dec_ref(root)  # close() would also search all of h5py's objects
     except (*HDF5_ERRORS, TypeError) as error:
         raise explain(path, error) from error
 
@@ -105,11 +106,12 @@ def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
 
 def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry]:
     """Oldest first. A file that cannot be read is skipped, with a call of `warn`."""
+    access = h5p.create(h5p.FILE_ACCESS)
     files = (path for place in places for path in _files(Path(place).expanduser(), warn))
     found = []
     for path in progress({os.path.abspath(path): path for path in files}.values(), "reading"):
         try:
-            found.append(_read(path))
+            found.append(_read(path, access))
         except ProfileError as error:
             warn(f"skipped {error}")
     return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))

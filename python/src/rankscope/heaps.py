@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 SIGNATURE = b"GCOL\x01"
+SMALLEST_HEAP = 4096
 HEAP = struct.Struct("<8xQ")  # its size
 OBJECT = struct.Struct("<H6xQ")  # its number, 0 for the free space at the end; its size
 
@@ -41,11 +42,11 @@ class CheckedFile(io.FileIO):
         self._sound: set[int] = set()
 
     def readinto(self, buffer: Any) -> int:
-        count, view = super().readinto(buffer) or 0, memoryview(buffer)
-        if bytes(view[: len(SIGNATURE)]) == SIGNATURE:
+        count = super().readinto(buffer) or 0
+        if count >= SMALLEST_HEAP and bytes(memoryview(buffer)[: len(SIGNATURE)]) == SIGNATURE:
             address = self.tell() - count
             if address in self._sound or _is_sound(self.fileno(), address):
                 self._sound.add(address)
             else:
-                view.cast("B")[0] = 0
+                memoryview(buffer).cast("B")[0] = 0
         return count

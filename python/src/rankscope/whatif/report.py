@@ -164,8 +164,9 @@ def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iter
         reduction = 0.5
     saving, balance = analysis.saving(region, reduction), analysis.balance(region)
     yield _paragraph(
-        f"If {region} took {100 * reduction:g}% less time, the window would take {_share(saving)} "
-        f"less: {seconds((1 - saving) * analysis.window)} instead of {seconds(analysis.window)}.",
+        f"If {region.strip()} took {100 * reduction:g}% less time, the window would take "
+        f"{_share(saving)} less: {seconds((1 - saving) * analysis.window)} instead of "
+        f"{seconds(analysis.window)}.",
         "Only one rank runs it."
         if math.isnan(balance)
         else f"Balancing it would save {_share(balance)}.",
