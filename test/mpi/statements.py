@@ -26,6 +26,8 @@ def large_count_header(build):
 def compile_cases(build, suite, *flags):
     # GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
     flags = ("-D_GNU_SOURCE", "-Wno-stringop-overflow", *flags)
+    if build.family == "mpich":
+        flags += (build.compile(CASES / "yield.c", "-D_GNU_SOURCE", "-c"), "-ldl")
     return build.compile(CASES / f"{suite}.c", CASES / "cases.c", *flags)
 
 
