@@ -76,8 +76,9 @@ install_python() {
 install_both() {
     if have cc && [[ -z $(missing_packages python) ]]; then
         install_python &
+        local pip=$!
         install_packages "$@"
-        wait $!
+        wait "$pip"
     else
         install_packages "$@"
         install_python
