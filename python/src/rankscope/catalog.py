@@ -98,7 +98,7 @@ def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
     if not place.is_dir():
         yield place
         return
-    walk = os.walk(place, onerror=lambda error: warn(f"skipped {error.filename}: {error.strerror}"))
+    walk = os.walk(place, onerror=lambda why: warn(f"{why.filename}: {why.strerror} (skipped)"))
     for directory, inner, names in walk:
         inner[:] = [name for name in inner if not name.startswith(".")]
         yield from (Path(directory, name) for name in names if name.lower().endswith(".h5"))
@@ -113,5 +113,5 @@ def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry
         try:
             found.append(_read(path, access))
         except ProfileError as error:
-            warn(f"skipped {error}")
+            warn(f"{error} (skipped)")
     return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))
