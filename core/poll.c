@@ -82,12 +82,11 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
 static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                           uint64_t end)
 {
-    /* A timed poll holds one read of the clock, of which about half stands for our own work in an
-     * untimed one. */
+    /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. It costs
+     * about half a read of the clock more than the part of a read that a timed poll holds. */
     struct rs_poll_history *history = site->polls;
     uint64_t ticks = rs_elapsed(start, end);
-    uint64_t cost =
-        smaller(rs_elapsed(rs_clock_cost() / 2, ticks), OUTLIER_QUICKS * history->quick_ticks);
+    uint64_t cost = smaller(ticks + rs_clock_cost() / 2, OUTLIER_QUICKS * history->quick_ticks);
     history->cost += history->cost ? cost - history->cost / SMOOTHING : cost * SMOOTHING;
     uint64_t stretch = unexplained(thread, history, start);
     uint64_t untimed = history->planned - site->polls_to_skip;

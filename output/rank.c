@@ -188,6 +188,9 @@ static void sum_regions(struct rs_rank *rank)
         struct rs_region_stats *region = region_at(rank, position);
         struct rs_region_stats *parent = region_at(rank, region->parent);
         region->self_time = fmax(0, region->self_time + region->time);
+        /* Sites that poll in one loop are estimated apart, and their errors add up. */
+        if (region->quality & RS_QUALITY_TIME_SAMPLED)
+            region->mpi_time = fmin(region->mpi_time, region->time);
         region->entered |= region->count || region->time > 0 || region->mpi_count;
         if (!parent)
             continue;

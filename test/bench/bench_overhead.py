@@ -1,6 +1,7 @@
 """The cost added to a call, in floors: two reads of the cycle counter in the same run."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -10,6 +11,7 @@ import rankscope
 
 TIMED = ["allreduce", "sendrecv", "nonblocking", "pingpong"]
 POLLS = ["poll", "test"]
+BINDINGS = {"use mpi": [], "use mpi_f08": ["-DF08"]}
 SOURCE = "test/bench/overhead.c"
 
 
@@ -25,30 +27,51 @@ class Bench:
         return self.job.run(command, OUTPUT="profile.h5", **settings)
 
     def floors(self, program, *words, **options):
-        """Each case's median over the runs; "floor" stays in nanoseconds."""
-        runs = []
-        for _ in range(self.runs):
-            lines = self.launch(program, *words, **options).stdout.splitlines()
-            rows = [line.split() for line in lines if line.startswith("overhead ")]
-            added = {row[1]: float(row[5]) for row in rows}
-            runs.append({case: ns / added["floor"] for case, ns in added.items()})
-            runs[-1]["floor"] = added["floor"]
-        return {case: median(run[case] for run in runs) for case in runs[0]}
+        """One run's cases. "floor" and "bare" (an allreduce without a profiler) are nanoseconds."""
+        lines = self.launch(program, *words, **options).stdout.splitlines()
+        shutil.rmtree(self.job.spool, ignore_errors=True)
+        rows = {row[1]: row for row in map(str.split, lines) if row[:1] == ["overhead"]}
+        floor = float(rows["floor"][5])
+        run = {case: float(row[5]) / floor for case, row in rows.items()} | {"floor": floor}
+        if "allreduce" in rows:
+            run["bare"] = float(rows["allreduce"][3])
+            run["mean"] = geometric_mean(max(run[case], 0.01) for case in TIMED)
+        return run
 
     def ours(self, program, *words, **settings):
         return self.floors(program, *words, library=self.job.build.library, **settings)
 
+    def less_bindings(self, program):
+        bindings, profiled = self.floors(program), self.ours(program)
+        return {case: profiled[case] - bindings[case] for case in TIMED + POLLS}
+
+    def in_turns(self, variants):
+        """Each variant's runs. They take turns, so that a busy spell of the machine hits all."""
+        rounds = [{name: run() for name, run in variants.items()} for _ in range(self.runs)]
+        return {name: Runs([turn[name] for turn in rounds]) for name in variants}
+
+
+class Runs:
+    def __init__(self, runs):
+        self.runs = runs
+
+    def __getitem__(self, case):
+        return median(run[case] for run in self.runs)
+
+    def span(self, case):
+        values = [run[case] for run in self.runs]
+        return f"{min(values):.2f} to {max(values):.2f}"
+
+    def show(self, title, case, target=None):
+        figure(title, self[case], "floors", target, f"runs: {self.span(case)}")
+
 
 def show(floors, timed=None, mean=None, poll=None):
     for case in TIMED:
-        figure(case, floors[case], "floors", timed)
-    figure("geometric mean of those", mean_of(floors), "floors", mean)
-    figure("empty MPI_Iprobe", floors["poll"], "floors", poll)
-    figure("failed MPI_Test", floors["test"], "floors", poll)
-
-
-def mean_of(floors):
-    return geometric_mean(max(floors[case], 0.01) for case in TIMED)
+        floors.show(case, case, timed)
+    floors.show("geometric mean of those", "mean", mean)
+    floors.show("empty MPI_Iprobe", "poll", poll)
+    floors.show("failed MPI_Test", "test", poll)
 
 
 def show_against(title, floors, base):
@@ -58,24 +81,30 @@ def show_against(title, floors, base):
         figure(f"{case}, more than from C", floors[case] - base[case], "floors", 0.5, note)
 
 
-def from_fortran(bench, base):
-    build = bench.job.build
-    for binding, flags in {"use mpi": [], "use mpi_f08": ["-DF08"]}.items():
-        loops = ROOT / "test/bench/overhead.F90"
-        program = build.compile(
-            SOURCE, "-O2", "-DFORTRAN", *flags, loops, compiler=build.sibling("mpif90")
-        )
-        bindings, profiled = bench.floors(program), bench.ours(program)
-        added = {case: profiled[case] - bindings[case] for case in TIMED + POLLS}
-        show_against(f"From Fortran, {binding}", added, base)
-
-
-def with_many(bench):
+def show_many(floors):
     heading("Added cost with many handles or sites, against ten")
-    floors = bench.ours(bench.job.build.compile("test/bench/overhead_many.c"))
     for what, count in {"requests": 10000, "communicators": 1000, "sites": 10000}.items():
         few, many = floors[f"few_{what}"], floors[f"many_{what}"]
         figure(f"{count:,} {what}", many / few, "x", 1.5, f"{many:.2f} against {few:.2f} floors")
+
+
+def measure(bench, peers):
+    build = bench.job.build
+    program = build.compile(SOURCE, "-O2")
+    whole_run = {"TRACE": "on", "TRACE_EVENTS": 6_000_000, "TIMEOUT": 0}
+    variants = {
+        "C": partial(bench.ours, program),
+        "threads": partial(bench.ours, program, "multiple"),
+        "traced": partial(bench.ours, program, **whole_run),
+        "many": partial(bench.ours, build.compile("test/bench/overhead_many.c")),
+    }
+    for binding, flags in BINDINGS.items():
+        words = [SOURCE, "-O2", "-DFORTRAN", *flags, ROOT / "test/bench/overhead.F90"]
+        from_fortran = build.compile(*words, compiler=build.sibling("mpif90"))
+        variants[binding] = partial(bench.less_bindings, from_fortran)
+    for peer in peers:
+        variants[peer] = partial(bench.floors, program, library=peer.resolve())
+    return bench.in_turns(variants)
 
 
 def polling_error(bench):
@@ -95,26 +124,26 @@ def polling_error(bench):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--peer", type=Path, action="append", default=[], help="another profiler")
-    parser.add_argument("--runs", type=int, default=5, help="each figure is their median")
+    parser.add_argument("--runs", type=int, default=9, help="each figure is their median")
     options = parser.parse_args()
     with scratch_job(options.build) as job:
         bench = Bench(job, options.runs)
-        program = job.build.compile(SOURCE, "-O2")
-        base = bench.ours(program)
+        runs = measure(bench, options.peer)
+        base = runs["C"]
         heading(f"Added to a call from C (the floor is {base['floor']:.1f} ns)")
+        figure("a bare allreduce, to show the load", base["bare"], "ns", note=base.span("bare"))
         show(base, timed=1.6, mean=1.25, poll=0.35)
-        figure("a region's start and stop, by handle", base["region_by_handle"], "floors", 1.2)
-        figure("a region's start and stop, by name", base["region_by_name"], "floors", 1.4)
+        base.show("a region's start and stop, by handle", "region_by_handle", 1.2)
+        base.show("a region's start and stop, by name", "region_by_name", 1.4)
         for peer in options.peer:
             heading(f"Added by {peer.name}")
-            show(bench.floors(program, library=peer.resolve()))
-        show_against("Under MPI_THREAD_MULTIPLE", bench.ours(program, "multiple"), base)
-        from_fortran(bench, base)
+            show(runs[peer])
+        show_against("Under MPI_THREAD_MULTIPLE", runs["threads"], base)
+        for binding in BINDINGS:
+            show_against(f"From Fortran, {binding}", runs[binding], base)
         heading("With RANKSCOPE_TRACE=on and a window that holds the whole run")
-        traced = bench.ours(program, TRACE="on", TRACE_EVENTS=6_000_000, TIMEOUT=0)
-        shutil.rmtree(job.spool)
-        show(traced, timed=2, poll=2)
-        with_many(bench)
+        show(runs["traced"], timed=2, poll=2)
+        show_many(runs["many"])
         polling_error(bench)
 
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 enum { POLLS = 4000000, LARGE = 32 << 20, MESSAGES = 20, PAUSE_US = 5000 };
+enum { WORK_STEPS = 100, BLOCK = 20000 };
 
 static void poll_in_vain(const char *region)
 {
@@ -19,6 +20,37 @@ static void poll_in_vain(const char *region)
     }
     printf("%s %f\n", region, MPI_Wtime() - start);
     rankscope_stop(region);
+}
+
+static void work(void)
+{
+    static volatile unsigned sum;
+    for (unsigned step = 0; step < WORK_STEPS; step++)
+        sum += step;
+}
+
+/* Only the polls' share of the loop is MPI's: what they add to the same work without them. */
+static void poll_between_work(const char *region)
+{
+    MPI_Request request;
+    MPI_Irecv(NULL, 0, MPI_BYTE, 0, 3, MPI_COMM_SELF, &request);
+    double added = 0;
+    rankscope_start(region);
+    for (int block = 0; block < POLLS / BLOCK; block++) {
+        double start = MPI_Wtime();
+        for (int turn = 0; turn < BLOCK; turn++)
+            work();
+        double middle = MPI_Wtime();
+        for (int turn = 0, done; turn < BLOCK; turn++) {
+            work();
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        }
+        added += (MPI_Wtime() - middle) - (middle - start);
+    }
+    rankscope_stop(region);
+    printf("%s %f\n", region, added);
+    MPI_Send(NULL, 0, MPI_BYTE, 0, 3, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static void wait_by_polling(const char *region, int rank, int bytes)
@@ -52,8 +84,10 @@ int main(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     wait_by_polling("small_messages", rank, 8);
     wait_by_polling("large_messages", rank, LARGE);
-    if (rank == 0)
+    if (rank == 0) {
         poll_in_vain("nothing_arrives");
+        poll_between_work("between_work");
+    }
     MPI_Finalize();
     return 0;
 }

@@ -7,15 +7,14 @@ static struct rs_thread *thread;
 static struct rs_function test = {.name = "test", .category = RS_CATEGORY_POLL};
 static uint64_t now = 1, timed_polls;
 
-/* A timed poll looks longer by the part of the clock's cost that the estimate takes off. */
+/* A timed poll looks shorter by the part of the clock's cost that the estimate adds. */
 static void poll_once(struct rs_site *site, uint64_t gap, uint64_t ticks, bool empty)
 {
     uint64_t start = now + gap;
     now = start + ticks;
     if (!site->polls_to_skip) {
         timed_polls++;
-        now += rs_clock_cost() / 2;
-        rs_poll_leave(thread, site, start, now, empty);
+        rs_poll_leave(thread, site, start, now - rs_clock_cost() / 2, empty);
         return;
     }
     rs_poll_enter_untimed(thread, site);

@@ -181,6 +181,18 @@ static void doubts_reach_the_file_and_the_summary(void)
     profile_close(profile);
 }
 
+static void estimated_polls_fit_in_their_region(void)
+{
+    struct rs_record_header *record = synthetic_record(0, 1, 10 * SECOND);
+    uint32_t region = synthetic_region(record, 0, 0, "spin", 1, 5 * SECOND)->block.id;
+    call(record, "MPI_Test", RS_CATEGORY_POLL, region, 9, 3 * SECOND)->flags = RS_CALL_TIME_SAMPLED;
+    call(record, "MPI_Iprobe", RS_CATEGORY_POLL, region, 9, 3 * SECOND);
+
+    struct profile *profile = merge_one(record);
+    CHECK_EQUAL(profile_number(profile, "regions", "mpi_time", 0), 5);
+    profile_close(profile);
+}
+
 static struct rs_record_header *killed_in(int rank, const char *function, enum rs_category category,
                                           int peer)
 {
@@ -256,6 +268,7 @@ int main(void)
     sizes_and_communicators_sum_threads();
     light_pairs_are_folded_by_node();
     doubts_reach_the_file_and_the_summary();
+    estimated_polls_fit_in_their_region();
     a_killed_job_shows_where_ranks_were();
     hostile_names_stay_text();
     return 0;
