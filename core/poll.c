@@ -83,10 +83,10 @@ static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64
                           uint64_t end)
 {
     /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. It costs
-     * about half a read of the clock more than the part of a read that a timed poll holds. */
+     * more than the part of a clock read that a timed poll holds: about a quarter of a read more. */
     struct rs_poll_history *history = site->polls;
     uint64_t ticks = rs_elapsed(start, end);
-    uint64_t cost = smaller(ticks + rs_clock_cost() / 2, OUTLIER_QUICKS * history->quick_ticks);
+    uint64_t cost = smaller(ticks + rs_clock_cost() / 4, OUTLIER_QUICKS * history->quick_ticks);
     history->cost += history->cost ? cost - history->cost / SMOOTHING : cost * SMOOTHING;
     uint64_t stretch = unexplained(thread, history, start);
     uint64_t untimed = history->planned - site->polls_to_skip;

@@ -14,7 +14,7 @@ static void poll_once(struct rs_site *site, uint64_t gap, uint64_t ticks, bool e
     now = start + ticks;
     if (!site->polls_to_skip) {
         timed_polls++;
-        rs_poll_leave(thread, site, start, now - rs_clock_cost() / 2, empty);
+        rs_poll_leave(thread, site, start, now - rs_clock_cost() / 4, empty);
         return;
     }
     rs_poll_enter_untimed(thread, site);
