@@ -52,8 +52,9 @@ def lammps(job, steps):
     return ["lmp", "-in", f"in.{steps}", "-log", "none", "-screen", "none"]
 
 
-def hpcc(job):
+def hpcc(job, order):
     text = re.sub(r"^\d+ +Ps", "1 Ps", HPCC_INPUT.read_text(), flags=re.MULTILINE)
+    text = re.sub(r"^\d+ +Ns", f"{order} Ns", text, flags=re.MULTILINE)
     (job.directory / "hpccinf.txt").write_text(text)
     return ["hpcc"]
 
@@ -73,12 +74,13 @@ def main():
             print("  skipped: LAMMPS and HPC Challenge with their examples, or time, are missing")
             return
         compare(job, "LAMMPS melt, 5,000 steps", lammps(job, 5000), options.pairs, 1.01)
-        compare(job, "HPC Challenge", hpcc(job), options.pairs, 1.01)
+        for order in (1000, 3000):
+            compare(job, f"HPC Challenge, N = {order:,}", hpcc(job, order), options.pairs, 1.01)
         heading("Peak resident memory added to a rank")
         for steps in (250, 2500):
             added = added_megabytes(job, lammps(job, steps))
             figure(f"LAMMPS melt, {steps:,} steps", added, "MB", 4)
-        figure("HPC Challenge", added_megabytes(job, hpcc(job)), "MB", 4)
+        figure("HPC Challenge", added_megabytes(job, hpcc(job, 1000)), "MB", 4)
 
 
 if __name__ == "__main__":
