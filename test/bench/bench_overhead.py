@@ -11,7 +11,9 @@ import rankscope
 
 TIMED = ["allreduce", "sendrecv", "nonblocking", "pingpong"]
 POLLS = ["poll", "test"]
+ON_ONE_CORE = ["allreduce", "sendrecv", "nonblocking", *POLLS]
 BINDINGS = {"use mpi": [], "use mpi_f08": ["-DF08"]}
+QUIETEST = 3
 SOURCE = "test/bench/overhead.c"
 
 
@@ -27,14 +29,14 @@ class Bench:
         return self.job.run(command, OUTPUT="profile.h5", **settings)
 
     def floors(self, program, *words, **options):
-        """One run's cases. "floor" and "bare" (an allreduce without a profiler) are nanoseconds."""
+        """One run's cases. "floor" and "bare" (calls without a profiler) are nanoseconds."""
         lines = self.launch(program, *words, **options).stdout.splitlines()
         shutil.rmtree(self.job.spool, ignore_errors=True)
         rows = {row[1]: row for row in map(str.split, lines) if row[:1] == ["overhead"]}
         floor = float(rows["floor"][5])
         run = {case: float(row[5]) / floor for case, row in rows.items()} | {"floor": floor}
         if "allreduce" in rows:
-            run["bare"] = float(rows["allreduce"][3])
+            run["bare"] = geometric_mean(float(rows[case][3]) for case in ON_ONE_CORE)
             run["mean"] = geometric_mean(max(run[case], 0.01) for case in TIMED)
         return run
 
@@ -43,7 +45,8 @@ class Bench:
 
     def less_bindings(self, program):
         bindings, profiled = self.floors(program), self.ours(program)
-        return {case: profiled[case] - bindings[case] for case in TIMED + POLLS}
+        added = {case: profiled[case] - bindings[case] for case in TIMED + POLLS}
+        return added | {"bare": max(bindings["bare"], profiled["bare"])}
 
     def in_turns(self, variants):
         """Each variant's runs. They take turns, so that a busy spell of the machine hits all."""
@@ -58,15 +61,18 @@ class Runs:
     def __getitem__(self, case):
         return median(run[case] for run in self.runs)
 
-    def span(self, case):
-        values = [run[case] for run in self.runs]
-        return f"{min(values):.2f} to {max(values):.2f}"
+    @property
+    def quietest(self):
+        """A busy sibling thread of the core slows instructions, but not the floor. The bare calls
+        show it. Targets are held against all runs."""
+        return Runs(sorted(self.runs, key=lambda run: run["bare"])[:QUIETEST])
 
-    def show(self, title, case, target=None):
-        figure(title, self[case], "floors", target, f"runs: {self.span(case)}")
+    def show(self, title, case, target=None, unit="floors"):
+        figure(title, self[case], unit, target, f"{self.quietest[case]:.2f} in the quietest runs")
 
 
 def show(floors, timed=None, mean=None, poll=None):
+    floors.show("a bare call, which shows the machine's load", "bare", unit="ns")
     for case in TIMED:
         floors.show(case, case, timed)
     floors.show("geometric mean of those", "mean", mean)
@@ -76,8 +82,9 @@ def show(floors, timed=None, mean=None, poll=None):
 
 def show_against(title, floors, base):
     heading(title)
+    floors.show("a bare call, which shows the machine's load", "bare", unit="ns")
     for case in TIMED + POLLS:
-        note = f"{floors[case]:.2f} in all"
+        note = f"{floors.quietest[case] - base.quietest[case]:.2f} in the quietest runs"
         figure(f"{case}, more than from C", floors[case] - base[case], "floors", 0.5, note)
 
 
@@ -131,7 +138,6 @@ def main():
         runs = measure(bench, options.peer)
         base = runs["C"]
         heading(f"Added to a call from C (the floor is {base['floor']:.1f} ns)")
-        figure("a bare allreduce, to show the load", base["bare"], "ns", note=base.span("bare"))
         show(base, timed=1.6, mean=1.25, poll=0.35)
         base.show("a region's start and stop, by handle", "region_by_handle", 1.2)
         base.show("a region's start and stop, by name", "region_by_name", 1.4)
