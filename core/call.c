@@ -105,7 +105,7 @@ static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *fu
         return NULL;
     }
     site->id = site->row->block.id;
-    site->successor = site;
+    site->successor = site->former_successor = site;
     return site;
 }
 
@@ -147,6 +147,7 @@ struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_fun
     struct rs_site *site = rs_site_find(thread, function, key);
     if (!site || site->muted)
         return NULL;
+    thread->last_site->former_successor = thread->last_site->successor;
     thread->last_site->successor = site;
     thread->last_site = site;
     return site;

@@ -32,6 +32,7 @@ struct rs_site {
     struct rs_samples_block *samples;
     /* The function's owner's, to remember the last call's arguments in. It starts as zeros. */
     uint64_t memo[RS_SITE_MEMO_WORDS];
+    struct rs_site *former_successor;
     struct rs_poll_history *polls;
     struct rs_function *function;
     bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
@@ -73,6 +74,18 @@ RS_INLINE bool rs_site_is_here(const struct rs_thread *thread, const struct rs_s
                                uint64_t key)
 {
     return RS_LIKELY(site->key == key) && RS_LIKELY(site->region == thread->region);
+}
+
+/* A site in a loop has two successors: itself, and the one after the loop. If the other one is
+ * here, this makes it the guess and returns it; else NULL. */
+RS_INLINE struct rs_site *rs_site_guess_again(const struct rs_thread *thread, uint64_t key)
+{
+    struct rs_site *last = thread->last_site;
+    struct rs_site *former = last->former_successor;
+    if (!rs_site_is_here(thread, former, key))
+        return NULL;
+    last->former_successor = last->successor;
+    return last->successor = former;
 }
 
 /* The guess, if it is right; else NULL. */
@@ -202,11 +215,18 @@ void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, 
 /* Takes back a point-to-point message that this thread credited, since it was cancelled. */
 void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes);
 
-/* The row for a world rank, or for RS_PEER_OTHER_WORLD. Never NULL. */
+/* The row for a world rank, or for RS_PEER_OTHER_WORLD; NULL if there is none yet. */
+RS_INLINE struct rs_pair_row *rs_pair_find(const struct rs_thread *thread, int32_t peer,
+                                           enum rs_pair_kind kind)
+{
+    return rs_map_get(&thread->pairs, (uint32_t)peer, kind);
+}
+
+/* The same, but never NULL. */
 RS_INLINE struct rs_pair_row *rs_pair_of(struct rs_thread *thread, int32_t peer,
                                          enum rs_pair_kind kind)
 {
-    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, kind);
+    struct rs_pair_row *pair = rs_pair_find(thread, peer, kind);
     return RS_LIKELY(pair) ? pair : rs_pair_add(thread, peer, kind);
 }
 

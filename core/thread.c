@@ -59,7 +59,7 @@ static struct rs_thread *new_thread(uint16_t number)
         rs_record_flag(RS_RECORD_DROPPED);
         return NULL;
     }
-    no_site->successor = no_site;
+    no_site->successor = no_site->former_successor = no_site;
     *thread = (struct rs_thread){.row = row,
                                  .last_site = no_site,
                                  .region = root,

@@ -17,7 +17,7 @@
 enum rs_way {
     RS_GENERAL,
     RS_QUICK, /* by rs_mpi_route_quickly */
-    /* By rs_mpi_stamped_site, with the handle, rank, `dest` and `type` of the site's last call. */
+    /* By rs_mpi_stamped_site, with a memo that names the handle, rank, `dest` and `type`. */
     RS_REPEATED,
     RS_REPEATED_IN_BINDING, /* the same by rs_mpi_stamped_site_of_note */
 };

@@ -74,9 +74,8 @@ RS_INLINE void rs_waited_all(const struct rs_mpi_call *call, int watched,
     int index = 0;
     const bool usual = rs_is_repeated(call) && RS_LIKELY(!rs_threads_overlap);
     for (; usual && index < watched; index++) {
-        struct rs_request *slot = state->last_slots[index];
-        if (!rs_request_is_of(slot, (rs_word)state->handles[index]) ||
-            RS_UNLIKELY(!rs_request_is_active(slot)) ||
+        struct rs_request *slot = rs_watched_slot(state, index);
+        if (RS_LIKELY(slot && rs_request_is_active(slot)) &&
             !rs_complete_plainly(call->thread, slot, slot, &statuses[index], &outcome, false))
             break;
     }

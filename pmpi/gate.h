@@ -121,7 +121,7 @@ RS_INLINE struct rs_route rs_mpi_route_quickly(struct rs_mpi_function *function,
     return route;
 }
 
-/* The guessed site, if it is the one at `address` and its stamp holds; else NULL. */
+/* A guessed site, if it is the one at `address` and its stamp holds; else NULL. */
 RS_INLINE struct rs_site *rs_mpi_guess_stamped(const struct rs_mpi_function *function,
                                                const void *address)
 {
@@ -129,13 +129,15 @@ RS_INLINE struct rs_site *rs_mpi_guess_stamped(const struct rs_mpi_function *fun
     if (RS_UNLIKELY(!thread))
         return NULL;
     struct rs_site *site = rs_site_guess(thread);
-    if (RS_UNLIKELY(site->stamp != rs_site_stamp(&function->core)) ||
-        !rs_site_is_here(thread, site, (uintptr_t)address))
-        return NULL;
-    return site;
+    if (!rs_site_is_here(thread, site, (uintptr_t)address)) {
+        site = rs_site_guess_again(thread, (uintptr_t)address);
+        if (!site)
+            return NULL;
+    }
+    return RS_LIKELY(site->stamp == rs_site_stamp(&function->core)) ? site : NULL;
 }
 
-/* That site for a call that the program made through MPI_*. Nothing changes. */
+/* That site for a call that the program made through MPI_*. Only the guesses change. */
 RS_INLINE struct rs_site *rs_mpi_stamped_site(const struct rs_mpi_function *function,
                                               struct rs_caller caller)
 {

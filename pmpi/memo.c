@@ -42,10 +42,6 @@ uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_
                             MPI_Datatype type)
 {
     uint64_t bytes = rs_bytes(thread, count, type);
-    const struct rs_type_slot *slot = rs_type_slot_of(thread, type);
-    if (slot->type == type && slot->size >= 0) {
-        rs_memo_of(site)->type = type;
-        rs_memo_of(site)->type_size = (uint32_t)slot->size;
-    }
+    rs_memo_aim_type(thread, site, type);
     return bytes;
 }

@@ -35,7 +35,7 @@ void rs_memo_renew_dest(struct rs_thread *thread, struct rs_site *site, int dest
 uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
                             MPI_Datatype type);
 
-/* At a stamped site, whether a call names what the last one did. */
+/* Whether a call names what the last one did. */
 RS_INLINE bool rs_repeats_handle(struct rs_site *site, rs_word handle, int rank)
 {
     return RS_LIKELY(rs_memo_of(site)->handle == handle) &&
@@ -50,6 +50,58 @@ RS_INLINE bool rs_repeats_dest(struct rs_site *site, int dest)
 RS_INLINE bool rs_repeats_type(struct rs_site *site, MPI_Datatype type)
 {
     return RS_LIKELY(rs_memo_of(site)->type == type);
+}
+
+/* At a stamped site, each makes the memo name what a call does, as a loop over
+ * neighbours needs. They call nothing, and are false if that takes more than a lookup. */
+RS_INLINE bool rs_memo_aim(const struct rs_thread *thread, struct rs_site *site,
+                           enum rs_handle_kind kind, rs_word handle, int rank)
+{
+    if (rs_repeats_handle(site, handle, rank))
+        return true;
+    struct rs_memo *memo = rs_memo_of(site);
+    bool same = memo->handle == handle;
+    struct rs_view *view = same ? memo->view : rs_view_at_hand(thread, kind, handle);
+    int32_t peer;
+    if (!view || !rs_view_knows_peer(view, rank, &peer))
+        return false;
+    memo->rank = rank;
+    memo->peer = peer;
+    if (!same) {
+        memo->handle = handle;
+        memo->epoch = view->epoch;
+        memo->view = view;
+        memo->use = view->use;
+        memo->pair = NULL;
+    }
+    return true;
+}
+
+RS_INLINE bool rs_memo_aim_dest(const struct rs_thread *thread, struct rs_site *site, int dest)
+{
+    if (rs_repeats_dest(site, dest))
+        return true;
+    struct rs_memo *memo = rs_memo_of(site);
+    int32_t peer = memo->peer;
+    if (dest < 0 || (dest != memo->rank && !rs_view_knows_peer(memo->view, dest, &peer)))
+        return false;
+    memo->dest = dest;
+    memo->dest_peer = peer;
+    memo->pair = rs_pair_find(thread, peer, RS_PAIR_P2P);
+    return memo->pair;
+}
+
+RS_INLINE bool rs_memo_aim_type(const struct rs_thread *thread, struct rs_site *site,
+                                MPI_Datatype type)
+{
+    if (rs_repeats_type(site, type))
+        return true;
+    const struct rs_type_slot *slot = rs_type_slot_of(thread, type);
+    if (slot->type != type || slot->size < 0)
+        return false;
+    rs_memo_of(site)->type = type;
+    rs_memo_of(site)->type_size = (uint32_t)slot->size;
+    return true;
 }
 
 RS_INLINE const struct rs_memo *rs_memo_recall(struct rs_thread *thread, struct rs_site *site,

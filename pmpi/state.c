@@ -96,12 +96,6 @@ struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm)
 
 int32_t rs_view_translate(struct rs_view *view, int rank)
 {
-    if (rank == MPI_ANY_SOURCE)
-        return RS_PEER_ANY;
-    if (rank < 0)
-        return RS_PEER_NONE;
-    if ((unsigned)rank >= view->peer_count)
-        return RS_PEER_OTHER_WORLD;
     int32_t world_rank = rs_comm_world_rank(view->comm, rank);
     rs_map_put(&view->world_ranks, (uint64_t)rank, 0,
                (void *)((intptr_t)world_rank + RS_RANK_BIAS));

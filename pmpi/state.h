@@ -51,14 +51,20 @@ struct rs_view *rs_view_refresh(struct rs_thread *thread, enum rs_handle_kind ki
 int32_t rs_view_translate(struct rs_view *view, int rank);
 uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type);
 
+/* NULL unless the thread has a view that is up to date. */
+RS_INLINE struct rs_view *rs_view_at_hand(const struct rs_thread *thread, enum rs_handle_kind kind,
+                                          rs_word handle)
+{
+    struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, handle, kind);
+    return RS_LIKELY(view && view->epoch == rs_comm_epoch_now()) ? view : NULL;
+}
+
 /* NULL for a handle that is unknown, and so may be invalid. */
 RS_INLINE struct rs_view *rs_view_find(struct rs_thread *thread, enum rs_handle_kind kind,
                                        rs_word handle)
 {
-    struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, handle, kind);
-    if (RS_LIKELY(view && view->epoch == rs_comm_epoch_now()))
-        return view;
-    return rs_view_refresh(thread, kind, handle);
+    struct rs_view *view = rs_view_at_hand(thread, kind, handle);
+    return RS_LIKELY(view) ? view : rs_view_refresh(thread, kind, handle);
 }
 
 /* For an unknown handle that MPI has just accepted. Never NULL. */
@@ -67,16 +73,29 @@ struct rs_view *rs_view_adopt(struct rs_thread *thread, enum rs_handle_kind kind
 /* For a communicator that is held, and may have lost its handle. Never NULL. */
 struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm);
 
+/* rs_view_peer, unless that would have to ask MPI. */
+RS_INLINE bool rs_view_knows_peer(const struct rs_view *view, int rank, int32_t *peer)
+{
+    if (RS_UNLIKELY((unsigned)rank >= view->peer_count)) {
+        *peer = rank == MPI_ANY_SOURCE ? RS_PEER_ANY
+                : rank < 0             ? RS_PEER_NONE
+                                       : RS_PEER_OTHER_WORLD;
+        return true;
+    }
+    if (view->has_world_ranks) {
+        *peer = rank;
+        return true;
+    }
+    const void *known = rs_map_get(&view->world_ranks, (uint64_t)rank, 0);
+    *peer = (int32_t)((intptr_t)known - RS_RANK_BIAS);
+    return known;
+}
+
 /* Any rank argument as a world rank or RS_PEER_*. */
 RS_INLINE int32_t rs_view_peer(struct rs_view *view, int rank)
 {
-    if (RS_UNLIKELY((unsigned)rank >= view->peer_count))
-        return rs_view_translate(view, rank);
-    if (view->has_world_ranks)
-        return rank;
-    const void *known = rs_map_get(&view->world_ranks, (uint64_t)rank, 0);
-    return RS_LIKELY(known) ? (int32_t)((intptr_t)known - RS_RANK_BIAS)
-                            : rs_view_translate(view, rank);
+    int32_t peer;
+    return RS_LIKELY(rs_view_knows_peer(view, rank, &peer)) ? peer : rs_view_translate(view, rank);
 }
 
 /* This thread's totals for the communicator with that block. Never NULL. */

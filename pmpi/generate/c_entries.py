@@ -171,9 +171,12 @@ def repeated_body(function: Function, rule: Rule, in_binding: bool) -> list[str]
             handing_on(function, "quick"),
         ]
     conditions = ["site"]
-    conditions += [f"rs_repeats_handle(site, (rs_word){on}, {rank})" for on, rank in subjects(rule)]
     conditions += [
-        f"rs_repeats_{name}(site, {name})" for name in REPEATED if name in rule.parameters
+        f"rs_memo_aim(rs_self, site, RS_{on.upper()}_HANDLE, (rs_word){on}, {rank})"
+        for on, rank in subjects(rule)
+    ]
+    conditions += [
+        f"rs_memo_aim_{name}(rs_self, site, {name})" for name in REPEATED if name in rule.parameters
     ]
     if rule.category == "POLL":
         conditions.append("site->polls_to_skip")

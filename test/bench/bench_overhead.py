@@ -76,6 +76,7 @@ def show(floors, timed=None, mean=None, poll=None):
     for case in TIMED:
         floors.show(case, case, timed)
     floors.show("geometric mean of those", "mean", mean)
+    floors.show("a loop over neighbours", "halo")
     floors.show("empty MPI_Iprobe", "poll", poll)
     floors.show("failed MPI_Test", "test", poll)
 
@@ -98,7 +99,7 @@ def show_many(floors):
 def measure(bench, peers):
     build = bench.job.build
     program = build.compile(SOURCE, "-O2")
-    whole_run = {"TRACE": "on", "TRACE_EVENTS": 6_000_000, "TIMEOUT": 0}
+    whole_run = {"TRACE": "on", "TRACE_EVENTS": 8_000_000, "TIMEOUT": 0}
     variants = {
         "C": partial(bench.ours, program),
         "threads": partial(bench.ours, program, "multiple"),

@@ -31,6 +31,17 @@ static MPI_Request pending;
     if (rank == 1) \
         P##Send(&out, 1, MPI_DOUBLE, 0, 4, MPI_COMM_WORLD);
 
+/* Unlike the cases above, no call here names the peer that its site named last. */
+static volatile int neighbours = 2;
+#define HALO(P) \
+    MPI_Request requests[4]; \
+    double edges[2]; \
+    for (int peer = 0; peer < neighbours; peer++) \
+        P##Irecv(&edges[peer], 1, MPI_DOUBLE, peer, 6, MPI_COMM_WORLD, &requests[peer]); \
+    for (int peer = 0; peer < neighbours; peer++) \
+        P##Isend(&out, 1, MPI_DOUBLE, peer, 6, MPI_COMM_WORLD, &requests[2 + peer]); \
+    P##Waitall(4, requests, MPI_STATUSES_IGNORE);
+
 #ifdef FORTRAN
 #define PROFILED(name, body) \
     void fortran_##name(int times, int own_rank, MPI_Fint request); \
@@ -49,6 +60,7 @@ BOTH(nonblocking, NONBLOCKING)
 BOTH(poll, POLL)
 BOTH(test, TEST)
 BOTH(pingpong, PINGPONG)
+CASE(halo, ITERATIONS, HALO)
 
 #pragma weak rankscope_start
 #pragma weak rankscope_stop
@@ -82,6 +94,7 @@ int main(int argc, char **argv)
     measure("sendrecv", ITERATIONS, sendrecv_MPI_, sendrecv_bare_);
     measure("nonblocking", 3 * ITERATIONS, nonblocking_MPI_, nonblocking_bare_);
     measure("pingpong", 2 * ITERATIONS, pingpong_MPI_, pingpong_bare_);
+    measure("halo", 5 * ITERATIONS, halo_MPI_, halo_bare_);
     measure("poll", ITERATIONS, poll_MPI_, poll_bare_);
     MPI_Irecv(&in, 1, MPI_DOUBLE, rank, 5, MPI_COMM_WORLD, &pending);
     measure("test", ITERATIONS, test_MPI_, test_bare_);

@@ -6,20 +6,20 @@
 enum { ROUNDS = 400, MOST = 40, ROOM = BUFFER_BYTES / 4 };
 
 static struct {
-    MPI_Comm comm; /* the world, turned by `turn` */
+    MPI_Comm comm, turned[RANKS]; /* the world, turned by `turn` and by each amount */
     MPI_Datatype type, derived;
     int turn, size, count, distance, root;
     bool open_ended, wildcard, paused;
 } now;
 
-static void change_communicator(void)
+static void change_communicator(bool ending_this_one)
 {
-    if (now.comm != WORLD)
-        MPI_Comm_free(&now.comm); /* the next one is likely to get its handle */
+    if (now.turn && ending_this_one)
+        MPI_Comm_free(&now.turned[now.turn]); /* the next one is likely to get its handle */
     now.turn = below(RANKS);
-    now.comm = WORLD;
-    if (now.turn)
-        MPI_Comm_split(WORLD, 0, (rank + now.turn) % RANKS, &now.comm);
+    if (now.turned[now.turn] == MPI_COMM_NULL)
+        MPI_Comm_split(WORLD, 0, (rank + now.turn) % RANKS, &now.turned[now.turn]);
+    now.comm = now.turned[now.turn];
 }
 
 static void change_type(void)
@@ -36,7 +36,7 @@ static void change_something(void)
 {
     switch (below(24)) {
     case 0:
-        change_communicator();
+        change_communicator(true);
         break;
     case 1:
         change_type();
@@ -59,6 +59,10 @@ static void change_something(void)
     case 7:
         now.paused = below(3) == 0;
         MPI_Pcontrol(!now.paused);
+        break;
+    case 8:
+    case 9:
+        change_communicator(false);
         break;
     default:
         break;
@@ -134,7 +138,9 @@ static void collectives(void)
 
 CASE(repeated_calls)
 {
-    now.comm = WORLD;
+    now.comm = now.turned[0] = WORLD;
+    for (int turn = 1; turn < RANKS; turn++)
+        now.turned[turn] = MPI_COMM_NULL;
     now.derived = block_of(1);
     change_type();
     for (int round = 0; round < ROUNDS; round++) {
@@ -143,6 +149,26 @@ CASE(repeated_calls)
         collectives();
     }
     MPI_Pcontrol(1);
+}
+
+/* Each site has a new peer in every call, and is followed by itself as often as by the next. */
+CASE(loops_over_neighbours)
+{
+    MPI_Comm comms[] = {WORLD, reversed_world()};
+    for (int round = 0; round < 24; round++) {
+        int reversed = round / 4 % 2;
+        MPI_Comm comm = comms[reversed];
+        MPI_Request requests[2 * RANKS];
+        for (int peer = 0; peer < RANKS; peer++)
+            RECEIVES(1 + rank + 10 * peer,
+                     MPI_Irecv(in + (ptrdiff_t)MOST * peer, MOST, MPI_BYTE,
+                               reversed ? RANKS - 1 - peer : peer, 0, comm, &requests[peer]));
+        for (int peer = 0; peer < RANKS; peer++)
+            SENDS(peer, 1 + peer + 10 * rank,
+                  MPI_Isend(out, 1 + peer + 10 * rank, MPI_BYTE, reversed ? RANKS - 1 - peer : peer,
+                            0, comm, &requests[RANKS + peer]));
+        CALL(MPI_Waitall(2 * RANKS, requests, MPI_STATUSES_IGNORE));
+    }
 }
 
 /* A pointer can lead to several functions from one place. */
