@@ -51,20 +51,29 @@ def test_the_program_is_found_however_the_command_reaches_it(job, site):
     library = job.build.compile(stuck.SOURCE, "-shared", "-fPIC", "-Dmain=library_main")
     indirect = job.build.compile("test/run/hidden.c", library, compiler="cc")
     wrapper = script(job.directory / "wrapper", f'#!/bin/sh\nulimit -c 0\nexec "{program}" "$@"\n')
-    unknown = script(job.directory / "unknown", '#!/bin/sh\nexec "$PROGRAM"\n')
     for command in (
         [program],
         [indirect],
         ["env", "A=1", "nice", program],
         ["sh", "-c", f"cd /; {program} input"],
         [wrapper],
-        [job.build.mpirun, "-n", "2", unknown],
     ):
         assert which(job, site, *command) == "matching", command
-    assert which(job, site, unknown) == which(job, site, "ls") == "foreign"
+    assert which(job, site, "ls") == "foreign"
+
+
+def test_the_launcher_tells_where_the_command_does_not(job, site):
+    if "libmpi_abi" in (job.build.directory / "lib/rankscope/build.txt").read_text():
+        pytest.skip("the standard ABI belongs to no launcher")
+    describe(site / "matching", job.build)
+    unknown = script(job.directory / "unknown", '#!/bin/sh\nexec "$PROGRAM"\n')
+    assert which(job, site, unknown) == "foreign"
+    assert which(job, site, job.build.mpirun, "-n", "2", unknown) == "matching"
 
     ours = site / "foreign/bin/rankscope-run"
-    result = job.mpirun(ours, unknown, preload=False, env={"PROGRAM": str(indirect)})
+    result = job.mpirun(
+        ours, unknown, preload=False, env={"PROGRAM": str(stuck.program(job.build))}
+    )
     stuck.assert_solved(result.profile, range(2))
 
 

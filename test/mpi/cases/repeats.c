@@ -3,6 +3,8 @@
  */
 #include "cases.h"
 
+#include <stddef.h>
+
 enum { ROUNDS = 400, MOST = 40, ROOM = BUFFER_BYTES / 4 };
 
 static struct {
