@@ -82,8 +82,8 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
 static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                           uint64_t end)
 {
-    /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. It costs
-     * more than the part of a clock read that a timed poll holds: about a quarter of a read more. */
+    /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. It takes
+     * about a quarter of a clock read longer than the part of a read that a timed poll holds. */
     struct rs_poll_history *history = site->polls;
     uint64_t ticks = rs_elapsed(start, end);
     uint64_t cost = smaller(ticks + rs_clock_cost() / 4, OUTLIER_QUICKS * history->quick_ticks);
