@@ -154,18 +154,36 @@ static struct charge main_charge(struct estimator *estimator)
     return sum;
 }
 
+/* How many calls a rank delayed, at least. Unequal waits count as fewer equal ones (Kish's
+ * effective sample size), and two may have been sampled by luck, so those are not scaled up. */
+static double delayed_calls(const struct estimator *estimator, const struct rs_sampled_row *row,
+                            struct charge sum)
+{
+    double squares = 0;
+    for (size_t i = 0; i < estimator->charge_count; i++) {
+        const struct charge *part = &estimator->charges[i];
+        if (part->culprit.position == sum.culprit.position)
+            squares += part->seconds * part->seconds;
+    }
+    double sampled = sum.seconds * sum.seconds / squares;
+    return fmax(sampled, (sampled - 2) * row->calls / row->sample_count);
+}
+
 /* A rank that is late every time does not overrun its own best time, so what it does more of than
  * the others comes before what the sample says. */
-static struct rs_culprit trace_back(const struct rs_work *work, struct charge charge)
+static struct rs_culprit trace_back(struct estimator *estimator, const struct rs_sampled_row *row)
 {
+    const struct rs_work *work = estimator->work;
+    struct charge charge = main_charge(estimator);
+    struct rs_delay delay = {charge.seconds, delayed_calls(estimator, row, charge),
+                             row->calls <= 1};
     struct rs_culprit culprit = charge.culprit;
-    const struct rs_task *task =
-        rs_ledger_explain(&work->regions, culprit.position, charge.seconds);
+    const struct rs_task *task = rs_ledger_explain(&work->regions, culprit.position, delay);
     if (task)
         culprit.region = task->name;
-    task = rs_ledger_explain(&work->stretches, culprit.position, charge.seconds);
+    task = rs_ledger_explain(&work->stretches, culprit.position, delay);
     if (!task && culprit.site)
-        task = rs_ledger_suspect(&work->stretches, culprit.position, charge.seconds, culprit.site);
+        task = rs_ledger_suspect(&work->stretches, culprit.position, delay, culprit.site);
     if (task)
         culprit.site = task->name;
     return culprit;
@@ -210,7 +228,7 @@ static void estimate_row(struct estimator *estimator, const struct rs_sampled_ro
     if (split.wait > nameless_wait * row->seconds) {
         lay_charges(estimator, row, &split);
         if (estimator->charge_count)
-            late = trace_back(estimator->work, main_charge(estimator));
+            late = trace_back(estimator, row);
         if (is_stall(row, &split))
             note_stall(estimator, row, split.wait, &late);
     }

@@ -46,7 +46,7 @@ static struct rs_task *credit(struct rs_ledger *ledger, rs_text name, double sec
         task->name = name;
         task->open = true;
         task->open_seconds = task->open_longest = 0;
-        task->open_entries = 0;
+        task->open_entries = task->open_calls = 0;
     }
     task->open_seconds += seconds;
     task->open_entries += entries;
@@ -67,6 +67,8 @@ static void close_rank(struct rs_ledger *ledger, double work)
         double seconds = fmax(0, task->open_seconds);
         task->open = false;
         task->total += seconds;
+        if (task->open_entries + task->open_calls > task->pieces)
+            task->pieces = task->open_entries + task->open_calls;
         if (seconds > task->most) {
             task->most = seconds;
             task->busiest = (uint32_t)ledger->ranks;
@@ -92,6 +94,7 @@ static void add_regions(struct rs_ledger *ledger, const struct rs_rank *rank, in
         double seconds = region->time - region->mpi_time;
         credit(ledger, region->parent < 0 ? 0 : rank->regions[region->parent].path, -seconds, 0);
         struct rs_task *task = credit(ledger, region->path, seconds, region->count);
+        task->open_calls += region->mpi_count;
         if (!task->source && region->file && region->line > 0)
             task->source = rs_intern_format("%s:%d", rs_string(region->file), region->line);
     }
@@ -174,8 +177,14 @@ double rs_ledger_share(const struct rs_ledger *ledger, uint32_t position, uint32
     return 0;
 }
 
+/* A piece of work delays one call of a site. Work outside all regions has no count of pieces. */
+static bool runs_often_enough(const struct rs_task *task, struct rs_delay delay)
+{
+    return !task->name || (double)task->pieces >= delay.calls / 2;
+}
+
 const struct rs_task *rs_ledger_explain(const struct rs_ledger *ledger, uint32_t position,
-                                        double delay)
+                                        struct rs_delay delay)
 {
     if (ledger->ranks < 2)
         return NULL;
@@ -185,10 +194,14 @@ const struct rs_task *rs_ledger_explain(const struct rs_ledger *ledger, uint32_t
         const struct rs_task *task = rs_ledger_task(ledger, ledger->shares[i].task);
         double own = ledger->shares[i].seconds;
         double excess = own - (task->total - own) / (double)(ledger->ranks - 1);
-        if (excess < delay / 2)
+        if (excess < delay.seconds / 2 || !runs_often_enough(task, delay))
+            continue;
+        /* Any uneven loop would cover a short wait at start-up, although it runs later. */
+        if (delay.once && task->pieces > 1 && excess > 4 * delay.seconds)
             continue;
         /* Too large an excess fits better than too small a one: it may be felt at several sites. */
-        double score = excess < delay ? excess / delay : sqrt(delay / excess);
+        double score =
+            excess < delay.seconds ? excess / delay.seconds : sqrt(delay.seconds / excess);
         if (score > best_score) {
             best_score = score;
             best = task;
@@ -198,14 +211,16 @@ const struct rs_task *rs_ledger_explain(const struct rs_ledger *ledger, uint32_t
 }
 
 const struct rs_task *rs_ledger_suspect(const struct rs_ledger *ledger, uint32_t position,
-                                        double delay, rs_text name)
+                                        struct rs_delay delay, rs_text name)
 {
     const struct rs_share *longest = NULL;
     for (size_t i = first_share(ledger, position); i < ledger->ends[position]; i++) {
         const struct rs_share *share = &ledger->shares[i];
         const struct rs_task *task = rs_ledger_task(ledger, share->task);
-        if (task->name == name && share->seconds >= delay / 2)
+        if (task->name == name && share->seconds >= delay.seconds / 2)
             return task;
+        if (delay.once || !runs_often_enough(task, delay))
+            continue;
         if (!longest || share->seconds > longest->seconds)
             longest = share;
     }

@@ -14,11 +14,12 @@ struct rs_task {
     double most;      /* of one rank */
     uint32_t busiest; /* that rank's position */
     uint64_t entries; /* on that rank */
+    uint64_t pieces;  /* the most that entries and MPI calls cut it into, on any rank */
 
     double open_seconds; /* of the rank that is being added */
     double open_longest; /* of its call rows */
     rs_text open_function;
-    uint64_t open_entries;
+    uint64_t open_entries, open_calls;
     bool open;
 };
 
@@ -38,6 +39,13 @@ struct rs_work {
     struct rs_ledger regions, stretches;
     double *seconds; /* by position */
     size_t capacity;
+};
+
+/* How long a rank kept another waiting. */
+struct rs_delay {
+    double seconds;
+    double calls; /* it is spread over at least this many; 0 if unknown */
+    bool once;    /* the waiting call was made only once */
 };
 
 /* The thread that speaks for a rank: the one with most time in MPI. */
@@ -67,14 +75,14 @@ static inline const struct rs_task *rs_ledger_task(const struct rs_ledger *ledge
 /* A rank's seconds in a task; 0 if they were too few to keep. */
 double rs_ledger_share(const struct rs_ledger *ledger, uint32_t position, uint32_t task);
 
-/* The task in which a rank worked longer than the others by about `delay` seconds, and by at least
- * half of that; or NULL. */
+/* The task in which a rank worked longer than the others by about the delay, and by at least half
+ * of it; or NULL. Here and below, a task that ran too seldom to delay so many calls is left out. */
 const struct rs_task *rs_ledger_explain(const struct rs_ledger *ledger, uint32_t position,
-                                        double delay);
+                                        struct rs_delay delay);
 
-/* The task `name` if the rank spent long enough in it to hide such a delay, else its longest task;
- * or NULL. */
+/* The task `name` if the rank spent long enough in it to hide such a delay, else, for a call that
+ * was repeated, its longest task; or NULL. */
 const struct rs_task *rs_ledger_suspect(const struct rs_ledger *ledger, uint32_t position,
-                                        double delay, rs_text name);
+                                        struct rs_delay delay, rs_text name);
 
 #endif

@@ -84,6 +84,41 @@ static void test_the_late_rank_changes_from_step_to_step(void)
     CHECK_TEXT(WAIT_TEXT(3, "app.c:10", "late_region"), "uneven");
 }
 
+static void test_work_that_ran_once_does_not_explain_a_recurring_delay(void)
+{
+    for (int steps = 50; steps <= 5000; steps *= 100) {
+        begin(2, 13);
+        work_all("read", 0, 0, 6 * MS * (uint64_t)steps);
+        simulate_collective(run, (struct collective){.line = 9, .flow = FROM_ROOT});
+        for (int step = 0; step < steps; step++) {
+            work_all("solve", 10 * MS, step % 2, 20 * MS);
+            simulate_collective(run, (struct collective){0});
+        }
+        end_and_compare(1e-4);
+        CHECK_TEXT(WAIT_TEXT(1, "app.c:9", "late_region"), "read");
+        CHECK_TEXT(WAIT_TEXT(1, "app.c:10", "late_region"), "solve");
+        CHECK_TEXT(WAIT_TEXT(1, "app.c:10", "late_site"), "app.c:10");
+    }
+}
+
+static void test_a_loop_explains_the_wait_after_it_but_not_one_at_start_up(void)
+{
+    begin(3, 14);
+    work_all(NULL, 0, 1, 2 * MS);
+    simulate_collective(run, (struct collective){.line = 9});
+    for (int step = 0; step < 300; step++) {
+        work_all("solve", MS, 1, 2 * MS);
+        for (int rank = 0; rank < 3; rank++)
+            simulate_calls(run, rank, "MPI_Isend", RS_CATEGORY_SEND, 7, 1, US);
+    }
+    simulate_collective(run, (struct collective){0});
+    end_and_compare(1e-4);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:9", "late_region"), "");
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:9", "late_site"), "app.c:9");
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_region"), "solve");
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_site"), "app.c:7");
+}
+
 static void test_without_regions_the_site_that_ends_the_work_is_named(void)
 {
     for (int rotating = 0; rotating < 2; rotating++) {
@@ -282,6 +317,8 @@ int main(void)
 {
     test_each_site_names_its_own_late_rank_and_region();
     test_the_late_rank_changes_from_step_to_step();
+    test_work_that_ran_once_does_not_explain_a_recurring_delay();
+    test_a_loop_explains_the_wait_after_it_but_not_one_at_start_up();
     test_without_regions_the_site_that_ends_the_work_is_named();
     test_one_huge_wait_counts_once_whether_sampled_or_not();
     test_rare_large_transfers_are_not_waiting();

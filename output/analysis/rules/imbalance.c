@@ -53,7 +53,8 @@ static const char *locate(const struct rs_case *run, const struct rs_laggards *s
         /* The ledger compares a rank with all others, the set's other members included. */
         double ranks = (double)run->job->rank_count;
         double delay = (set->most - set->others) * (ranks - (double)set->count) / (ranks - 1);
-        stretch = rs_ledger_explain(&work->stretches, set->slowest, delay);
+        stretch =
+            rs_ledger_explain(&work->stretches, set->slowest, (struct rs_delay){.seconds = delay});
     }
     const char *call = "";
     if (stretch) {
