@@ -124,10 +124,14 @@ void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
     case RS_REQUEST_COLLECTIVE:
         complete_collective(thread, request, outcome);
         break;
-    default:
+    case RS_REQUEST_READ:
+    case RS_REQUEST_WRITE:
         if (request->flags & RS_STATUS_IS_STALE)
             mark_estimated(request);
         rs_file_completed(thread, request, request->flags & RS_STATUS_IS_STALE ? NULL : status);
+        break;
+    default: /* another thread forgot a shared handle while it was being filled */
+        break;
     }
     retire(slot, request);
 }

@@ -143,8 +143,14 @@ RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, M
     }
     rs_credit_message(call, call->rank, bytes);
     if (rs_reports_transfers(call)) {
-        rs_note_envelope(call, request, tag);
-        rs_notify_request(call->thread, request, true);
+        struct rs_request own = {
+            .kind = RS_REQUEST_SEND, .flags = (uint8_t)flags, .peer = call->peer, .bytes = bytes};
+        rs_note_envelope(call, &own, tag);
+        request->tag = tag;
+        request->comm = own.comm;
+        request->order = own.order;
+        request->posted = own.posted;
+        rs_notify_request(call->thread, &own, true);
     }
 }
 

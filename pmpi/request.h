@@ -1,7 +1,10 @@
 /* What each request, and each matched message, stands for.
  *
  * A handle has one slot for ever, which whoever is given the handle overwrites. So lookups need no
- * lock, and memory follows the handles that MPI has had in use at once. */
+ * lock, and memory follows the handles that MPI has had in use at once.
+ *
+ * Sends and collectives that finish at once may all be given the same handle. Threads then fill
+ * its slot together, so the call that starts one must credit nothing from the slot. */
 #ifndef RS_PMPI_REQUEST_H
 #define RS_PMPI_REQUEST_H
 

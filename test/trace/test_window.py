@@ -124,6 +124,19 @@ def test_messages_of_other_threads_are_matched_and_doubted(job):
     assert any("Several threads" in str(doubt.message) for doubt in doubts)
 
 
+def test_threads_that_share_a_request_handle_keep_their_own_sends(job):
+    sends = 50_000
+    program = job.build.compile("test/trace/crowd.c", "-pthread")
+    unbound = {"OMPI_MCA_hwloc_base_binding_policy": "none"}
+    result = job.mpirun(program, sends, ranks=1, env=unbound, TRACE="on", TRACE_EVENTS=4_000_000)
+    transfers = result.profile.trace_transfers
+    assert set(transfers["kind"]) == {"send", "send_done", "receive"}
+    sent = transfers[transfers["kind"] == "send"].groupby(["tag", "bytes"]).size()
+    assert sent.to_dict() == {(tag, tag + 1): sends for tag in range(4)}
+    calls = result.profile.calls.query("function == 'MPI_Isend'")
+    assert (calls["bytes_sent"].sum(), calls["bytes_recv"].sum()) == (10 * sends, 0)
+
+
 def test_one_sided_calls_are_doubted(job):
     doubts = matched(traffic(job, 5, "one_sided").profile).doubts
     assert any("one-sided" in doubt for doubt in doubts)
