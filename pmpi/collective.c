@@ -19,10 +19,7 @@ void rs_collective_posted(const struct rs_mpi_call *call, struct rs_volume volum
     own.order = flags & RS_PERSISTENT ? UINT64_MAX : comm->collectives++;
     request->bytes_received = own.bytes_received;
     request->peer = own.peer;
-    request->tag = own.tag;
-    request->posted = own.posted;
-    request->comm = own.comm;
-    request->order = own.order;
+    rs_copy_envelope(request, &own);
     if (flags & RS_PERSISTENT)
         return;
     rs_count_on_comm(call);

@@ -127,6 +127,15 @@ RS_INLINE void rs_note_envelope(const struct rs_mpi_call *call, struct rs_reques
     request->posted = call->start;
 }
 
+/* Observers hear of a start from the call's own copy, as threads may share the slot. */
+RS_INLINE void rs_copy_envelope(struct rs_request *slot, const struct rs_request *own)
+{
+    slot->tag = own->tag;
+    slot->comm = own->comm;
+    slot->order = own->order;
+    slot->posted = own->posted;
+}
+
 RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
                               int tag, unsigned flags, MPI_Request handle)
 {
@@ -146,10 +155,7 @@ RS_INLINE void rs_send_posted(const struct rs_mpi_call *call, MPI_Count count, M
         struct rs_request own = {
             .kind = RS_REQUEST_SEND, .flags = (uint8_t)flags, .peer = call->peer, .bytes = bytes};
         rs_note_envelope(call, &own, tag);
-        request->tag = tag;
-        request->comm = own.comm;
-        request->order = own.order;
-        request->posted = own.posted;
+        rs_copy_envelope(request, &own);
         rs_notify_request(call->thread, &own, true);
     }
 }
