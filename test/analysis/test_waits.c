@@ -47,6 +47,12 @@ static void work_all(const char *region, uint64_t ticks, int late, uint64_t dela
         simulate_work(run, rank, region, ticks + (rank == late ? delay : 0));
 }
 
+static void send_all(int line)
+{
+    for (int rank = 0; rank < run->size; rank++)
+        simulate_calls(run, rank, "MPI_Isend", RS_CATEGORY_SEND, line, 1, US);
+}
+
 static void test_each_site_names_its_own_late_rank_and_region(void)
 {
     for (int steps = 50; steps <= 5000; steps *= 100) {
@@ -108,8 +114,7 @@ static void test_a_loop_explains_the_wait_after_it_but_not_one_at_start_up(void)
     simulate_collective(run, (struct collective){.line = 9});
     for (int step = 0; step < 300; step++) {
         work_all("solve", MS, 1, 2 * MS);
-        for (int rank = 0; rank < 3; rank++)
-            simulate_calls(run, rank, "MPI_Isend", RS_CATEGORY_SEND, 7, 1, US);
+        send_all(7);
     }
     simulate_collective(run, (struct collective){0});
     end_and_compare(1e-4);
@@ -125,8 +130,7 @@ static void test_without_regions_the_site_that_ends_the_work_is_named(void)
         begin(3, 3);
         for (int step = 0; step < 300; step++) {
             work_all(NULL, MS, rotating ? step % 3 : 1, 2 * MS);
-            for (int rank = 0; rank < 3; rank++)
-                simulate_calls(run, rank, "MPI_Isend", RS_CATEGORY_SEND, 7, 1, US);
+            send_all(7);
             simulate_collective(run, (struct collective){0});
         }
         end_and_compare(1e-4);
