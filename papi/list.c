@@ -123,5 +123,7 @@ int main(void)
     char reason[RS_REASON_SIZE];
     if (rs_processor_refuses(reason))
         printf("Hardware events are missing because %.*s.\n", (int)strcspn(reason, ";"), reason);
+    if (rs_component_is_disabled(0, reason))
+        printf("The processor's and the kernel's events are missing because %s.\n", reason);
     return 0;
 }

@@ -175,13 +175,22 @@ static bool consider_event(const struct rs_named_event *event, void *nearest)
     return true;
 }
 
-void rs_names_suggest(const char *typed, char *advice, size_t size)
+/* By code: PAPI refuses to list the presets of a processor that it does not know. */
+static void consider_presets(struct nearest *nearest)
+{
+    char name[PAPI_HUGE_STR_LEN];
+    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
+        if (rs_papi.event_code_to_name(PAPI_PRESET_MASK | index, name) == PAPI_OK)
+            consider(nearest, name);
+}
+
+bool rs_names_suggest(const char *typed, char *advice, size_t size)
 {
     struct nearest nearest = {.typed = typed, .distance = 2 + strlen(typed) / 6};
     consider(&nearest, "default");
     for (const struct rs_derived *derived = rs_derived_events; derived->name; derived++)
         consider(&nearest, derived->name);
-    rs_names_each(RS_PRESETS, consider_event, &nearest);
+    consider_presets(&nearest);
     /* Listing the events of other components would start the devices that they belong to. */
     int component = rs_names_component(typed);
     rs_names_each(component >= 0 ? component : 0, consider_event, &nearest);
@@ -189,4 +198,5 @@ void rs_names_suggest(const char *typed, char *advice, size_t size)
         snprintf(advice, size, "; did you mean %s?", nearest.name);
     else
         snprintf(advice, size, "; rankscope-run --list-events shows the choices");
+    return nearest.name[0] != '\0';
 }

@@ -22,8 +22,8 @@ bool rs_names_resolve(const char *typed, struct rs_named_event *event);
 /* Finds an event of the same component whose name differs in letter case alone. */
 bool rs_names_respell(const char *name, struct rs_named_event *event);
 
-/* Writes "; did you mean X?", or else where to find the names. */
-void rs_names_suggest(const char *typed, char *advice, size_t size);
+/* Writes "; did you mean X?" and is true, or else writes where to find the names. */
+bool rs_names_suggest(const char *typed, char *advice, size_t size);
 
 /* Calls `visit` for the presets (with RS_PRESETS) or a component's events, while it is true. */
 enum { RS_PRESETS = -1 };

@@ -57,7 +57,7 @@ bool rs_processor_refuses(char *reason)
     return true;
 }
 
-static bool component_is_disabled(int component, char *reason)
+bool rs_component_is_disabled(int component, char *reason)
 {
     const PAPI_component_info_t *info = rs_papi.get_component_info(component);
     if (!info || !info->disabled_reason[0])
@@ -79,20 +79,20 @@ static void explain_unknown(const char *typed, char *reason)
     }
     if (component < 0 && kernel_refuses(reason))
         return;
-    if (component > 0 && component_is_disabled(component, reason))
-        return;
-    /* Presets keep their names on a processor that PAPI does not know; native events do not. */
-    if (strstr(typed, "::") && component <= 0 && component_is_disabled(0, reason))
+    if (component > 0 && rs_component_is_disabled(component, reason))
         return;
     int length = snprintf(reason, RS_REASON_SIZE, "there is no such event");
-    rs_names_suggest(typed, reason + length, RS_REASON_SIZE - (size_t)length);
+    bool misspelt = rs_names_suggest(typed, reason + length, RS_REASON_SIZE - (size_t)length);
+    /* Presets keep their names on a processor that PAPI does not know; native events do not. */
+    if (!misspelt && component <= 0)
+        rs_component_is_disabled(0, reason);
 }
 
 static void explain_failure(const struct rs_named_event *event, int result, char *reason)
 {
     int component = rs_papi.get_event_component(event->code);
     bool of_processor = component <= 0;
-    if (of_processor && (rs_processor_refuses(reason) || component_is_disabled(0, reason)))
+    if (of_processor && (rs_processor_refuses(reason) || rs_component_is_disabled(0, reason)))
         return;
     bool uncore = strcmp(rs_papi_component_name(component), "perf_event_uncore") == 0;
     if (result == PAPI_EPERM)

@@ -18,4 +18,7 @@ bool rs_trial_of_event(struct rs_named_event *event, char *reason);
 /* Whether the kernel refuses all of the processor's counters; if so, `reason` says why. */
 bool rs_processor_refuses(char *reason);
 
+/* Whether PAPI has turned a component off; if so, `reason` says why. 0 is the processor's. */
+bool rs_component_is_disabled(int component, char *reason);
+
 #endif

@@ -12,14 +12,18 @@ CELLS, STEPS, LATE = (f"sde:::Model::{name}" for name in ("Cells", "Steps", "Lat
 TWO_THREADS = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 
 
+def list_events(build, **environment):
+    leaks = {"LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('leaks.txt')}"}
+    command = [build.bin / "rankscope-run", "--list-events"]
+    return subprocess.check_output(command, text=True, env={**os.environ, **leaks, **environment})
+
+
 @pytest.fixture(scope="module")
 def listing(build):
     """What rankscope-run --list-events prints."""
     if build.cache["RANKSCOPE_HAS_PAPI"] != "TRUE":
         pytest.skip("the build has no PAPI")
-    leaks = {"LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('leaks.txt')}"}
-    command = [build.bin / "rankscope-run", "--list-events"]
-    return subprocess.check_output(command, text=True, env={**os.environ, **leaks})
+    return list_events(build)
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +135,20 @@ def test_wrong_names_get_a_suggestion_and_the_others_count(job, software_defined
     assert set(profile.counters.event) == {CELLS, LATE}
     assert values(profile.counters, LATE, rank=0)["outer"] == 6
     assert "never registered" in profile.events.set_index("event").reason["sde:::Model::Stepz"]
+
+
+def test_a_processor_that_papi_does_not_know_is_named_as_the_cause(job, build, software_defined):
+    unknown = {"LIBPFM_FORCE_PMU": "none"}
+    events = f"PAPI_TOT_CYX RETIRED_INSTRUCTIONS {CLOCK} {CELLS}"
+    result = job.mpirun(software_defined, preload=False, EVENTS=events, env=unknown)
+    reasons = result.profile.events.set_index("event").reason
+    if "kernel" in reasons[CLOCK]:
+        pytest.skip(f"the kernel refuses first: {reasons[CLOCK]}")
+    assert "mean PAPI_TOT_CYC?" in reasons["PAPI_TOT_CYX"]
+    assert "a PAPI newer than" in reasons["RETIRED_INSTRUCTIONS"]
+    assert "a PAPI newer than" in reasons[CLOCK]
+    assert set(result.profile.counters.event) == {CELLS}
+    assert "a PAPI newer than" in list_events(build, **unknown)
 
 
 def test_a_dead_job_keeps_its_counts(job, build, software_defined):
