@@ -35,7 +35,8 @@ struct rs_site {
     struct rs_site *former_successor;
     struct rs_poll_history *polls;
     struct rs_function *function;
-    bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
+    bool polls_are_quick; /* for poll.h */
+    bool muted;           /* its calls are followed but not counted; row and sizes lead nowhere */
 };
 
 extern uint64_t rs_site_era __attribute__((visibility("hidden")));

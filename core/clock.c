@@ -13,7 +13,7 @@ struct reading {
 
 bool rs_clock_uses_counter;
 static struct reading origin;
-static uint64_t cost;
+static uint64_t cost, fenced_cost;
 
 uint64_t rs_nanoseconds(void)
 {
@@ -54,16 +54,35 @@ static struct reading read_both(void)
     return best;
 }
 
-static uint64_t measure_cost(void)
+static uint64_t plain_reads(void)
+{
+    uint64_t first = rs_ticks();
+    uint64_t last = first;
+    for (int read = 0; read < COST_READS; read++)
+        last = rs_ticks();
+    return last - first;
+}
+
+static uint64_t fenced_reads(void)
+{
+    uint64_t sum = 0;
+    for (int read = 0; read < COST_READS; read++) {
+        rs_clock_fence();
+        uint64_t start = rs_ticks();
+        rs_clock_fence();
+        rs_clock_fence();
+        sum += rs_ticks() - start;
+    }
+    return sum;
+}
+
+static uint64_t measure_cost(uint64_t (*reads)(void))
 {
     uint64_t least = UINT64_MAX;
     for (int attempt = 0; attempt < READINGS; attempt++) {
-        uint64_t first = rs_ticks();
-        uint64_t last = first;
-        for (int read = 0; read < COST_READS; read++)
-            last = rs_ticks();
-        if (last - first < least)
-            least = last - first;
+        uint64_t ticks = reads();
+        if (ticks < least)
+            least = ticks;
     }
     return least / COST_READS;
 }
@@ -72,7 +91,8 @@ void rs_clock_start(void)
 {
     rs_clock_uses_counter = counter_is_trusted();
     origin = read_both();
-    cost = measure_cost();
+    cost = measure_cost(plain_reads);
+    fenced_cost = measure_cost(fenced_reads);
 }
 
 uint64_t rs_ticks_per_second(void)
@@ -91,4 +111,9 @@ uint64_t rs_ticks_per_second(void)
 uint64_t rs_clock_cost(void)
 {
     return cost;
+}
+
+uint64_t rs_clock_fenced_cost(void)
+{
+    return fenced_cost;
 }

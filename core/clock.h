@@ -22,6 +22,20 @@ uint64_t rs_ticks_per_second(void) RS_SHARED(ticks_per_second);
 /* The ticks between two reads with nothing between them. */
 uint64_t rs_clock_cost(void);
 
+/* The same with rs_clock_fence before each read and after the first. */
+uint64_t rs_clock_fenced_cost(void);
+
+/* Lets no instruction start until all earlier ones are done. Without it, the processor may read the
+ * clock tens of nanoseconds before the work in front of the read has ended. */
+RS_INLINE void rs_clock_fence(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 /* rs_ticks, for a caller that knows that rs_clock_uses_counter is set. */
 RS_INLINE uint64_t rs_counter_ticks(void)
 {

@@ -79,15 +79,22 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
         rs_timeline_tick(thread, now - ticks, now);
 }
 
+static void learn_cost(struct rs_poll_history *history, uint64_t fenced_ticks)
+{
+    /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. In an
+     * untimed poll it is about a quarter of a clock read. */
+    uint64_t ticks = rs_elapsed(rs_clock_fenced_cost(), fenced_ticks) + rs_clock_cost() / 4;
+    uint64_t cost = smaller(ticks, OUTLIER_QUICKS * history->quick_ticks);
+    history->cost += history->cost ? cost - history->cost / SMOOTHING : cost * SMOOTHING;
+}
+
 static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                           uint64_t end)
 {
-    /* Our wrapper's time counts as polling, or a rank that only waits would seem to work. It takes
-     * about a quarter of a clock read longer than the part of a read that a timed poll holds. */
     struct rs_poll_history *history = site->polls;
     uint64_t ticks = rs_elapsed(start, end);
-    uint64_t cost = smaller(ticks + rs_clock_cost() / 4, OUTLIER_QUICKS * history->quick_ticks);
-    history->cost += history->cost ? cost - history->cost / SMOOTHING : cost * SMOOTHING;
+    if (site->polls_are_quick)
+        learn_cost(history, ticks);
     uint64_t stretch = unexplained(thread, history, start);
     uint64_t untimed = history->planned - site->polls_to_skip;
     uint64_t estimate =
@@ -95,6 +102,7 @@ static void close_stretch(struct rs_thread *thread, struct rs_site *site, uint64
 
     bool quick = stretch + ticks < (untimed + 1) * history->quick_ticks;
     history->streak = quick ? history->streak + (history->streak < QUICK_STREAK) : 0;
+    site->polls_are_quick = quick;
     history->inside += estimate + ticks;
     history->total += stretch + ticks;
 }
@@ -120,6 +128,7 @@ void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t star
     if (rs_observed.calls) {
         if (history)
             history->stretch_start = history->planned = 0;
+        site->polls_are_quick = false;
         return;
     }
     if (!history && rs_polls_sampled && site->row->empty_polls > QUICK_STREAK)

@@ -36,6 +36,14 @@ RS_INLINE void rs_poll_leave_untimed(struct rs_thread *thread, struct rs_site *s
         rs_poll_found_untimed(thread, site, rs_ticks());
 }
 
+/* Goes before and after a timed poll's first read of the clock, and before its second. A quick poll
+ * is a sample of many, and so short that reads out of order would miss much of it. */
+RS_INLINE void rs_poll_fence(const struct rs_site *site)
+{
+    if (site->polls_are_quick)
+        rs_clock_fence();
+}
+
 /* rs_call_leave for a timed poll. Keeps errno. */
 void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start, uint64_t end,
                    bool empty);

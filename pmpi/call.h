@@ -138,13 +138,22 @@ RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
     rs_gate.inside = call->outer;
 }
 
-/* A poll's forms of enter and end. */
+/* A poll's forms of enter, returned and end. */
 RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call, bool timed)
 {
-    if (timed)
-        rs_mpi_enter(call);
-    else
+    if (!timed) {
         rs_poll_enter_untimed(call->thread, call->site);
+        return;
+    }
+    rs_poll_fence(call->site);
+    rs_mpi_enter(call);
+    rs_poll_fence(call->site);
+}
+
+RS_INLINE void rs_mpi_poll_returned(struct rs_mpi_call *call)
+{
+    rs_poll_fence(call->site);
+    rs_mpi_returned(call);
 }
 
 RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool timed, bool empty)

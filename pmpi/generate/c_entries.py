@@ -109,7 +109,7 @@ def measurement(function: Function, rule: Rule, timed: str) -> list[str]:
         f"const bool timed = {timed};",
         "rs_mpi_enter_poll(call, timed);",
         real,
-        "if (timed) rs_mpi_returned(call);",
+        "if (timed) rs_mpi_poll_returned(call);",
         f"if (RS_LIKELY(error == MPI_SUCCESS && ({rule.texts('empty')[0]}))) {{",
         "rs_mpi_end_poll(call, timed, true);",
         "return MPI_SUCCESS;",

@@ -7,13 +7,14 @@ static struct rs_thread *thread;
 static struct rs_function test = {.name = "test", .category = RS_CATEGORY_POLL};
 static uint64_t now = 1, timed_polls;
 
-/* A timed poll looks shorter by the part of the clock's cost that the estimate adds. */
+/* A timed poll holds the fenced clock's cost, and lacks the wrapper's, which the estimate adds. */
 static void poll_once(struct rs_site *site, uint64_t gap, uint64_t ticks, bool empty)
 {
     uint64_t start = now + gap;
     now = start + ticks;
     if (!site->polls_to_skip) {
         timed_polls++;
+        now += site->polls_are_quick ? rs_clock_fenced_cost() : 0;
         rs_poll_leave(thread, site, start, now - rs_clock_cost() / 4, empty);
         return;
     }
@@ -45,6 +46,7 @@ int main(void)
     CHECK_EQUAL(site->row->count, POLLS);
     CHECK_EQUAL(site->row->empty_polls, POLLS);
     CHECK(timed_polls < POLLS / 50);
+    CHECK(site->polls_are_quick);
     check_close(site, UINT64_C(150) * POLLS);
 
     /* Each wait ends with a poll that copies for long, and much work lies between the waits. */
@@ -56,11 +58,12 @@ int main(void)
     }
     check_close(site, WAITS * (UINT64_C(100) * SPINS + 8000000));
 
-    /* Polls far apart are all timed. */
+    /* Polls far apart are all timed, without the cost of fences. */
     site = site_at(thread, &test, 3);
     for (int poll = 0; poll < SPINS; poll++)
         poll_once(site, 5000, 100, true);
     CHECK_EQUAL(site->row->flags, 0);
+    CHECK(!site->polls_are_quick);
     CHECK(thread->row->call_ticks < now);
     return 0;
 }
