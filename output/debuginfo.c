@@ -15,7 +15,7 @@
 
 enum { NESTING_LIMIT = 64 };
 
-/* Addresses that belong to a symbol, a compilation unit or a function. */
+/* Addresses that belong to a symbol, a compilation unit or a scope. */
 struct span {
     uint64_t start, end;
     const char *symbol;
@@ -31,7 +31,7 @@ struct rs_debuginfo {
     Elf *elf, *separate;
     Dwarf *dwarf;
     struct spans symbols, units;
-    struct rs_index functions; /* struct spans, by the unit's address */
+    struct rs_index inner; /* struct spans within a unit or a scope, by its DIE's address */
 };
 
 static void add_span(struct spans *spans, struct span span)
@@ -108,7 +108,7 @@ static void read_units(struct rs_debuginfo *info, Elf *elf)
 struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, const char **problem)
 {
     struct rs_debuginfo *info = rs_allocate(1, sizeof *info);
-    info->functions.value_size = sizeof(struct spans);
+    info->inner.value_size = sizeof(struct spans);
     *problem = "compile with -g, which costs no speed.";
     info->elf = rs_elf_open(module->path);
     if (!info->elf) {
@@ -131,9 +131,9 @@ struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, con
 
 void rs_debuginfo_close(struct rs_debuginfo *info)
 {
-    for (uint32_t i = 0; i < info->functions.count; i++)
-        free(((struct spans *)info->functions.values)[i].items);
-    rs_index_free(&info->functions);
+    for (uint32_t i = 0; i < info->inner.count; i++)
+        free(((struct spans *)info->inner.values)[i].items);
+    rs_index_free(&info->inner);
     free(info->symbols.items);
     free(info->units.items);
     dwarf_end(info->dwarf);
@@ -148,34 +148,44 @@ static int add_function(Dwarf_Die *function, void *functions)
     return DWARF_CB_OK;
 }
 
-static const struct spans *functions_of(struct rs_debuginfo *info, Dwarf_Die *unit)
+static void add_functions(struct spans *spans, Dwarf_Die *unit)
 {
-    struct spans *functions = rs_index_at(&info->functions, &unit->addr, sizeof unit->addr);
-    if (!functions->items) {
-        /* With -gsplit-dwarf, the functions are in a second file. */
-        Dwarf_Die split = {0};
-        dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-        functions->items = rs_reserve(NULL, &functions->capacity, 1, sizeof *functions->items);
-        dwarf_getfuncs(split.addr ? &split : unit, add_function, functions, 0);
-        sort_spans(functions);
+    /* With -gsplit-dwarf, the functions are in a second file. */
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    dwarf_getfuncs(split.addr ? &split : unit, add_function, spans, 0);
+}
+
+static void add_children(struct spans *spans, Dwarf_Die *scope)
+{
+    Dwarf_Die die;
+    for (int more = dwarf_child(scope, &die); more == 0; more = dwarf_siblingof(&die, &die))
+        add_ranges(spans, &die);
+}
+
+/* Each DIE is read once, or a function with many calls would cost the square of their number. */
+static struct span *find_within(struct rs_debuginfo *info, Dwarf_Die *outer, uint64_t address,
+                                void (*add)(struct spans *, Dwarf_Die *))
+{
+    struct spans *spans = rs_index_at(&info->inner, &outer->addr, sizeof outer->addr);
+    if (!spans->items) {
+        spans->items = rs_reserve(NULL, &spans->capacity, 1, sizeof *spans->items);
+        add(spans, outer);
+        sort_spans(spans);
     }
-    return functions;
+    return find_span(spans, address);
 }
 
 /* The function at the address and those inlined there, outermost first. */
 static size_t find_scopes(struct rs_debuginfo *info, Dwarf_Die *unit, uint64_t address,
                           Dwarf_Die scopes[NESTING_LIMIT])
 {
-    const struct span *function = find_span(functions_of(info, unit), address);
-    if (!function)
-        return 0;
     size_t count = 0;
-    Dwarf_Die die = scopes[count++] = function->die;
-    for (int more = dwarf_child(&die, &die); more == 0 && count < NESTING_LIMIT;) {
-        bool inside = dwarf_haspc(&die, address) > 0;
-        if (inside && dwarf_tag(&die) == DW_TAG_inlined_subroutine)
-            scopes[count++] = die;
-        more = inside ? dwarf_child(&die, &die) : dwarf_siblingof(&die, &die);
+    struct span *scope = find_within(info, unit, address, add_functions);
+    while (scope && count < NESTING_LIMIT) {
+        if (count == 0 || dwarf_tag(&scope->die) == DW_TAG_inlined_subroutine)
+            scopes[count++] = scope->die;
+        scope = find_within(info, &scope->die, address, add_children);
     }
     return count;
 }
@@ -242,7 +252,7 @@ size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct r
 struct rs_frame rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address)
 {
     struct span *unit = find_span(&info->units, address);
-    struct span *function = unit ? find_span(functions_of(info, &unit->die), address) : NULL;
+    struct span *function = unit ? find_within(info, &unit->die, address, add_functions) : NULL;
     struct rs_frame frame = {0};
     if (function)
         frame = position_of(&function->die, DW_AT_decl_file, DW_AT_decl_line);
