@@ -8,7 +8,7 @@ import time
 import figures
 
 PROFILES = 1000
-REPEATS = 5
+REPEATS = 15
 OPEN_ALL = """
 import h5py, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).glob("*.h5"):
@@ -43,9 +43,11 @@ def main():
     figures.heading(f"rankscope jobs on {PROFILES:,} profiles")
     figures.figure("the whole command", ours, "s")
     figures.figure("against a script that opens each with h5py", ours / h5py, "x", 3)
-    figures.figure(
-        "the same without starting Python", (ours - our_start) / (h5py - h5py_start), "x", 3
-    )
+    if h5py > h5py_start:
+        ratio = (ours - our_start) / (h5py - h5py_start)
+        figures.figure("the same without starting Python", ratio, "x", 3)
+    else:
+        print("  the same without starting Python: lost in the noise of the start")
 
 
 if __name__ == "__main__":
