@@ -9,6 +9,7 @@ endif()
 
 include(CTest)
 include(cmake/Toolchain.cmake)
+include(cmake/Glibc.cmake)
 include(cmake/Library.cmake)
 
 foreach(part IN ITEMS core core/placement core/trace papi runtime pmpi include output output/collect

@@ -15,7 +15,7 @@ endfunction()
 function(rankscope_add_adapter name)
   cmake_parse_arguments(PARSE_ARGV 1 adapter "" "DESCRIPTION;FLAGS;VARIABLES" "SOURCES;LINK")
   add_library(rankscope-${name} SHARED ${adapter_SOURCES})
-  target_link_libraries(rankscope-${name} PRIVATE rankscope ${adapter_LINK})
+  target_link_libraries(rankscope-${name} PRIVATE rankscope rankscope_old_glibc ${adapter_LINK})
   target_link_options(rankscope-${name} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
   set_target_properties(rankscope-${name} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH $ORIGIN)
