@@ -17,13 +17,16 @@ struct unrecorded_site {
 /* What one thread keeps for one function. Members are made on first need. */
 struct function_use {
     struct rs_sizes_row *sizes;
-    struct rs_site *other, *muted;
+    struct rs_site *muted;
 };
 
 uint64_t rs_site_era;
+struct rs_site rs_unloaded_site = {.muted = true};
 
+/* Also held to change a thread's map of sites, which rs_sites_unload walks. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rs_map places; /* site blocks, which threads and regions share */
+static struct rs_map places;         /* site blocks, which threads and regions share */
+static struct rs_map unloaded_sites; /* kept for the day that their module is loaded again */
 
 void rs_sites_unstamp(void)
 {
@@ -68,36 +71,51 @@ static struct function_use *use_of(struct rs_thread *thread, const struct rs_fun
     return use;
 }
 
-/* NULL if there is no room for them. */
-static struct function_use *use_with_sizes(struct rs_thread *thread, struct rs_function *function)
+static struct rs_sizes_row *shared_sizes(struct rs_function *function)
 {
+    RS_SLOW_PATH(&lock);
+    const struct rs_sizes_row empty = {
+        .block.kind = RS_BLOCK_SIZES, .function = function->id, .shared = true};
+    if (!function->shared_sizes)
+        function->shared_sizes =
+            rs_record_append(&empty, sizeof empty, sizeof empty, RS_ROOM_RESERVE);
+    return function->shared_sizes;
+}
+
+/* For a function that has an id. NULL if there is no room. Histograms are large, so those of many
+ * threads must not take the room that counts need. */
+static struct rs_sizes_row *sizes_of(struct rs_thread *thread, struct rs_function *function)
+{
+    static struct rs_sizes_row unused;
+    if (function->moves_no_bytes)
+        return &unused;
     struct function_use *use = use_of(thread, function);
     if (use && !use->sizes) {
-        const struct rs_sizes_row sizes = {
-            .block = {.kind = RS_BLOCK_SIZES, .thread = thread->number},
-            .function = function_id(function)};
-        if (sizes.function)
-            use->sizes = rs_record_append(&sizes, sizeof sizes, sizeof sizes, RS_ROOM_RESERVE);
+        const struct rs_sizes_row empty = {
+            .block = {.kind = RS_BLOCK_SIZES, .thread = thread->number}, .function = function->id};
+        use->sizes = rs_record_append(&empty, sizeof empty, sizeof empty, RS_ROOM_SIZES);
+        if (!use->sizes)
+            use->sizes = shared_sizes(function);
     }
-    return use && use->sizes ? use : NULL;
+    return use ? use->sizes : NULL;
 }
 
 static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *function,
-                                uint32_t place, enum rs_room room)
+                                uint32_t place, uint32_t region, enum rs_room room)
 {
-    const struct function_use *use = use_with_sizes(thread, function);
-    struct rs_site *site = use ? rs_arena_allocate(sizeof *site) : NULL;
+    struct rs_sizes_row *sizes = function_id(function) ? sizes_of(thread, function) : NULL;
+    struct rs_site *site = sizes ? rs_arena_allocate(sizeof *site) : NULL;
     if (!site)
         return NULL;
     const struct rs_call_row row = {
         .block = {.kind = RS_BLOCK_CALL, .thread = thread->number},
-        .function = use->sizes->function,
+        .function = function->id,
         .site = place,
-        .region = place ? thread->region->id : 0,
+        .region = region,
         .min = UINT64_MAX,
     };
     *site = (struct rs_site){.row = rs_record_append(&row, sizeof row, sizeof row, room),
-                             .sizes = use->sizes,
+                             .sizes = sizes,
                              .sample_below = UINT64_MAX,
                              .function = function};
     if (!site->row) {
@@ -124,27 +142,38 @@ struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *func
     return use->muted = &muted->site;
 }
 
-/* It is filed under no key, or the map would grow without bound. */
-static struct rs_site *other_site(struct rs_thread *thread, struct rs_function *function)
+/* The site for a function's calls in one region from all places that did not fit. It is filed
+ * under no place's key, or the map would grow without bound. */
+static struct rs_site *other_site(struct rs_thread *thread, struct rs_function *function,
+                                  uint32_t region)
 {
-    struct function_use *use = use_of(thread, function);
-    if (use && !use->other)
-        use->other = new_site(thread, function, 0, RS_ROOM_RESERVE);
-    if (use && use->other)
-        return use->other;
-    rs_record_flag(RS_RECORD_DROPPED);
-    return rs_site_muted(thread, function);
+    uint64_t key = region + UINT64_C(1);
+    struct rs_site *site = rs_map_get(&thread->functions, (uintptr_t)function, key);
+    if (site)
+        return site;
+    RS_SLOW_PATH(NULL);
+    site = new_site(thread, function, 0, region, region ? RS_ROOM_OPTIONAL : RS_ROOM_RESERVE);
+    if (!site && region) {
+        site = other_site(thread, function, 0);
+        site->row->flags |= RS_CALL_REGION_LOST;
+    } else if (!site) {
+        rs_record_flag(RS_RECORD_DROPPED);
+        site = rs_site_muted(thread, function);
+    }
+    rs_map_put(&thread->functions, (uintptr_t)function, key, site);
+    return site;
 }
 
 void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site)
 {
+    RS_SLOW_PATH(&lock);
     rs_map_put(&thread->sites, key, rs_site_scope(thread, site->function), site);
 }
 
 struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_function *function,
                                    uint64_t key)
 {
-    struct rs_site *site = rs_site_find(thread, function, key);
+    struct rs_site *site = rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
     if (!site || site->muted)
         return NULL;
     thread->last_site->former_successor = thread->last_site->successor;
@@ -153,21 +182,67 @@ struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_fun
     return site;
 }
 
-static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *function,
-                                uint64_t key, const struct rs_block *place)
+static uint64_t place_key(const struct rs_thread *thread, const struct rs_site_block *place)
 {
-    struct rs_site *site = place ? new_site(thread, function, place->id, RS_ROOM_ORDINARY) : NULL;
+    return (uint64_t)thread->number << 32 | place->block.id;
+}
+
+static bool is_in_module(const struct rs_site_block *place, uint32_t module)
+{
+    for (uint32_t frame = 0; place && frame < place->frame_count; frame++)
+        if (place->frames[frame].module == module)
+            return true;
+    return false;
+}
+
+/* A site's thread may be running, but not in the unloaded code, so either value serves it. */
+void rs_sites_unload(uint32_t module)
+{
+    RS_SLOW_PATH(&lock);
+    if (!unloaded_sites.entries)
+        rs_map_init(&unloaded_sites);
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
+        for (uint32_t index = 0; index <= thread->sites.mask; index++) {
+            struct rs_map_entry *entry = &thread->sites.entries[index];
+            struct rs_site *site = entry->value;
+            if (!site || !is_in_module(site->place, module))
+                continue;
+            rs_map_put(&unloaded_sites, place_key(thread, site->place), entry->second, site);
+            __atomic_store_n(&site->key, 0, __ATOMIC_RELAXED);
+            __atomic_store_n(&entry->value, &rs_unloaded_site, __ATOMIC_RELAXED);
+        }
+}
+
+static struct rs_site *reloaded_site(const struct rs_thread *thread,
+                                     const struct rs_function *function,
+                                     const struct rs_site_block *place)
+{
+    RS_SLOW_PATH(&lock);
+    if (!unloaded_sites.entries)
+        return NULL;
+    struct rs_site *site =
+        rs_map_get(&unloaded_sites, place_key(thread, place), rs_site_scope(thread, function));
+    return site && !site->key ? site : NULL;
+}
+
+static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *function,
+                                uint64_t key, const struct rs_site_block *place)
+{
+    struct rs_site *site = place ? reloaded_site(thread, function, place) : NULL;
+    if (place && !site)
+        site = new_site(thread, function, place->block.id, thread->region->id, RS_ROOM_ORDINARY);
     if (!site)
-        return other_site(thread, function);
+        return other_site(thread, function, thread->region->id);
     site->key = key;
+    site->place = place;
     site->region = thread->region;
     rs_site_file(thread, key, site);
     return site;
 }
 
 /* The one block that holds the `size` bytes at `head` and then `text`, which may be NULL. */
-static const struct rs_block *place_of(const struct rs_site_block *head, size_t size,
-                                       const char *text)
+static const struct rs_site_block *place_of(const struct rs_site_block *head, size_t size,
+                                            const char *text)
 {
     RS_SLOW_PATH(&lock);
     if (!places.entries)
@@ -175,7 +250,7 @@ static const struct rs_block *place_of(const struct rs_site_block *head, size_t 
     uint64_t first = rs_hash_text(0, (const char *)head, size);
     uint64_t second =
         text ? rs_hash_text(0, text, strlen(text)) : rs_hash(1, head->frames->address);
-    struct rs_block *place = rs_map_get(&places, first, second);
+    struct rs_site_block *place = rs_map_get(&places, first, second);
     if (place)
         return place;
     place = text ? rs_record_append_text(head, size, text, NULL, RS_ROOM_ORDINARY)
@@ -189,7 +264,7 @@ static struct rs_site *without_adding(struct rs_thread *thread, struct rs_functi
                                       uint64_t key)
 {
     struct rs_site *site = rs_region_settle(thread) ? rs_site_find(thread, function, key) : NULL;
-    return site || !rs_record_is_full() ? site : other_site(thread, function);
+    return site || !rs_record_is_full() ? site : other_site(thread, function, thread->region->id);
 }
 
 struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
@@ -250,10 +325,11 @@ void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, 
 
     /* The message joins this thread's own histogram, so that each row keeps one writer. */
     struct function_use *use = rs_map_get(&thread->functions, (uintptr_t)site->function, 0);
-    if (!use || !use->sizes) {
+    struct rs_sizes_row *sizes = use ? use->sizes : NULL;
+    if (!sizes) {
         RS_SLOW_PATH(NULL);
-        use = use_with_sizes(thread, site->function);
+        sizes = sizes_of(thread, site->function);
     }
-    if (use)
-        use->sizes->received[rs_size_bucket(bytes)]++;
+    if (sizes)
+        sizes->received[rs_size_bucket(bytes)]++;
 }

@@ -11,7 +11,10 @@
 struct rs_function {
     const char *name;
     enum rs_category category;
-    uint32_t id; /* starts as 0; core's to set */
+    bool moves_no_bytes; /* none are credited to its sites, so it needs no histogram */
+    /* These start as 0, and are core's to set. */
+    uint32_t id;
+    struct rs_sizes_row *shared_sizes;
 };
 
 enum { RS_SITE_MEMO_WORDS = 9 };
@@ -35,8 +38,9 @@ struct rs_site {
     struct rs_site *former_successor;
     struct rs_poll_history *polls;
     struct rs_function *function;
-    bool polls_are_quick; /* for poll.h */
-    bool muted;           /* its calls are followed but not counted; row and sizes lead nowhere */
+    const struct rs_site_block *place; /* NULL in an "(other)" or muted site */
+    bool polls_are_quick;              /* for poll.h */
+    bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
 };
 
 extern uint64_t rs_site_era __attribute__((visibility("hidden")));
@@ -56,12 +60,16 @@ RS_INLINE uint64_t rs_site_scope(const struct rs_thread *thread, const struct rs
     return (uint64_t)thread->region->id << 32 | (uint32_t)(uintptr_t)function;
 }
 
+/* Stands in a thread's map for a site whose code has been unloaded. It is muted. */
+extern struct rs_site rs_unloaded_site RS_SHARED(unloaded_site);
+
 /* The site filed under `key` (a return address, or any hash of the place) in the current region,
  * or NULL if there is none yet. */
 RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
                                        const struct rs_function *function, uint64_t key)
 {
-    return rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
+    struct rs_site *site = rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
+    return site == &rs_unloaded_site ? NULL : site;
 }
 
 /* Programs repeat themselves, so the site that followed the last one before is tried first. That
@@ -116,6 +124,9 @@ struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *func
 
 /* Files one of the thread's sites under another key as well. */
 void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site);
+
+/* Makes every thread forget the keys of its sites in an unloaded module. Any thread may call it. */
+void rs_sites_unload(uint32_t module);
 
 /* Slow paths of the functions below. */
 void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)

@@ -1,5 +1,6 @@
 #include "core/module.h"
 
+#include "core/arena.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -14,8 +15,17 @@ struct search {
     struct dl_phdr_info found;
 };
 
+/* A module at one address. Never freed, and used again if the same name is loaded there again. */
+struct mapping {
+    uintptr_t bias, start, end;
+    uint64_t name;
+    uint32_t id; /* its block's; 0 while it is not loaded */
+    struct mapping *next;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rs_map modules;
+static struct rs_map blocks, mappings;
+static struct mapping *all_mappings;
 
 static int holds_address(struct dl_phdr_info *module, size_t size, void *context)
 {
@@ -47,7 +57,8 @@ static void read_build_id(const char *notes, size_t size, size_t alignment,
     }
 }
 
-static struct rs_module_block *append_module(const struct dl_phdr_info *module)
+/* One block serves a file however often and wherever it is loaded. */
+static struct rs_module_block *block_of(const struct dl_phdr_info *module)
 {
     struct rs_module_block head = {.block.kind = RS_BLOCK_MODULE};
     for (int index = 0; index < module->dlpi_phnum; index++) {
@@ -59,21 +70,93 @@ static struct rs_module_block *append_module(const struct dl_phdr_info *module)
     static char resolved[PATH_MAX]; /* under the lock */
     const char *path =
         realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
-    return rs_record_append_text(&head, offsetof(struct rs_module_block, path),
-                                 path ? path : module->dlpi_name, NULL, RS_ROOM_ORDINARY);
+    path = path ? path : module->dlpi_name;
+    uint64_t name = rs_hash_text(0, path, strlen(path));
+    uint64_t build = rs_hash_text(0, (const char *)head.build_id, head.build_id_length);
+    struct rs_module_block *block = rs_map_get(&blocks, name, build);
+    if (!block)
+        block = rs_record_append_text(&head, offsetof(struct rs_module_block, path), path, NULL,
+                                      RS_ROOM_ORDINARY);
+    if (block)
+        rs_map_put(&blocks, name, build, block);
+    return block;
+}
+
+static uint64_t name_hash(const struct dl_phdr_info *module)
+{
+    return rs_hash_text(0, module->dlpi_name, strlen(module->dlpi_name));
+}
+
+static struct mapping *mapping_of(const struct dl_phdr_info *module)
+{
+    uint64_t name = name_hash(module);
+    struct mapping *mapping = rs_map_get(&mappings, module->dlpi_addr, name);
+    if (mapping || !(mapping = rs_arena_allocate(sizeof *mapping)))
+        return mapping;
+    *mapping = (struct mapping){.bias = module->dlpi_addr, .name = name, .next = all_mappings};
+    rs_map_put(&mappings, module->dlpi_addr, name, mapping);
+    __atomic_store_n(&all_mappings, mapping, __ATOMIC_RELEASE);
+    return mapping;
 }
 
 static uint32_t module_id(const struct dl_phdr_info *module)
 {
     RS_SLOW_PATH(&lock);
-    if (!modules.entries)
-        rs_map_init(&modules);
-    /* The name is part of the key: after dlclose, another module may take the address. */
-    uint64_t name = rs_hash_text(0, module->dlpi_name, strlen(module->dlpi_name));
-    struct rs_module_block *block = rs_map_get(&modules, module->dlpi_addr, name);
-    if (!block && (block = append_module(module)))
-        rs_map_put(&modules, module->dlpi_addr, name, block);
-    return block ? block->block.id : 0;
+    if (!mappings.entries) {
+        rs_map_init(&blocks);
+        rs_map_init(&mappings);
+    }
+    struct mapping *mapping = mapping_of(module);
+    const struct rs_module_block *block = mapping && !mapping->id ? block_of(module) : NULL;
+    if (block) {
+        mapping->id = block->block.id;
+        mapping->start = mapping->end = 0;
+        /* Loadable segments are in the order of their addresses. */
+        for (int index = 0; index < module->dlpi_phnum; index++) {
+            const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
+            if (segment->p_type != PT_LOAD)
+                continue;
+            if (!mapping->end)
+                mapping->start = mapping->bias + segment->p_vaddr;
+            mapping->end = mapping->bias + segment->p_vaddr + segment->p_memsz;
+        }
+    }
+    return mapping ? mapping->id : 0;
+}
+
+static int is_mapping(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    const struct mapping *mapping = context;
+    return module->dlpi_addr == mapping->bias && name_hash(module) == mapping->name;
+}
+
+static uint32_t id_of(const struct mapping *mapping)
+{
+    RS_SLOW_PATH(&lock);
+    return mapping->id;
+}
+
+static struct mapping retire(struct mapping *mapping)
+{
+    RS_SLOW_PATH(&lock);
+    struct mapping before = *mapping;
+    mapping->id = 0;
+    return before;
+}
+
+/* The loader is asked without our lock, which a thread that holds the loader's may be waiting for.
+ */
+void rs_modules_sweep(void (*unloaded)(uint32_t module, uintptr_t start, uintptr_t end))
+{
+    struct mapping *mapping = __atomic_load_n(&all_mappings, __ATOMIC_ACQUIRE);
+    for (; mapping; mapping = mapping->next) {
+        if (!id_of(mapping) || dl_iterate_phdr(is_mapping, mapping))
+            continue;
+        struct mapping gone = retire(mapping);
+        if (gone.id)
+            unloaded(gone.id, gone.start, gone.end);
+    }
 }
 
 struct rs_code rs_module_locate(const void *address)

@@ -11,4 +11,8 @@ struct rs_code rs_module_locate(const void *address);
  * It is the same pointer throughout a module, and lasts while that is loaded. */
 const char *rs_module_path(const void *address);
 
+/* Calls `unloaded` once for each module that rs_module_locate has met and that is gone since, with
+ * its block's id and the addresses that it had. */
+void rs_modules_sweep(void (*unloaded)(uint32_t module, uintptr_t start, uintptr_t end));
+
 #endif

@@ -82,11 +82,11 @@ struct rs_name_block *rs_name_of_text(const char *text, size_t length)
 
 struct rs_name_block *rs_name_of_function(const void *entry)
 {
-    struct key key = {(uintptr_t)entry, 1};
+    struct rs_code code = rs_module_locate(entry);
+    struct key key = {code.address, code.module + UINT64_C(1)};
     struct rs_name_block *name = find(key);
     if (!name && !rs_record_is_full())
-        name = add(key, (struct rs_name_block){.code = rs_module_locate(entry)}, "", "",
-                   RS_ROOM_ORDINARY);
+        name = add(key, (struct rs_name_block){.code = code}, "", "", RS_ROOM_ORDINARY);
     return name ? name : rs_name_other();
 }
 

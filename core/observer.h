@@ -64,6 +64,9 @@ struct rs_observer {
     /* Once, on the thread that finishes, before the record is sent or left. Regions that are still
      * open stay so, and other threads may still be running. */
     void (*finish)(void);
+    /* The code from `start` up to `end` is gone, and other code may take its addresses. On the
+     * thread that called dlclose; others may be running. */
+    void (*unloaded)(uintptr_t start, uintptr_t end);
     /* In a forked child, which measures nothing. */
     void (*forked)(void);
 };

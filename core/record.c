@@ -15,7 +15,8 @@ struct rs_record_header *rs_record;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint32_t block_count;
 static size_t limit[RS_ROOM_TRACE + 1];
-static size_t profile_bytes, sample_bytes, trace_bytes;
+static size_t profile_bytes, trace_bytes;
+static size_t share_bytes[RS_ROOM_ORDINARY]; /* of the rooms within the ordinary one */
 
 static size_t round_up(size_t size, size_t multiple)
 {
@@ -32,7 +33,9 @@ bool rs_record_open(void)
     size_t reserve = size / (size < 8 << 20 ? 4 : 8);
     limit[RS_ROOM_RESERVE] = size;
     limit[RS_ROOM_SPARE] = size - reserve / 2;
+    limit[RS_ROOM_OPTIONAL] = size - reserve / 4 * 3;
     limit[RS_ROOM_ORDINARY] = size - reserve;
+    limit[RS_ROOM_SIZES] = limit[RS_ROOM_ORDINARY] / 3;
     limit[RS_ROOM_SAMPLES] = limit[RS_ROOM_ORDINARY] / 4;
     if (rs_setting_number(RS_SETTING_TRACE))
         limit[RS_ROOM_TRACE] =
@@ -59,12 +62,14 @@ static bool take_room(size_t size, enum rs_room room)
         trace_bytes += size;
         return true;
     }
-    if (room == RS_ROOM_SAMPLES) {
-        if (sample_bytes + size > limit[room] || profile_bytes + size > limit[RS_ROOM_ORDINARY])
+    if (room < RS_ROOM_ORDINARY) {
+        if (share_bytes[room] + size > limit[room] ||
+            profile_bytes + size > limit[RS_ROOM_ORDINARY])
             return false;
-        sample_bytes += size;
+        share_bytes[room] += size;
     } else if (profile_bytes + size > limit[room]) {
-        rs_record_flag(room == RS_ROOM_ORDINARY ? RS_RECORD_FULL : RS_RECORD_DROPPED);
+        if (room != RS_ROOM_OPTIONAL)
+            rs_record_flag(room == RS_ROOM_ORDINARY ? RS_RECORD_FULL : RS_RECORD_DROPPED);
         return false;
     }
     profile_bytes += size;

@@ -18,7 +18,9 @@ bool rs_record_open(void);
 /* Which part of the record's bounded space a block may use. */
 enum rs_room {
     RS_ROOM_SAMPLES,  /* a quarter of the ordinary room, at most */
+    RS_ROOM_SIZES,    /* a third of it, at most */
     RS_ROOM_ORDINARY, /* refusing it sets RS_RECORD_FULL */
+    RS_ROOM_OPTIONAL, /* a quarter of the reserve, for "(other)" rows that have a substitute */
     RS_ROOM_SPARE,    /* half of the reserve, for "(other)" rows of which there may be many */
     RS_ROOM_RESERVE,  /* "(other)" rows, and what a profile cannot do without */
     RS_ROOM_TRACE,    /* the space that RANKSCOPE_TRACE_EVENTS adds */

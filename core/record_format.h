@@ -147,8 +147,9 @@ struct rs_site_block {
 };
 
 enum rs_name_flag {
-    RS_NAME_THROTTLED = 1, /* no longer timed or counted: its figures are lower bounds */
-    RS_NAME_OTHER = 2,     /* stands for all that did not fit */
+    RS_NAME_THROTTLED = 1,  /* no longer timed or counted: its figures are lower bounds */
+    RS_NAME_OTHER = 2,      /* stands for all that did not fit */
+    RS_NAME_OVERLAPPED = 4, /* its thread ran other tasks while it was open */
 };
 
 /* A region's name, as "name\0file\0". With an empty name, it is the function that starts at code.
@@ -212,13 +213,14 @@ struct rs_region_row {
 enum rs_call_flag {
     RS_CALL_TIME_SAMPLED = 1,    /* ticks is an estimate; min and max are of the timed calls */
     RS_CALL_BYTES_ESTIMATED = 2, /* bytes_recv holds posted sizes: MPI did not tell what arrived */
+    RS_CALL_REGION_LOST = 4,     /* it holds calls from within regions, which lack them */
 };
 
 struct rs_call_row {
     struct rs_block block;
     uint32_t function;
-    uint32_t site;   /* 0 in the function's "(other)" row */
-    uint32_t region; /* 0 outside all, and in the "(other)" row */
+    uint32_t site;   /* 0 in an "(other)" row */
+    uint32_t region; /* 0 outside all */
     uint32_t flags;  /* enum rs_call_flag */
     uint64_t count;
     uint64_t ticks;
@@ -236,7 +238,7 @@ struct rs_call_row {
 struct rs_sizes_row {
     struct rs_block block;
     uint32_t function;
-    uint32_t unused;
+    uint32_t shared; /* by the threads that found no room: they may overwrite each other's counts */
     uint64_t sent[RS_SIZE_BUCKETS];
     uint64_t received[RS_SIZE_BUCKETS];
 };

@@ -1,5 +1,6 @@
 #include "output/rank.h"
 
+#include "output/fold.h"
 #include "output/memory.h"
 #include "output/symbols.h"
 
@@ -43,6 +44,11 @@ const struct rs_region_stats *rs_rank_region(const struct rs_rank *rank, uint32_
     return region_of(rank, region_row);
 }
 
+bool rs_rank_is_folded_within(const struct rs_rank *rank, uint32_t region_row)
+{
+    return region_of(rank, region_row) && rank->folds[region_row] == RS_FOLDED_WITHIN;
+}
+
 rs_text rs_rank_path(const struct rs_rank *rank, uint32_t region_row)
 {
     const struct rs_region_stats *region = region_of(rank, region_row);
@@ -76,7 +82,9 @@ static void widen(double *min, double *max, double shortest, double longest)
 static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_region_row *row)
 {
     const struct rs_name_block *name = rs_view_block(rank->view, row->name, RS_BLOCK_NAME, 0);
-    struct rs_frame frame = rs_symbols_name(name, rank->resolved);
+    bool folded = rank->folds[row->block.id] != RS_KEPT;
+    struct rs_frame frame = folded ? (struct rs_frame){.function = rs_intern("(other)")}
+                                   : rs_symbols_name(name, rank->resolved);
     const uint32_t key[] = {row->block.thread,
                             rs_join_path(rs_rank_path(rank, row->parent), frame.function)};
     rank->resolved[row->block.id] = rs_index_add(&rank->region_index, key, sizeof key);
@@ -93,13 +101,24 @@ static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_
             .time_min = NAN,
             .time_max = NAN,
         };
-    region->quality |= (name->flags & RS_NAME_THROTTLED ? RS_QUALITY_THROTTLED : 0) |
-                       (name->flags & RS_NAME_OTHER ? RS_QUALITY_FOLDED : 0);
+    region->quality |= (rank->quality & RS_QUALITY_DROPPED) |
+                       (name->flags & RS_NAME_THROTTLED ? RS_QUALITY_THROTTLED : 0) |
+                       (name->flags & RS_NAME_OVERLAPPED ? RS_QUALITY_OVERLAPPED : 0) |
+                       (name->flags & RS_NAME_OTHER || folded ? RS_QUALITY_FOLDED : 0);
+    rank->quality |= region->quality & RS_QUALITY_FOLDED;
+    /* Children that overlap leave the parent's self time too low. */
+    if (name->flags & RS_NAME_OVERLAPPED && region->parent >= 0)
+        region_at(rank, region->parent)->quality |= RS_QUALITY_OVERLAPPED;
     return region;
 }
 
 static void load_region(struct rs_rank *rank, const struct rs_region_row *row)
 {
+    if (rs_rank_is_folded_within(rank, row->block.id)) {
+        rank->resolved[row->block.id] = rank->resolved[row->parent];
+        region_of(rank, row->parent)->count += row->count;
+        return;
+    }
     struct rs_region_stats *region = add_region(rank, row);
     region->count += row->count;
     region->time += rs_rank_seconds(rank, row->ticks);
@@ -179,6 +198,20 @@ static void load_call(struct rs_rank *rank, const struct rs_call_row *row, doubl
         region->bytes_sent += row->bytes_sent;
         region->bytes_recv += received;
     }
+}
+
+/* Calls that lost their region may have been in any of their thread's. */
+static void mark_regions_short_of_calls(struct rs_rank *rank, size_t threads)
+{
+    bool *lost = rs_allocate(threads, sizeof *lost);
+    RS_VIEW_EACH (rank->view, RS_BLOCK_CALL, struct rs_call_row, row)
+        lost[row->block.thread] |= (row->flags & RS_CALL_REGION_LOST) != 0;
+    for (int32_t position = 0; position < (int32_t)rank->region_index.count; position++) {
+        struct rs_region_stats *region = region_at(rank, position);
+        if ((size_t)region->thread < threads && lost[region->thread])
+            region->quality |= RS_QUALITY_DROPPED;
+    }
+    free(lost);
 }
 
 /* Children come after their parents, so one backward pass sums the tree. */
@@ -278,6 +311,7 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
         rank->resolved[module->block.id] = rs_symbols_module(module);
     RS_VIEW_EACH (view, RS_BLOCK_FUNCTION, struct rs_block, block)
         rank->resolved[block->id] = rs_intern(((const struct rs_function_block *)block)->name);
+    rank->folds = rs_fold_regions(view, rank->resolved, rank->end_tick);
     RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, row)
         load_region(rank, row);
     RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_call_row, row)
@@ -286,6 +320,7 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
         load_thread(rank, row, last, thread_times);
         rank->threads++;
     }
+    mark_regions_short_of_calls(rank, threads);
     sum_regions(rank);
     for (size_t thread = 0; thread < threads; thread++) {
         rank->mpi_time += thread_times[thread];
@@ -330,6 +365,7 @@ void rs_rank_free(struct rs_rank *rank)
     rs_index_free(&rank->call_index);
     rs_index_free(&rank->region_index);
     free(rank->resolved);
+    free(rank->folds);
 }
 
 void rs_rank_forget_all(void)

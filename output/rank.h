@@ -67,6 +67,7 @@ struct rs_rank {
 
     struct rs_index call_index, region_index;
     uint32_t *resolved; /* by block id */
+    uint8_t *folds;     /* the same; enum rs_fold */
 };
 
 /* `alive` tells whether the process still runs. The view must outlive the rank. */
@@ -85,6 +86,9 @@ rs_text rs_rank_path(const struct rs_rank *rank, uint32_t region_row);
 rs_text rs_rank_function(const struct rs_rank *rank, uint32_t function_block);
 rs_text rs_rank_name(const struct rs_rank *rank, uint32_t name_block);
 struct rs_place rs_rank_place(const struct rs_rank *rank, uint32_t site_block);
+
+/* Whether a region row is summed in the same "(other)" as its parent, whose figures include it. */
+bool rs_rank_is_folded_within(const struct rs_rank *rank, uint32_t region_row);
 
 /* Frees the strings and symbols that ranks share; no rs_text stays valid. For fuzzers. */
 void rs_rank_forget_all(void);

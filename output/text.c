@@ -44,13 +44,19 @@ static char *as_utf8(const char *string)
     return valid;
 }
 
+rs_text rs_text_find(const char *string)
+{
+    const rs_text *known = rs_index_find(&texts, string, strlen(string));
+    return known ? *known : 0;
+}
+
 rs_text rs_intern(const char *string)
 {
     if (!string || !*string)
         return 0;
-    const rs_text *known = rs_index_find(&texts, string, strlen(string));
+    rs_text known = rs_text_find(string);
     if (known)
-        return *known;
+        return known;
     char *valid = as_utf8(string);
     uint32_t number = rs_index_add(&texts, valid, strlen(valid));
     free(valid);

@@ -13,6 +13,9 @@ typedef uint32_t rs_text; /* small and dense; 0 is "" */
 rs_text rs_intern(const char *string);
 rs_text rs_intern_format(const char *format, ...) RS_PRINTF(1, 2);
 
+/* The number of a string that has been interned, else 0. */
+rs_text rs_text_find(const char *string);
+
 /* Valid UTF-8, which never moves. It may hold control characters: print it through print.h. */
 const char *rs_string(rs_text text);
 

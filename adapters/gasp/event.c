@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* clang-format off */
-#define EVENT(tag, name, category, rule, arguments) \
-    {"GASP_" #tag, {name, RS_CATEGORY_##category, 0}, RS_GASP_##rule, arguments}
+#define EVENT(tag, text, kind, rule, arguments) \
+    {"GASP_" #tag, {.name = (text), .category = RS_CATEGORY_##kind}, RS_GASP_##rule, arguments}
 /* clang-format on */
 
 static struct rs_gasp_event events[] = {

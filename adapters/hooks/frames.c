@@ -11,6 +11,7 @@
 
 enum { FIRST_FRAMES = 64 };
 
+uint64_t rs_hooks_era = 1;
 static bool saw_other_stack;
 
 RS_READS_STACK bool rs_frame_is_intact(struct rs_hook_frame *frame)
@@ -164,10 +165,26 @@ static void finish(void)
                          "timed: their time went to the function that switched to them");
 }
 
+/* Empties the threads' caches of the unloaded code. A thread may be filling an entry meanwhile,
+ * which then only misses. Its maps are its own, so it checks those by the era. */
+static void forget_code(uintptr_t start, uintptr_t end)
+{
+    __atomic_fetch_add(&rs_hooks_era, 1, __ATOMIC_RELAXED);
+    for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
+        struct rs_hooks *hooks = thread->client[RS_CLIENT_HOOKS];
+        for (size_t i = 0; hooks && i < RS_COUNT_OF(hooks->skipped); i++)
+            if (hooks->skipped[i] - start < end - start)
+                hooks->skipped[i] = 0;
+        for (size_t i = 0; hooks && i < RS_COUNT_OF(hooks->known); i++)
+            if (hooks->known[i].hook_site - start < end - start)
+                hooks->known[i].hook_site = 0;
+    }
+}
+
 static void observe(void)
 {
     static const struct rs_observer observer = {
-        .thread_end = end_thread, .settle = settle, .finish = finish};
+        .thread_end = end_thread, .settle = settle, .unloaded = forget_code, .finish = finish};
     rs_observe(&observer);
 }
 

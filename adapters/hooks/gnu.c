@@ -12,6 +12,7 @@
 struct site {
     struct rs_hooked *function;
     size_t slot_offset; /* see rs_find_slot */
+    uint64_t era;       /* rs_hooks_era when it was last looked up */
 };
 
 /* Frames on a coroutine's stack, or on that for signals, say nothing of those on the thread's. */
@@ -88,21 +89,38 @@ static const void *real_address(const struct rs_hook_event *event)
     return is_stub ? caller.dli_saddr : address;
 }
 
-static struct site *add_site(struct rs_hooks *hooks, const struct rs_hook_event *event)
+/* After a dlclose, another function than before may be at the address. */
+static struct rs_hooked *identify(struct rs_hooks *hooks, const struct rs_hook_event *event)
 {
+    const void *address = real_address(event);
+    struct rs_code code = rs_module_locate(address);
     struct rs_hooked *function = rs_hooked_find(hooks, event->function, 0);
-    if (!function) {
-        const void *address = real_address(event);
-        function = rs_hooked_add(hooks, event->function, 0,
-                                 rs_selects_address(address) ? rs_name_of_function(address) : NULL);
-    }
-    struct site *site = function ? rs_arena_allocate(sizeof *site) : NULL;
-    if (site && rs_map_put(&hooks->sites, event->hook_site, event->function, site)) {
-        site->function = function;
+    if (function && function->code.module == code.module && function->code.address == code.address)
+        return function;
+    struct rs_name_block *name = rs_selects_address(address) ? rs_name_of_function(address) : NULL;
+    if (!function)
+        function = rs_hooked_add(hooks, event->function, 0, name);
+    if (function)
+        *function = (struct rs_hooked){.key = event->function, .name = name, .code = code};
+    return function;
+}
+
+static struct site *site_of(struct rs_hooks *hooks, const struct rs_hook_event *event)
+{
+    uint64_t era = __atomic_load_n(&rs_hooks_era, __ATOMIC_RELAXED);
+    struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
+    if (site && site->era == era)
         return site;
+    if (!site) {
+        site = rs_arena_allocate(sizeof *site);
+        if (!site || !rs_map_put(&hooks->sites, event->hook_site, event->function, site)) {
+            rs_arena_release(site, sizeof *site);
+            return NULL;
+        }
     }
-    rs_arena_release(site, sizeof *site);
-    return NULL;
+    struct rs_hooked *function = identify(hooks, event);
+    *site = (struct site){.function = function, .era = function ? era : 0};
+    return function ? site : NULL;
 }
 
 /* Ends the frames that the new entry shows to be dead, and returns its return address's place. */
@@ -138,8 +156,8 @@ RS_READS_STACK static void drop_dead_sibling(struct rs_thread *thread, struct rs
 static void enter_occupied(struct rs_thread *thread, struct rs_hooks *hooks,
                            const struct rs_hook_event *event)
 {
-    struct site *site = rs_map_get(&hooks->sites, event->hook_site, event->function);
-    if (!site && !(site = add_site(hooks, event)))
+    struct site *site = site_of(hooks, event);
+    if (!site)
         return;
     site->slot_offset =
         rs_find_slot(event, site->slot_offset, hooks->base->stack_pointer - event->stack_pointer);

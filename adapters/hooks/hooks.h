@@ -23,6 +23,7 @@ struct rs_hooked {
     uintptr_t key;              /* its address; or of XL's, a hash of its name */
     struct rs_name_block *name; /* NULL while it is not timed: excluded, or throttled */
     uint64_t calls, ticks;      /* roughly */
+    struct rs_code code;        /* what was at its address when it was named */
 };
 
 struct rs_hook_frame {
@@ -57,6 +58,9 @@ struct rs_hooks {
     uintptr_t skipped[1 << RS_SKIPPED_BITS]; /* some of the functions that are not timed */
     struct rs_known_entry known[1 << RS_KNOWN_BITS];
 };
+
+/* How many modules have been unloaded, plus one. */
+extern uint64_t rs_hooks_era;
 
 /* The calling thread's state, ready for use; NULL if nothing is measured. */
 struct rs_hooks *rs_hooks_attach(void);

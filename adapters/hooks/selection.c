@@ -82,10 +82,9 @@ static const struct rs_module_block *module_block(uint32_t id)
     return (const void *)latest;
 }
 
-static bool judge_address(const void *function)
+static bool judge_code(struct rs_code code)
 {
     static struct rs_question question;
-    struct rs_code code = rs_module_locate(function);
     const struct rs_module_block *module = module_block(code.module);
     question.address = code.address;
     if (given_up || !module || module->block.filled > sizeof question.module)
@@ -108,13 +107,14 @@ bool rs_selects_address(const void *function)
 {
     if (!*INCLUDE && !*EXCLUDE)
         return true;
+    struct rs_code code = rs_module_locate(function);
     RS_SLOW_PATH(&lock);
     if (!verdicts.entries)
         rs_map_init(&verdicts);
-    const bool *known = rs_map_get(&verdicts, (uintptr_t)function, 0);
+    const bool *known = rs_map_get(&verdicts, code.address, code.module);
     if (!known) {
-        known = &answers[judge_address(function)];
-        rs_map_put(&verdicts, (uintptr_t)function, 0, (void *)known);
+        known = &answers[judge_code(code)];
+        rs_map_put(&verdicts, code.address, code.module, (void *)known);
     }
     return *known;
 }

@@ -228,7 +228,7 @@ static void write_regions(struct counters *counters, const struct rs_job *job,
         const struct rs_counts_row *row = ((const void **)counters->rows.values)[i];
         const struct rs_region_stats *region = rs_rank_region(rank, row->region);
         const struct rs_counts_row *totals = totals_of(counters, row->block.thread);
-        if (region && totals)
+        if (region && totals && !rs_rank_is_folded_within(rank, row->region))
             add_region_row(&stretches[region - rank->regions], row, totals);
     }
     for (size_t i = 0; i < rank->region_count; i++) {

@@ -32,7 +32,9 @@ static const struct {
     {RS_QUALITY_DROPPED,
      "> A rank's record overflowed and lost some counts. Raise RANKSCOPE_MEMORY."},
     {RS_QUALITY_FOLDED, "Rows named (other) sum what was nested too deeply, or did not fit in "
-                        "RANKSCOPE_MEMORY."},
+                        "the limits that RANKSCOPE_MEMORY sets."},
+    {RS_QUALITY_OVERLAPPED, "Regions that were open across an await or a yield include what other "
+                            "tasks did meanwhile, and may overlap."},
     {RS_QUALITY_BY_NODE, "Ranks with very many peers have their lighter pairs summed by node."},
 };
 

@@ -24,6 +24,9 @@ struct total {
     double self_time, mpi_time;
     /* Positions in the array of totals, plus one. */
     uint32_t parent, first_child, next_sibling;
+    /* Of the threads that have an "(other)" beside it, those that have this region too. */
+    uint64_t beside_other;
+    uint64_t with_other; /* threads that have an "(other)" directly within it */
     bool shown;
 };
 
@@ -61,6 +64,7 @@ struct state {
     struct rs_index totals; /* by path */
     struct total **in_tree_order;
     uint32_t ordered;
+    uint64_t with_other; /* at the top */
 };
 
 static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
@@ -85,6 +89,46 @@ static void add_to_total(struct state *state, const struct rs_region_stats *regi
     total->bytes_sent += region->bytes_sent;
     total->bytes_recv += region->bytes_recv;
     rs_spread_add(&total->spread, region->rank, region->time);
+}
+
+/* Gives each parent, or for the top each thread, a key. */
+static int64_t siblings_key(const struct rs_region_stats *region)
+{
+    return region->parent < 0 ? -1 - (int64_t)region->thread : region->parent;
+}
+
+static void note_others(struct state *state, const struct rs_rank *rank)
+{
+    struct total *totals = state->totals.values;
+    struct rs_index others = {.value_size = 1};
+    for (size_t i = 0; i < rank->region_count; i++) {
+        const struct rs_region_stats *region = &rank->regions[i];
+        int64_t key = siblings_key(region);
+        if (!region->entered || !(region->quality & RS_QUALITY_FOLDED))
+            continue;
+        rs_index_add(&others, &key, sizeof key);
+        const struct total *other =
+            rs_index_find(&state->totals, &region->path, sizeof region->path);
+        ++*(other->parent ? &totals[other->parent - 1].with_other : &state->with_other);
+    }
+    for (size_t i = 0; others.count && i < rank->region_count; i++) {
+        const struct rs_region_stats *region = &rank->regions[i];
+        int64_t key = siblings_key(region);
+        struct total *total = rs_index_find(&state->totals, &region->path, sizeof region->path);
+        if (region->entered && rs_index_find(&others, &key, sizeof key))
+            total->beside_other++;
+    }
+    rs_index_free(&others);
+}
+
+/* A total lacks what a thread summed in an "(other)" in place of the region or of an ancestor. */
+static void mark_if_partly_folded(const struct state *state, struct total *total)
+{
+    const struct total *parent =
+        total->parent ? (struct total *)state->totals.values + total->parent - 1 : NULL;
+    if (total->beside_other < (parent ? parent->with_other : state->with_other) ||
+        (parent && parent->flags & RS_QUALITY_FOLDED))
+        total->flags |= RS_QUALITY_FOLDED;
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
@@ -115,6 +159,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
                                       });
         add_to_total(state, region, region->parent < 0 ? 0 : rank->regions[region->parent].path);
     }
+    if (rank->quality & RS_QUALITY_FOLDED)
+        note_others(state, rank);
 }
 
 static int cheapest_first(const void *left, const void *right)
@@ -161,6 +207,7 @@ static void end(void *memory, struct rs_job *job)
                                           "each region over the job, in tree order", total_columns);
     order_totals(state);
     for (uint32_t i = 0; i < state->ordered; i++) {
+        mark_if_partly_folded(state, state->in_tree_order[i]);
         state->in_tree_order[i]->quality = rs_quality_text(state->in_tree_order[i]->flags);
         rs_table_append(table, state->in_tree_order[i]);
     }

@@ -7,6 +7,7 @@ struct row {
     rs_text function, direction;
     int64_t min_bytes, max_bytes;
     uint64_t messages;
+    rs_text quality;
 };
 
 static const struct rs_column columns[] = {
@@ -16,10 +17,12 @@ static const struct rs_column columns[] = {
     RS_COLUMN(struct row, min_bytes, "B", "the smallest size in this bucket"),
     RS_COLUMN(struct row, max_bytes, "B", "the largest size in this bucket"),
     RS_COLUMN(struct row, messages, "", "messages of those sizes"),
+    RS_QUALITY_COLUMN(struct row),
 };
 
 struct histogram {
     rs_text function;
+    unsigned quality;
     uint64_t messages[2][RS_SIZE_BUCKETS]; /* sent, received */
 };
 
@@ -36,10 +39,14 @@ static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
     state->of_rank.value_size = state->of_job.value_size = sizeof(struct histogram);
 }
 
-static void add_sizes(struct rs_index *index, rs_text function, const struct rs_sizes_row *row)
+static void add_sizes(struct rs_index *index, const struct rs_rank *rank,
+                      const struct rs_sizes_row *row)
 {
+    rs_text function = rs_rank_function(rank, row->function);
     struct histogram *histogram = rs_index_at(index, &function, sizeof function);
     histogram->function = function;
+    if (rank->quality & RS_QUALITY_DROPPED || (row->shared && rank->threads > 1))
+        histogram->quality = RS_QUALITY_DROPPED;
     for (int bucket = 0; bucket < RS_SIZE_BUCKETS; bucket++) {
         histogram->messages[0][bucket] += row->sent[bucket];
         histogram->messages[1][bucket] += row->received[bucket];
@@ -64,7 +71,8 @@ static void write_histograms(struct rs_table *table, const struct rs_index *inde
     for (uint32_t i = 0; i < index->count; i++)
         for (size_t way = 0; way < RS_COUNT_OF(directions); way++)
             write_buckets(table,
-                          (struct row){rank, histograms[i].function, directions[way], 0, 0, 0},
+                          (struct row){rank, histograms[i].function, directions[way], 0, 0, 0,
+                                       rs_quality_text(histograms[i].quality)},
                           histograms[i].messages[way]);
 }
 
@@ -74,8 +82,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     struct state *state = memory;
     rs_index_clear(&state->of_rank);
     RS_VIEW_EACH (rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row) {
-        add_sizes(&state->of_rank, rs_rank_function(rank, row->function), row);
-        add_sizes(&state->of_job, rs_rank_function(rank, row->function), row);
+        add_sizes(&state->of_rank, rank, row);
+        add_sizes(&state->of_job, rank, row);
     }
     write_histograms(state->table, &state->of_rank, rank->rank);
 }

@@ -163,7 +163,8 @@ static void note_event(struct walk *walk, const struct rs_region_stats *region_b
 static void read_boundary(struct walk *walk, const struct rs_region_entry *entry)
 {
     const struct rs_region_stats *region = rs_rank_region(walk->rank, entry->region);
-    if (!region || entry->tick < walk->opened || entry->tick > walk->closed)
+    if (!region || rs_rank_is_folded_within(walk->rank, entry->region) ||
+        entry->tick < walk->opened || entry->tick > walk->closed)
         return;
     bool enters = entry->kind == RS_ENTRY_ENTER;
     note_event(walk, enters ? parent_of(walk, region) : region);

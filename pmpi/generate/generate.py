@@ -22,7 +22,8 @@ def definition(function: header.Function, rule: rules.Rule | None, family: int) 
     return (
         f"struct rs_mpi_function rs_MPI_{function.name} = {{\n"
         f'    .core = {{.name = "MPI_{function.family}",'
-        f" .category = RS_CATEGORY_{rules.category_of(function, rule)}}},\n"
+        f" .category = RS_CATEGORY_{rules.category_of(function, rule)},"
+        f" .moves_no_bytes = {int(not rule or rule.category in ('WAIT', 'POLL', 'LIFECYCLE'))}}},\n"
         f'    .symbol = "PMPI_{function.name}", .family = {family},'
         f" .traits = {c_entries.traits(rule)}}};\n"
     )
