@@ -10,6 +10,10 @@
 #include <unistd.h>
 
 #define LIBRARY "librankscope.so"
+#define ANY_LINK_ORDER "verify_asan_link_order=0"
+
+/* The libraries that came after ours when it was removed. */
+static size_t followers;
 
 static void append(const char *variable, const char *separator, const char *item)
 {
@@ -27,11 +31,37 @@ bool rs_preload_remove(void)
     struct rs_words libraries = {0};
     rs_words_split(&libraries, preloaded, ": ");
     unsetenv("LD_PRELOAD");
-    for (size_t i = 0; i < libraries.count; i++)
-        if (strncmp(basename(libraries.items[i]), LIBRARY, strlen(LIBRARY)) != 0)
+    bool found = false;
+    for (size_t i = 0; i < libraries.count; i++) {
+        if (strncmp(basename(libraries.items[i]), LIBRARY, strlen(LIBRARY)) == 0) {
+            found = true;
+        } else {
             append("LD_PRELOAD", ":", libraries.items[i]);
+            followers += found;
+        }
+    }
     rs_words_free(&libraries);
-    return true;
+    return found;
+}
+
+static void insert(const char *library)
+{
+    struct rs_words others = {0};
+    const char *preloaded = getenv("LD_PRELOAD");
+    rs_words_split(&others, preloaded ? preloaded : "", ": ");
+    unsetenv("LD_PRELOAD");
+    for (size_t i = 0; i <= others.count; i++) {
+        if (i + followers == others.count)
+            append("LD_PRELOAD", ":", library);
+        if (i < others.count)
+            append("LD_PRELOAD", ":", others.items[i]);
+    }
+    rs_words_free(&others);
+
+    /* The library asks AddressSanitizer for this too, but a program's own defaults replace ours. */
+    const char *options = getenv("ASAN_OPTIONS");
+    if (!options || !strstr(options, ANY_LINK_ORDER))
+        append("ASAN_OPTIONS", ":", ANY_LINK_ORDER);
 }
 
 char *rs_preload_add(const char *prefix)
@@ -41,12 +71,12 @@ char *rs_preload_add(const char *prefix)
     if (access(path, R_OK) != 0) {
         problem = rs_format("cannot read %s: %s", path, strerror(errno));
     } else if (!strpbrk(path, ": ")) {
-        append("LD_PRELOAD", ":", path);
+        insert(path);
     } else if (!strpbrk(path, ":;")) {
         /* The loader splits LD_PRELOAD at spaces, but not its search path. */
         *strrchr(path, '/') = '\0';
         append("LD_LIBRARY_PATH", ":", path);
-        append("LD_PRELOAD", ":", LIBRARY);
+        insert(LIBRARY);
     } else {
         problem = rs_format("the loader cannot preload %s, because it splits the path at \"%c\"; "
                             "move the installed tree to a path without one",
@@ -58,7 +88,7 @@ char *rs_preload_add(const char *prefix)
 
 static void list_our_variables(struct rs_words *variables)
 {
-    rs_words_add(variables, "LD_PRELOAD");
+    rs_words_extend(variables, (const char *[]){"LD_PRELOAD", "ASAN_OPTIONS", NULL});
     const char *preloaded = getenv("LD_PRELOAD");
     if (preloaded && !strstr(preloaded, "/" LIBRARY))
         rs_words_add(variables, "LD_LIBRARY_PATH");

@@ -9,8 +9,8 @@
 /* Takes every build of our library out of LD_PRELOAD. True if there was one. */
 bool rs_preload_remove(void);
 
-/* Puts the library under `prefix` after those that are preloaded already. Returns NULL, or why it
- * cannot, to be freed. */
+/* Puts the library under `prefix` where ours was removed from, or else after those that are
+ * preloaded already. Returns NULL, or why it cannot, to be freed. */
 char *rs_preload_add(const char *prefix);
 
 /* Copies a command. Open MPI's launcher is told to pass our variables on to other nodes, which

@@ -34,6 +34,14 @@ static bool is_file(const char *path, int permission)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, permission) == 0;
 }
 
+static bool has_file(const char *directory, const char *name)
+{
+    char *path = rs_format("%s/%s", directory, name);
+    bool found = is_file(path, F_OK);
+    free(path);
+    return found;
+}
+
 /* The file that a word would run, to be freed; or NULL. A script need not be executable. */
 static char *find_program(const char *word)
 {
@@ -69,16 +77,18 @@ enum rs_mpi_family rs_family_of_launcher(const char *word)
     if (strstr(basename(path), "hydra"))
         return RS_FAMILY_MPICH;
     *strrchr(path, '/') = '\0';
-    char *companion = rs_format("%s/ompi_info", path);
-    bool is_open_mpi = access(companion, F_OK) == 0;
-    free(companion);
-    return is_open_mpi ? RS_FAMILY_OPEN_MPI : RS_FAMILY_UNKNOWN;
+    return has_file(path, "ompi_info")       ? RS_FAMILY_OPEN_MPI
+           : has_file(path, "mpiexec.hydra") ? RS_FAMILY_MPICH /* Intel's mpirun is a script */
+                                             : RS_FAMILY_UNKNOWN;
 }
 
 static bool is_mpi_library(const char *name)
 {
-    static const char *const patterns[] = {"libmpi.so*",      "libmpich.so*", "libmpi_abi.so*",
-                                           "libmpi_cray.so*", "libmpi_gnu_*", "libmpi_ibm.so*"};
+    static const char *const patterns[] = {"libmpi.so*", "libmpich.so*", "libmpi_abi.so*",
+                                           "libmpi_ibm.so*", "libmpi_mt.so*",
+                                           /* Cray names its library after the compiler. */
+                                           "libmpi_cray*", "libmpi_gnu*", "libmpi_intel*",
+                                           "libmpi_amd*", "libmpi_aocc*", "libmpi_nvidia*"};
     for (size_t i = 0; i < RS_COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;

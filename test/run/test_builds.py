@@ -110,3 +110,20 @@ def test_a_build_that_is_no_neighbour_of_our_version_must_be_named(job, site, tm
 def test_a_neighbour_that_another_user_planted_is_ignored(job, site):
     os.chown(describe(site / "planted", job.build), 65534, 65534)
     assert which(job, site, stuck.program(job.build)) == "foreign"
+
+
+@pytest.mark.parametrize(
+    ("soname", "expected"),
+    [
+        ("libmpi.so.12", "mpich"),  # Intel MPI and MVAPICH
+        *[(f"libmpi_{name}.so.12", "mpich") for name in ("cray", "gnu_123", "intel", "nvidia")],
+        ("libmpi.so", "foreign"),  # HPE MPT
+        ("libmpiseq.so", "foreign"),
+    ],
+)
+def test_a_relative_of_mpich_is_known_by_its_name(job, site, soname, expected):
+    describe(site / "mpich", job.build, mpi_soname="libmpich.so.12", mpi_library="/nowhere")
+    (job.directory / "empty.c").write_text("int main(void) { return 0; }\n")
+    job.run(["cc", "-shared", "empty.c", "-o", soname])
+    job.run(["cc", "empty.c", "-L.", "-Wl,--no-as-needed,-rpath,$ORIGIN", f"-l:{soname}"])
+    assert which(job, site, "./a.out") == expected

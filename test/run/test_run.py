@@ -112,3 +112,17 @@ def test_the_tree_can_be_moved_to_a_path_with_spaces_but_not_colons(job, tmp_pat
 
 def test_events_are_listed(job):
     assert "event" in run(job, "--list-events").stdout.lower()
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_ours_keeps_the_place_that_the_user_gave_it(job, place):
+    def preload(ours):
+        others = ["libm.so.6", "libdl.so.2"]
+        return [*others[:place], str(ours), *others[place:]]
+
+    if job.build.sanitizers:
+        pytest.skip("a sanitized library cannot be preloaded alone")
+    link = job.directory / "librankscope.so.0"
+    link.symlink_to(job.build.library)
+    given = {"LD_PRELOAD": " ".join(preload(link))}
+    assert environment(job, env=given)["LD_PRELOAD"] == ":".join(preload(job.build.library))
