@@ -20,7 +20,8 @@ set(modulefile ${PROJECT_BINARY_DIR}/share/modulefiles/rankscope/${PROJECT_VERSI
 configure_file(rankscope.modulefile ${modulefile} COPYONLY)
 install(FILES ${modulefile} DESTINATION share/modulefiles/rankscope)
 
-add_executable(rankscope-job slurm/controller.c slurm/guard.c slurm/job.c slurm/staging.c)
+add_executable(rankscope-job
+  slurm/components.c slurm/controller.c slurm/guard.c slurm/job.c slurm/staging.c)
 target_link_libraries(rankscope-job PRIVATE rankscope_collect rankscope_common)
 rankscope_install_helper(rankscope-job)
 

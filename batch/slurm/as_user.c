@@ -20,14 +20,16 @@ static bool become(const struct rs_user *user)
     /* slurmstepd calls some hooks with only its effective ids changed. */
     if (seteuid(0) != 0)
         return false;
-    char directory[PATH_MAX];
-    bool moved = user->namespace >= 0 && getcwd(directory, sizeof directory) &&
-                 setns(user->namespace, CLONE_NEWNS) == 0;
+    char directory[PATH_MAX] = "";
+    if (readlink(user->directory_link, directory, sizeof directory - 1) < 0)
+        directory[0] = '.';
+    if (user->namespace >= 0)
+        setns(user->namespace, CLONE_NEWNS);
     if (setgroups((size_t)user->group_count, user->groups) != 0 ||
         setresgid(user->gid, user->gid, user->gid) != 0 ||
         setresuid(user->uid, user->uid, user->uid) != 0)
         return false;
-    return !moved || chdir(directory) == 0 || chdir("/") == 0;
+    return chdir(directory) == 0 || chdir("/") == 0;
 }
 
 /* The daemon's files and sockets are not the user's. */

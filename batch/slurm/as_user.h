@@ -11,6 +11,9 @@ struct rs_user {
     gid_t *groups;
     int group_count;
     int namespace; /* the mount namespace to enter, or -1 */
+    /* A link to the directory to work in. A hook that Slurm moved into a container is in its root.
+     */
+    const char *directory_link;
 };
 
 struct rs_errand {

@@ -1,5 +1,6 @@
 #include "batch/slurm/controller.h"
 
+#include "batch/slurm/components.h"
 #include "output/collect/child.h"
 #include "output/collect/words.h"
 #include "output/memory.h"
@@ -15,14 +16,16 @@ static struct rs_words ask_squeue(const char *subject, const char *format)
 {
     const char *array = getenv("SLURM_ARRAY_JOB_ID");
     const char *task = getenv("SLURM_ARRAY_TASK_ID");
-    char *job = array && task ? rs_format("--jobs=%s_%s", array, task)
-                              : rs_format("--jobs=%s", getenv("SLURM_JOB_ID"));
+    char *components = rs_components_join("SLURM_JOB_ID");
+    char *job =
+        array && task ? rs_format("--jobs=%s_%s", array, task) : rs_format("--jobs=%s", components);
     char *answer =
         rs_child_output((const char *[]){"squeue", "--noheader", subject, format, job, NULL});
     struct rs_words lines = {0};
     rs_words_split(&lines, answer ? answer : "", "\n");
     free(answer);
     free(job);
+    free(components);
     return lines;
 }
 
@@ -48,8 +51,13 @@ struct rs_steps rs_controller_steps(bool dismiss_guards)
 
 bool rs_controller_job_is_ending(void)
 {
-    struct rs_words lines = ask_squeue("--states=all", "--format=%T");
-    bool ending = lines.count && strcmp(lines.items[0], "RUNNING") != 0;
+    struct rs_words lines = ask_squeue("--states=all", "--format=%A %T");
+    bool ending = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        char *state = (char *)lines.items[i];
+        if (strcmp(strsep(&state, " "), rs_components_leader()) == 0 && state)
+            ending = strcmp(state, "RUNNING") != 0;
+    }
     rs_words_free(&lines);
     return ending;
 }

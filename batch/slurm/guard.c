@@ -1,5 +1,6 @@
 #include "batch/slurm/guard.h"
 
+#include "batch/slurm/components.h"
 #include "batch/slurm/controller.h"
 #include "core/settings.h"
 #include "output/collect/child.h"
@@ -33,10 +34,8 @@ static void interrupt(int signal_number)
     (void)signal_number;
 }
 
-static bool await_nodes(FILE *output)
+static bool await_tasks(FILE *output, long awaited)
 {
-    const char *nodes = getenv("SLURM_JOB_NUM_NODES");
-    long awaited = nodes ? strtol(nodes, NULL, 10) : 1;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
     alarm(START_SECONDS);
     for (char line[256]; awaited > 0 && fgets(line, sizeof line, output);)
@@ -49,13 +48,13 @@ static bool start_step(const char *job, const char *helper)
 {
     struct rs_words command = {0};
     struct rs_child srun;
-    bool started = rs_slurm_launcher(job, RS_GUARD_STEP, &command);
+    long tasks = rs_slurm_launcher(job, RS_GUARD_STEP, &command);
     rs_words_extend(&command, (const char *[]){helper, "stand-by", NULL});
-    started = started && rs_child_start(&srun, command.items, RS_CHILD_OWN_SESSION);
+    bool started = tasks && rs_child_start(&srun, command.items, RS_CHILD_OWN_SESSION);
     rs_words_free(&command);
     if (!started)
         return false;
-    bool ready = await_nodes(srun.output);
+    bool ready = await_tasks(srun.output, tasks);
     if (!ready)
         kill(srun.pid, SIGTERM);
     fclose(srun.output);
@@ -64,13 +63,14 @@ static bool start_step(const char *job, const char *helper)
 
 static void tell_how_to_gather(const char *job, const char *reason)
 {
-    const char *nodes = getenv("SLURM_JOB_NODELIST");
+    char *nodes = rs_components_join("SLURM_JOB_NODELIST");
     char *program = rs_format("%s/bin/rankscope-collect", rs_own_prefix());
     char *quoted = rs_shell_quote(program);
     rs_complain("%s. If the job is killed, run: %s --job %s --via 'srun -w \"%s\"'", reason, quoted,
                 job, nodes ? nodes : "NODES");
     free(quoted);
     free(program);
+    free(nodes);
 }
 
 static void print_exports(void)

@@ -5,6 +5,7 @@
  *     hand-in STEP       on a node, after a step's last task there
  *     finish-step STEP   beside srun, after its step
  *     finish             after the batch script */
+#include "batch/slurm/components.h"
 #include "batch/slurm/controller.h"
 #include "batch/slurm/guard.h"
 #include "output/collect/slurm.h"
@@ -108,7 +109,7 @@ int main(int argc, char **argv)
 {
     const char *task = argc > 1 ? argv[1] : "";
     const char *step = argc > 2 ? argv[2] : NULL;
-    const char *job = getenv("SLURM_JOB_ID");
+    const char *job = rs_components_leader();
     if (!job || !rs_slurm_is_job_id(job)) {
         rs_complain("there is no Slurm job to guard: SLURM_JOB_ID is not set");
         return 0;

@@ -1,11 +1,12 @@
 #include "batch/slurm/namespace.h"
 
 #include <fcntl.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-static int ends[2];
+static int ends[2]; /* open until the step's daemon ends, or a task execs */
 static bool is_open;
 
 struct parcel {
@@ -24,35 +25,26 @@ static void prepare(struct parcel *parcel)
                                           .msg_controllen = sizeof parcel->control}};
 }
 
-static void close_ends(void)
-{
-    close(ends[0]);
-    close(ends[1]);
-    is_open = false;
-}
-
 void rs_namespace_expect(void)
 {
-    is_open = socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) == 0;
+    is_open =
+        is_open || socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) == 0;
 }
 
-void rs_namespace_hand_over(bool send)
+void rs_namespace_hand_over(void)
 {
-    if (!is_open)
+    int namespace = is_open ? open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC) : -1;
+    if (namespace < 0)
         return;
-    int namespace = send ? open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC) : -1;
-    if (namespace >= 0) {
-        struct parcel parcel;
-        prepare(&parcel);
-        struct cmsghdr *header = (struct cmsghdr *)parcel.control;
-        header->cmsg_len = CMSG_LEN(sizeof namespace);
-        header->cmsg_level = SOL_SOCKET;
-        header->cmsg_type = SCM_RIGHTS;
-        memcpy(CMSG_DATA(header), &namespace, sizeof namespace);
-        sendmsg(ends[1], &parcel.message, MSG_NOSIGNAL);
-        close(namespace);
-    }
-    close_ends();
+    struct parcel parcel;
+    prepare(&parcel);
+    struct cmsghdr *header = (struct cmsghdr *)parcel.control;
+    header->cmsg_len = CMSG_LEN(sizeof namespace);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), &namespace, sizeof namespace);
+    sendmsg(ends[1], &parcel.message, MSG_NOSIGNAL);
+    close(namespace);
 }
 
 int rs_namespace_take(void)
@@ -64,6 +56,5 @@ int rs_namespace_take(void)
     prepare(&parcel);
     if (recvmsg(ends[0], &parcel.message, MSG_CMSG_CLOEXEC) > 0 && CMSG_FIRSTHDR(&parcel.message))
         memcpy(&namespace, CMSG_DATA((struct cmsghdr *)parcel.control), sizeof namespace);
-    close_ends();
     return namespace;
 }

@@ -4,15 +4,14 @@
 #ifndef RS_BATCH_SLURM_NAMESPACE_H
 #define RS_BATCH_SLURM_NAMESPACE_H
 
-#include <stdbool.h>
-
-/* In the daemon, before it forks the tasks. */
+/* In the daemon itself. Under SlurmdParameters=contain_spank, its later hooks run in processes that
+ * share its memory but not its descriptors, so none of them may open or close one for another. */
 void rs_namespace_expect(void);
 
-/* In every task, before it becomes the user's; one of them sends. */
-void rs_namespace_hand_over(bool send);
+/* In one task, before it becomes the user's. */
+void rs_namespace_hand_over(void);
 
-/* In the daemon, once the tasks have started: a descriptor to close, or -1. */
+/* In a hook of the daemon, once the tasks have started: a descriptor to close, or -1. */
 int rs_namespace_take(void);
 
 #endif

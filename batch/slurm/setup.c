@@ -71,6 +71,15 @@ static bool decide(const char *option, char **site, bool inherited, bool complai
     return true;
 }
 
+/* The step's directory is ours as it starts, but not when it has ended. */
+static void keep_staging_absolute(bool prepares, const char *given)
+{
+    char *absolute = prepares ? realpath(getenv("RANKSCOPE_STAGING"), NULL) : NULL;
+    if (absolute || (!prepares && given))
+        setenv("RANKSCOPE_STAGING", absolute ? absolute : given, true);
+    free(absolute);
+}
+
 static void print_variable(const char *name)
 {
     printf("%s%s%s%c", name, getenv(name) ? "=" : "", getenv(name) ? getenv(name) : "", '\0');
@@ -120,7 +129,10 @@ int main(int argc, char **argv)
     /* A step of a batch job that the plugin set up has both. */
     bool was_preloaded = rs_preload_remove();
     bool inherited = was_preloaded && getenv("RANKSCOPE_STAGING");
+    const char *staging = getenv("RANKSCOPE_STAGING");
     bool profiled = decide(argv[2], argv + 3, inherited, complain);
+    if (profiled)
+        keep_staging_absolute(prepares, staging && *staging == '/' ? staging : NULL);
     if (prepares && profiled)
         preload((const char *const *)argv + divide + 1);
     if (prepares && (profiled || *argv[2]))

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +30,7 @@ static char *option;  /* the value of --rankscope; NULL without it */
 static bool profiled; /* on a node: whether the step was set up */
 static uint32_t tasks_ended;
 static int namespace = -1;
+static char daemon_directory[32];
 static char step[16]; /* in srun, once it has started one */
 
 struct site {
@@ -67,7 +69,7 @@ static int run_helper(spank_t spank, struct site site, const char *task, char *c
     for (; *rest && count < WORD_LIMIT; rest++)
         words[count++] = *rest;
 
-    struct rs_user user = {.namespace = namespace};
+    struct rs_user user = {.namespace = namespace, .directory_link = daemon_directory};
     char **environment = environ;
     bool remote = spank_remote(spank) == 1;
     if (remote && !find_user(spank, &user, &environment))
@@ -85,7 +87,8 @@ static int take_option(int number, const char *value, int remote)
 {
     (void)number;
     free(option);
-    option = strdup(value && *value ? value : "on");
+    /* That is how a missing value comes back from Slurm's own variables. */
+    option = strdup(value && *value && strcmp(value, "(null)") != 0 ? value : "on");
     if (remote || !option)
         return 0;
     struct rs_errand check = {.arguments = (const char *[]){helper, "check", option, NULL},
@@ -107,6 +110,10 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
     };
     find_helper();
     spank_option_register(spank, &flag);
+    if (spank_remote(spank) == 1) {
+        rs_namespace_expect();
+        snprintf(daemon_directory, sizeof daemon_directory, "/proc/%d/cwd", getpid());
+    }
     return ESPANK_SUCCESS;
 }
 
@@ -160,8 +167,6 @@ int slurm_spank_user_init(spank_t spank, int count, char **arguments)
     else
         slurm_error("rankscope: %s failed; the step runs unprofiled", helper);
     free(errand.output);
-    if (profiled)
-        rs_namespace_expect();
     return ESPANK_SUCCESS;
 }
 
@@ -171,7 +176,8 @@ int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)
     (void)arguments;
     int task = 0;
     spank_get_item(spank, S_TASK_ID, &task);
-    rs_namespace_hand_over(task == 0);
+    if (profiled && task == 0)
+        rs_namespace_hand_over();
     return ESPANK_SUCCESS;
 }
 
@@ -181,6 +187,13 @@ int slurm_spank_task_exit(spank_t spank, int count, char **arguments)
     spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks);
     spank_get_item(spank, S_JOB_ID, &job);
     spank_get_item(spank, S_JOB_STEPID, &step_id);
+    int ending = 0;
+    spank_get_item(spank, S_TASK_EXIT_STATUS, &ending);
+    /* A killed script takes its srun with it, before that has merged a step that had the option. */
+    if (!profiled && step_id == SLURM_BATCH_SCRIPT && WIFSIGNALED(ending)) {
+        take_option(0, "on", true);
+        profiled = true;
+    }
     if (!profiled || ++tasks_ended != tasks)
         return ESPANK_SUCCESS;
     snprintf(step, sizeof step, "%u", step_id);

@@ -25,34 +25,57 @@ static bool shapes_steps(const char *variable)
            strncmp(variable, "SRUN_", 5) == 0;
 }
 
-bool rs_slurm_launcher(const char *job, const char *step_name, struct rs_words *command)
+enum { STATE, ID, NODES, NAME, FIELDS }; /* NAME is as in 12, 10_2, or 12+1 for a component */
+
+static void add_srun(struct rs_words *command)
 {
-    char *answer = rs_child_output(
-        (const char *[]){"squeue", "--noheader", "--format=%T %A %D", "--jobs", job, NULL});
+    rs_words_add(command, "env");
+    for (char **variable = environ; *variable; variable++)
+        if (shapes_steps(*variable))
+            rs_words_add(command, "--unset=%.*s", (int)strcspn(*variable, "="), *variable);
+    rs_words_extend(command, (const char *[]){"RANKSCOPE_ENABLE=off", "srun", NULL});
+}
+
+static void add_component(struct rs_words *command, const char **field, const char *step_name)
+{
+    rs_words_extend(command, (const char *[]){"--quiet", "--overlap", "--mem=0", "--mpi=none",
+                                              "--input=none", "--ntasks-per-node=1", NULL});
+    const char *plus = strchr(field[NAME], '+');
+    if (plus) {
+        rs_words_add(command, "--jobid=%.*s", (int)(plus - field[NAME]), field[NAME]);
+        rs_words_add(command, "--het-group=%s", plus + 1);
+    } else {
+        rs_words_add(command, "--jobid=%s", field[ID]);
+    }
+    rs_words_add(command, "--nodes=%s", field[NODES]);
+    rs_words_add(command, "--ntasks=%s", field[NODES]);
+    rs_words_add(command, "--job-name=%s", step_name);
+}
+
+long rs_slurm_launcher(const char *job, const char *step_name, struct rs_words *command)
+{
+    char *answer = rs_child_output((const char *[]){"squeue", "--noheader", "--sort=i",
+                                                    "--format=%T %A %D %i", "--jobs", job, NULL});
     struct rs_words fields = {0};
     rs_words_split(&fields, answer ? answer : "", " \n");
     free(answer);
-    /* An array's id is also that of its last task, and squeue then lists them all. */
-    const char **field = NULL;
-    for (size_t i = 0; i + 3 <= fields.count; i += 3)
-        if (fields.count == 3 || strcmp(fields.items[i + 1], job) == 0)
-            field = &fields.items[i];
-    bool running = field && strcmp(field[0], "RUNNING") == 0;
-    if (running) {
-        rs_words_add(command, "env");
-        for (char **variable = environ; *variable; variable++)
-            if (shapes_steps(*variable))
-                rs_words_add(command, "--unset=%.*s", (int)strcspn(*variable, "="), *variable);
-        rs_words_extend(command, (const char *[]){"RANKSCOPE_ENABLE=off", "srun", "--quiet",
-                                                  "--overlap", "--mem=0", "--mpi=none",
-                                                  "--input=none", "--ntasks-per-node=1", NULL});
-        rs_words_add(command, "--jobid=%s", field[1]);
-        rs_words_add(command, "--nodes=%s", field[2]);
-        rs_words_add(command, "--ntasks=%s", field[2]);
-        rs_words_add(command, "--job-name=%s", step_name);
+    long tasks = 0;
+    for (size_t i = 0; i + FIELDS <= fields.count; i += FIELDS) {
+        const char **field = &fields.items[i];
+        /* An array's id is also that of its last task, and squeue then lists them all. */
+        bool is_meant =
+            fields.count == FIELDS || strcmp(field[ID], job) == 0 || strchr(field[NAME], '+');
+        if (!is_meant || strcmp(field[STATE], "RUNNING") != 0)
+            continue;
+        if (tasks)
+            rs_words_add(command, ":");
+        else
+            add_srun(command);
+        add_component(command, field, step_name);
+        tasks += strtol(field[NODES], NULL, 10);
     }
     rs_words_free(&fields);
-    return running;
+    return tasks;
 }
 
 char *rs_slurm_staging(const char *job)

@@ -56,6 +56,16 @@ def test_the_option_of_sbatch_reaches_every_launch_that_does_not_opt_out(by_opti
     assert "rankscope: " not in job.output
 
 
+def test_a_killed_step_with_the_option_is_merged_though_its_script_had_none(by_option):
+    plain = by_option.submit("sleep 100")
+    job = by_option.submit("srun --rankscope stuck deadlock")
+    job.wait_until_hung()
+    (profile,) = job.cancel().profiles
+    stuck.assert_hung(profile, 4)
+    assert profile.summary in job.output and len(list(job.directory.iterdir())) == 3
+    assert "rankscope" not in plain.cancel().output
+
+
 def test_a_wrong_option_is_refused_at_submission(by_option):
     result = by_option.run("sbatch", "--rankscope=pin=socket", "--wrap=true", check=False)
     assert result.returncode != 0 and "core" in result.stderr
@@ -102,6 +112,21 @@ def test_a_killed_step_is_collected_as_the_user_before_its_private_spool_goes(by
     assert profile.summary in job.output
     (file,) = job.directory.glob("*.h5")
     assert (file.stat().st_uid, file.stat().st_gid) == (NOBODY, NOBODY)
+
+
+def test_hooks_that_slurm_runs_in_the_jobs_container(build, base):
+    """Our Slurm is too old for SlurmdParameters=contain_spank, so a plugin does the same."""
+    flags = ("-shared", "-fPIC", f"-I{build.cache['SLURM_INCLUDE_DIR']}")
+    contain = shutil.copy(build.compile("test/slurm/contain_spank.c", *flags, compiler="cc"), base)
+    cluster = Cluster(build, base, "c")
+    with cluster.running(f"required {contain} {cluster.plugin} default=on\n", PRIVATE_TMP):
+        lines = ["mkdir here", "srun --rankscope=staging=here printenv RANKSCOPE_STAGING"]
+        job = cluster.submit(*lines, "srun stuck deadlock")
+        job.wait_until_hung()
+        (profile,) = job.cancel().profiles
+        stuck.assert_hung(profile, 4)
+        assert profile.summary in job.output
+        assert job.output.startswith(f"{job.directory}/here\n" * 4)
 
 
 def test_the_plugin_writes_nowhere_that_the_user_could_not(by_default):
