@@ -1,14 +1,4 @@
-# Fortran programs are profiled even if this machine has no Fortran compiler to ask about MPI.
-cmake_path(GET RS_MPI_LIBRARY PARENT_PATH mpi_directory)
-if(MPI_Fortran_FOUND)
-  set(candidates ${MPI_Fortran_LIBRARIES})
-elseif(NOT RS_MPI_SONAME MATCHES "abi")
-  string(REGEX REPLACE "\\.so.*" "" stem ${RS_MPI_SONAME})
-  file(GLOB candidates ${mpi_directory}/${stem}fort.so ${mpi_directory}/${stem}_mpifh.so
-                       ${mpi_directory}/${stem}_usempif08.so)
-endif()
-list(FILTER candidates INCLUDE REGEX "/lib[^/]*mpi[^/]*(fort|mpifh|usempif08)[^/]*\\.so[^/]*$")
-set(mpi_libraries ${RS_MPI_LIBRARY} ${candidates})
+set(mpi_libraries ${RS_MPI_LIBRARY} ${RS_MPI_BINDINGS})
 
 foreach(library IN LISTS mpi_libraries)
   rankscope_soname(soname ${library})
