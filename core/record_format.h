@@ -48,6 +48,7 @@ enum rs_record_flag {
     RS_RECORD_FULL = 1,    /* some rows are summed in "(other)" */
     RS_RECORD_DROPPED = 2, /* not even those fitted: counts are too low */
     RS_RECORD_USES_MPI = 4,
+    RS_RECORD_UNSEEN = 8, /* some calls may have reached MPI past us */
 };
 
 /* While the process lives, it holds an exclusive flock on the file, where the file system can. */

@@ -14,7 +14,7 @@ rs_text rs_quality_text(unsigned quality)
 {
     static const char *const names[] = {"time_estimated", "bytes_estimated", "folded",
                                         "throttled",      "dropped",         "open",
-                                        "folded_by_node", "overlapped"};
+                                        "folded_by_node", "overlapped",      "unseen"};
     rs_text *text = &quality_texts[quality % RS_QUALITY_LIMIT];
     if (*text)
         return *text;

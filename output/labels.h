@@ -14,7 +14,9 @@ enum rs_quality {
     RS_QUALITY_OPEN = 32,        /* a region that the end of an unfinished record closed */
     RS_QUALITY_BY_NODE = 64,     /* a pair that stands for the ranks of a node */
     RS_QUALITY_OVERLAPPED = 128, /* a region, or its parent, that other tasks ran in */
-    RS_QUALITY_LIMIT = 256,
+    RS_QUALITY_UNSEEN = 256,
+    RS_QUALITY_LIMIT = 512,
+    RS_QUALITY_TOO_LOW = RS_QUALITY_DROPPED | RS_QUALITY_UNSEEN, /* of a rank, and so of its rows */
 };
 
 /* "exact", or the flags' names joined by commas. */

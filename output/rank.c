@@ -101,7 +101,7 @@ static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_
             .time_min = NAN,
             .time_max = NAN,
         };
-    region->quality |= (rank->quality & RS_QUALITY_DROPPED) |
+    region->quality |= (rank->quality & RS_QUALITY_TOO_LOW) |
                        (name->flags & RS_NAME_THROTTLED ? RS_QUALITY_THROTTLED : 0) |
                        (name->flags & RS_NAME_OVERLAPPED ? RS_QUALITY_OVERLAPPED : 0) |
                        (name->flags & RS_NAME_OTHER || folded ? RS_QUALITY_FOLDED : 0);
@@ -157,7 +157,7 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
             .function = key[2],
             .place = place,
             .category = function->category,
-            .quality = (rank->quality & RS_QUALITY_DROPPED) | (row->site ? 0 : RS_QUALITY_FOLDED),
+            .quality = (rank->quality & RS_QUALITY_TOO_LOW) | (row->site ? 0 : RS_QUALITY_FOLDED),
             .time_min = NAN,
             .time_max = NAN,
         };
@@ -343,7 +343,8 @@ void rs_rank_load(struct rs_rank *rank, const struct rs_view *view, bool alive)
         .end_tick = header->end_tick ? header->end_tick : last,
         .seconds_per_tick = 1 / header->ticks_per_second,
         .quality = (header->flags & RS_RECORD_FULL ? RS_QUALITY_FOLDED : 0) |
-                   (header->flags & RS_RECORD_DROPPED ? RS_QUALITY_DROPPED : 0),
+                   (header->flags & RS_RECORD_DROPPED ? RS_QUALITY_DROPPED : 0) |
+                   (header->flags & RS_RECORD_UNSEEN ? RS_QUALITY_UNSEEN : 0),
         .position = {.peer = RS_PEER_NONE, .time = NAN},
         .call_index = {.value_size = sizeof(struct rs_call)},
         .region_index = {.value_size = sizeof(struct rs_region_stats)},

@@ -20,7 +20,7 @@ static inline struct rs_figure rs_marked(struct rs_figure figure, unsigned quali
     quality &= doubts;
     if (quality)
         snprintf(marked.text, sizeof marked.text, "%c%.22s",
-                 quality & (RS_QUALITY_THROTTLED | RS_QUALITY_DROPPED) ? '>' : '~', figure.text);
+                 quality & (RS_QUALITY_THROTTLED | RS_QUALITY_TOO_LOW) ? '>' : '~', figure.text);
     return marked;
 }
 
@@ -46,9 +46,9 @@ static inline struct rs_title rs_title(const char *name, size_t shown, size_t av
 }
 
 enum {
-    RS_DOUBTFUL_COUNT = RS_QUALITY_THROTTLED | RS_QUALITY_DROPPED,
+    RS_DOUBTFUL_COUNT = RS_QUALITY_THROTTLED | RS_QUALITY_TOO_LOW,
     RS_DOUBTFUL_TIME = RS_DOUBTFUL_COUNT | RS_QUALITY_TIME_SAMPLED,
-    RS_DOUBTFUL_BYTES = RS_QUALITY_DROPPED | RS_QUALITY_BYTES_ESTIMATED,
+    RS_DOUBTFUL_BYTES = RS_QUALITY_TOO_LOW | RS_QUALITY_BYTES_ESTIMATED,
 };
 
 #endif

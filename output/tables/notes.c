@@ -31,6 +31,8 @@ static const struct {
                            "RANKSCOPE_THROTTLE=off times them to the end."},
     {RS_QUALITY_DROPPED,
      "> A rank's record overflowed and lost some counts. Raise RANKSCOPE_MEMORY."},
+    {RS_QUALITY_UNSEEN, "> A rank may have made MPI calls that Rankscope did not see. Their time "
+                        "counts as time outside MPI."},
     {RS_QUALITY_FOLDED, "Rows named (other) sum what was nested too deeply, or did not fit in "
                         "the limits that RANKSCOPE_MEMORY sets."},
     {RS_QUALITY_OVERLAPPED, "Regions that were open across an await or a yield include what other "

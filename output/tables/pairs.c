@@ -65,6 +65,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
             add_pair(&state->sums, (struct pair){known ? row->peer : RS_PEER_FOLDED, row->kind,
                                                  row->messages, row->bytes});
     }
+    unsigned quality = rank->quality & RS_QUALITY_TOO_LOW;
+    rs_spill_write(state->spill, &quality, sizeof quality);
     rs_spill_write(state->spill, &state->sums.count, sizeof state->sums.count);
     rs_spill_write(state->spill, state->sums.values, state->sums.count * sizeof(struct pair));
 }
@@ -98,7 +100,7 @@ static void write_pairs(struct state *state, int32_t src, struct pair *pairs, si
 
 /* Sums pairs by the host of their destination, which its first rank stands for. */
 static void write_folded(struct state *state, const struct rs_job *job, int32_t src,
-                         const struct pair *pairs, size_t count)
+                         const struct pair *pairs, size_t count, unsigned quality)
 {
     rs_index_clear(&state->sums);
     for (size_t i = 0; i < count; i++) {
@@ -111,7 +113,7 @@ static void write_folded(struct state *state, const struct rs_job *job, int32_t 
             pair.dst = RS_PEER_FOLDED;
         add_pair(&state->sums, pair);
     }
-    write_pairs(state, src, state->sums.values, state->sums.count, RS_QUALITY_BY_NODE);
+    write_pairs(state, src, state->sums.values, state->sums.count, quality | RS_QUALITY_BY_NODE);
 }
 
 static void end(void *memory, struct rs_job *job)
@@ -122,17 +124,20 @@ static void end(void *memory, struct rs_job *job)
     size_t capacity = 0;
     uint32_t count = 0;
     rs_spill_rewind(state->spill);
-    for (size_t i = 0; i < job->rank_count && rs_spill_read(state->spill, &count, sizeof count);
-         i++) {
+    for (size_t i = 0; i < job->rank_count; i++) {
+        unsigned quality = 0;
+        if (!rs_spill_read(state->spill, &quality, sizeof quality) ||
+            !rs_spill_read(state->spill, &count, sizeof count))
+            break;
         pairs = rs_reserve(pairs, &capacity, count, sizeof *pairs);
         if (!rs_spill_read(state->spill, pairs, count * sizeof *pairs))
             break;
         size_t kept = count < PAIR_LIMIT ? count : PAIR_LIMIT;
         if (kept < count)
             qsort(pairs, count, sizeof *pairs, heaviest_first);
-        write_pairs(state, job->ranks[i].rank, pairs, kept, 0);
+        write_pairs(state, job->ranks[i].rank, pairs, kept, quality);
         if (kept < count) {
-            write_folded(state, job, job->ranks[i].rank, pairs + kept, count - kept);
+            write_folded(state, job, job->ranks[i].rank, pairs + kept, count - kept, quality);
             rs_job_note_quality(job, RS_QUALITY_BY_NODE);
         }
     }

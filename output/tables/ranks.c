@@ -45,11 +45,13 @@ static const struct {
     bool adds_up, always;
 } measures[MEASURES] = {
     [WALL] = {"wall time", rs_show_seconds, 0, false, true},
-    [MPI] = {"time in MPI", rs_show_seconds, RS_QUALITY_TIME_SAMPLED, false, false},
-    [SHARE] = {"MPI's share", rs_show_percent, RS_QUALITY_TIME_SAMPLED, false, false},
+    [MPI] = {"time in MPI", rs_show_seconds, RS_QUALITY_TIME_SAMPLED | RS_QUALITY_UNSEEN, false,
+             false},
+    [SHARE] = {"MPI's share", rs_show_percent, RS_QUALITY_TIME_SAMPLED | RS_QUALITY_UNSEEN, false,
+               false},
     [WAIT] = {"waiting (estimate)", rs_show_seconds, 0, false, false},
     [PAUSED] = {"paused", rs_show_seconds, 0, false, false},
-    [SENT] = {"bytes sent", rs_show_bytes, RS_QUALITY_DROPPED, true, false},
+    [SENT] = {"bytes sent", rs_show_bytes, RS_QUALITY_TOO_LOW, true, false},
     [RECEIVED] = {"bytes received", rs_show_bytes, RS_DOUBTFUL_BYTES, true, false},
     [MEMORY] = {"peak memory", rs_show_bytes, 0, true, false},
 };

@@ -46,7 +46,8 @@ static void add_sizes(struct rs_index *index, const struct rs_rank *rank,
     struct histogram *histogram = rs_index_at(index, &function, sizeof function);
     histogram->function = function;
     if (rank->quality & RS_QUALITY_DROPPED || (row->shared && rank->threads > 1))
-        histogram->quality = RS_QUALITY_DROPPED;
+        histogram->quality |= RS_QUALITY_DROPPED;
+    histogram->quality |= rank->quality & RS_QUALITY_UNSEEN;
     for (int bucket = 0; bucket < RS_SIZE_BUCKETS; bucket++) {
         histogram->messages[0][bucket] += row->sent[bucket];
         histogram->messages[1][bucket] += row->received[bucket];

@@ -29,6 +29,7 @@ MARKS = {
     "folded": "rows beyond a limit were summed into one",
     "throttled": "a tiny, frequent function was no longer timed",
     "dropped": "some measurements were lost",
+    "unseen": "some MPI calls may have gone past Rankscope",
     "open": "the region had not ended when the record did",
 }
 
