@@ -5,8 +5,9 @@ foreach(library IN ITEMS rankscope rankscope_static)
 endforeach()
 
 add_library(rankscope_core OBJECT
-  arena.c call.c clock.c helper.c map.c module.c name.c observer.c pair.c poll.c proc.c record.c region.c
-  sample.c slow.c storage.c thread.c timeline.c unload.c warn.c)
+  arena.c call.c clock.c descriptors.c helper.c map.c module.c name.c observer.c pair.c poll.c proc.c record.c region.c
+  sample.c slow.c storage.c symbol.c thread.c timeline.c timer.c unload.c warn.c workers.c)
+target_link_libraries(rankscope_core INTERFACE m)
 set_property(SOURCE helper.c PROPERTY COMPILE_DEFINITIONS
   RS_INSTALLED_LIBRARY_DIRECTORY="${CMAKE_INSTALL_PREFIX}/lib")
 foreach(library IN ITEMS rankscope rankscope_static)

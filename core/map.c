@@ -24,7 +24,6 @@ void rs_map_clear(struct rs_map *map)
 
 static bool grow(struct rs_map *map)
 {
-    RS_SLOW_PATH(NULL);
     uint32_t capacity = map->mask ? 2 * (map->mask + 1) : FIRST_CAPACITY;
     struct rs_map grown = {rs_arena_allocate(capacity * sizeof *grown.entries), capacity - 1,
                            map->count};
@@ -33,13 +32,14 @@ static bool grow(struct rs_map *map)
     for (const struct rs_map_entry *old = map->entries; old <= map->entries + map->mask; old++)
         if (old->value)
             *rs_map_entry(&grown, old->first, old->second) = *old;
-    rs_map_clear(map);
+    /* The old entries are kept: this may be a signal handler that interrupted a search of them. */
     *map = grown;
     return true;
 }
 
 bool rs_map_put(struct rs_map *map, uint64_t first, uint64_t second, void *value)
 {
+    RS_SLOW_PATH(NULL);
     struct rs_map_entry *entry = rs_map_entry(map, first, second);
     if (!entry->value) {
         /* A small map is kept emptier: a collision costs more than its memory does. */

@@ -35,8 +35,12 @@ RS_INLINE struct rs_map_entry *rs_map_entry(const struct rs_map *map, uint64_t f
                                             uint64_t second)
 {
     uint32_t index = (uint32_t)((first * RS_GOLDEN + second * UINT64_C(0xc2b2ae3d27d4eb4f)) >> 40);
+    /* In this order, they fit even if a signal handler makes the map grow between them. */
+    uint32_t mask = map->mask;
+    __atomic_signal_fence(__ATOMIC_ACQUIRE);
+    struct rs_map_entry *entries = map->entries;
     for (;; index++) {
-        struct rs_map_entry *entry = &map->entries[index & map->mask];
+        struct rs_map_entry *entry = &entries[index & mask];
         if (RS_LIKELY(entry->first == first && entry->second == second) || !entry->value)
             return entry;
     }

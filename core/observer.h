@@ -44,6 +44,8 @@ struct rs_observer {
     void (*thread_begin)(struct rs_thread *thread);
     /* Open regions are closed before it. Not called for the main thread. */
     void (*thread_end)(struct rs_thread *thread);
+    /* On the last to end of the main thread and the attached ones, when no exit has come first. */
+    void (*last_thread_end)(void);
     /* For outermost entries only. On both, thread->region is the region. */
     void (*region_enter)(struct rs_thread *thread, struct rs_region *region, uint64_t now);
     void (*region_leave)(struct rs_thread *thread, struct rs_region *region, uint64_t now);
@@ -57,7 +59,7 @@ struct rs_observer {
     void (*transfer)(struct rs_thread *thread, const struct rs_transfer *transfer);
     /* After a call, when a timeline bin closes and at least once a second. */
     void (*tick)(struct rs_thread *thread);
-    /* On a thread of ours, about once a second while MPI is initialized. */
+    /* On the timer's thread (timer.h), about once a second while MPI is initialized. */
     void (*heartbeat)(void);
     /* MPI_Pcontrol, with any level. */
     void (*control)(struct rs_thread *thread, int level);

@@ -1,12 +1,42 @@
 #include "core/slow.h"
 
 #include <errno.h>
+#include <stdint.h>
+#include <string.h>
 
 RS_THREAD_LOCAL unsigned rs_slow_depth;
 
-struct rs_slow_path rs_slow_begin(pthread_mutex_t *mutex)
+static RS_THREAD_LOCAL bool signals_deferred;
+static RS_THREAD_LOCAL uint64_t programs_mask; /* the part of a sigset_t that Linux uses */
+
+/* A fault while its signal is blocked would end the program without its handler. */
+static void defer_all_but_faults(void)
 {
-    struct rs_slow_path path = {.mutex = mutex, .error = errno};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t deferred, before;
+    sigfillset(&deferred);
+    for (size_t index = 0; index < RS_COUNT_OF(faults); index++)
+        sigdelset(&deferred, faults[index]);
+    pthread_sigmask(SIG_BLOCK, &deferred, &before);
+    memcpy(&programs_mask, &before, sizeof programs_mask);
+    signals_deferred = true;
+}
+
+static void restore_signals(void)
+{
+    sigset_t mask;
+    sigemptyset(&mask);
+    memcpy(&mask, &programs_mask, sizeof programs_mask);
+    signals_deferred = false;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+struct rs_slow_path rs_slow_begin(pthread_mutex_t *mutex, bool defer_signals)
+{
+    struct rs_slow_path path = {
+        .mutex = mutex, .error = errno, .restores_signals = defer_signals && !signals_deferred};
+    if (path.restores_signals)
+        defer_all_but_faults();
     rs_slow_depth++;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &path.cancel_state);
     if (mutex)
@@ -20,5 +50,7 @@ void rs_slow_end(const struct rs_slow_path *path)
         pthread_mutex_unlock(path->mutex);
     pthread_setcancelstate(path->cancel_state, NULL);
     rs_slow_depth--;
+    if (path->restores_signals)
+        restore_signals();
     errno = path->error;
 }

@@ -5,8 +5,10 @@
 #include "core/compiler.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
 
-/* Nonzero within a slow path. An entry point that a signal handler or the program's own malloc can
+/* Nonzero within a slow path. An entry point that the program's own malloc or error handler can
  * reach must then do nothing: the thread may hold our locks. */
 extern RS_THREAD_LOCAL unsigned rs_slow_depth RS_SHARED(slow_depth);
 
@@ -14,14 +16,22 @@ struct rs_slow_path {
     pthread_mutex_t *mutex;
     int error;
     int cancel_state;
+    bool restores_signals;
 };
 
-struct rs_slow_path rs_slow_begin(pthread_mutex_t *mutex) RS_SHARED(slow_begin);
+struct rs_slow_path rs_slow_begin(pthread_mutex_t *mutex, bool defer_signals) RS_SHARED(slow_begin);
 void rs_slow_end(const struct rs_slow_path *path) RS_SHARED(slow_end);
 
-/* Until the block ends: holds the mutex (may be NULL) and defers cancellation. Restores errno. */
-#define RS_SLOW_PATH(mutex) \
+#define RS_SLOW_SCOPE(mutex, defer_signals) \
     __attribute__((cleanup(rs_slow_end), unused)) const struct rs_slow_path slow_path_ = \
-        rs_slow_begin(mutex)
+        rs_slow_begin(mutex, defer_signals)
+
+/* Until the block ends: holds the mutex (may be NULL), and defers cancellation and signals, so that
+ * no handler can enter Rankscope or jump out of it meanwhile. Restores errno. */
+#define RS_SLOW_PATH(mutex) RS_SLOW_SCOPE(mutex, true)
+
+/* The same for a wait for other processes, which the program's signals must be able to end. Nothing
+ * that a handler may call can need the mutex. */
+#define RS_WAITING_PATH(mutex) RS_SLOW_SCOPE(mutex, false)
 
 #endif

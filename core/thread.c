@@ -5,20 +5,38 @@
 #include "core/record.h"
 #include "core/slow.h"
 
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 RS_THREAD_LOCAL struct rs_thread *rs_self;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_key_t ending_key;
-static bool has_ending_key;
+static pthread_key_t ending_key, living_key;
+static bool has_ending_key, has_living_key;
+static atomic_uint living; /* the main thread and the attached ones */
 static struct rs_thread *all, *idle;
 static uint16_t worker_count;
 
 static pid_t own_tid(void)
 {
     return (pid_t)syscall(SYS_gettid);
+}
+
+static void count_end(void *unused)
+{
+    (void)unused;
+    if (--living == 0)
+        RS_NOTIFY(last_thread_end, ());
+}
+
+/* The main thread may end by pthread_exit without ever having attached. */
+__attribute__((constructor)) static void count_life(void)
+{
+    has_living_key = has_living_key || pthread_key_create(&living_key, count_end) == 0;
+    if (has_living_key && !pthread_getspecific(living_key) &&
+        pthread_setspecific(living_key, &living) == 0)
+        living++;
 }
 
 void rs_thread_release(struct rs_thread *thread)
@@ -109,6 +127,7 @@ struct rs_thread *rs_thread_claim(struct rs_thread *thread)
         thread->tid = own_tid();
     }
     RS_SLOW_PATH(NULL);
+    count_life();
     if (thread->number)
         pthread_setspecific(ending_key, thread);
     thread->row->call_end = rs_ticks();

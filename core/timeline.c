@@ -2,13 +2,14 @@
 
 #include "core/clock.h"
 #include "core/observer.h"
-#include "core/proc.h"
 #include "core/record.h"
 #include "core/slow.h"
 
 #include <stdatomic.h>
 
-enum { FIRST_BINS_A_SECOND = 1000, MEMORY_READS_A_SECOND = 20 };
+enum { FIRST_BINS_A_SECOND = 1000 };
+
+static _Atomic uint64_t resident_bytes;
 
 static size_t bin_count(const struct rs_timeline_block *timeline)
 {
@@ -58,15 +59,9 @@ static void widen(struct rs_timeline_block *timeline)
     timeline->bin_ticks *= 2;
 }
 
-/* Reading /proc takes microseconds, so the threads share a recent value. */
-static uint64_t resident_bytes(uint64_t now, uint64_t second)
+void rs_timeline_note_memory(uint64_t bytes)
 {
-    static _Atomic uint64_t resident, due;
-    if (now >= due) {
-        due = now + second / MEMORY_READS_A_SECOND;
-        resident = rs_proc_memory().resident;
-    }
-    return resident;
+    resident_bytes = bytes;
 }
 
 /* Returns the end of the bin that stays open. */
@@ -102,7 +97,7 @@ void rs_timeline_tick(struct rs_thread *thread, uint64_t start, uint64_t end)
     uint64_t second = rs_ticks_per_second();
     thread->next_tick = end + second;
     if (thread->timeline) {
-        uint64_t edge = close_bins(thread, start, end, resident_bytes(end, second));
+        uint64_t edge = close_bins(thread, start, end, resident_bytes);
         if (edge < thread->next_tick)
             thread->next_tick = edge;
     }

@@ -12,4 +12,7 @@ void rs_timeline_start(struct rs_thread *thread);
 void rs_timeline_tick(struct rs_thread *thread, uint64_t start, uint64_t end)
     RS_SHARED(timeline_tick);
 
+/* The resident size for the bins that close from now on. Thread-safe. */
+void rs_timeline_note_memory(uint64_t bytes);
+
 #endif

@@ -1,14 +1,15 @@
 #include "core/warn.h"
 
+#include "core/arena.h"
+#include "core/descriptors.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
+#include "core/utf8.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,29 +28,24 @@ static struct warning {
 
 static atomic_bool keeping, printing;
 
-/* A closed pipe or a full file must not kill the program for a line of ours. */
-static void write_without_signals(const char *line, size_t length)
-{
-    sigset_t fatal;
-    sigset_t before;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    if (write(STDERR_FILENO, line, length) < 0)
-        sigtimedwait(&fatal, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-static void print(const char *message)
+static bool print(const char *message)
 {
     char line[sizeof PREFIX + MESSAGE_LIMIT];
-    size_t length = (size_t)snprintf(line, sizeof line, PREFIX "%s", message);
-    for (size_t index = 0; index < length; index++)
-        if ((unsigned char)line[index] < ' ' || line[index] == '\x7f')
-            line[index] = '?';
-    line[length] = '\n';
-    write_without_signals(line, length + 1);
+    snprintf(line, sizeof line, PREFIX "%s", message);
+    char *end = line;
+    for (size_t length; *end; end += length ? length : 1)
+        if (!(length = rs_utf8_printable(end)))
+            *end = '?';
+    *end++ = '\n';
+    return rs_is_jobs_output(STDERR_FILENO) &&
+           rs_write_without_signals(STDERR_FILENO, line, (size_t)(end - line));
+}
+
+/* Not strdup: the timer's thread warns too. */
+static char *copy_of(const char *text)
+{
+    char *copy = rs_arena_allocate(strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text)) : NULL;
 }
 
 static void settle(struct warning *warning)
@@ -61,7 +57,7 @@ static void settle(struct warning *warning)
         warning->block = rs_record_append_text(&head, offsetof(struct rs_warning_block, text),
                                                warning->topic, warning->message, RS_ROOM_RESERVE);
     if (printing && !atomic_exchange(&warning->printed, true))
-        print(warning->message);
+        warning->printed = print(warning->message);
     if (warning->block && warning->printed)
         __atomic_store_n(&warning->block->printed, true, __ATOMIC_RELAXED);
 }
@@ -91,8 +87,8 @@ void rs_warn(const char *topic, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    warning->topic = strdup(topic);
-    warning->message = warning->topic ? strdup(message) : NULL;
+    warning->topic = copy_of(topic);
+    warning->message = warning->topic ? copy_of(message) : NULL;
     settle(warning);
 }
 

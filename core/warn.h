@@ -8,7 +8,8 @@
 
 /* Keeps the process's first warning on a topic in the record. Rank 0 prints its own as soon as it
  * knows its rank; the writer prints the other ranks' topics at the end. Give the cause and the
- * cure, with no prefix or newline. Control characters are printed as '?'. */
+ * cure, with no prefix or newline. Control characters are printed as '?'. Nothing is printed
+ * once the program has closed or replaced its standard error. */
 void rs_warn(const char *topic, const char *format, ...) RS_SHARED(warn) RS_PRINTF(2, 3);
 
 /* Prints at once, whatever the rank: for trouble after which no writer will run. */

@@ -1,26 +1,18 @@
 #include "output/printable.h"
 
+#include "core/utf8.h"
 #include "output/memory.h"
-#include "output/text.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Control characters, line separators, and the marks that reorder text on the screen. */
-bool steers_terminal(uint32_t code)
-{
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
 char *rs_printable(const char *string)
 {
     char *safe = rs_allocate(strlen(string) + 1, sizeof "\\xNN"), *end = safe;
     while (*string) {
-        uint32_t code;
-        size_t length = rs_utf8_decode(string, &code);
-        if (length && !steers_terminal(code)) {
+        size_t length = rs_utf8_printable(string);
+        if (length) {
             end = mempcpy(end, string, length);
             string += length;
         } else {

@@ -1,5 +1,6 @@
 #include "output/text.h"
 
+#include "core/utf8.h"
 #include "output/index.h"
 #include "output/memory.h"
 
@@ -8,26 +9,6 @@
 #include <string.h>
 
 static struct rs_index texts = {.value_size = sizeof(rs_text)};
-
-size_t rs_utf8_decode(const char *string, uint32_t *code)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)string;
-    *code = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return 0;
-    size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (size_t)(bytes[0] >= 0xf0);
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    int surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
 
 static char *as_utf8(const char *string)
 {

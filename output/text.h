@@ -19,9 +19,6 @@ rs_text rs_text_find(const char *string);
 /* Valid UTF-8, which never moves. It may hold control characters: print it through print.h. */
 const char *rs_string(rs_text text);
 
-/* The length of the UTF-8 character at `string`, whose code goes to *code; 0 if it is not one. */
-size_t rs_utf8_decode(const char *string, uint32_t *code);
-
 /* Frees all strings. See rs_rank_forget_all. */
 void rs_text_forget_all(void);
 

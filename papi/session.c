@@ -1,6 +1,6 @@
 #include "papi/session.h"
 
-#include "core/placement/placement.h"
+#include "core/workers.h"
 #include "papi/courtesy.h"
 #include "papi/library.h"
 #include "papi/meter.h"
@@ -26,15 +26,15 @@ bool rs_session_enter(struct rs_session_guard *guard)
         return false;
     holds_lock = true;
     feholdexcept(&guard->floating_point);
-    rs_placement_enter_mpi_init(); /* some components start threads, and wait for them */
-    guard->slow_path = rs_slow_begin(&lock);
+    rs_foreign_threads_begin(); /* some components start threads, and wait for them */
+    guard->slow_path = rs_slow_begin(&lock, true);
     return true;
 }
 
 void rs_session_leave(const struct rs_session_guard *guard)
 {
     rs_slow_end(&guard->slow_path);
-    rs_placement_leave_mpi_init();
+    rs_foreign_threads_end();
     fesetenv(&guard->floating_point);
     holds_lock = false;
 }

@@ -1,7 +1,7 @@
 #include "papi/turns.h"
 
-#include "core/placement/placement.h"
 #include "core/warn.h"
+#include "core/workers.h"
 #include "papi/meter.h"
 #include "papi/session.h"
 
@@ -38,7 +38,8 @@ void rs_turns_start(void)
     if (started)
         return;
     started = true;
-    int error = rs_placement_start_own_thread(take_turns);
+    pthread_t thread;
+    int error = rs_start_own_thread(&thread, take_turns, NULL);
     if (error)
         rs_warn("events-turns", "events cannot take turns without a thread (%s); ask for fewer",
                 strerror(error));

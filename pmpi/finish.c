@@ -1,13 +1,24 @@
 #include "pmpi/finish.h"
 
 #include "core/settings.h"
-#include "runtime/heartbeat.h"
+#include "core/symbol.h"
+#include "runtime/roll_call.h"
 #include "runtime/runtime.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <time.h>
 
 enum { MILLION = 1000000, EAGER_MS = 20, NAP_NS = 100000, LEAST_GRACE_MS = 2000 };
+enum { LIMIT_WITHOUT_ROLL_CALL_MS = 15 * 60 * 1000 };
+
+#define LATE(name) ((__typeof__(PMPI_##name) *)rs_next_symbol("PMPI_" #name))
+
+/* The ranks of the world that will come. */
+struct attendance {
+    int *members;
+    int count; /* 0 if unknown */
+};
 
 static bool send_batch(void *context, int to, const void *data, size_t length)
 {
@@ -53,12 +64,10 @@ static bool completes_within(MPI_Request *request, int64_t limit)
 /* All ranks give the same answer, or one of them would go on alone and hang. A late rank can
  * complete a collective that the others have given up on, so they compare their arrival times, and
  * each waits well beyond the limit before it gives up. */
-static bool all_arrive_in_time(MPI_Comm world)
+static bool all_arrive_in_time(MPI_Comm world, int64_t limit)
 {
     enum { LATEST, EARLIEST_NEGATED, LIMIT_NEGATED, FIELDS };
     static int64_t own[FIELDS], largest[FIELDS]; /* MPI may use them after we have given up */
-    int64_t limit = rs_setting_number(RS_SETTING_TIMEOUT);
-    limit = limit < 0 ? INT64_MAX / 2 : limit;
     own[LATEST] = milliseconds(CLOCK_REALTIME);
     own[EARLIEST_NEGATED] = -own[LATEST];
     own[LIMIT_NEGATED] = -limit;
@@ -90,53 +99,87 @@ static bool finish_without_messages(void)
     return true;
 }
 
-static void deliver(MPI_Comm world, struct rs_transport transport)
+static struct attendance call_roll(int size)
 {
-    /* MPI_Comm_dup would run the program's copy callbacks, and MPI_Comm_split gathers from all. */
-    MPI_Group everyone;
-    MPI_Comm private;
-    rs_mpi.Comm_group(world, &everyone);
-    int result = rs_mpi.Comm_create(world, everyone, &private);
-    rs_mpi.Group_free(&everyone);
+    int *members = size > 1 ? malloc((size_t)size * sizeof *members) : NULL;
+    return (struct attendance){members, members ? rs_roll_call_read(size, members) : 0};
+}
+
+/* Takes the result of the call that made the communicator, and frees that. */
+static void deliver(int result, MPI_Comm *private)
+{
     if (result != MPI_SUCCESS) {
         leave_records("MPI could not make another communicator");
         return;
     }
-    rs_mpi.Comm_set_errhandler(private, MPI_ERRORS_RETURN);
-    transport.context = &private;
+    struct rs_transport transport = {
+        .context = private, .send = send_batch, .receive = receive_batch};
+    rs_mpi.Comm_set_errhandler(*private, MPI_ERRORS_RETURN);
+    rs_mpi.Comm_rank(*private, &transport.rank);
+    rs_mpi.Comm_size(*private, &transport.size);
     rs_runtime_finish(&transport);
-    rs_mpi.Comm_free(&private);
+    rs_mpi.Comm_free(private);
 }
 
-static void meet_and_deliver(MPI_Comm world)
+static int create_among(MPI_Comm world, MPI_Group group, MPI_Comm *private)
 {
-    struct rs_transport transport = {.send = send_batch, .receive = receive_batch};
-    rs_mpi.Comm_rank(world, &transport.rank);
-    rs_mpi.Comm_size(world, &transport.size);
-    if (transport.size == 1) {
-        rs_runtime_finish(&transport);
-        return;
-    }
-    /* A program that has used up MPI's communicators must not be ended by our asking for one. */
-    MPI_Errhandler programs;
-    rs_mpi.Comm_get_errhandler(world, &programs);
-    rs_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN);
-    rs_heartbeat_await_ranks(!rs_setting_given(RS_SETTING_TIMEOUT));
-    bool met = all_arrive_in_time(world);
-    rs_heartbeat_await_ranks(false);
-    if (met)
-        deliver(world, transport);
-    else
+#ifdef OPEN_MPI
+    /* It makes these from ordinary messages, which a late rank's MPI_ANY_TAG would receive. A
+     * negative tag matches no wildcard, but only the function beneath MPI's accepts one. */
+    enum { UNMATCHED_TAG = -0x3abcde };
+    __typeof__(PMPI_Comm_create_group) *create = rs_next_symbol("ompi_comm_create_group");
+    return create ? create(world, group, UNMATCHED_TAG, private) : MPI_ERR_OTHER;
+#else
+    return LATE(Comm_create_group)(world, group, 0, private);
+#endif
+}
+
+static void meet_and_deliver(MPI_Comm world, int size, struct attendance attendance)
+{
+    int64_t limit = rs_setting_number(RS_SETTING_TIMEOUT);
+    if (limit < 0)
+        limit = attendance.count ? INT64_MAX / 2 : LIMIT_WITHOUT_ROLL_CALL_MS;
+    MPI_Group everyone, members;
+    MPI_Comm private;
+    rs_mpi.Comm_group(world, &everyone);
+    if (attendance.count && attendance.count < size) {
+        LATE(Group_incl)(everyone, attendance.count, attendance.members, &members);
+        deliver(create_among(world, members, &private), &private);
+        rs_mpi.Group_free(&members);
+    } else if (all_arrive_in_time(world, limit)) {
+        /* MPI_Comm_dup would run the program's copy callbacks; MPI_Comm_split gathers from all. */
+        deliver(rs_mpi.Comm_create(world, everyone, &private), &private);
+    } else {
         leave_records("not every rank reached MPI_Finalize within RANKSCOPE_TIMEOUT: some were "
                       "late, or were started without Rankscope");
-    rs_mpi.Comm_set_errhandler(world, programs);
-    rs_mpi.Errhandler_free(&programs);
+    }
+    rs_mpi.Group_free(&everyone);
+}
+
+static void finish_alone(void)
+{
+    rs_runtime_finish(&(struct rs_transport){.size = 1});
 }
 
 void rs_mpi_finish(MPI_Comm world)
 {
-    if (!finish_without_messages())
-        meet_and_deliver(world);
+    if (finish_without_messages())
+        return;
+    int size;
+    rs_mpi.Comm_size(world, &size);
+    struct attendance attendance = call_roll(size);
+    if (size == 1 || attendance.count == 1) {
+        finish_alone();
+    } else {
+        /* A program that has used up MPI's communicators must not be ended by our asking. */
+        MPI_Errhandler programs;
+        rs_mpi.Comm_get_errhandler(world, &programs);
+        rs_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN);
+        meet_and_deliver(world, size, attendance);
+        rs_mpi.Comm_set_errhandler(world, programs);
+        rs_mpi.Errhandler_free(&programs);
+    }
+    free(attendance.members);
 }
 
 #ifdef RS_HAS_SESSIONS
@@ -144,23 +187,25 @@ void rs_mpi_finish_session(MPI_Session session)
 {
     if (finish_without_messages())
         return;
-    /* There is no nonblocking way to a first communicator, so no limit could be kept. */
-    if (rs_setting_given(RS_SETTING_TIMEOUT)) {
-        leave_records("RANKSCOPE_TIMEOUT cannot be kept in a program that uses only sessions");
-        return;
-    }
-    MPI_Group everyone;
-    MPI_Comm world;
+    int size;
+    MPI_Group everyone, members;
+    MPI_Comm private;
     rs_mpi.Group_from_session_pset(session, "mpi://WORLD", &everyone);
-    rs_heartbeat_await_ranks(true);
-    int result = rs_mpi.Comm_create_from_group(everyone, "rankscope", MPI_INFO_NULL,
-                                               MPI_ERRORS_RETURN, &world);
-    rs_mpi.Group_free(&everyone);
-    if (result != MPI_SUCCESS) {
-        leave_records("MPI could not make another communicator");
-        return;
+    rs_mpi.Group_size(everyone, &size);
+    struct attendance attendance = call_roll(size);
+    if (size == 1 || attendance.count == 1) {
+        finish_alone();
+    } else if (!attendance.count || rs_setting_given(RS_SETTING_TIMEOUT)) {
+        /* There is no nonblocking way to a first communicator. */
+        leave_records("the wait for other ranks could not be bounded in this program of sessions");
+    } else {
+        LATE(Group_incl)(everyone, attendance.count, attendance.members, &members);
+        deliver(rs_mpi.Comm_create_from_group(members, "rankscope", MPI_INFO_NULL,
+                                              MPI_ERRORS_RETURN, &private),
+                &private);
+        rs_mpi.Group_free(&members);
     }
-    meet_and_deliver(world);
-    rs_mpi.Comm_free(&world);
+    rs_mpi.Group_free(&everyone);
+    free(attendance.members);
 }
 #endif

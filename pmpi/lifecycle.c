@@ -1,8 +1,10 @@
 #include "pmpi/lifecycle.h"
 
-#include "core/placement/placement.h"
 #include "core/record.h"
+#include "core/settings.h"
+#include "core/workers.h"
 #include "pmpi/world.h"
+#include "runtime/roll_call.h"
 #include "runtime/runtime.h"
 
 /* A call that is outside mpi_time. */
@@ -63,12 +65,15 @@ static rs_word initialize(struct rs_mpi_function *function, struct rs_caller cal
     if (!taking_part)
         return forward(&call, arguments, true);
 
-    rs_placement_enter_mpi_init();
+    rs_foreign_threads_begin();
+    if (rs_setting_number(RS_SETTING_TIMEOUT) != 0)
+        rs_roll_call_begin();
     rs_word result = forward(&call, arguments, true);
+    rs_roll_call_end();
     count(&call);
     if ((int)result == MPI_SUCCESS)
         enter_world();
-    rs_placement_leave_mpi_init();
+    rs_foreign_threads_end();
     return result;
 }
 

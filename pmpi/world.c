@@ -1,11 +1,13 @@
 #include "pmpi/world.h"
 
+#include "core/observer.h"
 #include "core/record.h"
 #include "core/settings.h"
 #include "core/slow.h"
 #include "core/warn.h"
 #include "pmpi/finish.h"
 #include "pmpi/request.h"
+#include "runtime/exit.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
@@ -68,7 +70,7 @@ static int finish_with_comm_self(MPI_Comm comm, int key, void *value, void *extr
     if (!rs_runtime_enabled())
         return MPI_SUCCESS;
     before_finish();
-    RS_SLOW_PATH(&lock);
+    RS_WAITING_PATH(&lock);
     if (stop_measuring()) {
         rs_comms_end();
         rs_mpi_finish(MPI_COMM_WORLD);
@@ -125,7 +127,7 @@ static void close_own_session(void);
 
 void rs_world_end_finalize(void)
 {
-    RS_SLOW_PATH(&lock);
+    RS_WAITING_PATH(&lock);
     if (stop_measuring()) {
         rs_runtime_finish(NULL);
         rs_runtime_say_records_stay(
@@ -154,8 +156,8 @@ static void finish_sessions(void)
 {
     if (getpid() != owner)
         return;
-    RS_SLOW_PATH(&lock);
-    if (has_comm_world || open_sessions)
+    RS_WAITING_PATH(&lock);
+    if (has_comm_world || open_sessions || !has_own_session)
         return;
     rs_runtime_stop_clock_at(last_session_end);
     stop_measuring();
@@ -179,7 +181,11 @@ void rs_world_open_session(void)
         return;
     }
     owner = getpid();
+    /* Our session keeps MPI's threads alive, and with them a process whose own have all ended. */
+    static const struct rs_observer observer = {.last_thread_end = finish_sessions};
+    rs_observe(&observer);
     atexit(finish_sessions);
+    rs_on_sudden_exit(finish_sessions);
     join(world, false);
 }
 

@@ -1,2 +1,3 @@
 target_sources(rankscope_objects PRIVATE
-  deliver.c heartbeat.c identity.c marker.c regions.c regions_fortran.c runtime.c)
+  deliver.c exit.c heartbeat.c identity.c marker.c pmi.c pmix.c regions.c regions_fortran.c
+  roll_call.c runtime.c)

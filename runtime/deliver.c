@@ -2,33 +2,27 @@
  *
  * Whatever fails, every rank still takes all that its children send and passes the verdict down,
  * so that nobody is left waiting. */
-#include "core/clock.h"
 #include "core/helper.h"
 #include "runtime/runtime.h"
 #include "runtime/transport.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 /* A message's first byte; the rest is a piece of the subtree's stream. */
 enum mark { MORE = 'M', LAST = 'L', BROKEN = 'B' };
 
-/* How long the writer may take no data, or give no answer: its file system may have hung. */
-enum { PATIENCE_MS = 300000, PATIENCE_MS_PER_RANK = 1, NS_PER_MS = 1000000 };
+enum { PATIENCE_SECONDS = 300, RANKS_A_SECOND = 1000 };
 
 /* Not allocated, since a rank without it could not take part. Pages count once they are used. */
 static char batch[RS_BATCH_BYTES];
 
 struct delivery {
     const struct rs_transport *transport;
-    int parent;          /* -1 on rank 0 */
-    int end;             /* of this rank's subtree */
-    int writer;          /* rank 0's socket */
-    const char *trouble; /* the first thing that went wrong */
+    int parent;              /* -1 on rank 0 */
+    int end;                 /* of this rank's subtree */
+    struct rs_helper writer; /* rank 0's */
+    const char *trouble;     /* the first thing that went wrong */
 };
 
 /* The ranks after a subtree's root are split into up to RS_TREE_FANOUT subtrees of this size. */
@@ -57,37 +51,10 @@ static void fail(struct delivery *delivery, const char *trouble)
         delivery->trouble = trouble;
 }
 
-/* The program's signals may interrupt the wait any number of times. */
-static bool await_writer(struct delivery *delivery, short events)
-{
-    int64_t patience = PATIENCE_MS + (int64_t)delivery->transport->size * PATIENCE_MS_PER_RANK;
-    uint64_t start = rs_nanoseconds();
-    for (int64_t waited = 0; waited < patience;
-         waited = (int64_t)((rs_nanoseconds() - start) / NS_PER_MS)) {
-        struct pollfd writer = {.fd = delivery->writer, .events = events};
-        int ready = poll(&writer, 1, (int)(patience - waited));
-        if (ready > 0)
-            return true;
-        if (ready < 0 && errno != EINTR)
-            break;
-    }
-    fail(delivery, "rankscope-writer stopped answering");
-    return false;
-}
-
 static void feed_writer(struct delivery *delivery, const char *data, size_t length)
 {
-    while (length && !delivery->trouble) {
-        ssize_t sent = send(delivery->writer, data, length, MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (sent >= 0) {
-            data += sent;
-            length -= (size_t)sent;
-        } else if (errno == EAGAIN || errno == EINTR) {
-            await_writer(delivery, POLLOUT);
-        } else {
-            fail(delivery, "rankscope-writer ended early");
-        }
-    }
+    if (!delivery->trouble)
+        rs_helper_send(&delivery->writer, data, length);
 }
 
 /* Passes on the batch, whose `length` includes the mark. */
@@ -142,11 +109,9 @@ static bool ask_writer(struct delivery *delivery)
     const uint64_t closing_mark = 0;
     char answer = 0;
     feed_writer(delivery, (const char *)&closing_mark, sizeof closing_mark);
-    if (!delivery->trouble && await_writer(delivery, POLLIN) &&
-        recv(delivery->writer, &answer, 1, MSG_DONTWAIT) != 1)
-        fail(delivery, "rankscope-writer ended early");
-    if (delivery->writer >= 0)
-        close(delivery->writer);
+    if (!delivery->trouble)
+        rs_helper_receive(&delivery->writer, &answer, 1);
+    rs_helper_end(&delivery->writer);
     return answer == RS_WRITER_DONE;
 }
 
@@ -159,23 +124,24 @@ static bool ask_parent(const struct delivery *delivery)
 }
 
 /* Without a trouble of ours, the writer has said what its own was. */
-static void report_failure(const char *trouble)
+static void report_failure(const struct delivery *delivery)
 {
-    char why[128];
-    snprintf(why, sizeof why, "no profile was written%s%s", trouble ? ": " : "",
-             trouble ? trouble : "");
+    char why[128] = "no profile was written";
+    if (delivery->writer.trouble)
+        snprintf(why, sizeof why, "no profile was written: lib/rankscope/rankscope-writer %s",
+                 delivery->writer.trouble);
+    else if (delivery->trouble)
+        snprintf(why, sizeof why, "no profile was written: %s", delivery->trouble);
     rs_runtime_say_records_stay(why);
 }
 
 bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length)
 {
-    struct delivery delivery = {.transport = transport, .writer = -1};
+    struct delivery delivery = {.transport = transport};
     find_place(&delivery);
-    if (delivery.parent < 0) {
-        delivery.writer = rs_helper_start((const char *const[]){"rankscope-writer", NULL});
-        if (delivery.writer < 0)
-            fail(&delivery, "lib/rankscope/rankscope-writer cannot be started");
-    }
+    if (delivery.parent < 0)
+        rs_helper_start(&delivery.writer, (const char *const[]){"rankscope-writer", NULL},
+                        PATIENCE_SECONDS + (unsigned)transport->size / RANKS_A_SECOND);
 
     int first = transport->rank + 1, span = child_span(transport->rank, delivery.end);
     pass_own(&delivery, packed, length, first == delivery.end);
@@ -184,7 +150,7 @@ bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t
 
     bool written = delivery.parent < 0 ? ask_writer(&delivery) : ask_parent(&delivery);
     if (!written && delivery.parent < 0)
-        report_failure(delivery.trouble);
+        report_failure(&delivery);
     const char verdict = written ? RS_WRITER_DONE : RS_WRITER_FAILED;
     for (int child = first; child < delivery.end; child += span)
         transport->send(transport->context, child, &verdict, 1);

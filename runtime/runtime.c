@@ -6,9 +6,11 @@
 #include "core/settings.h"
 #include "core/slow.h"
 #include "core/storage.h"
+#include "core/timer.h"
 #include "core/trace/trace.h"
 #include "core/warn.h"
 #include "papi/counters.h"
+#include "runtime/exit.h"
 #include "runtime/heartbeat.h"
 #include "runtime/identity.h"
 #include "runtime/marker.h"
@@ -20,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum phase { IDLE, OFF, MEASURING, CLOSED, FINISHED, FORKED };
+enum phase { IDLE, STARTING, OFF, MEASURING, CLOSED, FINISHED, FORKED };
 
 static _Atomic enum phase phase;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -35,6 +37,8 @@ static void restore_floating_point(const fenv_t *environment)
 /* RS_SLOW_PATH for steps that run other libraries' code, which may use floating point. */
 #define UNNOTICED \
     RS_SLOW_PATH(NULL); \
+    KEEP_FLOATING_POINT
+#define KEEP_FLOATING_POINT \
     __attribute__((cleanup(restore_floating_point))) fenv_t floating_point; \
     feholdexcept(&floating_point)
 
@@ -80,15 +84,28 @@ void rs_runtime_load_settings(void)
     pthread_once(&loaded, load_settings);
 }
 
+static void finish_without_world(void)
+{
+    if (phase != MEASURING || joined)
+        return;
+    finish_held = false;
+    rs_identify_lone_process();
+    rs_warnings_print();
+    rs_runtime_finish(&(struct rs_transport){.size = 1});
+}
+
 static void start(void)
 {
     UNNOTICED;
     rs_runtime_load_settings();
     rs_clock_start();
-    phase = OFF;
-    if (!rs_runtime_enabled())
+    phase = STARTING;
+    if (!rs_runtime_enabled()) {
+        phase = OFF;
         return;
+    }
     if (!rs_record_open()) {
+        phase = OFF;
         rs_warn("memory", "there is no memory for the record, so this process is not measured");
         return;
     }
@@ -102,6 +119,7 @@ static void start(void)
     rs_record_fact("record", rs_storage_path());
     rs_warnings_keep();
     pthread_atfork(NULL, NULL, enter_child);
+    rs_on_sudden_exit(finish_without_world);
     rs_placement_start();
     rs_counters_start();
     start_wall_time(); /* again, without our own start */
@@ -112,8 +130,10 @@ struct rs_thread *rs_runtime_attach(void)
 {
     if (rs_slow_depth)
         return rs_self;
-    if (phase != MEASURING)
-        pthread_once(&started, start);
+    if (phase != IDLE && phase != STARTING && phase != MEASURING)
+        return NULL;
+    RS_SLOW_PATH(NULL);
+    pthread_once(&started, start);
     return phase == MEASURING ? rs_thread_attach() : NULL;
 }
 
@@ -209,8 +229,9 @@ void rs_runtime_finish(const struct rs_transport *transport)
     enum phase before = atomic_exchange(&phase, FINISHED);
     if (before == FINISHED)
         return;
-    UNNOTICED;
-    rs_heartbeat_stop();
+    RS_WAITING_PATH(NULL);
+    KEEP_FLOATING_POINT;
+    rs_timer_stop();
     if (!transport)
         return;
     size_t length = 0;
@@ -272,10 +293,6 @@ __attribute__((destructor)) static void at_exit(void)
         /* Another library's destructor may yet finalize. */
         rs_runtime_end_early(RS_STATE_EXITED);
         on_exit(after_all_destructors, NULL);
-        return;
     }
-    finish_held = false;
-    rs_identify_lone_process();
-    rs_warnings_print();
-    rs_runtime_finish(&(struct rs_transport){.size = 1});
+    finish_without_world();
 }

@@ -9,7 +9,6 @@ from harness import Build, Job
 
 # These take longest, or mostly wait. Started last, they would run alone on an idle machine.
 FIRST_FILES = [
-    "test/mpi/test_notice.py",
     "test/slurm/test_user.py",
     "test/install/test_minimal_build.py",
     "test/mpi/test_bytes.py",

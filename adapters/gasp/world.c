@@ -119,7 +119,7 @@ void rs_gasp_exit(gasp_context_t context)
         return;
     }
 
-    RS_SLOW_PATH(NULL);
+    RS_WAITING_PATH(NULL);
     void (*barrier)(void) = context->runtime->barrier;
     describe_self(context);
     barrier();

@@ -11,7 +11,7 @@ static struct rs_slow_path held;
 
 void rs_gptl_lock(void)
 {
-    struct rs_slow_path path = rs_slow_begin(&mutex);
+    struct rs_slow_path path = rs_slow_begin(&mutex, true);
     held = path;
 }
 

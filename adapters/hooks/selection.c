@@ -10,11 +10,7 @@
 #include "core/slow.h"
 #include "core/warn.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define INCLUDE rs_setting_text(RS_SETTING_INCLUDE)
 #define EXCLUDE rs_setting_text(RS_SETTING_EXCLUDE)
@@ -25,43 +21,19 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rs_map verdicts;
 static const bool answers[] = {false, true};
 static bool any_included, given_up;
-static int helper = -1;
-static ino_t helper_inode;
-
-/* The program may have closed our socket, and opened a file of its own under the same number. */
-static bool helper_is_ours(void)
-{
-    struct stat status;
-    return helper >= 0 && fstat(helper, &status) == 0 && S_ISSOCK(status.st_mode) &&
-           status.st_ino == helper_inode;
-}
-
-static void dismiss_helper(void)
-{
-    if (helper_is_ours())
-        close(helper);
-    helper = -1;
-}
+static struct rs_helper helper = {.socket = -1};
 
 static void start_helper(void)
 {
-    dismiss_helper();
-    helper = rs_helper_start((const char *[]){"rankscope-select", INCLUDE, EXCLUDE, NULL});
-    struct stat status;
-    if (helper < 0 || fstat(helper, &status) != 0)
-        return;
-    helper_inode = status.st_ino;
-    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    setsockopt(helper, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    rs_helper_end(&helper);
+    rs_helper_start(&helper, (const char *[]){"rankscope-select", INCLUDE, EXCLUDE, NULL},
+                    PATIENCE_SECONDS);
 }
 
 static bool ask_helper(const struct rs_question *question, struct rs_verdict *verdict)
 {
-    return helper_is_ours() &&
-           TEMP_FAILURE_RETRY(send(helper, question, sizeof *question, MSG_NOSIGNAL)) ==
-               sizeof *question &&
-           TEMP_FAILURE_RETRY(recv(helper, verdict, sizeof *verdict, MSG_WAITALL)) ==
-               sizeof *verdict;
+    return rs_helper_send(&helper, question, sizeof *question) &&
+           rs_helper_receive(&helper, verdict, sizeof *verdict);
 }
 
 static bool accept_verdict(struct rs_verdict verdict)
@@ -130,7 +102,7 @@ bool rs_selects_name(const char *name, const char *file)
 void rs_selection_finish(void)
 {
     RS_SLOW_PATH(&lock);
-    dismiss_helper();
+    rs_helper_end(&helper);
     /* One pattern may be meant for other ranks, but a list that selects nothing is a mistake. */
     if (*INCLUDE && !any_included && !given_up)
         rs_warn(

@@ -1,5 +1,5 @@
 target_sources(rankscope_objects PRIVATE
-  cores.c kernel.c node.c openmp.c pin.c placement.c plan.c topology.c watch.c workers.c)
+  cores.c kernel.c node.c openmp.c pin.c placement.c plan.c topology.c watch.c)
 
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.5)
 add_executable(rankscope-topology topology_main.c describe.c)

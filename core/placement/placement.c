@@ -8,10 +8,10 @@
 #include "core/placement/pin.h"
 #include "core/placement/topology.h"
 #include "core/placement/watch.h"
-#include "core/placement/workers.h"
 #include "core/record.h"
 #include "core/settings.h"
 #include "core/slow.h"
+#include "core/workers.h"
 
 #include <sched.h>
 #include <unistd.h>

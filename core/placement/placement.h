@@ -8,12 +8,4 @@ void rs_placement_start(void);
 /* When the process has joined its world, on the thread that initialized MPI. */
 void rs_placement_join(void);
 
-/* Brackets MPI's initialization on the calling thread: threads made within are MPI's own, or ours,
- * and are neither counted nor pinned. Brackets nest. */
-void rs_placement_enter_mpi_init(void);
-void rs_placement_leave_mpi_init(void);
-
-/* Starts a detached thread of ours, which takes no signals. Returns pthread_create's result. */
-int rs_placement_start_own_thread(void *(*routine)(void *));
-
 #endif

@@ -1,63 +1,52 @@
 #include "core/placement/topology.h"
 
+#include "core/arena.h"
 #include "core/helper.h"
 #include "core/placement/cpuset.h"
 #include "core/placement/node.h"
 #include "core/record.h"
 #include "core/warn.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PATIENCE_MILLISECONDS = 20000, XML_LIMIT = 16 << 20 };
+enum { PATIENCE_SECONDS = 20, XML_LIMIT = 16 << 20 };
 
 static struct rs_cpus known;
 static bool has_loaded;
 
-static bool receive(int from, void *data, size_t size)
+/* From the helper, or else from the file that the node's first rank left. */
+static bool receive(struct rs_helper *helper, int file, void *data, size_t size)
 {
-    for (char *rest = data; size > 0;) {
-        struct pollfd ready = {.fd = from, .events = POLLIN};
-        int polled = poll(&ready, 1, PATIENCE_MILLISECONDS);
-        ssize_t got = polled > 0 ? read(from, rest, size) : polled;
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got <= 0)
-            return false;
-        rest += got;
-        size -= (size_t)got;
-    }
-    return true;
+    return helper ? rs_helper_receive(helper, data, size) : read(file, data, size) == (ssize_t)size;
 }
 
-static bool receive_cpus(int from, struct rs_topology_head *head)
+static bool receive_cpus(struct rs_helper *helper, int file, struct rs_topology_head *head)
 {
-    if (!receive(from, head, sizeof *head) || head->cpu_count > RS_MAX_CPUS)
+    if (!receive(helper, file, head, sizeof *head) || head->cpu_count > RS_MAX_CPUS)
         return false;
     size_t cpus_size = head->cpu_count * sizeof(struct rs_cpu);
     size_t size = sizeof(struct rs_cpus_block) + cpus_size;
-    struct rs_cpus_block *block = calloc(1, size);
+    struct rs_cpus_block *block = rs_arena_allocate(size);
     const struct rs_cpus_block *kept = NULL;
-    if (block && receive(from, block->cpus, cpus_size)) {
+    if (block && receive(helper, file, block->cpus, cpus_size)) {
         block->block.kind = RS_BLOCK_CPUS;
         memcpy(block->model, head->model, sizeof block->model);
         kept = rs_record_append(block, size, size, RS_ROOM_RESERVE);
     }
-    free(block);
+    rs_arena_release(block, size);
     if (kept)
         known = (struct rs_cpus){kept->cpus, head->cpu_count};
     return kept;
 }
 
-static void receive_xml(int from, size_t size)
+static void receive_xml(struct rs_helper *helper, size_t size)
 {
     char *xml = size <= XML_LIMIT ? calloc(1, size + 1) : NULL;
     struct rs_topology_block head = {.block.kind = RS_BLOCK_TOPOLOGY};
-    if (xml && receive(from, xml, size))
+    if (xml && rs_helper_receive(helper, xml, size))
         rs_record_append_text(&head, sizeof head, xml, NULL, RS_ROOM_ORDINARY);
     free(xml);
 }
@@ -80,16 +69,16 @@ static void load(void)
 {
     has_loaded = true;
     struct rs_topology_head head;
-    int helper = rs_helper_start((const char *[]){"rankscope-topology", NULL});
-    if (helper >= 0 && receive_cpus(helper, &head)) {
+    struct rs_helper helper;
+    if (rs_helper_start(&helper, (const char *[]){"rankscope-topology", NULL}, PATIENCE_SECONDS) &&
+        receive_cpus(&helper, -1, &head)) {
         leave_for_others(&head);
-        receive_xml(helper, head.xml_size);
+        receive_xml(&helper, head.xml_size);
     } else {
         rs_warn("topology", "cores are unknown, as lib/rankscope/rankscope-topology did not load "
                             "this node's topology; see whether hwloc's lstopo works here");
     }
-    if (helper >= 0)
-        close(helper);
+    rs_helper_end(&helper);
 }
 
 void rs_topology_start(void)
@@ -103,7 +92,7 @@ struct rs_cpus rs_topology_get(bool must)
     int file = known.count ? -1 : rs_node_open("topology", O_RDONLY);
     if (file >= 0) {
         struct rs_topology_head head;
-        receive_cpus(file, &head);
+        receive_cpus(NULL, file, &head);
         close(file);
     }
     if (!known.count && must && !has_loaded)

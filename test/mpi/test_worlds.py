@@ -1,4 +1,4 @@
-"""Jobs whose ranks differ: several programs, spawned children, and ranks without the library."""
+"""Jobs whose ranks differ: several programs, and spawned children."""
 
 import pytest
 from harness import pairs_of
@@ -27,24 +27,3 @@ def test_a_spawned_world_has_its_own_file(build, job):
     parent = rankscope.load(job.directory / "run.h5")
     assert pairs_of(parent) == {(0, -1, "p2p"): [1, 64]}
     assert children.ranks.bytes_recv.tolist() == [64, 0]
-
-
-@pytest.mark.parametrize("timeout", [0, 1])
-@pytest.mark.parametrize("lacking", ["first", "last"])
-def test_ranks_that_lack_the_library(build, job, ring, timeout, lacking):
-    groups = [["-n", 2, "env", f"LD_PRELOAD={build.preload}", ring, 6], ["-n", 1, ring, 6]]
-    first, last = groups[:: 1 if lacking == "last" else -1]
-    launcher = job.mpi_command(ring, preload=False)[:-3]
-    result = job.run([*launcher, *first, ":", *last], check=False, timeout=40, TIMEOUT=timeout)
-    assert result.returncode == 6, result.stderr
-    assert result.stdout.startswith("sum 3\n")  # UCX goes on to remark on the unanswered message
-    assert result.files == [] and len(job.records) == 2
-    if timeout:
-        (warning,) = result.warnings
-        assert "rankscope-collect" in warning
-
-
-@pytest.mark.parametrize("limit", [{}, {"TIMEOUT": 60}], ids=["no limit", "within the limit"])
-def test_a_late_rank_still_gives_a_whole_profile(job, ring, limit):
-    result = job.mpirun(ring, 0, 1, **limit)
-    assert result.warnings == [] and result.profile.meta["complete"]

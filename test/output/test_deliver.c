@@ -1,5 +1,4 @@
 /* rs_deliver between real processes, with stand-ins for the transport and the writer. */
-#include "core/clock.h"
 #include "core/helper.h"
 #include "runtime/runtime.h"
 #include "test/check.h"
@@ -51,12 +50,13 @@ static bool stream_is_whole(int socket)
     return take(socket, &length, sizeof length) && length == 0;
 }
 
-int rs_helper_start(const char *const arguments[])
+bool rs_helper_start(struct rs_helper *helper, const char *const arguments[], unsigned patience)
 {
+    *helper = (struct rs_helper){.socket = -1, .patience = patience};
     int ends[2];
     CHECK_TEXT(arguments[0], "rankscope-writer");
     if (fault == WRITER_MISSING)
-        return -1;
+        return false;
     CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     if (fork() == 0) {
         close(ends[0]);
@@ -65,18 +65,29 @@ int rs_helper_start(const char *const arguments[])
         _exit(0);
     }
     close(ends[1]);
-    return ends[0];
+    helper->socket = ends[0];
+    return true;
+}
+
+bool rs_helper_send(struct rs_helper *helper, const void *data, size_t length)
+{
+    return send(helper->socket, data, length, MSG_NOSIGNAL) == (ssize_t)length;
+}
+
+bool rs_helper_receive(struct rs_helper *helper, void *data, size_t length)
+{
+    return take(helper->socket, data, length);
+}
+
+void rs_helper_end(struct rs_helper *helper)
+{
+    close(helper->socket);
 }
 
 void rs_runtime_say_records_stay(const char *why)
 {
     CHECK(strstr(why, "no profile"));
     outcome->complaints++;
-}
-
-uint64_t rs_nanoseconds(void)
-{
-    return 0;
 }
 
 static int link_to(int self, int other)

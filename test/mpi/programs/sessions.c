@@ -1,5 +1,10 @@
-/* Uses two overlapping sessions and never MPI_Init. Ends with 77 where there are none. */
+/* Uses two overlapping sessions and never MPI_Init. Ends with 77 where there are none.
+ * An argument names the function by which it ends. */
 #include <mpi.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 /* Its ranks are those of mpi://WORLD, reversed. */
@@ -29,7 +34,7 @@ static void pass_around(MPI_Session session, const char *tag)
     MPI_Comm_free(&comm);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     MPI_Session first, second;
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &first);
@@ -37,7 +42,12 @@ int main(void)
     pass_around(first, "first");
     MPI_Session_finalize(&first);
     pass_around(second, "second");
-    return MPI_Session_finalize(&second);
+    int result = MPI_Session_finalize(&second);
+    if (argc > 1 && strcmp(argv[1], "pthread_exit") == 0)
+        pthread_exit(NULL);
+    if (argc > 1)
+        (strcmp(argv[1], "_exit") == 0 ? _exit : quick_exit)(result);
+    return result;
 }
 #else
 int main(void)

@@ -1,14 +1,13 @@
-#include "core/placement/workers.h"
+#include "core/workers.h"
 
-#include "core/placement/placement.h"
+#include "core/arena.h"
 #include "core/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
+#include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -33,12 +32,12 @@ void rs_workers_follow(void (*foreign)(void))
     on_foreign = foreign;
 }
 
-void rs_placement_enter_mpi_init(void)
+void rs_foreign_threads_begin(void)
 {
     foreign_depth++;
 }
 
-void rs_placement_leave_mpi_init(void)
+void rs_foreign_threads_end(void)
 {
     foreign_depth--;
 }
@@ -53,7 +52,7 @@ static void *begin(void *allocated)
         rs_thread_claim(birth.thread);
     else if (foreign)
         foreign();
-    free(allocated);
+    rs_arena_release(allocated, sizeof birth);
     errno = 0;
     return birth.routine(birth.argument);
 }
@@ -102,7 +101,7 @@ static int create_thread(pthread_t *handle, const pthread_attr_t *attributes,
     int saved_errno = errno;
     create_function *next;
     bool follows = find_next(&next) && on_foreign && has_stack_to_spare(attributes);
-    struct birth *birth = follows ? malloc(sizeof *birth) : NULL;
+    struct birth *birth = follows ? rs_arena_allocate(sizeof *birth) : NULL;
     /* Reserving here, and not on the new thread, numbers threads in the order of their creation. */
     struct rs_thread *thread = birth && makes_workers() ? rs_thread_reserve(0) : NULL;
     errno = saved_errno;
@@ -114,23 +113,36 @@ static int create_thread(pthread_t *handle, const pthread_attr_t *attributes,
     if (result != 0 && thread)
         rs_thread_release(thread);
     if (result != 0)
-        free(birth);
+        rs_arena_release(birth, sizeof *birth);
     return result;
 }
 
 RS_EXPORT __attribute__((alias("create_thread"))) create_function pthread_create;
 
-int rs_placement_start_own_thread(void *(*routine)(void *))
+static int add_tls_size(struct dl_phdr_info *module, size_t size, void *total)
 {
+    (void)size;
+    for (int index = 0; index < module->dlpi_phnum; index++)
+        if (module->dlpi_phdr[index].p_type == PT_TLS)
+            *(size_t *)total += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
+    return 0;
+}
+
+int rs_start_own_thread(pthread_t *handle, void *(*routine)(void *), void *argument)
+{
+    /* glibc cuts thread-local storage out of the stack. PAPI keeps large buffers in the rest. */
+    size_t stack_size = 512 << 10;
+    dl_iterate_phdr(add_tls_size, &stack_size);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     foreign_depth++;
-    pthread_t handle;
-    int result = pthread_create(&handle, NULL, routine, NULL);
+    int result = pthread_create(handle, &attributes, routine, argument);
     foreign_depth--;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (result == 0)
-        pthread_detach(handle);
+    pthread_attr_destroy(&attributes);
     return result;
 }

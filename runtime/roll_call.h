@@ -1,0 +1,29 @@
+/* Which ranks will come to the finish, found out without a message.
+ *
+ * While MPI starts, its ranks exchange their addresses through the launcher, by PMI or PMIx. Just
+ * before that exchange, each rank that has the library adds a mark. Afterwards any rank can ask the
+ * launcher for another's mark, and all get the same answer. */
+#ifndef RS_RUNTIME_ROLL_CALL_H
+#define RS_RUNTIME_ROLL_CALL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Around the call that first starts MPI, in a rank that will come. Later pairs do nothing. */
+void rs_roll_call_begin(void);
+void rs_roll_call_end(void);
+
+/* Fills `members`, which has room for `size`, with the ranks that will come, in order. Returns
+ * their number, or 0 if there was no roll call. No other thread may be in MPI. */
+int rs_roll_call_read(int size, int *members);
+
+/* A way to the launcher. A mark is a random number, never 0. */
+struct rs_exchange {
+    void (*begin)(uint64_t mark);
+    bool (*end)(void); /* whether the mark went out to every rank */
+    /* Gives 0 for a rank that has no mark. False if the launcher does not answer. */
+    bool (*look_up)(int rank, uint64_t *mark);
+};
+extern const struct rs_exchange rs_pmi_exchange, rs_pmix_exchange;
+
+#endif

@@ -1,0 +1,19 @@
+/* The last rank is a second late for finalize, and meanwhile listens for any message at all. */
+#include "test/check.h"
+
+#include <mpi.h>
+#include <unistd.h>
+
+int main(void)
+{
+    int rank, size, arrived = 0;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int look = 0; rank == size - 1 && look < 100; look++) {
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE);
+        CHECK(!arrived);
+        usleep(10000);
+    }
+    return MPI_Finalize();
+}
