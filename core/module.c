@@ -2,6 +2,7 @@
 
 #include "core/arena.h"
 #include "core/map.h"
+#include "core/mapping.h"
 #include "core/record.h"
 #include "core/slow.h"
 
@@ -61,16 +62,19 @@ static void read_build_id(const char *notes, size_t size, size_t alignment,
 static struct rs_module_block *block_of(const struct dl_phdr_info *module)
 {
     struct rs_module_block head = {.block.kind = RS_BLOCK_MODULE};
+    uintptr_t start = 0;
     for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
+        if (segment->p_type == PT_LOAD && !start)
+            start = module->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_NOTE)
             read_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
                           segment->p_align == 8 ? 8 : 4, &head);
     }
     static char resolved[PATH_MAX]; /* under the lock */
-    const char *path =
-        realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
-    path = path ? path : module->dlpi_name;
+    bool found = (*module->dlpi_name != '/' && rs_mapping_path(start, resolved)) ||
+                 realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
+    const char *path = found ? resolved : module->dlpi_name;
     uint64_t name = rs_hash_text(0, path, strlen(path));
     uint64_t build = rs_hash_text(0, (const char *)head.build_id, head.build_id_length);
     struct rs_module_block *block = rs_map_get(&blocks, name, build);

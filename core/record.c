@@ -13,7 +13,7 @@ struct rs_record_header *rs_record;
 
 /* Recursive, because growing the file may warn, which appends. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static uint32_t block_count;
+static uint32_t block_count, thread_count;
 static size_t limit[RS_ROOM_TRACE + 1];
 static size_t profile_bytes, trace_bytes;
 static size_t share_bytes[RS_ROOM_ORDINARY]; /* of the rooms within the ordinary one */
@@ -91,6 +91,7 @@ static void publish(struct rs_block *block, size_t filled, size_t capacity)
     block->size = (uint32_t)round_up(capacity, RS_CACHE_LINE);
     block->filled = (uint32_t)filled;
     block->id = ++block_count;
+    thread_count += block->kind == RS_BLOCK_THREAD;
     __atomic_store_n(&rs_record->used, rs_record->used + block->size, __ATOMIC_RELEASE);
 }
 
@@ -138,6 +139,15 @@ void rs_record_flag(enum rs_record_flag flag)
                 "the record is full, so new regions, call sites and peers are summed in rows named "
                 "(other). Raise RANKSCOPE_MEMORY (now %s MB) to keep them apart",
                 rs_setting_text(RS_SETTING_MEMORY));
+}
+
+void rs_record_catch_up(void)
+{
+    if (!rs_storage_is_behind())
+        return;
+    RS_SLOW_PATH(&lock);
+    if (thread_count == 1)
+        rs_storage_catch_up();
 }
 
 void *rs_record_pack(size_t *length)

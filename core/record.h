@@ -49,6 +49,10 @@ RS_INLINE bool rs_record_is_full(void)
     return __atomic_load_n(&rs_record->flags, __ATOMIC_RELAXED) & RS_RECORD_FULL;
 }
 
+/* For a measuring thread, now and then. If the record's file is only a copy (see core/storage.h)
+ * and no other thread measures, the file becomes the record again. */
+void rs_record_catch_up(void);
+
 /* The packed record, to be freed; NULL without memory. Other threads may go on measuring. */
 void *rs_record_pack(size_t *length);
 

@@ -110,7 +110,9 @@ struct rs_block {
 };
 
 /* How the job ran, as "key\0value\0". Of equal keys, the last holds. Keys: command, program,
- * directory, user, version, mpi_library, spawned, record (the file's path, if it has one),
+ * directory and started (of the process's start; Unix nanoseconds), uid, launch (the run as the
+ * launcher names it), inherited_{output,summary} (a measured ancestor has that setting), version,
+ * mpi_library, spawned, record (the file's path, if it has one),
  * slurm_{job,step,name,partition,nodes,array_job,array_task,cluster}, and RANKSCOPE_* for each
  * valid setting that was given, in its clean spelling. */
 struct rs_fact_block {

@@ -16,9 +16,4 @@ char *rs_spool_path(const char *setting, uid_t user);
  * in *problem, unless it is one in which no other user can replace our files. */
 int rs_spool_open(const char *path, bool create, const char **problem);
 
-/* Removes the oldest records of ended processes while those of a directory exceed
- * RS_SPOOL_STALE_BYTES or are older than RS_SPOOL_STALE_DAYS. */
-enum { RS_SPOOL_STALE_BYTES = 1 << 30, RS_SPOOL_STALE_DAYS = 14 };
-void rs_spool_prune(int directory);
-
 #endif

@@ -8,9 +8,20 @@
 /* Maps `size` zeroed bytes that never move, or returns NULL. Call it once. */
 void *rs_storage_open(size_t size, const char *host);
 
-/* Makes the first `size` bytes safe to touch. If the spool cannot hold them, the file is given up,
- * with a warning, and the memory stays. One thread at a time. False without memory. */
+/* Makes the first `size` bytes safe to touch. If the spool cannot hold them, the file is given up
+ * for now, with a warning, and the memory stays. One thread at a time. False without memory. */
 bool rs_storage_reserve(size_t size);
+
+/* For each heartbeat and change of state, on any thread; it allocates nothing. Renews the file's
+ * age. If the file was deleted or given up, it writes a copy of the record, then and at each later
+ * call: to map a new file under a thread that is measuring would lose what that thread writes. */
+void rs_storage_keep(void);
+
+/* Whether the file is such a copy. */
+bool rs_storage_is_behind(void);
+
+/* Makes the copy the record's memory. No other thread may measure or append meanwhile. */
+void rs_storage_catch_up(void);
 
 /* The file's path, or NULL if the record would not outlive the process. */
 const char *rs_storage_path(void);

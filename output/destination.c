@@ -1,6 +1,8 @@
 #include "output/destination.h"
 
 #include "output/memory.h"
+#include "output/origin.h"
+#include "output/permissions.h"
 #include "output/print.h"
 
 #include <ctype.h>
@@ -14,8 +16,9 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
-enum { WORD_LIMIT = 64 };
+enum { WORD_LIMIT = 64, LOCK_SECONDS = 60 };
 
 struct word {
     char text[WORD_LIMIT + 1];
@@ -110,7 +113,8 @@ static void add_suffix(struct rs_destination *destination, const char *suffix, c
     char *stem = rs_format("%s-%s%s", destination->stem, suffix, number);
     free(destination->stem);
     destination->stem = stem;
-    destination->replaces = false;
+    free(destination->asked);
+    destination->asked = NULL;
 }
 
 static void split_path(struct rs_destination *destination, char *path, const struct naming *naming,
@@ -123,51 +127,147 @@ static void split_path(struct rs_destination *destination, char *path, const str
         destination->stem = new_stem(naming);
         destination->extension = rs_format("%s", extension);
         /* One level only: a longer missing path is more likely a mistake. */
-        mkdir(path, ACCESSPERMS);
+        rs_make_directory(path);
         return;
     }
     dot = dot && dot > name ? dot : name + strlen(name);
     destination->directory = rs_format("%.*s", (int)(name - path), path);
     destination->stem = rs_format("%.*s", (int)(dot - name), name);
     destination->extension = rs_format("%s", dot);
-    destination->replaces = true;
+    destination->asked = rs_format("%s", path);
 }
 
-/* Records may be collected long after other runs have used the same name. */
-static bool holds_later_run(const struct rs_destination *destination, const struct rs_view *first)
+static void free_name(struct rs_destination *destination)
+{
+    free(destination->directory);
+    free(destination->stem);
+    free(destination->extension);
+    free(destination->asked);
+}
+
+static bool is_special(const char *path)
 {
     struct stat status;
-    char *path = rs_destination_path(destination);
-    bool later = stat(path, &status) == 0 && status.st_mtime >= start_time(first);
-    free(path);
-    return later;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int64_t started_ns(const struct rs_view *first, bool by_command)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *started = rs_view_fact(first, "started");
+    if (by_command)
+        return nanoseconds(now);
+    return started ? strtoll(started, NULL, 10) : first->header->start_unix_ns;
+}
+
+static bool is_own_and_writable(const struct stat *file)
+{
+    return S_ISREG(file->st_mode) && file->st_uid == geteuid() && file->st_mode & S_IWUSR;
+}
+
+bool rs_destination_predates(const struct rs_destination *destination, const struct stat *file)
+{
+    return is_own_and_writable(file) && nanoseconds(file->st_mtim) < destination->started_ns;
+}
+
+void rs_destination_stamp(int descriptor)
+{
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    futimens(descriptor, times);
+}
+
+/* NULL if the profile may take this file's place; else what the file is. */
+static const char *reason_to_keep(const struct rs_destination *destination, const char *path,
+                                  const struct stat *file)
+{
+    if (S_ISLNK(file->st_mode))
+        return "is a link that leads to no file which may be replaced";
+    if (!is_own_and_writable(file))
+        return "is read-only, or another user's";
+    if (rs_standard_stream_of(file))
+        return "is the job's output";
+    if (!file->st_size)
+        return NULL;
+    if (destination->product == RS_PRODUCT_SUMMARY)
+        return "holds other data";
+    struct rs_file_origin origin;
+    if (!rs_file_read_origin(path, &origin))
+        return "is not a profile";
+    if (origin.is_snapshot && origin.run == destination->run)
+        return NULL;
+    if ((destination->launch && origin.run == destination->launch) ||
+        !rs_destination_predates(destination, file))
+        return "is the profile of a run that is no earlier than this one";
+    return NULL;
+}
+
+/* A file that has to stay keeps its directory to itself: the other name is beside the link. */
+static void follow_links(struct rs_destination *destination, const struct naming *naming)
+{
+    struct stat status;
+    char *target = rs_link_target(destination->asked);
+    if (lstat(target, &status) != 0 ? errno == ENOENT && *basename(target)
+        : destination->product == RS_PRODUCT_SUMMARY
+            ? S_ISREG(status.st_mode)
+            : !reason_to_keep(destination, target, &status)) {
+        free_name(destination);
+        destination->asked = NULL;
+        split_path(destination, target, naming, "");
+    }
+    free(target);
 }
 
 void rs_destination_choose(struct rs_destination *destination, const struct rs_view *first,
-                           const char *chosen, const char *setting, const char *extension,
+                           const char *chosen, enum rs_product product,
                            const struct rs_merge_options *options)
 {
+    static const struct {
+        const char *setting, *inherited, *extension;
+    } products[] = {
+        [RS_PRODUCT_PROFILE] = {"RANKSCOPE_OUTPUT", "inherited_output", ".h5"},
+        [RS_PRODUCT_SUMMARY] = {"RANKSCOPE_SUMMARY", "inherited_summary", ".txt"},
+    };
     struct naming naming = naming_of(first);
-    const char *pattern = chosen ? chosen : rs_view_fact(first, setting);
+    const char *pattern = chosen ? chosen : rs_view_fact(first, products[product].setting);
     const char *started_in = chosen ? NULL : rs_view_fact(first, "directory");
     char *here = getcwd(NULL, 0);
     const char *base = started_in && *started_in ? started_in : here;
     char *path = expand(pattern ? pattern : "", base ? base : ".", &naming);
 
-    *destination = (struct rs_destination){.descriptor = -1};
-    split_path(destination, path, &naming, extension);
+    *destination = (struct rs_destination){
+        .descriptor = -1,
+        .product = product,
+        .started_ns = started_ns(first, chosen),
+        .run = rs_intern_format("%.*s", RS_RUN_LENGTH, first->header->run),
+    };
+    if (!chosen && first->header->world_size == 1)
+        destination->launch = rs_intern(rs_view_fact(first, "launch"));
+    split_path(destination, path, &naming, products[product].extension);
     free(path);
     free(here);
     destination->leftovers =
         rs_format(".rankscope-%s-%s-", word_of(first->header->run).text, naming.pid.text);
-    if (chosen && destination->replaces)
-        return;
-    if (rs_view_fact(first, "spawned"))
-        add_suffix(destination, "spawn", naming.pid.text);
-    if (options->snapshot)
-        add_suffix(destination, "snapshot", "");
-    if (!options->at_finalize && holds_later_run(destination, first))
-        destination->replaces = false;
+    if (!chosen || !destination->asked) {
+        if (rs_view_fact(first, "spawned")) {
+            add_suffix(destination, "spawn", naming.pid.text);
+        } else if (destination->asked && rs_view_fact(first, products[product].inherited) &&
+                   pattern && !strstr(pattern, "%p") && !is_special(destination->asked)) {
+            rs_complain("%s is for the process that started %s, so this one adds -child%s",
+                        destination->asked, naming.program.text, naming.pid.text);
+            add_suffix(destination, "child", naming.pid.text);
+        }
+        if (options->snapshot)
+            add_suffix(destination, "snapshot", "");
+    }
+    if (destination->asked)
+        follow_links(destination, &naming);
 }
 
 char *rs_destination_path(const struct rs_destination *destination)
@@ -185,15 +285,10 @@ void rs_destination_complain(const struct rs_destination *destination, const cha
 
 const char *rs_destination_open(struct rs_destination *destination)
 {
-    /* Renaming would replace a device such as /dev/null, rather than write to it. */
-    struct stat status;
-    char *path = rs_destination_path(destination);
-    bool special = destination->replaces && stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    free(path);
-    if (special)
+    if (destination->asked && is_special(destination->asked))
         return "it is not a regular file";
 
-    path = rs_format("%s%sXXXXXX", destination->directory, destination->leftovers);
+    char *path = rs_format("%s%sXXXXXX", destination->directory, destination->leftovers);
     destination->descriptor = mkostemp(path, O_CLOEXEC);
     if (destination->descriptor < 0) {
         const char *problem = strerror(errno);
@@ -204,25 +299,57 @@ const char *rs_destination_open(struct rs_destination *destination)
     return NULL;
 }
 
-/* Takes the first free name with an empty file: unlike links, that works on every file system. */
-static char *claim_name(const struct rs_destination *destination)
+static int create_empty(const char *path)
 {
-    char *path = rs_destination_path(destination);
-    for (unsigned number = 2;; number++) {
-        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        if (descriptor >= 0) {
-            close(descriptor);
-            return path;
-        }
-        int error = errno;
-        free(path);
-        if (error != EEXIST) {
-            errno = error;
-            return NULL;
-        }
-        path = rs_format("%s%s-%u%s", destination->directory, destination->stem, number,
-                         destination->extension);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return errno;
+    close(descriptor);
+    return 0;
+}
+
+/* Gives the temporary file this name. Returns an error number; with EEXIST, *kept may say why. */
+static int take_name(const struct rs_destination *destination, const char *path, bool replace,
+                     const char **kept)
+{
+    struct stat earlier;
+    /* An empty file claims the name: unlike links, that works on every file system. */
+    int error = create_empty(path);
+    bool claimed = !error;
+    if (claimed) {
+        fchmod(destination->descriptor, rs_new_mode(destination->directory, DEFFILEMODE));
+    } else if (error != EEXIST || !replace || lstat(path, &earlier) != 0 ||
+               (*kept = reason_to_keep(destination, path, &earlier))) {
+        return error;
+    } else {
+        rs_copy_permissions(destination->descriptor, path, &earlier, destination->directory);
     }
+    rs_destination_stamp(destination->descriptor);
+    error = rename(destination->temporary, path) == 0 ? 0 : errno;
+    if (error && claimed)
+        unlink(path);
+    return error;
+}
+
+/* Two writers must not both find that they may replace a file. Some file systems have no locks,
+ * so a hidden file stands for one; a killed writer's expires. */
+static int take_asked_name(const struct rs_destination *destination, const char **kept)
+{
+    const char *name = basename(destination->asked);
+    char *lock = rs_format("%s.rankscope-%08lx.lock", destination->directory,
+                           crc32_z(0, (const Bytef *)name, strlen(name)));
+    struct stat status;
+    if (lstat(lock, &status) == 0 && time(NULL) - status.st_mtime > LOCK_SECONDS)
+        unlink(lock);
+    int error = create_empty(lock);
+    if (error == EEXIST)
+        *kept = "is being written by another run";
+    if (!error) {
+        error = take_name(destination, destination->asked, true, kept);
+        unlink(lock);
+    }
+    free(lock);
+    return error;
 }
 
 /* The records are deleted next, so the new name must survive a crash of the node too. */
@@ -248,22 +375,25 @@ void rs_destination_remove_leftovers(const struct rs_destination *destination)
 
 char *rs_destination_commit(struct rs_destination *destination)
 {
-    mode_t mask = umask(0);
-    umask(mask);
-    fchmod(destination->descriptor, DEFFILEMODE & ~mask);
     if (fsync(destination->descriptor) != 0 && errno != EINVAL)
         return NULL;
-    char *path = destination->replaces ? rs_destination_path(destination) : claim_name(destination);
-    if (!path)
-        return NULL;
-    if (rename(destination->temporary, path) != 0) {
-        int error = errno;
-        if (!destination->replaces)
-            unlink(path);
+    const char *kept = NULL;
+    char *path = rs_destination_path(destination);
+    int error = destination->asked ? take_asked_name(destination, &kept)
+                                   : take_name(destination, path, false, &kept);
+    for (unsigned number = 2; error == EEXIST; number++) {
+        free(path);
+        path = rs_format("%s%s-%u%s", destination->directory, destination->stem, number,
+                         destination->extension);
+        error = take_name(destination, path, false, &kept);
+    }
+    if (error) {
         free(path);
         errno = error;
         return NULL;
     }
+    if (kept)
+        rs_complain("%s %s, so it stays, and ours is %s", destination->asked, kept, path);
     free(destination->temporary);
     destination->temporary = NULL;
     sync_directory(destination);
@@ -276,9 +406,7 @@ void rs_destination_free(struct rs_destination *destination)
         unlink(destination->temporary);
     if (destination->descriptor >= 0)
         close(destination->descriptor);
-    free(destination->directory);
-    free(destination->stem);
-    free(destination->extension);
+    free_name(destination);
     free(destination->temporary);
     free(destination->leftovers);
 }

@@ -3,21 +3,34 @@
 #define RS_OUTPUT_DESTINATION_H
 
 #include "output/merge.h"
+#include "output/text.h"
+
+#include <sys/stat.h>
+
+enum rs_product { RS_PRODUCT_PROFILE, RS_PRODUCT_SUMMARY };
 
 struct rs_destination {
     char *directory;        /* ends in a slash */
     char *stem, *extension; /* of the file's name */
-    bool replaces;          /* otherwise a number is added to a name that is taken */
+    char *asked;            /* the path that the user gave this run's file; else NULL */
     char *temporary;        /* NULL unless open */
     char *leftovers;        /* how this run's temporary files' names begin */
     int descriptor;
+    enum rs_product product;
+    int64_t started_ns;  /* a file written since is not an earlier one */
+    rs_text run, launch; /* the second is the launcher's name for a run of one process, or empty */
 };
 
-/* Works out the name, from `chosen` or, if that is NULL, from the run's own `setting`. New names
- * end in `extension`. */
+/* Works out the name, from `chosen` or, if that is NULL, from the run's own setting. */
 void rs_destination_choose(struct rs_destination *destination, const struct rs_view *first,
-                           const char *chosen, const char *setting, const char *extension,
+                           const char *chosen, enum rs_product product,
                            const struct rs_merge_options *options);
+
+/* Whether a file is the user's own, writable, and last written before the run started. */
+bool rs_destination_predates(const struct rs_destination *destination, const struct stat *file);
+
+/* Dates a file by the clock that runs start by, which a file server's may be far from. */
+void rs_destination_stamp(int descriptor);
 
 /* To be freed. */
 char *rs_destination_path(const struct rs_destination *destination);
@@ -29,7 +42,9 @@ void rs_destination_complain(const struct rs_destination *destination, const cha
 /* Creates an empty `temporary` file in the directory. Returns NULL, or why it cannot. */
 const char *rs_destination_open(struct rs_destination *destination);
 
-/* Makes the temporary file durable and gives it its name: to be freed, or NULL with errno. */
+/* Makes the temporary file durable and gives it its name: to be freed, or NULL with errno. It
+ * replaces only an empty file or an earlier profile that was asked for, whose permissions it takes.
+ * Otherwise a number is added to a name that is taken, and a name that was asked for says so. */
 char *rs_destination_commit(struct rs_destination *destination);
 
 /* Removes what killed writers of the same run left. It reads the whole directory. */

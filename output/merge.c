@@ -108,8 +108,7 @@ struct rs_merge *rs_merge_begin(const struct rs_merge_options *options)
 
 static void open_profile(struct rs_merge *merge, const struct rs_view *first, const char *chosen)
 {
-    rs_destination_choose(&merge->profile, first, chosen, "RANKSCOPE_OUTPUT", ".h5",
-                          &merge->options);
+    rs_destination_choose(&merge->profile, first, chosen, RS_PRODUCT_PROFILE, &merge->options);
     merge->refusal = rs_destination_open(&merge->profile);
 }
 

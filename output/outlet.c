@@ -1,11 +1,22 @@
 #include "output/outlet.h"
 
 #include "output/memory.h"
+#include "output/permissions.h"
 #include "output/print.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define HEADING "=\nRankscope: "
+#define ADVICE "\nFor plots and every row: rankscope report PROFILE --html PAGE\n"
+#define PROFILE "Profile: "
+#define CLOSING ADVICE PROFILE
+
+enum { SUMMARY_LIMIT = 256 << 10 };
 
 static bool is_either(const char *text, const char *word, const char *device)
 {
@@ -24,22 +35,64 @@ void rs_outlet_choose(struct rs_outlet *outlet, const struct rs_view *first,
         outlet->stream = stdout;
     } else if (!is_either(where, "off", "/dev/null")) {
         outlet->to_file = true;
-        rs_destination_choose(&outlet->file, first, options->summary, "RANKSCOPE_SUMMARY", ".txt",
-                              options);
+        rs_destination_choose(&outlet->file, first, options->summary, RS_PRODUCT_SUMMARY, options);
     }
 }
 
-static bool save(struct rs_destination *file, const char *text)
+/* Whether the text is one summary, and nothing before or after it. */
+static bool is_summary(const char *text)
 {
+    const char *heading = strstr(text, HEADING), *closing = strstr(text, CLOSING);
+    if (heading != text + RS_SUMMARY_WIDTH - 1 || strspn(text, "=") != RS_SUMMARY_WIDTH ||
+        !closing || strstr(heading + 1, HEADING))
+        return false;
+    /* The profile's path may go on in indented lines. */
+    const char *end = strchr(closing + strlen(CLOSING), '\n');
+    while (end && strncmp(end + 1, "     ", strlen("     ")) == 0)
+        end = strchr(end + 1, '\n');
+    return end && !end[1];
+}
+
+/* Writes into the text file that was asked for, which stays the same file since others may have it
+ * open: in place of an earlier summary, and else at its end. False if there is no such file. */
+static bool save_in_place(const struct rs_destination *file, const char *text, int *error)
+{
+    struct stat status;
+    if (!file->asked || lstat(file->asked, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !(status.st_mode & S_IWUSR) || rs_may_be_planted(file->asked, &status))
+        return false;
+    int descriptor = open(file->asked, O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_busy = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    char *old = rs_allocate(SUMMARY_LIMIT + 1, 1);
+    ssize_t length = fstat(descriptor, &status) == 0 ? read(descriptor, old, SUMMARY_LIMIT) : -1;
+    bool is_text = length == (ssize_t)strlen(old);
+    if (is_text) {
+        bool replaced = !is_busy && length == status.st_size && is_summary(old) &&
+                        rs_destination_predates(file, &status) && ftruncate(descriptor, 0) == 0;
+        *error = dprintf(descriptor, "%s%s", replaced || !length ? "" : "\n", text) < 0 ? errno : 0;
+        rs_destination_stamp(descriptor);
+    }
+    free(old);
+    if (close(descriptor) != 0 && is_text)
+        *error = errno;
+    return is_text;
+}
+
+/* Returns NULL, or why it cannot. */
+static const char *save(struct rs_destination *file, const char *text)
+{
+    int error = 0;
+    if (save_in_place(file, text, &error))
+        return error ? strerror(error) : NULL;
     const char *problem = rs_destination_open(file);
     char *path = NULL;
     if (!problem &&
         (dprintf(file->descriptor, "%s", text) < 0 || !(path = rs_destination_commit(file))))
         problem = strerror(errno);
     free(path);
-    if (problem)
-        rs_destination_complain(file, "summary", problem, "; it follows here");
-    return !problem;
+    return problem;
 }
 
 void rs_outlet_print(struct rs_outlet *outlet, const char *summary, const char *profile)
@@ -49,12 +102,19 @@ void rs_outlet_print(struct rs_outlet *outlet, const char *summary, const char *
     FILE *out = rs_checked(open_memstream(&text, &length));
     fprintf(out, "\n%s", summary);
     if (profile) {
-        fputs("\nFor plots and every row: rankscope report PROFILE --html PAGE\n", out);
-        rs_print_path(out, "Profile: ", profile);
+        fputs(ADVICE, out);
+        rs_print_path(out, PROFILE, profile);
     }
     fclose(out);
-    if (outlet->to_file && !save(&outlet->file, text + strlen("\n")))
+    struct stat status;
+    if (outlet->to_file && outlet->file.asked && stat(outlet->file.asked, &status) == 0)
+        outlet->stream = rs_standard_stream_of(&status);
+    const char *problem =
+        outlet->to_file && !outlet->stream ? save(&outlet->file, text + strlen("\n")) : NULL;
+    if (problem) {
+        rs_destination_complain(&outlet->file, "summary", problem, "; it follows here");
         outlet->stream = stderr;
+    }
     /* All at once, so that the ranks' own output does not land inside it. */
     if (outlet->stream) {
         fwrite(text, length, 1, outlet->stream);

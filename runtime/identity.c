@@ -4,16 +4,14 @@
 #include "core/map.h"
 #include "core/proc.h"
 #include "core/record.h"
-#include "core/settings.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { COMMAND_LIMIT = 8192, HASH_BITS = 40 };
+enum { HASH_BITS = 40 };
 
 static const char *variable(const char *name)
 {
@@ -69,25 +67,41 @@ static bool hash_variables(uint64_t *hash, const char *required, const char *opt
     return true;
 }
 
+/* What the launcher tells all ranks of one launch. Under mpirun, Slurm's step is that of the
+ * launcher's daemon, or absent. */
+static bool hash_launch(uint64_t *hash)
+{
+    /* LSF's jsrun numbers the launches of each job from 1. */
+    if (getenv("JSM_NAMESPACE_RANK"))
+        *hash = hash_string(*hash, variable("LSB_JOBID"));
+    /* Open MPI 4 reuses its namespaces, but draws a new key for each launch. */
+    if (strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) != 0 &&
+        hash_variables(hash, "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"))
+        return true;
+    if (hash_hydra_launch(hash) || hash_variables(hash, "I_MPI_HYDRA_UUID", ""))
+        return true;
+    /* Cray's srun sets PALS_APID to JOB.STEP, which makes the better name. */
+    char step[RS_RUN_LENGTH];
+    snprintf(step, sizeof step, "%s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
+    return (strcmp(variable("PALS_APID"), step) != 0 && hash_variables(hash, "PALS_APID", "")) ||
+           hash_variables(hash, "FLUX_JOB_ID", "FLUX_KVS_NAMESPACE");
+}
+
 static void name_run(char *run, size_t size)
 {
     const char *job = variable("SLURM_JOB_ID");
     const char *dash = *job ? "-" : "";
     uint64_t hash = hash_string(hash_string(0, job), variable("SLURM_RESTART_COUNT"));
-    bool by_srun = strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) == 0;
-
-    /* Under mpirun, Slurm's step is that of the launcher's daemon, or absent. Open MPI 4 reuses its
-     * namespaces, but draws a new key for each launch. */
-    if ((!by_srun &&
-         hash_variables(&hash, "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports")) ||
-        hash_hydra_launch(&hash) || hash_variables(&hash, "PALS_APID", "PALS_SPOOL_DIR") ||
-        hash_variables(&hash, "FLUX_JOB_ID", "FLUX_KVS_NAMESPACE")) {
+    if (hash_launch(&hash)) {
         snprintf(run, size, "%.20s%s%010llx", job, dash, shortened(hash));
     } else if (*job && getenv("SLURM_STEP_ID")) {
         const char *restarts = variable("SLURM_RESTART_COUNT");
         snprintf(run, size, "%.20s.%.20s%s%.8s", job, variable("SLURM_STEP_ID"),
                  *restarts ? "-r" : "", restarts);
     } else {
+        /* Only as a last resort: a launcher that uses ssh may not pass these to other nodes. */
+        hash_variables(&hash, "PBS_JOBID", "");
+        hash_variables(&hash, "LSB_JOBID", "LSB_JOBINDEX");
         pid_t launcher = launcher_on_node();
         uint64_t node =
             rs_hash(hash_string(0, rs_record->host), (uint64_t)(launcher ? launcher : getppid()));
@@ -109,6 +123,7 @@ void rs_presume_rank(void)
 {
     static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
+                                               {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE"},
                                                {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
     for (size_t index = 0; index < RS_COUNT_OF(launchers); index++) {
         long rank = strtol(variable(launchers[index][0]), NULL, 10);
@@ -130,74 +145,4 @@ void rs_identify_lone_process(void)
     size_t kept = getenv("SLURM_JOB_ID") ? strspn(run, "0123456789.") : 0;
     snprintf(run + kept, sizeof rs_record->run - kept, "%s%010llx", kept ? "-" : "",
              shortened(hash));
-}
-
-/* A word as a shell would need it. */
-static void print_word(FILE *line, const char *word)
-{
-    if (*word && !word[strcspn(word, " \t\r\n\"'\\$`!*?[]{}()<>|&;#~")]) {
-        fputs(word, line);
-        return;
-    }
-    fputc('\'', line);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", line);
-        else
-            fputc(*word, line);
-    fputc('\'', line);
-}
-
-static void note_command(void)
-{
-    static char words[COMMAND_LIMIT];
-    size_t length = rs_proc_read("/proc/self/cmdline", words, sizeof words);
-    char *command = NULL;
-    size_t size;
-    FILE *line = open_memstream(&command, &size);
-    if (!line)
-        return;
-    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
-        if (word > words)
-            fputc(' ', line);
-        print_word(line, word);
-    }
-    if (length == sizeof words - 1)
-        fputs(" ...", line);
-    if (fclose(line) == 0)
-        rs_record_fact("command", command);
-    free(command);
-}
-
-void rs_note_facts(void)
-{
-    static const char *const from_environment[][2] = {
-        {"user", "LOGNAME"},
-        {"user", "USER"},
-        {"user", "SLURM_JOB_USER"},
-        {"slurm_job", "SLURM_JOB_ID"},
-        {"slurm_step", "SLURM_STEP_ID"},
-        {"slurm_name", "SLURM_JOB_NAME"},
-        {"slurm_partition", "SLURM_JOB_PARTITION"},
-        {"slurm_nodes", "SLURM_JOB_NODELIST"},
-        {"slurm_array_job", "SLURM_ARRAY_JOB_ID"},
-        {"slurm_array_task", "SLURM_ARRAY_TASK_ID"},
-        {"slurm_cluster", "SLURM_CLUSTER_NAME"},
-    };
-    note_command();
-    rs_record_fact("program", program_invocation_short_name);
-    rs_record_fact("version", RS_VERSION);
-    char *directory = getcwd(NULL, 0);
-    rs_record_fact("directory", directory);
-    free(directory);
-
-    /* Asking for the name would send every rank to the site's directory server. */
-    char user[16];
-    snprintf(user, sizeof user, "%u", (unsigned)getuid());
-    rs_record_fact("user", user);
-    for (size_t index = 0; index < RS_COUNT_OF(from_environment); index++)
-        rs_record_fact(from_environment[index][0], getenv(from_environment[index][1]));
-    for (enum rs_setting setting = 0; setting < RS_SETTINGS; setting++)
-        if (rs_setting_given(setting))
-            rs_record_fact(rs_setting_info[setting].variable, rs_setting_text(setting));
 }

@@ -1,6 +1,8 @@
-/* Which run this process belongs to, and how it was started. Nothing here sends a message. */
+/* Which run this process belongs to. Nothing here sends a message. */
 #ifndef RS_RUNTIME_IDENTITY_H
 #define RS_RUNTIME_IDENTITY_H
+
+#include "runtime/facts.h"
 
 /* Sets the record's run from what the launcher left in the environment. */
 void rs_identify_run(void);
@@ -11,8 +13,5 @@ void rs_presume_rank(void);
 
 /* For a world of one: a launcher that does not fit the MPI starts many with the same identity. */
 void rs_identify_lone_process(void);
-
-/* Notes the command, the directory, the Slurm job and the settings as facts. */
-void rs_note_facts(void);
 
 #endif

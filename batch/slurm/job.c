@@ -114,6 +114,7 @@ int main(int argc, char **argv)
         rs_complain("there is no Slurm job to guard: SLURM_JOB_ID is not set");
         return 0;
     }
+    signal(SIGXFSZ, SIG_IGN);
     static struct rs_staging staging;
     rs_staging_begin(&staging, job);
     if (strcmp(task, "guard") == 0) {

@@ -22,6 +22,14 @@ void rs_runs_select(struct rs_runs *runs, const char *wanted)
         runs->count = 1;
         return;
     }
+    /* A rank knows only the identity in its record, and prints that. */
+    for (size_t i = runs->count; strchr(wanted, '@') && i--;)
+        for (size_t j = 0; j < runs->items[i].count; j++)
+            if (strcasecmp(rs_string(runs->items[i].records[j].run), wanted) == 0) {
+                runs->items[0] = runs->items[i];
+                runs->count = 1;
+                return;
+            }
     size_t whole = keep_matching(runs, wanted, strlen(wanted) + 1);
     runs->count = whole ? whole : keep_matching(runs, wanted, strlen(wanted));
 }

@@ -3,6 +3,7 @@
 #include "output/collect/watch.h"
 #include "output/print.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -130,6 +131,7 @@ int main(int argc, char **argv)
 {
     static struct rs_request request;
     static struct rs_search search;
+    signal(SIGXFSZ, SIG_IGN);
     rs_request_parse(&request, argc, argv);
     int status = settle_launcher(&request);
     if (status >= 0)

@@ -30,7 +30,8 @@ static const struct {
     {RS_QUALITY_THROTTLED, "> Timing of tiny, frequent functions was stopped. "
                            "RANKSCOPE_THROTTLE=off times them to the end."},
     {RS_QUALITY_DROPPED,
-     "> A rank's record overflowed and lost some counts. Raise RANKSCOPE_MEMORY."},
+     "> A rank's record lacks some counts. It overflowed (raise RANKSCOPE_MEMORY), or it was "
+     "deleted from the spool and its copy is up to a second behind."},
     {RS_QUALITY_UNSEEN, "> A rank may have made MPI calls that Rankscope did not see. Their time "
                         "counts as time outside MPI."},
     {RS_QUALITY_FOLDED, "Rows named (other) sum what was nested too deeply, or did not fit in "

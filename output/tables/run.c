@@ -5,6 +5,7 @@
 #include "output/tables/columns.h"
 #include "output/whereabouts.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -40,14 +41,23 @@ struct state {
     struct rs_whereabouts *whereabouts;
 };
 
+/* Looked up here, once, since each lookup may go to the site's directory server. */
+static const char *user_of(const struct rs_view *first)
+{
+    const char *id = rs_view_fact(first, "uid");
+    const struct passwd *user = id ? getpwuid((uid_t)strtoul(id, NULL, 10)) : NULL;
+    return user ? user->pw_name : id;
+}
+
 static void write_facts(struct rs_job *job, const struct rs_view *first)
 {
-    static const char *const always[] = {"command", "program", "directory", "user", "mpi_library"};
+    static const char *const always[] = {"command", "program", "directory", "mpi_library"};
     static const char *const where_known[] = {"slurm_job",        "slurm_step",   "slurm_name",
                                               "slurm_partition",  "slurm_nodes",  "slurm_array_job",
                                               "slurm_array_task", "slurm_cluster"};
     for (size_t i = 0; i < RS_COUNT_OF(always); i++)
         rs_job_set_text(job, always[i], rs_view_fact(first, always[i]));
+    rs_job_set_text(job, "user", user_of(first));
     for (size_t i = 0; i < RS_COUNT_OF(where_known); i++)
         if (rs_view_fact(first, where_known[i]))
             rs_job_set_text(job, where_known[i], rs_view_fact(first, where_known[i]));

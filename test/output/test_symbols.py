@@ -91,3 +91,13 @@ def test_a_rebuilt_library_is_not_believed(run, job, build, library):
     assert site.startswith("libbarrier.so+0x")
     assert caller == ""
     assert "has been rebuilt" in profile.summary
+
+
+def test_a_program_started_through_the_loader(job, build):
+    source = "test/output/programs/ring.c"
+    program = build.compile(source, link=True)
+    headers = subprocess.check_output(["readelf", "--program-headers", program], text=True)
+    loader = headers.split("program interpreter: ")[1].split("]")[0]
+    profile = job.mpirun(loader, program).profile
+    assert profile.meta["program"] == "ring"
+    assert line_of(source, "MPI_Comm_rank") in set(profile.calls.site)

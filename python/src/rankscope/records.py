@@ -6,10 +6,14 @@ import csv
 import gzip
 import json
 import math
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+import h5py
+
+from .errors import ProfileError
 from .ranges import format_ranges
 from .text import printable
 
@@ -20,8 +24,28 @@ Row = Sequence[Any]
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+def shared_mask(directory: Path) -> int:
+    """The permissions that a new file must lack: as for a profile, where all may write."""
+    mode = directory.stat().st_mode
+    if not mode & stat.S_IWOTH:
+        return 0
+    return stat.S_IRWXO if mode & stat.S_ISGID else stat.S_IRWXO | stat.S_IRWXG
+
+
+def make_directory(path: Path) -> None:
+    path.mkdir(0o777 & ~shared_mask(path.parent), exist_ok=True)
+
+
+def refuse_profile(path: Path) -> None:
+    if path.is_file() and h5py.is_hdf5(path):
+        raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
+
+
 def open_output(path: Path) -> TextIO:
-    """A text file to write, compressed if its name says so."""
+    """A text file to write, compressed if its name says so. It never replaces a profile."""
+    refuse_profile(path)
+    if not path.exists():
+        path.touch(0o666 & ~shared_mask(path.resolve().parent))
     if path.suffix.lower() == ".gz":
         return gzip.open(path, "wt", 3, encoding="utf-8")
     return path.open("w", encoding="utf-8")

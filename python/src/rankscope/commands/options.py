@@ -7,9 +7,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import h5py
-
 from ..errors import ProfileError
+from ..records import refuse_profile
 
 if TYPE_CHECKING:
     from ..profile import Profile
@@ -63,8 +62,7 @@ def output_path(word: str, *, directory_allowed: bool = False) -> Path:
     path = Path(word).expanduser()
     if not directory_allowed and (word.endswith("/") or path.is_dir()):
         raise ProfileError(f"{word!r} names a directory: give a file's name")
-    if path.is_file() and h5py.is_hdf5(path):
-        raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
+    refuse_profile(path)
     if not path.parent.is_dir():
         raise ProfileError(f"{path}: there is no directory {path.parent}")
     return path

@@ -29,11 +29,11 @@ def write_csv(profile: Profile, table: str, rank: int | None, out: TextIO) -> No
 def write_csv_files(
     profile: Profile, tables: Sequence[str], rank: int | None, directory: Path
 ) -> None:
-    directory.mkdir(exist_ok=True)
-    with (directory / "meta.csv").open("w", encoding="utf-8") as out:
+    records.make_directory(directory)
+    with records.open_output(directory / "meta.csv") as out:
         records.write_csv(out, ["name", "value"], profile.meta.items())
     for table in tables:
-        with (directory / f"{table}.csv").open("w", encoding="utf-8") as out:
+        with records.open_output(directory / f"{table}.csv") as out:
             write_csv(profile, table, rank, out)
 
 
