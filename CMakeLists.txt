@@ -13,7 +13,7 @@ include(cmake/Glibc.cmake)
 include(cmake/Library.cmake)
 
 foreach(part IN ITEMS core core/placement core/trace papi runtime pmpi include output output/collect
-                      adapters/gptl adapters/hooks adapters/coz adapters/gasp batch examples)
+                      adapters/gptl adapters/hooks adapters/python adapters/coz adapters/gasp batch examples)
   add_subdirectory(${part})
 endforeach()
 

@@ -12,7 +12,7 @@ target_link_libraries(rankscope_hdf5 INTERFACE ${HDF5_C_LIBRARIES} ZLIB::ZLIB)
 target_link_options(rankscope_hdf5 INTERFACE LINKER:--as-needed)
 
 add_library(rankscope_output STATIC
-  chunk.c destination.c figure.c file.c fold.c grid.c index.c labels.c memory.c merge.c outlet.c print.c
+  checksums.c chunk.c destination.c figure.c file.c fold.c grid.c index.c labels.c memory.c merge.c outlet.c print.c
   printable.c ranges.c rank.c spill.c spread.c symbols.c table.c text.c view.c whereabouts.c
   tables/calls.c tables/communicators.c tables/notes.c tables/pairs.c tables/ranks.c
   tables/regions.c tables/run.c tables/sizes.c)

@@ -1,3 +1,4 @@
+#include "output/checksums.h"
 #include "output/hdf5_file.h"
 #include "output/memory.h"
 
@@ -21,6 +22,7 @@ struct rs_file *rs_file_create(const char *path)
         file->error = ECANCELED;
         return file;
     }
+    file->path = path;
     /* Some NFS and Lustre mounts refuse flock, and nobody else knows this file's name. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
     /* HDF5's own clean-up can crash on a file that could not be closed. */
@@ -108,7 +110,7 @@ int rs_file_close(struct rs_file *file)
         rs_file_check(file, H5Gclose(file->strings));
         rs_file_check(file, H5Fclose(file->root));
     }
-    int error = file->error;
+    int error = file->error ? file->error : rs_append_checksums(file->path);
     free(file);
     return error;
 }

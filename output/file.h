@@ -8,7 +8,8 @@
 
 enum { RS_FORMAT_VERSION = 1 };
 
-/* Writes into the existing file at `path`. With NULL, it starts as failed. */
+/* Writes into the existing file at `path`, which must outlive it. With NULL, it starts as failed.
+ */
 struct rs_file *rs_file_create(const char *path);
 
 /* Root attributes. */

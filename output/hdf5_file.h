@@ -10,6 +10,7 @@
 struct rs_file {
     hid_t root, strings; /* the file, and its group /strings */
     hid_t text_type, text_transfer, scalar;
+    const char *path;
     int error;
     struct rs_table *tables;
     struct rs_packer *packer;

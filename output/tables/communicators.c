@@ -2,6 +2,9 @@
 #include "output/stages.h"
 #include "output/tables/columns.h"
 
+/* Beyond this many distinct names in a job, communicators keep their rows but not their names. */
+enum { NAME_LIMIT = 65536 };
+
 struct row {
     int32_t rank, size, remote_size;
     rs_text name;
@@ -23,6 +26,7 @@ static const struct rs_column columns[] = {
 struct state {
     struct rs_table *table;
     struct rs_index rows; /* the current rank's, by id */
+    size_t names;
 };
 
 static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
@@ -33,6 +37,12 @@ static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
     state->rows.value_size = sizeof(struct row);
 }
 
+static rs_text name_of(struct state *state, const char *name)
+{
+    bool is_new = *name && !rs_text_find(name);
+    return rs_intern(is_new && ++state->names > NAME_LIMIT ? "(other)" : name);
+}
+
 static struct row *row_of(struct state *state, const struct rs_comm_block *comm)
 {
     static const struct rs_comm_block other = {
@@ -40,7 +50,7 @@ static struct row *row_of(struct state *state, const struct rs_comm_block *comm)
     comm = comm ? comm : &other;
     struct row *row = rs_index_at(&state->rows, &comm->id, sizeof comm->id);
     row->id = comm->id;
-    row->name = rs_intern(comm->name);
+    row->name = name_of(state, comm->name);
     row->size = comm->size;
     row->remote_size = comm->remote_size;
     return row;

@@ -2,7 +2,10 @@
 
 import math
 import shutil
+import struct
+import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -65,6 +68,13 @@ def _replace_table(group, rows):
         group[name].attrs.update(attributes)
 
 
+def _append_checksums(path):
+    """As docs/file-format.md has them. A file without any is slower to read."""
+    data, mark = path.read_bytes(), b"\x89RSCRC\0\n"
+    sums = [zlib.crc32(data[start : start + 16384]) for start in range(0, len(data), 16384)]
+    path.write_bytes(data + mark + struct.pack(f"<{len(sums)}IQ", *sums, len(data)) + mark)
+
+
 def _totals(rows, keys):
     if rows.empty:
         return rows
@@ -111,6 +121,7 @@ def make(blank, tmp_path_factory):
                     _replace_table(file[name], rows)
             size = {"world_size": len(walls), "ranks_recorded": len(walls)}
             file.attrs.update({**size, "wall_time": float(max(walls)), **(meta or {})})
+        _append_checksums(Path(path))
         return path
 
     return write

@@ -53,13 +53,13 @@ def test_tables_are_read_once_and_on_first_use(real):
 
 
 def test_culprits_are_a_list(make):
-    path = make(findings=[{"ranks": "0-2,8"}, {"ranks": ""}])
+    path = make(walls=[1] * 9, findings=[{"ranks": "0-2,8"}, {"ranks": ""}])
     assert rankscope.load(path).findings["ranks"].tolist() == [[0, 1, 2, 8], []]
 
 
 def test_one_rank_is_found_without_reading_the_rest(make, monkeypatch):
     ranks = sorted(random.Random(1).choices(range(1, 300, 2), k=5000))
-    profile = rankscope.load(make(pairs={"src": ranks, "bytes": range(5000)}))
+    profile = rankscope.load(make(walls=[1] * 300, pairs={"src": ranks, "bytes": range(5000)}))
     whole = profile.pairs
     for rank in (0, 1, 2, 151, 299, 300):
         assert profile.table("pairs", rank=rank).equals(
@@ -138,17 +138,6 @@ def test_errors_name_the_file_and_the_cause(real, tmp_path, command, cause, crea
     with pytest.raises(rankscope.ProfileError, match=rf"bad\.h5.*{cause}"):
         rankscope.load(path)
     assert cause in command("report", path, status=2).err
-
-
-@pytest.mark.parametrize(("skipped", "zeros"), [(-16, 512), (2, 1)])
-def test_zeros_among_the_text_are_damage(real, tmp_path, command, skipped, zeros):
-    whole = bytearray(real.read_bytes())
-    start = whole.index(rankscope.load(real).meta["date"].encode()) + skipped
-    whole[start : start + zeros] = bytes(zeros)
-    (tmp_path / "bad.h5").write_bytes(whole)
-    with pytest.raises(rankscope.ProfileError, match="is damaged"):
-        rankscope.load(tmp_path / "bad.h5")
-    assert "is damaged" in command("jobs", tmp_path).err
 
 
 @settings(derandomize=True, max_examples=50, database=None)

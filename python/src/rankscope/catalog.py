@@ -6,7 +6,7 @@ A site has thousands, so this stays with h5py's low-level calls, and imports no 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +14,10 @@ import h5py
 import numpy as np
 from h5py import h5a, h5f, h5fd, h5i, h5p, h5t
 
+from .capped import capped
+from .checksums import CheckedFile
+from .consistency import check_world
 from .errors import ProfileError
-from .heaps import CheckedFile
 from .progress import progress
 from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
 
@@ -60,6 +62,8 @@ def _entry(path: Path, root: h5f.FileID) -> Entry:
 
     known = h5a.exists(root, b"format_version") and h5a.exists(root, b"world_size")
     check_version(path, _attribute(root, b"format_version", _INTEGER) if known else None)
+    ranks = _attribute(root, b"world_size", _INTEGER)
+    check_world(ranks, recorded=1, complete=False)
     job = optional(b"slurm_job")
     array = job and optional(b"slurm_array_job")
     return Entry(
@@ -70,7 +74,7 @@ def _entry(path: Path, root: h5f.FileID) -> Entry:
         array_task=array and f"{array}_{optional(b'slurm_array_task')}",
         user=text(b"user"),
         program=text(b"program"),
-        ranks=_attribute(root, b"world_size", _INTEGER),
+        ranks=ranks,
         wall_time=_attribute(root, b"wall_time", _FLOAT),
         core_hours=_attribute(root, b"core_hours", _FLOAT),
         mpi_share=_attribute(root, b"mpi_share", _FLOAT),
@@ -79,16 +83,21 @@ def _entry(path: Path, root: h5f.FileID) -> Entry:
 
 
 def _read(path: Path, access: h5p.PropFAID) -> Entry:
+    def read() -> Entry:
+        access.set_fileobj_driver(h5fd.fileobj_driver, file)
+        root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
+        try:
+            return _entry(path, root)
+        finally:
+            h5i.dec_ref(root)  # close() would also search all of h5py's objects
+
     check_regular(path)
     try:
         with CheckedFile(path) as file:
-            access.set_fileobj_driver(h5fd.fileobj_driver, file)
-            root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
-            try:
-                return _entry(path, root)
-            finally:
-                h5i.dec_ref(root)  # close() would also search all of h5py's objects
-    except (*HDF5_ERRORS, TypeError) as error:
+            return read() if file.has_checksums else capped(read, file.size)
+    except ProfileError:
+        raise
+    except HDF5_ERRORS as error:
         raise explain(path, error) from error
 
 
@@ -104,8 +113,9 @@ def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
         yield from (Path(directory, name) for name in names if name.lower().endswith(".h5"))
 
 
-def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry]:
-    """Oldest first. A file that cannot be read is skipped, with a call of `warn`."""
+def entries(places: Sequence[str], warn: Callable[[object], None]) -> list[Entry]:
+    """Oldest first. A file that cannot be read is skipped, with a call of `warn`, unless it
+    is the only place."""
     access = h5p.create(h5p.FILE_ACCESS)
     files = (path for place in places for path in _files(Path(place).expanduser(), warn))
     found = []
@@ -113,5 +123,7 @@ def entries(places: Iterable[str], warn: Callable[[object], None]) -> list[Entry
         try:
             found.append(_read(path, access))
         except ProfileError as error:
+            if [path] == [Path(place).expanduser() for place in places]:
+                raise
             warn(f"{error} (skipped)")
     return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))

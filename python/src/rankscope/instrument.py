@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-import ctypes
 import functools
 import inspect
+import sys
 import types
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from typing import Any, TypeVar, cast
 
+from . import tasks
+from .tasks import AVAILABLE, ENTERING, SUSPENDABLE, blocks, start, stop
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-Timer = Callable[[bytes], int]
-
-
-def _find_timers() -> tuple[Timer, Timer]:
-    # PyDLL keeps the interpreter's lock, which takes longer to pass on than a timer runs.
-    process = ctypes.PyDLL(None)
-    try:
-        return process.rankscope_start, process.rankscope_stop
-    except AttributeError:
-        return len, len
-
-
-_start, _stop = _find_timers()
 
 
 class region:
     """A timed region, as `with rankscope.region("solve"):` or `@rankscope.region("solve")`.
 
     It does nothing unless the program runs under Rankscope. One object may be used recursively and
-    by several threads. Regions nest per thread, so a decorated generator or coroutine is timed only
-    while it runs, and each resumption counts as an entry. A `with` block cannot see a `yield` or
-    `await` inside it, and stays open across them.
+    by several threads. A decorated generator or coroutine is timed only while it runs, and each
+    resumption counts as an entry. A `with` block is timed from its start to its end, across any
+    `yield` or `await`.
     """
 
     __slots__ = ("_name",)
@@ -42,10 +32,20 @@ class region:
         self._name = name.replace("\0", "\\x00").encode(errors="backslashreplace")
 
     def __enter__(self) -> None:
-        _start(self._name)
+        if not AVAILABLE:
+            start(self._name)
+            return
+        frame = sys._getframe(1)
+        if blocks or frame.f_code.co_flags & SUSPENDABLE or frame.f_code.co_name in ENTERING:
+            tasks.enter(self._name, frame)
+        else:
+            start(self._name)
 
     def __exit__(self, *exception: object) -> None:
-        _stop(self._name)
+        if blocks:
+            tasks.leave(self._name, sys._getframe(1))
+        else:
+            stop(self._name)
 
     def __call__(self, function: Function) -> Function:
         if inspect.isasyncgenfunction(function):
@@ -97,14 +97,17 @@ class region:
     def _await(self, awaitable: Awaitable[Any]) -> Generator[Any, Any, Any]:
         return (yield from self._resumptions(awaitable.__await__()))
 
+    def _call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        with self:
+            return function(argument)
+
     def _resumptions(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
         """`yield from steps`, with the region open only while they run."""
         resume: Callable[[Any], Any] = steps.send
         given = None
         while True:
             try:
-                with self:
-                    value = resume(given)
+                value = self._call(resume, given)
             except StopIteration as end:
                 return end.value
             try:

@@ -85,12 +85,12 @@ class Profile:
     ) -> pd.DataFrame:
         """Reads a table afresh: all of it, or only the rows of a rank or of a range of ranks."""
         if rank is None:
-            return _frame(name, self.storage.read(name, columns))
+            return self._frame(name, self.storage.read(name, columns))
         ranks = rank if isinstance(rank, range) else range(rank, rank + 1)
         if ranks.step != 1:
             raise ValueError(f"ranks must be consecutive, not {ranks}")
         rows = self.storage.rows_of_rank(name, ranks.start, ranks.stop - 1)
-        return _frame(name, self.storage.read(name, columns, rows))
+        return self._frame(name, self.storage.read(name, columns, rows))
 
     def batch_count(self, name: str) -> int:
         return max(-(-self.storage.length(name) // BATCH_ROWS), 1)
@@ -112,7 +112,7 @@ class Profile:
                 tested = self.storage.read(name, list(where), rows)
                 keep = np.all([tested[key].equals(value) for key, value in where.items()], axis=0)
                 piece = {key: Column(c.values[keep], c.strings) for key, c in piece.items()}
-            yield _frame(name, piece)
+            yield self._frame(name, piece)
 
     def describe(self, name: str) -> pd.DataFrame:
         """The units and meaning of a table's columns, as the file gives them."""
@@ -133,6 +133,16 @@ class Profile:
 
         return predict(self, region, reduction)
 
+    def _frame(self, table: str, columns: dict[str, Column]) -> pd.DataFrame:
+        frame = pd.DataFrame(
+            {name: _series(column) for name, column in columns.items()}, copy=False
+        )
+        if table == "findings" and "ranks" in frame:
+            with self.storage.explained():
+                ranks = [parse_ranges(each, self.meta["world_size"] - 1) for each in frame["ranks"]]
+            frame["ranks"] = pd.Series(ranks, dtype=object)
+        return counters.mark_unknown(frame) if table == "counters" else frame
+
 
 def _series(column: Column) -> pd.Series[Any]:
     if column.strings is not None:
@@ -140,10 +150,3 @@ def _series(column: Column) -> pd.Series[Any]:
     # Signed 64-bit integers, so that a user's sums and differences do not wrap around.
     whole = column.values.dtype.kind in "iu"
     return pd.Series(column.values.astype(np.int64, copy=False) if whole else column.values)
-
-
-def _frame(table: str, columns: dict[str, Column]) -> pd.DataFrame:
-    frame = pd.DataFrame({name: _series(column) for name, column in columns.items()}, copy=False)
-    if table == "findings" and "ranks" in frame:
-        frame["ranks"] = pd.Series([parse_ranges(ranks) for ranks in frame["ranks"]], dtype=object)
-    return counters.mark_unknown(frame) if table == "counters" else frame

@@ -6,17 +6,15 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-LARGEST = 100_000_000
 
-
-def parse_ranges(text: str) -> list[int]:
+def parse_ranges(text: str, largest: int = 1 << 24) -> list[int]:
     """The numbers, in order. Commas, semicolons and spaces all separate."""
     numbers: set[int] = set()
     for part in re.findall(r"[^,;\s]+", re.sub(r"\s*-\s*", "-", text)):
         match = re.fullmatch(r"(\d+)(?:-(\d+))?", part)
         first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
-        if not first <= last <= LARGEST:
-            raise ValueError(f"{part!r} is no number or range such as 0-3, up to {LARGEST:,}")
+        if not first <= last <= largest:
+            raise ValueError(f"{part!r} is no number or range such as 0-3, up to {largest:,}")
         numbers.update(range(first, last + 1))
     return sorted(numbers)
 

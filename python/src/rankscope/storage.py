@@ -15,14 +15,18 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from . import consistency
+from .capped import capped
+from .checksums import CheckedFile
 from .errors import ProfileError, ProfileNotFoundError
-from .heaps import CheckedFile
 
 FORMAT_VERSION = 1
 RECORD_MAGIC = b"RSRECORD"
 HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 SORTED_BY = ("rank", "src")
-HDF5_ERRORS = (OSError, KeyError, RuntimeError)
+MOST_THREADS = 1 << 16
+# What h5py raises for a file that is not as expected, and what our own checks do.
+HDF5_ERRORS = (OSError, LookupError, RuntimeError, TypeError, ValueError, AttributeError)
 
 Array = NDArray[Any]
 
@@ -98,6 +102,16 @@ def explain(path: Path, error: Exception) -> ProfileError:
     return ProfileError(f"{path} {cause}")
 
 
+def _read_all_text(root: h5py.File, file_size: int) -> None:
+    def read(name: str, item: h5py.HLObject) -> None:
+        dict(item.attrs)
+        if isinstance(item, h5py.Dataset) and item.dtype.kind == "O":
+            consistency.check_stored(item, item.ndim, file_size)
+            item[()]
+
+    root.visititems(read)
+
+
 class Storage:
     """An open profile.
 
@@ -114,28 +128,50 @@ class Storage:
             raise explain(self.path, error) from None
         self.close = weakref.finalize(self, self._file.close)
         self._strings: dict[str, Array] = {}
+        self._lengths: dict[str, int] = {}
+        if not self._file.has_checksums:
+            with self.explained():
+                capped(self._try_text, self._file.size)
         with self.open() as root:
-            known = "format_version" in root.attrs
-            check_version(self.path, plain(root.attrs["format_version"]) if known else None)
-            self.attributes = {name: plain(root.attrs[name]) for name in root.attrs}
-            self.tables: dict[str, list[str]] = {
-                name: plain(group.attrs["columns"]).split(",")
-                for name in root
-                if "columns" in (group := root[name]).attrs
-            }
-        if "ranks" not in self.tables:
+            self.attributes, self.tables = self._read_root(root)
+
+    def _read_root(self, root: h5py.File) -> tuple[dict[str, Any], dict[str, list[str]]]:
+        known = "format_version" in root.attrs
+        check_version(self.path, plain(root.attrs["format_version"]) if known else None)
+        attributes = {name: plain(root.attrs[name]) for name in root.attrs}
+        tables = {
+            name: plain(group.attrs["columns"]).split(",")
+            for name in root
+            if "columns" in (group := root[name]).attrs
+        }
+        if "ranks" not in tables:
             check_version(self.path, None)
+        consistency.check_attributes(attributes)
+        consistency.check_column(root["ranks/rank"], attributes["ranks_recorded"], self._file.size)
+        return attributes, tables
+
+    def _try_text(self) -> None:
+        with self.open() as root:
+            self._read_root(root)
+            _read_all_text(root, self._file.size)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """What HDF5 or a check of the contents raises meanwhile becomes a ProfileError."""
+        try:
+            yield
+        except ProfileError:
+            raise
+        except HDF5_ERRORS as error:
+            raise explain(self.path, error) from error
 
     @contextmanager
     def open(self) -> Iterator[h5py.File]:
         """The root group. What HDF5 raises meanwhile becomes a ProfileError."""
         if self._file.closed:
             raise ProfileError(f"{self.path} has been closed")
-        try:
-            with h5py.File(self._file, "r") as root:
-                yield root
-        except HDF5_ERRORS as error:
-            raise explain(self.path, error) from error
+        with self.explained(), h5py.File(self._file, "r") as root:
+            yield root
 
     def text(self, name: str) -> str:
         with self.open() as root:
@@ -147,9 +183,18 @@ class Storage:
         return self.tables[table]
 
     def length(self, table: str) -> int:
-        first = self.column_names(table)[0]
-        with self.open() as root:
-            return len(root[table][first])
+        """The number of rows, on which all columns must agree."""
+        names = self.column_names(table)
+        if table not in self._lengths:
+            with self.open() as root:
+                group = root[table]
+                length = len(group[names[0]])
+                for name in names:
+                    consistency.check_column(group[name], length, self._file.size)
+                if length and (key := self.rank_column(table)):  # a read by rank would miss them
+                    self._check(table, key, Column(np.array([group[key][0], group[key][-1]])))
+            self._lengths[table] = length
+        return self._lengths[table]
 
     def describe(self, table: str) -> list[tuple[str, str, str]]:
         """Each column's name, units and description."""
@@ -167,9 +212,10 @@ class Storage:
         key = self.rank_column(table)
         if key is None:
             raise ProfileError(f"the table {table!r} is for the whole job, not by rank")
+        length = self.length(table)
         with self.open() as root:
             ranks = root[table][key]
-            first = bisect_left(ranks, rank)
+            first = bisect_left(ranks, rank, 0, length)
             return slice(
                 first, bisect_right(ranks, rank if last_rank is None else last_rank, first)
             )
@@ -182,17 +228,27 @@ class Storage:
         for name in columns or ():
             if name not in known:
                 raise ProfileError(f"{table!r} has no column {name!r}, only {', '.join(known)}")
+        self.length(table)
         with self.open() as root:
-            return {name: self._read(root[table][name], rows) for name in columns or known}
+            read = {name: self._read(root[table][name], rows) for name in columns or known}
+            for name, column in read.items():
+                self._check(table, name, column)
+        return read
 
     def _read(self, dataset: h5py.Dataset, rows: slice) -> Column:
-        values = dataset[rows]
         if "strings" not in dataset.attrs:
-            return Column(values)
+            return Column(dataset[rows])
         source = dataset.parent[plain(dataset.attrs["strings"])]
         if source.name not in self._strings:
             self._strings[source.name] = source.asstr("utf-8", "backslashreplace")[:]
-        strings = self._strings[source.name]
-        if len(values) and not 0 <= values.min() <= values.max() < len(strings):
-            raise ProfileError(f"{self.path} is damaged: {dataset.name} has a code without text")
-        return Column(values, strings)
+        return Column(dataset[rows], self._strings[source.name])
+
+    def _check(self, table: str, name: str, column: Column) -> None:
+        path, values = f"/{table}/{name}", column.values
+        if column.strings is not None:
+            consistency.check_codes(path, values, len(column.strings), "code of a text")
+        elif name == self.rank_column(table):
+            consistency.check_codes(path, values, self.attributes["world_size"], "rank of the run")
+            consistency.check_sorted(path, values)
+        elif name == "thread":
+            consistency.check_codes(path, values, MOST_THREADS, "thread")

@@ -15,7 +15,7 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import ProfileError
-from ..text import printable
+from ..text import printable, shorten
 
 EXIT_ERROR = 2
 
@@ -68,6 +68,14 @@ def run(words: Sequence[str]) -> int:
         return EXIT_ERROR
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return EXIT_ERROR
+    except MemoryError:
+        warn("there is not enough memory for this profile")
+        return EXIT_ERROR
+    # Tables can contradict each other in more ways than are worth a check each.
+    except Exception as error:
+        cause = shorten(f"{type(error).__name__}: {error}", 200)
+        warn(f"the profile is inconsistent, or this is a fault of rankscope ({cause})")
         return EXIT_ERROR
     return status
 

@@ -30,10 +30,11 @@ def write(profile: Profile, rank: int | None, directory: Path) -> None:
     if any(directory.glob("profile.*")):
         raise ProfileError(f"{directory} has profile.* files, which readers would mix with these")
     directory.mkdir(exist_ok=True)
-    ranks = range(profile.meta["world_size"]) if rank is None else range(rank, rank + 1)
+    ranks = profile.table("ranks", rank=rank, columns=["rank"])["rank"].tolist()
     padding = _padding(profile, rank, len(ranks))
     for first in progress(range(0, len(ranks), RANKS_AT_ONCE), "writing TAU profiles"):
-        _write_ranks(profile, ranks[first : first + RANKS_AT_ONCE], padding, directory)
+        some = ranks[first : first + RANKS_AT_ONCE]
+        _write_ranks(profile, range(some[0], some[-1] + 1), padding, directory)
 
 
 class Padding(NamedTuple):
