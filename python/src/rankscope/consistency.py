@@ -25,12 +25,17 @@ def check_world(size: int, recorded: int, complete: int) -> None:
         raise ValueError(f"it claims {recorded:,} recorded ranks in {run} of {size:,}")
 
 
-def check_attributes(attributes: Mapping[str, Any]) -> None:
+def check_attributes(attributes: Mapping[str, Any], recorded: int) -> None:
+    """A file that another program made, such as a simulated trace, names no release of ours. It
+    may leave out what it has no use for."""
     for name, kind in ATTRIBUTES.items():
-        if not isinstance(attributes.get(name), kind):
+        needed = name in attributes or name == "world_size" or "version" in attributes
+        if needed and not isinstance(attributes.get(name), kind):
             raise ValueError(f"its attribute {name} is missing or of the wrong type")
-    check_world(attributes["world_size"], attributes["ranks_recorded"], attributes["complete"])
-    if not 0 <= attributes["wall_time"] < float("inf"):
+    if attributes.get("ranks_recorded", recorded) != recorded:
+        raise ValueError(f"it has {recorded:,} ranks, not {attributes['ranks_recorded']:,}")
+    check_world(attributes["world_size"], recorded, attributes.get("complete", 0))
+    if not 0 <= attributes.get("wall_time", 0) < float("inf"):
         raise ValueError(f"its wall_time is {attributes['wall_time']}")
 
 

@@ -146,8 +146,7 @@ class Storage:
         }
         if "ranks" not in tables:
             check_version(self.path, None)
-        consistency.check_attributes(attributes)
-        consistency.check_column(root["ranks/rank"], attributes["ranks_recorded"], self._file.size)
+        consistency.check_attributes(attributes, len(root["ranks/rank"]))
         return attributes, tables
 
     def _try_text(self) -> None:
