@@ -12,16 +12,18 @@ if(NOT PAPI_FOUND)
   return()
 endif()
 
-# Compute nodes often lack the link that has no version in its name.
-file(REAL_PATH ${PAPI_LIBRARY} papi_file)
+cmake_path(GET PAPI_LIBRARY PARENT_PATH papi_directory)
+rankscope_soname(papi_soname ${PAPI_LIBRARY})
 
 set(shared derived.c library.c names.c set.c trial.c)
 target_sources(rankscope_objects PRIVATE
-  ${shared} adapter.c counters.c courtesy.c meter.c plan.c request.c rows.c session.c turns.c)
+  ${shared} adapter.c counters.c courtesy.c energy.c meter.c plan.c reader.c request.c rows.c
+  session.c)
 target_sources(rankscope-events PRIVATE ${shared} list.c)
 target_link_libraries(rankscope-events PRIVATE rankscope_common ${CMAKE_DL_LIBS})
 foreach(target IN ITEMS rankscope_objects rankscope-events)
   target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
 endforeach()
 set_source_files_properties(library.c TARGET_DIRECTORY rankscope_objects rankscope-events
-  PROPERTIES COMPILE_DEFINITIONS RS_PAPI_FILE="${papi_file}")
+  PROPERTIES COMPILE_DEFINITIONS
+  "RS_PAPI_DIRECTORY=\"${papi_directory}\";RS_PAPI_SONAME=\"${papi_soname}\"")

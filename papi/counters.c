@@ -80,7 +80,7 @@ static void end_thread(struct rs_thread *thread)
     rs_session_leave(&guard);
 }
 
-/* These two keep the totals fresh for the reader of a killed job. */
+/* For the profile of a killed job: no other thread can read all of the main thread's events. */
 static void tick(struct rs_thread *thread)
 {
     enum { INTERVAL_NANOSECONDS = 500000000 };
@@ -89,17 +89,6 @@ static void tick(struct rs_thread *thread)
         return;
     due = rs_nanoseconds() + INTERVAL_NANOSECONDS;
     rs_meter_read(thread, NULL, NULL);
-}
-
-static void heartbeat(void)
-{
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
-        return;
-    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
-        if (thread->number != 0 && rs_session_is_running())
-            rs_meter_read(thread, NULL, NULL);
-    rs_session_leave(&guard);
 }
 
 static void finish(void)
@@ -143,7 +132,6 @@ void rs_counters_observe(void)
         .region_enter = enter_region,
         .region_leave = rs_meter_leave_region,
         .tick = tick,
-        .heartbeat = heartbeat,
         .finish = finish,
         .forked = forked,
     };

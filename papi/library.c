@@ -3,6 +3,7 @@
 #include "core/compiler.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 9, NEWEST_MINOR = 9 };
 
 struct rs_papi rs_papi;
 static char problem[512];
+static int version;
 
 static int note_papi(struct dl_phdr_info *module, size_t size, void *found)
 {
@@ -34,18 +36,53 @@ void *rs_papi_loaded(void)
 static const char *explain_loader_error(void)
 {
     snprintf(problem, sizeof problem,
-             "PAPI cannot be loaded (%s); install it on this node, or preload another libpapi.so",
+             "PAPI cannot be loaded (%s); install it on this node, or add its directory to "
+             "LD_LIBRARY_PATH",
              dlerror());
     return problem;
 }
 
-const char *rs_papi_open(void)
+/* With an empty directory, the loader searches. */
+static void *load(const char *directory, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%s%s", directory, *directory ? "/" : "", name);
+    return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
+/* Each minor release has a name of its own, and compute nodes often lack the one without any. */
+static void *load_any_release(const char *directory)
+{
+    void *library = load(directory, "libpapi.so");
+    for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--) {
+        for (int minor = NEWEST_MINOR; minor >= -1 && !library; minor--) {
+            char name[64];
+            int length = snprintf(name, sizeof name, "libpapi.so.%d", major);
+            if (minor >= 0)
+                snprintf(name + length, sizeof name - (size_t)length, ".%d", minor);
+            library = load(directory, name);
+        }
+    }
+    return library;
+}
+
+static void *find_papi(void)
 {
     void *library = rs_papi_loaded();
+    library = library ? library : load(RS_PAPI_DIRECTORY, RS_PAPI_SONAME);
+    library = library ? library : load("", RS_PAPI_SONAME);
+    if (library)
+        return library;
+    explain_loader_error();
+    library = load_any_release(RS_PAPI_DIRECTORY);
+    return library ? library : load_any_release("");
+}
+
+const char *rs_papi_open(void)
+{
+    void *library = find_papi();
     if (!library)
-        library = dlopen(RS_PAPI_FILE, RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        return explain_loader_error();
+        return problem;
 
     static const struct {
         const char *name;
@@ -81,7 +118,7 @@ static unsigned long thread_id(void)
 
 const char *rs_papi_start(void)
 {
-    int result = initialize();
+    int result = version = initialize();
     if (result > 0)
         result = rs_papi.thread_init(thread_id);
     if (result == PAPI_OK)
@@ -90,6 +127,11 @@ const char *rs_papi_start(void)
              "PAPI failed to start (%s); papi_component_avail on this node shows why",
              rs_papi.strerror(result));
     return problem;
+}
+
+int rs_papi_version(void)
+{
+    return version;
 }
 
 const PAPI_event_info_t *rs_papi_describe(int code)

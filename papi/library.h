@@ -44,9 +44,12 @@ extern struct rs_papi rs_papi;
 void *rs_papi_loaded(void);
 
 /* Each returns NULL, or why it failed and what to do. The first takes the process's own PAPI, which
- * its software-defined events belong to, or else loads the one that we were built with. */
+ * its software-defined events belong to, or else loads one, by preference that of our build. */
 const char *rs_papi_open(void);
 const char *rs_papi_start(void);
+
+/* That of the started PAPI, for PAPI_VERSION_MAJOR and its like. */
+int rs_papi_version(void);
 
 /* Valid until the next call; NULL for an unknown code. */
 const PAPI_event_info_t *rs_papi_describe(int code);

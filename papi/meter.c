@@ -29,11 +29,13 @@ struct source {
 struct rs_meter {
     atomic_bool locked;
     bool open, in_call;
+    bool interrupted; /* closed by another thread, so its own runs on uncounted */
     uint64_t read_at;
     struct rs_counts_row *totals;
     size_t source_count, descriptors;
     struct source sources[RS_MAX_SETS];
     struct rs_open_set sets[RS_MAX_SETS];
+    long long first_energy[RS_MAX_COUNTERS]; /* by counter; see rs_energy_advance */
 };
 
 static RS_THREAD_LOCAL bool reading; /* an event's callback may itself enter a region */
@@ -102,6 +104,21 @@ static void give_up(struct source *source, int result)
             source->set->scope == RS_SCOPE_PROCESS ? "; keep them registered until the end" : "");
 }
 
+/* Where a counter wraps, moves its last reading so that the difference is what was really used. */
+static void unwrap(const struct rs_meter *meter, struct source *source, long long *values)
+{
+    for (size_t i = 0; i < source->set->size; i++) {
+        unsigned counter = source->set->counters[i];
+        struct rs_wrap wrap = rs_plan.counters[counter].wrap;
+        if (!wrap.range)
+            continue;
+        long long last = source->values[i];
+        int64_t used = rs_energy_advance(wrap, meter->first_energy[counter], &last, values[i]);
+        values[i] = last;
+        source->values[i] = rs_wrapping_difference(last, used);
+    }
+}
+
 RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64_t now)
 {
     long long values[RS_MAX_COUNTERS];
@@ -114,8 +131,10 @@ RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64
         note_registrations(source, values);
 
     const struct rs_set *set = source->set;
-    uint64_t ticks = now - source->read_at;
-    source->read_at = now;
+    if (RS_UNLIKELY(set->is_energy))
+        unwrap(meter, source, values);
+    uint64_t ticks = rs_elapsed(source->read_at, now);
+    source->read_at += ticks;
     for (size_t i = 0; i < set->size; i++) {
         struct rs_count *count = &meter->totals->counts[set->counters[i]].total;
         int64_t change = rs_wrapping_difference(values[i], source->values[i]);
@@ -127,7 +146,7 @@ RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64
 /* Other components run the program's callbacks, which do not expect a thread of ours. */
 RS_INLINE bool may_read(const struct rs_thread *thread, const struct source *source)
 {
-    return thread == rs_self || source->running->shared ||
+    return thread == rs_self || source->running->shared || source->set->is_energy ||
            (source->set->scope != RS_SCOPE_THREAD && rs_self);
 }
 
@@ -213,6 +232,12 @@ static void start_source(struct rs_meter *meter, struct source *source, const st
     for (size_t i = 0; i < set->size; i++)
         source->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
     int result = rs_set_start(source->running);
+    if (result == PAPI_OK && set->is_energy) {
+        long long values[RS_MAX_COUNTERS];
+        result = rs_set_read(source->running, values);
+        for (size_t i = 0; result == PAPI_OK && i < set->size; i++)
+            meter->first_energy[set->counters[i]] = values[i];
+    }
     if (result != PAPI_OK)
         give_up(source, result);
 }
@@ -233,6 +258,7 @@ void rs_meter_take_turn(struct rs_thread *thread)
         while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || !meter->sets[next].is_open);
         rs_set_stop(source->running);
         start_source(meter, source, &rs_plan.sets[next]);
+        source->read_at = rs_ticks(); /* nothing counted during the switch */
     }
     unlock(meter);
 }
@@ -315,7 +341,9 @@ void rs_meter_open(struct rs_thread *thread)
         totals->flags |= RS_COUNTS_OPEN;
         meter->open = true;
         open_sets(thread, meter);
-        meter->read_at = rs_ticks();
+        uint64_t now = rs_ticks();
+        totals->ticks += meter->interrupted ? rs_elapsed(meter->read_at, now) : 0;
+        meter->read_at = now;
         for (size_t i = 0; i < meter->source_count; i++)
             start_source(meter, &meter->sources[i], meter->sources[i].set);
     }
@@ -332,6 +360,7 @@ void rs_meter_close(struct rs_thread *thread)
         rs_set_close(&meter->sets[i]);
     open_descriptors -= meter->descriptors;
     meter->descriptors = meter->source_count = 0;
+    meter->interrupted = thread != rs_self && (meter->open || meter->interrupted);
     meter->open = false;
     meter->totals->flags &= ~RS_COUNTS_OPEN;
     unlock(meter);

@@ -71,6 +71,7 @@ static void add_counter(struct rs_set *set, const struct rs_named_event *named)
         .event = event,
         .set = (uint8_t)(set - rs_plan.sets),
         .awaited = strcmp(rs_papi_component_name(set->component), "sde") == 0,
+        .wrap = rs_energy_wrap(named->code),
     };
     set->codes[set->size] = named->code;
     set->counters[set->size++] = event->counter;
@@ -102,7 +103,8 @@ static bool place_together(const struct rs_named_event *events, size_t count, bo
         (component_has_set && !(allow_turns && scope == RS_SCOPE_THREAD)))
         return false;
     struct rs_set *set = &rs_plan.sets[rs_plan.set_count];
-    *set = (struct rs_set){.component = component, .scope = scope};
+    *set = (struct rs_set){
+        .component = component, .scope = scope, .is_energy = rs_energy_is_component(component)};
     if (!join_set(set, events, count))
         return false;
     rs_plan.set_count++;

@@ -3,6 +3,7 @@
 #ifndef RS_PAPI_PLAN_H
 #define RS_PAPI_PLAN_H
 
+#include "papi/energy.h"
 #include "papi/format.h"
 #include "papi/trial.h"
 
@@ -20,12 +21,14 @@ struct rs_counter {
     struct rs_event *event;
     uint8_t set;
     bool awaited; /* software-defined, and not yet seen to be registered */
+    struct rs_wrap wrap;
 };
 
 /* Counters that run together. Several sets of RS_SCOPE_THREAD take turns. */
 struct rs_set {
     int component;
     enum rs_scope scope;
+    bool is_energy;
     size_t size;
     int codes[RS_MAX_COUNTERS];
     uint8_t counters[RS_MAX_COUNTERS];

@@ -4,8 +4,8 @@
 #include "papi/courtesy.h"
 #include "papi/library.h"
 #include "papi/meter.h"
+#include "papi/reader.h"
 #include "papi/request.h"
-#include "papi/turns.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -101,8 +101,7 @@ static void open_meters(void)
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
         if (thread->row->alive && thread->tid)
             rs_meter_open(thread);
-    if (rs_plan.multiplexed)
-        rs_turns_start();
+    rs_reader_start();
 }
 
 struct rs_event *rs_session_request(const char *list)

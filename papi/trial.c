@@ -6,10 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-int rs_trial(const int *codes, size_t count)
+int rs_trial_read(const int *codes, size_t count, long long *values)
 {
     struct rs_open_set set;
-    long long values[RS_MAX_COUNTERS];
     int result = rs_set_open(&set, codes, count, 0);
     if (result == PAPI_OK)
         result = rs_set_start(&set);
@@ -17,6 +16,12 @@ int rs_trial(const int *codes, size_t count)
         result = rs_set_read(&set, values);
     rs_set_close(&set);
     return result;
+}
+
+int rs_trial(const int *codes, size_t count)
+{
+    long long values[RS_MAX_COUNTERS];
+    return rs_trial_read(codes, count, values);
 }
 
 static void explain_permission(char *reason, int highest_level)

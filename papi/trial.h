@@ -10,6 +10,9 @@ enum { RS_REASON_SIZE = 512 };
 /* PAPI's result of counting these events together. No set of ours may be running. */
 int rs_trial(const int *codes, size_t count);
 
+/* The same, with a first reading of each. */
+int rs_trial_read(const int *codes, size_t count, long long *values);
+
 /* Resolves a name and tries the event alone. If it cannot be counted, `reason` gives the cause and
  * the cure, and event->name the best spelling known. */
 bool rs_trial_by_name(const char *typed, struct rs_named_event *event, char *reason);

@@ -62,6 +62,27 @@ int PAPI_add_event(int set, int code)
     return PAPI_num_events(set) >= COUNTERS ? PAPI_ECNFLCT : REAL(PAPI_add_event)(set, code);
 }
 
+/* With PAPI_IS_SLOW, a set takes three turns' time to start, and every event counts wall time. */
+static long long started_at[64];
+
+int PAPI_start(int set)
+{
+    if (getenv("PAPI_IS_SLOW"))
+        usleep(30000);
+    int result = REAL(PAPI_start)(set);
+    started_at[set] = PAPI_get_real_nsec();
+    return result;
+}
+
+int PAPI_read(int set, long long *values)
+{
+    if (!getenv("PAPI_IS_SLOW"))
+        return REAL(PAPI_read)(set, values);
+    for (int i = 0; i < PAPI_num_events(set); i++)
+        values[i] = PAPI_get_real_nsec() - started_at[set];
+    return PAPI_OK;
+}
+
 /* With PAPI_IS_UNCORE, the kernel's events pass for those of a component that counts the node. */
 const PAPI_component_info_t *PAPI_get_component_info(int component)
 {

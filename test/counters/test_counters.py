@@ -1,11 +1,12 @@
 """Counters, with the real PAPI that the build uses."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import Job
+from harness import ROOT, Job
 
 CLOCK, FAULTS, SWITCHES = "perf::TASK-CLOCK", "perf::PAGE-FAULTS", "perf::CONTEXT-SWITCHES"
 CELLS, STEPS, LATE = (f"sde:::Model::{name}" for name in ("Cells", "Steps", "Late"))
@@ -253,6 +254,30 @@ def test_all_derived_events_by_turns(job, on_small_processor):
     assert result.warnings == []
 
 
+def test_the_time_between_turns_is_not_taken_for_counted(job, on_small_processor):
+    env = {"WORK_SCALE": "8", "PAPI_IS_SLOW": "1"}
+    profile = on_small_processor(job, "silent", env=env, EVENTS="IPC L2MRT").profile
+    rates = profile.metrics.query("region == '' and thread == 1 and event.str.endswith('/s')")
+    assert set(rates.quality) == {"estimated"}
+    assert list(rates.value) == pytest.approx([1e9] * 4, rel=0.25)
+
+
+@pytest.mark.sanitized
+def test_energy_is_followed_through_its_wraps(job, build, sde_flags, papi_flags):
+    flags = ("-shared", "-fPIC", *papi_flags, "-Wl,--no-as-needed", "-lpapi")
+    built = build.compile("test/counters/power_meter.c", *flags, compiler="cc")
+    library = built.rename(built.with_name("libpapi.so.power"))
+    program = build.compile("test/counters/energy.c", *sde_flags, link=True)
+    package, memory = "powercap:::ENERGY_UJ:ZONE0", "powercap:::ENERGY_UJ:ZONE0_SUBZONE0"
+    command = ("env", f"LD_PRELOAD={build.preload}:{library}", program)
+    result = job.mpirun(*command, ranks=1, preload=False, EVENTS=f"{package},{memory}")
+    counters = result.profile.counters
+    steps = {"": 112, "idle": 0, "step": 100, "one long computation": 12}
+    assert values(counters, package) == {region: n * 50 * 10**9 for region, n in steps.items()}
+    assert values(counters, memory) == {region: n * 11 * 10**9 for region, n in steps.items()}
+    assert set(counters.quality) == {"exact"} and result.warnings == []
+
+
 def test_default_takes_what_fits_without_turns(job, on_small_processor):
     profile = on_small_processor(job, EVENTS="Default").profile
     assert set(profile.counters.event) == {"PAPI_TOT_INS", "PAPI_TOT_CYC"}
@@ -313,3 +338,17 @@ def test_papi_is_not_loaded_unless_events_are_asked_for(job, known_work):
     assert "librankscope" in result.stderr
     assert "libpapi" not in result.stderr
     assert result.profile.counters.empty
+
+
+@pytest.mark.parametrize(
+    "now_at", ["built/libpapi.so.6.8", "moved/libpapi.so.6.8", "built/libpapi.so.6.9"]
+)
+def test_papi_is_found_after_a_release_or_a_move(job, build, papi_flags, now_at):
+    flags = ('-DRS_PAPI_DIRECTORY="built"', '-DRS_PAPI_SONAME="libpapi.so.6.8"', "-D_GNU_SOURCE")
+    flags += (ROOT / "papi/library.c", papi_flags[0], "-ldl")
+    program = build.compile("test/counters/finds_papi.c", *flags, compiler="cc")
+    link = job.directory / now_at
+    link.parent.mkdir()
+    link.symlink_to(shutil.copy(build.cache["PAPI_LIBRARY"], f"{link}.5.0"))
+    search = f"moved:{Path(build.cache['PAPI_LIBRARY']).parent}"
+    assert job.run([program], env={"LD_LIBRARY_PATH": search}).stdout == f"{now_at}\n"

@@ -1,0 +1,2 @@
+add_executable(test_counters_energy test_energy.c)
+add_test(NAME counters_energy COMMAND test_counters_energy)
