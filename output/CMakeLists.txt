@@ -1,15 +1,8 @@
 # rankscope_output turns records into a profile. Stages in folders add their sources to it.
 
 option(RANKSCOPE_WITH_LIBDW "Turn call sites into files and lines, if libdw is there" ON)
-# Loading a shared HDF5 and the libraries that it needs takes longer than a small job's whole file.
-option(HDF5_USE_STATIC_LIBRARIES "Link HDF5 statically, where it has such a library" ON)
 
-find_package(HDF5 1.10.3 REQUIRED COMPONENTS C)
-find_package(ZLIB REQUIRED)
-add_library(rankscope_hdf5 INTERFACE)
-target_include_directories(rankscope_hdf5 SYSTEM INTERFACE ${HDF5_C_INCLUDE_DIRS})
-target_link_libraries(rankscope_hdf5 INTERFACE ${HDF5_C_LIBRARIES} ZLIB::ZLIB)
-target_link_options(rankscope_hdf5 INTERFACE LINKER:--as-needed)
+include(${PROJECT_SOURCE_DIR}/cmake/Hdf5.cmake)
 
 add_library(rankscope_output STATIC
   checksums.c chunk.c destination.c figure.c file.c fold.c grid.c index.c labels.c memory.c merge.c outlet.c print.c

@@ -35,3 +35,22 @@ stage_papi() {
             -DPAPI_ROOT="$root/build-conda/papi" &&
         run_pytest "$root/build-papi" test/counters
 }
+
+# An older cluster: RHEL 8's glibc and compiler, an hwloc before 2.5, only a parallel HDF5, and a
+# Fortran compiler for MPI that does not work. It also runs the main build under that glibc's loader.
+stage_rhel8() (
+    old=$root/build-conda/rhel8 parallel=$root/build-conda/parallel-hdf5
+    conda_environment rhel8 "gcc_linux-$(conda_architecture)=8" \
+        "sysroot_linux-$(conda_architecture)=2.28" libhwloc=2.4 &&
+        conda_environment parallel-hdf5 'hdf5=*=mpi_mpich_*' zlib &&
+        conda_environment papi papi || exit
+    compiler=$old/bin/$(uname -m)-conda-linux-gnu-gcc
+    MPICH_CC=$compiler PKG_CONFIG_PATH=$old/lib/pkgconfig \
+        build "$root/build-rhel8" "$parallel/bin/mpicc" -DRANKSCOPE_WERROR=ON -DBUILD_TESTING=OFF \
+        -DCMAKE_C_COMPILER="$compiler" -DMPI_Fortran_COMPILER=false -DRANKSCOPE_WITH_LIBDW=OFF \
+        -DHDF5_ROOT="$parallel" -DZLIB_ROOT="$parallel" -DSLURM_INCLUDE_DIR=OFF \
+        -DPAPI_ROOT="$root/build-conda/papi" &&
+        run_pytest "$root/build-rhel8" test/install/test_glibc.py test/mpi/test_regions.py \
+            test/placement/test_placement.py &&
+        build_main && run_pytest "$root/build" test/install/test_glibc.py
+)

@@ -12,10 +12,12 @@ static bool load(hwloc_topology_t *topology)
     /* The plugins find devices, which we do not need, and take longer to load than all the rest. */
     setenv("HWLOC_PLUGINS_PATH", "", 1);
     setenv("HWLOC_HIDE_ERRORS", "2", 0);
-    /* Indexes must not depend on a rank's cgroup, and discovery must not visit the job's cores. */
-    unsigned long flags =
-        HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
-    return hwloc_topology_init(topology) == 0 && hwloc_topology_set_flags(*topology, flags) == 0 &&
+    if (hwloc_topology_init(topology) != 0)
+        return false;
+    /* This component, where there is one, would visit each of the job's cores. */
+    hwloc_topology_set_components(*topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    /* Indexes must not depend on a rank's cgroup. */
+    return hwloc_topology_set_flags(*topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) == 0 &&
            hwloc_topology_load(*topology) == 0;
 }
 

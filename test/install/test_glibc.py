@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from harness import exports
+from harness import ROOT, exports
 
 OLDEST = (2, 28)
 
@@ -70,3 +70,17 @@ def test_functions_are_sought_where_they_were(build, libraries):
 def test_our_stand_ins_for_glibc_are_not_exported(libraries):
     for library in libraries:
         assert not exports(library) & {"gettid", "fstatat", "__isoc23_strtol"}
+
+
+def test_a_program_is_profiled_under_the_old_loader(job, build, libraries):
+    compilers = list(ROOT.glob("build-conda/rhel8/bin/*-conda-linux-gnu-gcc"))
+    if not compilers:
+        pytest.skip("glibc 2.28 is not installed; './run test rhel8' brings it")
+    (directory,) = ROOT.glob("build-conda/rhel8/*-conda-linux-gnu/sysroot/lib64")
+    source = "test/install/old_glibc.c"
+    program = build.compile(source, "-pthread", link=True, compiler=compilers[0])
+    loader = next(directory.glob("ld-linux*"))
+    command = ["env", "LD_BIND_NOW=1", loader, "--library-path", directory, program]
+    result = job.run(command)
+    assert result.stdout == "2.28\n" and result.warnings == []
+    assert set(result.profile.regions.path) == {"main", "worker"}

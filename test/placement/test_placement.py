@@ -28,7 +28,9 @@ def run(job, build, cpus):
         del job.environment[name]
 
     def run(*arguments, ranks=2, on=None, threads=0, env=None, flags=(), **settings):
-        program = build.compile(SOURCE, "-pthread", *(["-fopenmp"] if threads else []), *flags)
+        program = build.compile(
+            SOURCE, "-pthread", "-ldl", *(["-fopenmp"] if threads else []), *flags
+        )
         lists = on or [",".join(cpus)] * ranks
         rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
         script = f'lists=({" ".join(lists)}); exec taskset -c ${{lists[{rank}]}} "$@"'
