@@ -14,7 +14,7 @@ list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definiti
 file(GLOB generator generate/*.py)
 set(generated plain_entries.c ruled_entries.c fortran_entries.c)
 add_custom_command(
-  OUTPUT functions.h probed_entries.c ${generated}
+  OUTPUT functions.h ${generated}
   COMMAND ${CMAKE_C_COMPILER} ${mpi_flags} ${mpi_includes} ${mpi_definitions}
           -E -P -include mpi.h -x c /dev/null -o mpi.i
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py --nm ${CMAKE_NM}
@@ -24,9 +24,9 @@ add_custom_command(
   VERBATIM)
 
 add_library(rankscope_pmpi OBJECT ${generated}
-  call.c collective.c comm.c completion.c file.c finish.c gate.c group.c library.c lifecycle.c
-  memo.c neighbours.c onesided.c p2p.c plain.c request.c request_table.c state.c symbol.c volume.c
-  world.c)
+  call.c collective.c comm.c completion.c file.c finish.c gate.c group.c imports.c library.c
+  lifecycle.c memo.c neighbours.c onesided.c p2p.c plain.c references.c request.c request_table.c
+  state.c symbol.c volume.c world.c)
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
@@ -41,12 +41,7 @@ foreach(library IN ITEMS rankscope rankscope_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:rankscope_pmpi>)
 endforeach()
 
-# These have symbol versions, which an archive cannot bring to a link.
-add_library(rankscope_probed OBJECT probed_entries.c)
-add_dependencies(rankscope_probed rankscope_pmpi)
-target_include_directories(rankscope_probed SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
-target_compile_options(rankscope_probed PRIVATE ${mpi_flags} ${mpi_definitions}
-  -Wno-deprecated-declarations)
-target_sources(rankscope PRIVATE $<TARGET_OBJECTS:rankscope_probed>)
-file(CONFIGURE OUTPUT versions.map CONTENT "RANKSCOPE {};\n")
-target_link_options(rankscope PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map)
+# A program that has the archive knows of us.
+target_sources(rankscope PRIVATE lookup.c)
+set_property(SOURCE lookup.c TARGET_DIRECTORY rankscope PROPERTY COMPILE_OPTIONS
+  -O2 -foptimize-sibling-calls -fno-sanitize=all)

@@ -1,16 +1,17 @@
 #include "pmpi/library.h"
 
-#include "core/module.h"
 #include "core/settings.h"
 #include "core/slow.h"
 #include "core/warn.h"
+#include "pmpi/build.h"
+#include "pmpi/symbol.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Libraries of one kind share their handles and constants. */
-enum kind { OPEN_MPI_KIND, MPICH_KIND, STANDARD_ABI_KIND };
+enum kind { OPEN_MPI_KIND, MPICH_KIND, STANDARD_ABI_KIND, UNKNOWN_KIND };
 
 #if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
 #define BUILT_KIND STANDARD_ABI_KIND
@@ -23,9 +24,13 @@ enum kind { OPEN_MPI_KIND, MPICH_KIND, STANDARD_ABI_KIND };
 #elif defined(MPICH_VERSION)
 #define BUILT_KIND MPICH_KIND
 #define BUILT_NAME "MPICH " MPICH_VERSION
-#else
+#elif defined(MPICH) || defined(MPICH_NAME)
 #define BUILT_KIND MPICH_KIND
 #define BUILT_NAME "an MPI of MPICH's kind"
+#else
+/* Such a build serves the library that it was made for, and no other. */
+#define BUILT_KIND UNKNOWN_KIND
+#define BUILT_NAME "another MPI library"
 #endif
 
 enum { LONGEST_VERSION = 16384, NAME_LIMIT = 160 };
@@ -48,13 +53,25 @@ static enum kind kind_of(void *library, const char *path)
 {
     if (strstr(path, "libmpi_abi"))
         return STANDARD_ABI_KIND;
-    return dlsym(library, "ompi_mpi_comm_world") ? OPEN_MPI_KIND : MPICH_KIND;
+    if (dlsym(library, "ompi_mpi_comm_world"))
+        return OPEN_MPI_KIND;
+    /* MPICH's mpi.h makes MPI_DUP_FN this, so all that run its programs have it: Intel MPI, MVAPICH
+     * and Cray's among them. */
+    return dlsym(library, "MPIR_Dup_fn") ? MPICH_KIND : UNKNOWN_KIND;
+}
+
+static bool is_built_kind(void *library, const char *path)
+{
+    static const char *const built[] = {RS_MPI_LIBRARIES};
+    enum kind kind = kind_of(library, path);
+    return kind == BUILT_KIND &&
+           (kind != UNKNOWN_KIND || strcmp(basename(path), basename(built[0])) == 0);
 }
 
 const char *rs_mpi_name(void)
 {
     static char name[NAME_LIMIT];
-    char *version = *name ? NULL : calloc(1, LONGEST_VERSION);
+    char *version = *name || !rs_mpi.Get_library_version ? NULL : calloc(1, LONGEST_VERSION);
     int length;
     if (version && rs_mpi.Get_library_version(version, &length) == MPI_SUCCESS) {
         size_t used = 0;
@@ -65,7 +82,7 @@ const char *rs_mpi_name(void)
         }
     }
     free(version);
-    return name;
+    return *name ? name : "an MPI that gives no name";
 }
 
 /* We cannot ask an MPI whose handles we do not know. */
@@ -81,37 +98,36 @@ static bool launcher_says_first_rank(void)
     return true;
 }
 
-static bool bind_library(void)
+static bool bind_library(const char *path)
 {
-    RS_SLOW_PATH(NULL);
-#define BIND_FUNCTION(name) rs_mpi.name = (__typeof__(rs_mpi.name))rs_mpi_next("PMPI_" #name);
-    BIND_FUNCTION(Get_library_version)
-    const char *path = rs_module_path((const void *)rs_mpi.Get_library_version);
-    void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    bool fits = library && kind_of(library, path) == BUILT_KIND;
+    void *library = dlopen(*path ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    bool fits = library && is_built_kind(library, path);
+#define BIND_IF_THERE(name) rs_mpi.name = (__typeof__(rs_mpi.name))rs_mpi_find("PMPI_" #name);
+    BIND_IF_THERE(Get_library_version)
     if (fits) {
+#define BIND_FUNCTION(name) BIND_IF_THERE(name) fits &= rs_mpi.name != NULL;
         RS_MPI_3_FUNCTIONS(BIND_FUNCTION)
         /* An older release of the same kind lacks these. */
-#define BIND_IF_THERE(name) rs_mpi.name = (__typeof__(rs_mpi.name))dlsym(library, "PMPI_" #name);
         RS_MPI_4_FUNCTIONS(BIND_IF_THERE)
 #ifdef OPEN_MPI
 #define BIND_HANDLE(name) rs_##name = find_handle(library, #name);
         RS_OPEN_MPI_HANDLES(BIND_HANDLE)
 #endif
-    } else if (rs_setting_number(RS_SETTING_ENABLE) && launcher_says_first_rank()) {
+    }
+    if (!fits && rs_setting_number(RS_SETTING_ENABLE) && launcher_says_first_rank())
         rs_say("this library was built for " BUILT_NAME ", but the program uses %s (%s), so it "
                "runs unprofiled. Use a build for that MPI; rankscope-run picks one",
-               rs_mpi_name(), path ? path : "?");
-    }
-    dlerror();
+               rs_mpi_name(), path);
     return fits;
 }
 
-bool rs_mpi_bind(void)
+enum rs_mpi_fit rs_mpi_bind(void)
 {
-    static bool tried, fits;
-    if (!tried)
-        fits = bind_library();
-    tried = true;
-    return fits;
+    static enum rs_mpi_fit fit = RS_MPI_STUB;
+    RS_SLOW_PATH(NULL);
+    const char *path = fit == RS_MPI_STUB ? rs_mpi_hold() : NULL;
+    if (path)
+        fit = bind_library(path) ? RS_MPI_FITS : RS_MPI_FOREIGN;
+    dlerror();
+    return fit;
 }

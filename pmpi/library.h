@@ -40,7 +40,8 @@ RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
     X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \
     X(Dist_graph_neighbors_count) X(Errhandler_free) X(Error_class) X(Get_count) \
     X(Get_elements_x) X(Get_library_version) X(Graph_neighbors_count) X(Group_free) \
-    X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Query_thread) X(Recv) \
+    X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Initialized) \
+    X(Query_thread) X(Recv) \
     X(Request_get_status) X(Ssend) X(Test) X(Test_cancelled) X(Topo_test) X(Type_get_envelope) \
     X(Type_size_x)
 /* clang-format on */
@@ -69,15 +70,13 @@ extern struct rs_mpi_functions {
  * function that fails with a message. Thread-safe; keeps errno. */
 rs_any_function rs_mpi_next(const char *name);
 
-/* Fills rs_mpi and the predefined handles. False, with one message for the job, if the program's
- * MPI is not of the kind that we were built for. */
-bool rs_mpi_bind(void);
+/* Fills rs_mpi and the predefined handles, if the program's MPI is of the kind that we were built
+ * for. Another kind gets one message for the job, and a stub none. */
+enum rs_mpi_fit { RS_MPI_FITS, RS_MPI_FOREIGN, RS_MPI_STUB };
+enum rs_mpi_fit rs_mpi_bind(void);
 
 /* A line that names the program's MPI. */
 const char *rs_mpi_name(void);
-
-/* The file of another MPI tool that the program's calls reach before us, or NULL. */
-const char *rs_mpi_earlier_tool(void);
 
 /* Whether code belongs to MPI itself or to its Fortran bindings. */
 bool rs_mpi_owns(const void *code);

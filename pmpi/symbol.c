@@ -1,14 +1,63 @@
-/* Finding the definitions that ours hide. */
+#include "pmpi/symbol.h"
+
 #include "core/module.h"
 #include "core/slow.h"
+#include "core/symbol.h"
 #include "core/warn.h"
 #include "pmpi/build.h"
 #include "pmpi/library.h"
+#include "pmpi/references.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Every MPI has this function. A stub has no use for it, and we do not define it. */
+#define MARK_OF_MPI "PMPI_Graph_neighbors_count"
+
+static void *_Atomic mark; /* that function of the program's MPI */
+static atomic_bool is_global, is_held;
+
+bool rs_is_our_code(const void *code)
+{
+    return code && rs_module_path(code) == rs_module_path((const void *)rs_is_our_code);
+}
+
+void rs_keep_loaded(const void *code)
+{
+    const char *path = rs_module_path(code);
+    if (path && *path)
+        dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static bool mpi_is_loaded(void)
+{
+    Dl_info found;
+    return is_held || (mark && dladdr(mark, &found) && found.dli_saddr == mark);
+}
+
+bool rs_mpi_is_in(void *scope)
+{
+    void *found = dlsym(scope, MARK_OF_MPI);
+    if (found && found != mark && !mpi_is_loaded()) {
+        is_global = found == dlsym(RTLD_NEXT, MARK_OF_MPI);
+        mark = found;
+    }
+    return found && found == mark;
+}
+
+bool rs_mpi_owns(const void *code)
+{
+    const char *path = rs_module_path(code);
+    if (!path)
+        return false;
+    const char *name = basename(path);
+    return path == rs_module_path(mark) ||
+           (strncmp(name, "libmpi", strlen("libmpi")) == 0 &&
+            (strstr(name, "fort") || strstr(name, "mpifh") || strstr(name, "usempi")));
+}
 
 struct nth_module {
     unsigned to_skip;
@@ -19,48 +68,28 @@ static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *context
 {
     (void)size;
     struct nth_module *search = context;
-    if (search->to_skip--)
+    if (!*module->dlpi_name || !rs_mpi_owns(module->dlpi_phdr) || search->to_skip--)
         return false;
     search->path = strdup(module->dlpi_name);
     return true;
 }
 
-static bool is_ours(const void *code)
-{
-    return rs_module_path(code) == rs_module_path((const void *)is_ours);
-}
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/* The handle is kept, so that the library cannot be unloaded from under a pointer of ours. */
-static void *find_in(void *library, const char *name)
-{
-    void *symbol = library ? dlsym(library, name) : NULL;
-    if (symbol && !is_ours(symbol))
-        return symbol;
-    if (library)
-        dlclose(library);
-    return NULL;
-}
-
 /* Python and other hosts load MPI with RTLD_LOCAL, out of RTLD_NEXT's sight. */
-static void *find_in_loaded(const char *name)
+static void *find_in_own_libraries(const char *name)
 {
-    for (unsigned index = 1;; index++) {
+    void *symbol = NULL;
+    for (unsigned index = 0; !symbol; index++) {
         struct nth_module search = {.to_skip = index};
         if (!dl_iterate_phdr(copy_nth_path, &search))
             return NULL;
-        void *symbol = NULL;
-        if (search.path && strstr(base_name(search.path), "mpi"))
-            symbol = find_in(dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD), name);
+        void *library = search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
         free(search.path);
-        if (symbol)
-            return symbol;
+        if (!library)
+            continue;
+        symbol = rs_mpi_is_in(library) ? dlsym(library, name) : NULL;
+        dlclose(library);
     }
+    return symbol;
 }
 
 /* A linker that saw us define every MPI function may have dropped MPI itself. */
@@ -69,16 +98,29 @@ static void *find_in_built_against(const char *name)
     static const char *const libraries[] = {RS_MPI_LIBRARIES};
     bool is_fortran = *name == 'm';
     for (size_t index = is_fortran; index < (is_fortran ? RS_COUNT_OF(libraries) : 1); index++) {
-        void *library = dlopen(base_name(libraries[index]), RTLD_LAZY | RTLD_NOLOAD);
+        void *library = dlopen(basename(libraries[index]), RTLD_LAZY | RTLD_NOLOAD);
         if (!library)
             library = dlopen(libraries[index], RTLD_LAZY | RTLD_GLOBAL);
         if (!library)
-            library = dlopen(base_name(libraries[index]), RTLD_LAZY | RTLD_GLOBAL);
-        void *symbol = find_in(library, name);
+            library = dlopen(basename(libraries[index]), RTLD_LAZY | RTLD_GLOBAL);
+        void *symbol = library && rs_mpi_is_in(library) ? dlsym(library, name) : NULL;
         if (symbol)
             return symbol;
     }
     return NULL;
+}
+
+void *rs_mpi_later_definition(const char *name)
+{
+    return is_global ? dlsym(RTLD_NEXT, name) : NULL;
+}
+
+void *rs_mpi_find(const char *name)
+{
+    void *symbol = rs_mpi_later_definition(name);
+    if (!symbol && mark)
+        symbol = find_in_own_libraries(name);
+    return symbol ? symbol : rs_next_symbol(name);
 }
 
 static rs_word missing_function(void)
@@ -89,33 +131,27 @@ static rs_word missing_function(void)
 rs_any_function rs_mpi_next(const char *name)
 {
     RS_SLOW_PATH(NULL);
-    void *symbol = dlsym(RTLD_NEXT, name);
-    if (!symbol)
-        symbol = find_in_loaded(name);
+    rs_references_review();
+    void *symbol = rs_mpi_find(name);
     if (!symbol)
         symbol = find_in_built_against(name);
+    if (!symbol) {
+        rs_say("no MPI library in this program has %s", name);
+        symbol = (void *)missing_function;
+    }
+    rs_keep_loaded(symbol);
     dlerror();
-    if (symbol)
-        return (rs_any_function)symbol;
-    rs_say("no MPI library in this program has %s", name);
-    return (rs_any_function)missing_function;
+    return (rs_any_function)symbol;
 }
 
-const char *rs_mpi_earlier_tool(void)
+const char *rs_mpi_hold(void)
 {
-    /* A program may define a few functions itself; they are its own business. */
-    const void *first = dlsym(RTLD_DEFAULT, "MPI_Init");
-    const char *path = first && !is_ours(first) ? rs_module_path(first) : NULL;
-    return path && *path && !rs_mpi_owns(first) ? path : NULL;
-}
-
-bool rs_mpi_owns(const void *code)
-{
-    const char *path = rs_module_path(code);
-    if (!path)
-        return false;
-    const char *name = base_name(path);
-    return path == rs_module_path((const void *)rs_mpi.Comm_rank) ||
-           (strncmp(name, "libmpi", strlen("libmpi")) == 0 &&
-            (strstr(name, "fort") || strstr(name, "mpifh") || strstr(name, "usempi")));
+    rs_references_review();
+    if (!rs_mpi_is_in(RTLD_NEXT) && !rs_mpi_find("MPI_Init"))
+        find_in_built_against("MPI_Init");
+    if (!mpi_is_loaded())
+        return NULL;
+    rs_keep_loaded(mark);
+    is_held = true;
+    return rs_module_path(mark);
 }

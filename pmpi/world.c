@@ -4,8 +4,8 @@
 #include "core/record.h"
 #include "core/settings.h"
 #include "core/slow.h"
-#include "core/warn.h"
 #include "pmpi/finish.h"
+#include "pmpi/references.h"
 #include "pmpi/request.h"
 #include "runtime/exit.h"
 #include "runtime/runtime.h"
@@ -22,17 +22,13 @@ bool rs_world_prepare(void)
 {
     RS_SLOW_PATH(&lock);
     rs_runtime_load_settings();
-    if (!rs_mpi_bind())
+    enum rs_mpi_fit fit = rs_mpi_bind();
+    if (fit == RS_MPI_FOREIGN)
         rs_runtime_decline();
-    const char *tool = rs_mpi_earlier_tool();
-    if (tool)
-        rs_warn(
-            "other tool",
-            "%s comes before Rankscope and takes the program's MPI calls, so Rankscope does "
-            "not count them. With librankscope.so first in LD_PRELOAD or on the link line, both "
-            "work",
-            tool);
-    return !finished && rs_runtime_start();
+    if (fit != RS_MPI_FITS || finished || !rs_runtime_start())
+        return false;
+    rs_references_check();
+    return true;
 }
 
 static void join(MPI_Group world, bool spawned)
@@ -55,6 +51,7 @@ static bool stop_measuring(void)
     if (finished)
         return false;
     finished = true;
+    rs_references_audit();
     rs_mpi_set_detour(RS_NOT_LIVE, true);
     rs_runtime_close();
     return true;
@@ -94,6 +91,12 @@ void rs_world_enter(void (*last_call)(void))
     RS_SLOW_PATH(&lock);
     if (has_comm_world)
         return;
+    int has_started = false;
+    rs_mpi.Initialized(&has_started);
+    if (!has_started) { /* a stub that comes before MPI has answered */
+        rs_runtime_decline();
+        return;
+    }
     has_comm_world = true;
     before_finish = last_call;
     int key;

@@ -91,6 +91,7 @@ static void print_environment(void)
         print_variable(rs_setting_info[setting].variable);
     print_variable("LD_LIBRARY_PATH");
     print_variable("LD_PRELOAD");
+    print_variable("ASAN_OPTIONS");
 }
 
 static void preload(const char *const command[])

@@ -138,7 +138,8 @@ static void change_environment(spank_t spank, char *changes, size_t length)
         char *value = change;
         const char *name = strsep(&value, "=");
         if (strncmp(name, "RANKSCOPE_", strlen("RANKSCOPE_")) != 0 &&
-            strcmp(name, "LD_PRELOAD") != 0 && strcmp(name, "LD_LIBRARY_PATH") != 0)
+            strcmp(name, "LD_PRELOAD") != 0 && strcmp(name, "LD_LIBRARY_PATH") != 0 &&
+            strcmp(name, "ASAN_OPTIONS") != 0)
             continue;
         if (value)
             spank_setenv(spank, name, value, true);

@@ -9,9 +9,6 @@ LIFECYCLE_ARGUMENTS = 6
 REPLACEABLE = ("status", "statuses")
 REPEATED = ("dest", "type")
 
-# mpi4py's wheels look these up to tell whether an MPI is loaded, and would take us for one.
-PROBED = ("Get_version", "Abi_get_version")
-
 
 def words(count: int) -> list[str]:
     return [f"a{position}" for position in range(count)]
@@ -34,12 +31,6 @@ def exported(symbol: str, definition: str) -> str:
     )
 
 
-def hidden_from_dlsym(symbol: str, definition: str) -> str:
-    """The loader binds calls to a library's first version even if it is hidden; dlsym does not."""
-    private = f"rankscope_private_{symbol}"
-    return exported(private, definition) + f'__asm__(".symver {private}, {symbol}@RANKSCOPE");\n'
-
-
 def plain(function: Function) -> str:
     name, count = function.name, len(function.types)
     return f"""
@@ -51,7 +42,7 @@ static rs_word wrap_{name}({signature(count)})
     rs_plain_leave(&call);
     return result;
 }}
-{(hidden_from_dlsym if name in PROBED else exported)(f"MPI_{name}", f"wrap_{name}")}"""
+{exported(f"MPI_{name}", f"wrap_{name}")}"""
 
 
 def forwarding(function: Function) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from c_entries import exported, invocation, signature, words
 from header import Function
 
-# Names without an underscore are left alone: C programs use them for functions of their own.
+# C programs use mpi_send and MPI_SEND for functions of their own, so references.c binds those.
 SUFFIXES = ("_", "_cptr_", "_f08_", "_f08ts_", "_f08_large_", "_f08ts_large_")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
 
 import c_entries
@@ -29,6 +30,13 @@ def definition(function: header.Function, rule: rules.Rule | None, family: int) 
     )
 
 
+def entry_names(entries: str) -> str:
+    names = re.findall(r'__asm__\("((?:MPI|mpi)_\w+)"\)', entries)
+    rows = "".join(f'    "{name}",\n' for name in [*names, ""])
+    table = f"const char rs_entry_names[][RS_ENTRY_NAME_LENGTH] = {{\n{rows}}};\n"
+    return includes("references") + table
+
+
 def sources(
     functions: list[header.Function], table: dict[str, rules.Rule], fortran: set[str]
 ) -> dict[str, str]:
@@ -38,7 +46,6 @@ def sources(
         "plain_entries.c": includes("functions"),
         "ruled_entries.c": includes("functions", *RULE_HEADERS),
         "fortran_entries.c": includes("functions"),
-        "probed_entries.c": includes("functions"),
     }
     for function in functions:
         rule = rules.rule_for(function, table)
@@ -46,12 +53,11 @@ def sources(
         files["plain_entries.c"] += definition(function, rule, families.index(function.family) + 1)
         if rule:
             files["ruled_entries.c"] += c_entries.ruled(function, rule)
-        elif function.name in c_entries.PROBED:
-            files["probed_entries.c"] += c_entries.plain(function)
         else:
             files["plain_entries.c"] += c_entries.plain(function)
         files["fortran_entries.c"] += fortran_entries.entries(function, bool(rule), fortran)
     files["functions.h"] += "#pragma GCC visibility pop\n"
+    files["plain_entries.c"] += entry_names("".join(files.values()))
     return files
 
 

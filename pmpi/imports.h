@@ -1,0 +1,39 @@
+/* The addresses that the loader stores in a module for the functions that it calls. Thread-safe. */
+#ifndef RS_PMPI_IMPORTS_H
+#define RS_PMPI_IMPORTS_H
+
+#include <link.h>
+#include <stdbool.h>
+
+struct rs_importer {
+    struct dl_phdr_info module;
+    /* The handle of the library whose dlopen brought the module in. The loader searches it as well
+     * as the global scope. NULL for what was loaded with the program. */
+    void *plugin;
+};
+
+struct rs_import {
+    const char *name;
+    void **slot;
+    bool is_weak;
+    bool is_call;     /* the slot serves calls only, so the loader may fill it at the first one */
+    bool is_unfilled; /* it has not yet */
+};
+
+typedef bool rs_import_filter(const char *name);
+typedef void rs_import_visitor(const struct rs_importer *importer, const struct rs_import *import);
+
+/* Visits the wanted imports of the modules that were loaded since the last call. The filter runs
+ * under a lock of the loader's, and may not use it. */
+void rs_imports_visit_new(rs_import_filter *wanted, rs_import_visitor *visit);
+
+/* The same for all modules that dlopen brought in. */
+void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit);
+
+/* False if the slot cannot be written. */
+bool rs_import_set(const struct rs_importer *importer, const struct rs_import *import, void *value);
+
+/* As rs_importer's plugin, for the module that holds an address. To be closed, unless NULL. */
+void *rs_plugin_open(const void *address);
+
+#endif
