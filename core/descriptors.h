@@ -2,6 +2,8 @@
 #ifndef RS_CORE_DESCRIPTORS_H
 #define RS_CORE_DESCRIPTORS_H
 
+#include "core/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,7 +11,8 @@
 bool rs_is_jobs_output(int descriptor);
 
 /* write, which does not raise SIGPIPE or SIGXFSZ. Returns whether all was written. */
-bool rs_write_without_signals(int descriptor, const void *data, size_t length);
+bool rs_write_without_signals(int descriptor, const void *data, size_t length)
+    RS_SHARED(write_without_signals);
 
 /* Moves a descriptor of ours, close-on-exec, out of 0 to 2. Returns it, or -1 after closing it. */
 int rs_descriptor_above_stdio(int descriptor);

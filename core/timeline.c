@@ -102,4 +102,5 @@ void rs_timeline_tick(struct rs_thread *thread, uint64_t start, uint64_t end)
             thread->next_tick = edge;
     }
     RS_NOTIFY(tick, (thread));
+    rs_record_catch_up();
 }

@@ -1,5 +1,6 @@
 #include "output/text.h"
 
+#include "core/secrets.h"
 #include "core/utf8.h"
 #include "output/index.h"
 #include "output/memory.h"
@@ -38,7 +39,9 @@ rs_text rs_intern(const char *string)
     rs_text known = rs_text_find(string);
     if (known)
         return known;
-    char *valid = as_utf8(string);
+    char *safe = strstr(string, "://") ? rs_checked(rs_without_credentials(string)) : NULL;
+    char *valid = as_utf8(safe ? safe : string);
+    free(safe);
     uint32_t number = rs_index_add(&texts, valid, strlen(valid));
     free(valid);
     return ((rs_text *)texts.values)[number] = number + 1;

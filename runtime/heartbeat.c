@@ -4,6 +4,7 @@
 #include "core/observer.h"
 #include "core/proc.h"
 #include "core/record.h"
+#include "core/storage.h"
 #include "core/timeline.h"
 #include "core/timer.h"
 
@@ -42,6 +43,7 @@ static uint64_t beat(void)
     } else {
         note_life();
     }
+    rs_storage_keep();
     uint64_t pause = (rs_nanoseconds() - born) / BEATS_IN_A_LIFE;
     uint64_t shortest = SECOND / BEATS_A_SECOND_AT_FIRST;
     return pause < shortest ? shortest : pause > SECOND ? SECOND : pause;

@@ -2,8 +2,6 @@
 #ifndef RS_RUNTIME_IDENTITY_H
 #define RS_RUNTIME_IDENTITY_H
 
-#include "runtime/facts.h"
-
 /* Sets the record's run from what the launcher left in the environment. */
 void rs_identify_run(void);
 

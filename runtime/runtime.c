@@ -11,11 +11,13 @@
 #include "core/warn.h"
 #include "papi/counters.h"
 #include "runtime/exit.h"
+#include "runtime/facts.h"
 #include "runtime/heartbeat.h"
 #include "runtime/identity.h"
 #include "runtime/marker.h"
 
 #include <fenv.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +47,7 @@ static void restore_floating_point(const fenv_t *environment)
 static void set_state(enum rs_record_state state)
 {
     __atomic_store_n(&rs_record->state, state, __ATOMIC_RELEASE);
+    rs_storage_keep();
 }
 
 static void start_wall_time(void)
@@ -264,15 +267,26 @@ void rs_runtime_end_early(enum rs_record_state state)
     set_state(state);
 }
 
+/* The text as it has to stand between a shell's single quotes. */
+static const char *quoted(const char *text, char *buffer, size_t size)
+{
+    char *end = buffer;
+    for (; *text && end + sizeof "'\\''" < buffer + size; text++)
+        end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
+    *end = '\0';
+    return buffer;
+}
+
 void rs_runtime_say_records_stay(const char *why)
 {
     RS_SLOW_PATH(NULL);
     if (!rs_record || !rs_is_spokesman("kept"))
         return;
+    char spool[PATH_MAX];
     if (rs_storage_path())
         rs_say("%s. The records stay on each node; this makes the profile: rankscope-collect "
                "--run %s '%s'",
-               why, rs_record->run, rs_storage_directory());
+               why, rs_record->run, quoted(rs_storage_directory(), spool, sizeof spool));
     else
         rs_say("%s, and the spool holds no record, so there is no profile", why);
 }

@@ -1,6 +1,7 @@
 #include "adapters/gptl/memory.h"
 
 #include "adapters/gptl/error.h"
+#include "adapters/gptl/print.h"
 #include "adapters/gptl/sync.h"
 #include "core/proc.h"
 
@@ -52,7 +53,7 @@ static FILE *growth_log(void)
         char path[32];
         PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
         snprintf(path, sizeof path, "procsiz.%06d", rank);
-        file = fopen(path, "we");
+        file = rs_gptl_file_open(path, "we");
     }
     return file ? file : stderr;
 }

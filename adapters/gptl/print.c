@@ -4,22 +4,66 @@
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/events.h"
 #include "adapters/gptl/usage.h"
+#include "core/descriptors.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/stat.h>
+
+#define FIRST_WORDS "GPTL version info: "
+
+static ssize_t write_file(void *file, const char *data, size_t length)
+{
+    return rs_write_without_signals(fileno(file), data, length) ? (ssize_t)length : 0;
+}
+
+static int close_file(void *file)
+{
+    return fclose(file);
+}
+
+FILE *rs_gptl_file_open(const char *path, const char *mode)
+{
+    FILE *file = fopen(path, mode);
+    cookie_io_functions_t functions = {.write = write_file, .close = close_file};
+    FILE *out = file ? fopencookie(file, "w", functions) : NULL;
+    if (file && !out)
+        fclose(file);
+    return out;
+}
+
+/* Only an earlier report is replaced. Other text is appended to, and other data is left alone. */
+static FILE *open_report(const char *path)
+{
+    char start[4096] = "";
+    size_t length = 0;
+    struct stat status;
+    FILE *old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (old) {
+        length = fread(start, 1, sizeof start - 1, old);
+        fclose(old);
+    }
+    if (length != strlen(start)) {
+        errno = EEXIST;
+        return NULL;
+    }
+    bool replaces =
+        rs_gptl_options[RS_GPTL_PRINT_MODE] != RS_GPTL_APPEND && strstr(start, FIRST_WORDS);
+    return rs_gptl_file_open(path, replaces ? "we" : "ae");
+}
 
 FILE *rs_gptl_report_open(const char *path)
 {
     FILE *out = stderr;
     if (strcmp(path, "stderr") != 0)
-        out = fopen(path, rs_gptl_options[RS_GPTL_PRINT_MODE] == RS_GPTL_APPEND ? "ae" : "we");
+        out = open_report(path);
     if (!out) {
         rs_gptl_warn(RS_GPTL_BAD_FILE, "cannot write %s (%s), so the report goes to stderr", path,
                      strerror(errno));
         out = stderr;
     }
-    fprintf(out, "GPTL version info: %s (Rankscope %s)\n", rs_gptl_dialect.version, RS_VERSION);
+    fprintf(out, FIRST_WORDS "%s (Rankscope %s)\n", rs_gptl_dialect.version, RS_VERSION);
     if (rs_gptl_error_count())
         fprintf(out,
                 "WARNING: %d GPTL calls failed. See the messages that begin \"rankscope: GPTL\".\n",

@@ -1,6 +1,7 @@
 #include "core/placement/topology.h"
 
 #include "core/arena.h"
+#include "core/descriptors.h"
 #include "core/helper.h"
 #include "core/placement/cpuset.h"
 #include "core/placement/node.h"
@@ -9,7 +10,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum { PATIENCE_SECONDS = 20, XML_LIMIT = 16 << 20 };
@@ -58,10 +58,9 @@ static void leave_for_others(struct rs_topology_head *head)
     int file = rs_node_open("topology", O_WRONLY);
     if (file < 0)
         return;
-    struct iovec parts[] = {{head, sizeof *head},
-                            {(void *)known.items, known.count * sizeof *known.items}};
-    ssize_t written = writev(file, parts, RS_COUNT_OF(parts));
-    (void)written; /* if it is cut short, the others load the topology themselves */
+    /* If it is cut short, the others load the topology themselves. */
+    if (rs_write_without_signals(file, head, sizeof *head))
+        rs_write_without_signals(file, known.items, known.count * sizeof *known.items);
     close(file);
 }
 

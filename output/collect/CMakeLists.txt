@@ -18,7 +18,4 @@ add_executable(rankscope-node node.c)
 target_link_libraries(rankscope-node PRIVATE rankscope_collect)
 rankscope_install_helper(rankscope-node)
 
-target_sources(rankscope_common PRIVATE ../../core/secrets.c)
-target_sources(rankscope_core PRIVATE ../../core/mapping.c ../../core/prune.c ../../core/start.c)
-target_sources(rankscope_objects PRIVATE ../../runtime/facts.c)
 target_sources(rankscope_output PRIVATE ../origin.c ../permissions.c ../../core/secrets.c)

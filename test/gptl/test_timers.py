@@ -232,3 +232,18 @@ def test_random_nesting_gives_both_views(script, report, job, seed):
         for lines, child in listed
         for line in lines.splitlines()
     }
+
+
+def test_a_report_replaces_only_a_report(script, job):
+    (job.directory / "notes").write_text("mine\n")
+    (job.directory / "data").write_bytes(b"mine\0")
+    result = script("initialize; print t; print t; print notes; print data", SUMMARY="off")
+    assert (job.directory / "t").read_text().count("GPTL version") == 1
+    assert (job.directory / "notes").read_text().startswith("mine\nGPTL version")
+    assert (job.directory / "data").read_bytes() == b"mine\0" and "GPTL version" in result.stderr
+
+
+def test_a_report_past_the_file_size_limit_kills_nobody(build, job):
+    program = build.compile("test/gptl/script.c", *build.package("rankscope-gptl"), compiler="cc")
+    (job.directory / "calls").write_text("initialize 0 \nprint 0 t\n")
+    assert "t is incomplete" in job.run(["prlimit", "--fsize=0", program, "calls"]).stderr

@@ -93,7 +93,7 @@ def test_a_missing_directory_keeps_the_summary_and_the_record(run, job):
 
 
 def test_the_printed_command_recovers_into_the_current_directory(run, job):
-    command = run(OUTPUT="no/such/file.h5").warnings[-1].split(": ")[-1]
+    command = run(OUTPUT="no/such/file.h5", SPOOL="../it's here").warnings[-1].split(": ")[-1]
     assert job.run(["sh", "-c", f"{job.build.bin}/{command}"]).profile.meta["complete"]
 
 

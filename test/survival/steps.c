@@ -24,14 +24,16 @@ static void visit(const char *name)
     rankscope_stop(name);
 }
 
-static void *spin(void *unused)
+static void *spin(void *with_mpi)
 {
     while (access("go", F_OK) != 0) {
         for (int i = 0; i < 1000; i++, spins++)
             visit("spin");
+        if (with_mpi)
+            MPI_Barrier(MPI_COMM_SELF);
         usleep(100);
     }
-    return unused;
+    return NULL;
 }
 
 static void await(void)
@@ -39,7 +41,7 @@ static void await(void)
     pthread_t second;
     int threaded = getenv("SECOND_THREAD") && pthread_create(&second, NULL, spin, NULL) == 0;
     close(creat("ready", 0600));
-    spin(NULL);
+    spin(&second);
     if (threaded)
         pthread_join(second, NULL);
     printf("%ld\n", spins);
@@ -64,6 +66,7 @@ static void exhaust_descriptors(void)
 
 int main(int argc, char **argv)
 {
+    alarm(120); /* in case the test fails meanwhile */
     MPI_Init(&argc, &argv);
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "await") == 0)
