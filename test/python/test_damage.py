@@ -101,6 +101,7 @@ FAULTS = {
     "no column": lambda file: file.pop("calls/time"),
     "code without text": lambda file: fill(file, "calls/function", 99),
     "rank beyond the world": lambda file: fill(file, "calls/rank", 1 << 30),
+    "huge thread": lambda file: fill(file, "calls/thread", 1 << 30),
     "ranks out of order": lambda file: fill(file, "calls/rank", file["calls/rank"][:][::-1]),
 }
 

@@ -144,6 +144,8 @@ def test_errors_name_the_file_and_the_cause(real, tmp_path, command, cause, crea
 @given(st.sets(st.integers(0, 40)))
 def test_ranges_survive_writing_and_reading(numbers):
     assert ranges.parse_ranges(ranges.format_ranges(numbers)) == sorted(numbers)
+    missing = ranges.format_missing(sorted(numbers), 41)
+    assert missing == ranges.format_ranges(set(range(41)) - numbers)
 
 
 @settings(derandomize=True, max_examples=50, database=None)

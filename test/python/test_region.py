@@ -48,6 +48,14 @@ def test_blocks_that_span_an_await_or_yield_keep_their_own_time_and_place(job):
         assert times[name] >= 0.9 * seconds, name
 
 
+def test_random_tasks_keep_every_entry_under_its_own_path(job):
+    script = [sys.executable, ROOT / "test/python/random_tasks.py"]
+    result = job.run(script, env={**PACKAGE, "LD_PRELOAD": job.build.preload})
+    assert result.warnings == []
+    rows = result.profile.regions.query("count > 0")
+    assert dict(zip(rows.path, rows["count"])) == json.loads(result.stdout)
+
+
 def test_without_the_library_nothing_happens(job):
     result = job.run(SCRIPT, env=PACKAGE)
     assert (result.stdout, result.stderr, result.files) == ("", "", [])

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 MOST_RANKS = 1 << 24
 MOST_COMPRESSION = 1100  # deflate cannot pass 1,032 to one
+SMALL_COLUMNS = ("thread", "cpu", "core", "cores")  # figures have a cell for each value
+SMALL = 1 << 16
 
 ATTRIBUTES: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(["complete", "world_size", "ranks_recorded", "host_count"], int),
@@ -58,9 +60,14 @@ def check_column(dataset: h5py.Dataset, length: int, file_size: int) -> None:
 
 
 def check_codes(name: str, codes: NDArray[Any], limit: int, meaning: str) -> None:
-    """For values that index something: ranks, threads, and the codes of text."""
+    """For values that index something: ranks, and the codes of text."""
     if len(codes) and not (codes.dtype.kind in "iu" and 0 <= codes.min() <= codes.max() < limit):
         raise ValueError(f"{name} has a value that is no {meaning}")
+
+
+def check_small(name: str, values: NDArray[Any]) -> None:
+    if name.rpartition("/")[2] in SMALL_COLUMNS and np.any((values < -1) | (values >= SMALL)):
+        raise ValueError(f"{name} has a value that is not below {SMALL:,}, or is below -1")
 
 
 def check_sorted(name: str, ranks: NDArray[Any]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 
@@ -25,3 +25,9 @@ def format_ranges(numbers: Iterable[int]) -> str:
         run = [number for _, number in pairs]
         parts.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]))
     return ",".join(parts)
+
+
+def format_missing(present: Sequence[int], count: int) -> str:
+    """The numbers below `count` that are not among the sorted ones, without listing each."""
+    gaps = [(low + 1, high - 1) for low, high in zip([-1, *present], [*present, count])]
+    return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in gaps if a <= b)

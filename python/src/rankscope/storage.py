@@ -24,7 +24,6 @@ FORMAT_VERSION = 1
 RECORD_MAGIC = b"RSRECORD"
 HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 SORTED_BY = ("rank", "src")
-MOST_THREADS = 1 << 16
 # What h5py raises for a file that is not as expected, and what our own checks do.
 HDF5_ERRORS = (OSError, LookupError, RuntimeError, TypeError, ValueError, AttributeError)
 
@@ -249,5 +248,5 @@ class Storage:
         elif name == self.rank_column(table):
             consistency.check_codes(path, values, self.attributes["world_size"], "rank of the run")
             consistency.check_sorted(path, values)
-        elif name == "thread":
-            consistency.check_codes(path, values, MOST_THREADS, "thread")
+        else:
+            consistency.check_small(path, values)

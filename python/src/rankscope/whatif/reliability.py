@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..paths import names_of
-from ..ranges import format_ranges
+from ..ranges import format_missing
 from ..storage import Array
 from ..text import percent, plural, seconds, shorten
 from . import excerpt
@@ -118,10 +118,9 @@ def _thread_doubts(replay: Replay) -> Iterator[str]:
 
 def _partner_doubts(replay: Replay, matching: Matching) -> Iterator[str]:
     trace, transfers = replay.trace, replay.trace.transfers
-    untraced = np.flatnonzero(~trace.is_traced(np.arange(trace.world_size)))
-    if len(untraced):
+    if untraced := format_missing(trace.windows["rank"].tolist(), trace.world_size):
         yield (
-            f"Ranks {shorten(format_ranges(untraced.tolist()), 60)} have no trace, so waits for "
+            f"Ranks {shorten(untraced, 60)} have no trace, so waits for "
             "them keep their measured length. Set RANKSCOPE_TRACE=on for every rank."
         )
     is_message = (transfers.kind == SEND) | (transfers.kind == RECEIVE)
