@@ -16,15 +16,15 @@ set(generated plain_entries.c ruled_entries.c fortran_entries.c)
 add_custom_command(
   OUTPUT functions.h ${generated}
   COMMAND ${CMAKE_C_COMPILER} ${mpi_flags} ${mpi_includes} ${mpi_definitions}
-          -E -P -include mpi.h -x c /dev/null -o mpi.i
+          -E -P ${CMAKE_CURRENT_SOURCE_DIR}/generate/declarations.h -o mpi.i
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py --nm ${CMAKE_NM}
           --header mpi.i --rules ${CMAKE_CURRENT_SOURCE_DIR}/rules.txt --output . ${mpi_libraries}
-  DEPENDS ${generator} rules.txt ${mpi_libraries}
+  DEPENDS ${generator} generate/declarations.h rules.txt ${mpi_libraries}
   COMMENT "Generating the wrappers for ${RS_MPI_SONAME}"
   VERBATIM)
 
 add_library(rankscope_pmpi OBJECT ${generated}
-  call.c collective.c comm.c completion.c file.c finish.c gate.c group.c imports.c library.c
+  call.c collective.c comm.c completion.c datatype.c file.c finish.c gate.c group.c imports.c library.c
   lifecycle.c memo.c neighbours.c onesided.c p2p.c plain.c references.c request.c request_table.c
   state.c symbol.c volume.c world.c)
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})

@@ -3,12 +3,15 @@
  *     rs_mpi_begin, the rule's "before", rs_mpi_enter, MPI, rs_mpi_returned,
  *     on success rs_mpi_settle and the rule's "after", and rs_mpi_end.
  *
- * Nothing before MPI's own call may use an argument that MPI could still refuse. */
+ * Nothing before MPI's own call may use an argument that MPI could still refuse, and nothing
+ * after it may give MPI a handle that the program passed in, which may have been freed meanwhile.
+ */
 #ifndef RS_PMPI_CALL_H
 #define RS_PMPI_CALL_H
 
 #include "core/poll.h"
 #include "core/sample.h"
+#include "pmpi/datatype.h"
 #include "pmpi/gate.h"
 #include "pmpi/memo.h"
 #include "pmpi/sync.h"
@@ -31,6 +34,7 @@ struct rs_mpi_call {
     struct rs_comm_use_row *use; /* the view's */
     int32_t peer;
     bool counted; /* not only followed */
+    bool swapped; /* by rs_swap_rooms */
     enum rs_way way;
     /* As given, for a handle that has no view yet. */
     enum rs_handle_kind kind;
@@ -53,6 +57,9 @@ RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsi
     call->peer = RS_PEER_NONE;
     call->counted = way != RS_GENERAL || !site->muted;
     call->way = way;
+    call->swapped = way == RS_GENERAL && traits & call->outer & RS_COMPLETES;
+    if (RS_UNLIKELY(call->swapped))
+        rs_swap_rooms(rs_state_of(call->thread));
     rs_gate.inside =
         rs_stack_pointer() | ((traits | (way == RS_GENERAL ? call->outer : 0)) & RS_COMPLETES);
 }
@@ -122,11 +129,23 @@ RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
     }
 }
 
+RS_INLINE uint64_t rs_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+    return rs_buffer_bytes(call->thread, call->site, call->start, count, type);
+}
+
 /* As rs_bytes, for the rule's parameter `type`. */
 RS_INLINE uint64_t rs_call_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
 {
     return rs_is_repeated(call) ? (uint64_t)count * rs_memo_of(call->site)->type_size
-                                : rs_memo_bytes(call->thread, call->site, count, type);
+                                : rs_memo_bytes(call->thread, call->site, call->start, count, type);
+}
+
+RS_INLINE void rs_mpi_pop(const struct rs_mpi_call *call)
+{
+    if (RS_UNLIKELY(call->swapped))
+        rs_swap_rooms(rs_state_of(call->thread));
+    rs_gate.inside = call->outer;
 }
 
 RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
@@ -135,7 +154,7 @@ RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
         rs_call_count(call->thread, call->site, call->start, call->end);
     else if (call->counted)
         rs_call_leave(call->thread, call->site, call->start, call->end);
-    rs_gate.inside = call->outer;
+    rs_mpi_pop(call);
 }
 
 /* A poll's forms of enter, returned and end. */
@@ -162,7 +181,7 @@ RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool timed, bool 
         rs_poll_leave_untimed(call->thread, call->site, empty);
     else if (call->counted)
         rs_poll_leave(call->thread, call->site, call->start, call->end, empty);
-    rs_gate.inside = call->outer;
+    rs_mpi_pop(call);
 }
 
 /* Adds the call to its communicator's totals. */

@@ -66,7 +66,7 @@ static void add(enum rs_handle_kind kind, rs_word handle, const struct rs_comm *
         rs_comm_hold(base);
     else
         comm->handle = (MPI_Comm)handle;
-    /* One that was freed unseen is left allocated: others may hold it, and it has no group. */
+    /* One that was freed unseen is left allocated, since others may hold it. */
     exchange(kind, handle, comm);
 }
 
@@ -125,13 +125,13 @@ void rs_comm_add_child(struct rs_comm *parent, MPI_Comm handle)
     add(RS_COMM_HANDLE, (rs_word)handle, &shape, as_id(rs_hash(birth, leaders)), NULL);
 }
 
-void rs_comm_add_by_members(MPI_Comm handle)
+void rs_comm_add_by_members(MPI_Comm handle, uint64_t key)
 {
     RS_SLOW_PATH(NULL);
     if (handle == MPI_COMM_NULL)
         return;
     struct rs_comm shape = shape_of(handle);
-    uint64_t members = rs_hash_members(handle, shape.remote_size, RS_HASHED_MEMBERS);
+    uint64_t members = rs_hash(rs_hash_members(handle, shape.remote_size, RS_HASHED_MEMBERS), key);
     add(RS_COMM_HANDLE, (rs_word)handle, &shape,
         as_id(rs_hash(members, rs_count_membership(members))), NULL);
 }
@@ -141,19 +141,71 @@ void rs_comm_add_user(struct rs_comm *parent, enum rs_handle_kind kind, rs_word 
     add(kind, handle, parent, rs_comm_next_id(parent), parent->base);
 }
 
-void rs_comm_remove(enum rs_handle_kind kind, rs_word handle)
+struct rs_comm *rs_comm_remove(enum rs_handle_kind kind, rs_word handle)
 {
-    RS_SLOW_PATH(NULL);
     bool predefined = handle == (rs_word)MPI_COMM_WORLD || handle == (rs_word)MPI_COMM_SELF;
-    struct rs_comm *comm = predefined ? NULL : exchange(kind, handle, &removed);
-    if (!comm)
+    return predefined ? NULL : exchange(kind, handle, &removed);
+}
+
+void rs_comm_restore(enum rs_handle_kind kind, rs_word handle, struct rs_comm *comm)
+{
+    if (comm)
+        exchange(kind, handle, comm);
+}
+
+static void read_name(MPI_Comm handle, struct rs_comm_block *block)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length;
+    rs_mpi.Comm_get_name(handle, name, &length);
+    snprintf(block->name, sizeof block->name, "%.*s", RS_COMM_NAME_LENGTH - 1, name);
+}
+
+static void keep_block(struct rs_comm *comm, const struct rs_comm_block *initial)
+{
+    RS_SLOW_PATH(&lock);
+    if (comm->block)
         return;
-    if (kind == RS_COMM_HANDLE && comm->holders > 1) {
-        rs_comm_block_id(comm);
-        comm->group = rs_group_of(comm->handle, comm->remote_size);
-        comm->freed = true;
+    block_count++;
+    comm->block = rs_record_append(initial, sizeof *initial, sizeof *initial, RS_ROOM_ORDINARY);
+}
+
+static void add_block(struct rs_comm *comm)
+{
+    /* A program that makes communicators in a loop must not crowd out its call sites. */
+    if (block_count >= BLOCK_LIMIT)
+        return;
+    struct rs_comm_block initial = {.block.kind = RS_BLOCK_COMM,
+                                    .id = comm->id,
+                                    .size = comm->size,
+                                    .remote_size = comm->remote_size};
+    read_name(comm->handle, &initial);
+    keep_block(comm, &initial);
+}
+
+static bool is_alone(const struct rs_comm *comm)
+{
+    return comm->size == 1 && !comm->remote_size;
+}
+
+/* Threads may do this together. The first answer stays. */
+void rs_comm_describe(struct rs_comm *comm)
+{
+    comm = comm->base;
+    if (comm->described || !comm->size)
+        return;
+    RS_SLOW_PATH(NULL);
+    if (!comm->has_world_ranks && !is_alone(comm)) {
+        MPI_Group group = rs_group_of(comm->handle, comm->remote_size);
+        if (!atomic_compare_exchange_strong(&comm->group, &(MPI_Group){0}, group))
+            rs_mpi.Group_free(&group);
     }
-    rs_comm_release(comm);
+    struct rs_neighbours *neighbours = rs_neighbours_ask(comm);
+    if (!atomic_compare_exchange_strong(&comm->neighbours, &(struct rs_neighbours *){0},
+                                        neighbours))
+        rs_neighbours_release(neighbours);
+    add_block(comm);
+    comm->described = true;
 }
 
 void rs_comm_hold(struct rs_comm *comm)
@@ -166,8 +218,9 @@ void rs_comm_release(struct rs_comm *comm)
     while (comm && --comm->holders == 0) {
         RS_SLOW_PATH(NULL);
         struct rs_comm *base = comm->base == comm ? NULL : comm->base;
-        if (comm->freed)
-            rs_mpi.Group_free(&comm->group);
+        MPI_Group group = comm->group;
+        if (group)
+            rs_mpi.Group_free(&group);
         rs_neighbours_release(comm->neighbours);
         rs_arena_release(comm, sizeof *comm);
         comm = base;
@@ -178,20 +231,7 @@ int32_t rs_comm_world_rank(const struct rs_comm *comm, int rank)
 {
     RS_SLOW_PATH(NULL);
     comm = comm->base;
-    if (comm->freed)
-        return rs_group_world_rank(comm->group, rank);
-    MPI_Group group = rs_group_of(comm->handle, comm->remote_size);
-    int32_t world_rank = rs_group_world_rank(group, rank);
-    rs_mpi.Group_free(&group);
-    return world_rank;
-}
-
-static void read_name(MPI_Comm handle, struct rs_comm_block *block)
-{
-    char name[MPI_MAX_OBJECT_NAME] = "";
-    int length;
-    rs_mpi.Comm_get_name(handle, name, &length);
-    snprintf(block->name, sizeof block->name, "%.*s", RS_COMM_NAME_LENGTH - 1, name);
+    return is_alone(comm) ? rs_record->rank : rs_group_world_rank(comm->group, rank);
 }
 
 void rs_comm_rename(MPI_Comm handle)
@@ -202,33 +242,8 @@ void rs_comm_rename(MPI_Comm handle)
         read_name(handle, comm->block);
 }
 
-static uint32_t keep_block(struct rs_comm *comm, const struct rs_comm_block *initial)
+uint32_t rs_comm_block_id(const struct rs_comm *comm)
 {
-    RS_SLOW_PATH(&lock);
-    if (!comm->block) {
-        block_count++;
-        __atomic_store_n(
-            &comm->block,
-            rs_record_append(initial, sizeof *initial, sizeof *initial, RS_ROOM_ORDINARY),
-            __ATOMIC_RELEASE);
-    }
-    return comm->block ? comm->block->block.id : 0;
-}
-
-uint32_t rs_comm_block_id(struct rs_comm *comm)
-{
-    RS_SLOW_PATH(NULL);
-    comm = comm->base;
-    const struct rs_comm_block *known = __atomic_load_n(&comm->block, __ATOMIC_ACQUIRE);
-    if (known)
-        return known->block.id;
-    /* A program that makes communicators in a loop must not crowd out its call sites. */
-    if (comm->freed || block_count >= BLOCK_LIMIT)
-        return 0;
-    struct rs_comm_block initial = {.block.kind = RS_BLOCK_COMM,
-                                    .id = comm->id,
-                                    .size = comm->size,
-                                    .remote_size = comm->remote_size};
-    read_name(comm->handle, &initial);
-    return keep_block(comm, &initial);
+    const struct rs_comm_block *block = comm->base->block;
+    return block ? block->block.id : 0;
 }

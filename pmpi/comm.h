@@ -2,10 +2,12 @@
 #ifndef RS_PMPI_COMM_H
 #define RS_PMPI_COMM_H
 
+#include "core/map.h"
 #include "core/record_format.h"
 #include "pmpi/library.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum rs_handle_kind { RS_COMM_HANDLE, RS_WIN_HANDLE, RS_FILE_HANDLE };
 
@@ -24,9 +26,9 @@ struct rs_comm {
 
     atomic_uint holders;
     MPI_Comm handle;
-    bool freed; /* then group stands in for the handle */
-    MPI_Group group;
-    struct rs_comm_block *block;
+    atomic_bool described;    /* by rs_comm_describe */
+    _Atomic(MPI_Group) group; /* or 0, which is no handle in any library */
+    struct rs_comm_block *_Atomic block;
 };
 
 /* Changes whenever a handle may have changed its meaning. Always odd. */
@@ -49,14 +51,28 @@ struct rs_comm *rs_comm_find(enum rs_handle_kind kind, rs_word handle);
  * where the result is MPI_COMM_NULL. A duplicate may still be under construction. */
 void rs_comm_add_duplicate(struct rs_comm *parent, MPI_Comm handle);
 void rs_comm_add_child(struct rs_comm *parent, MPI_Comm handle);
-void rs_comm_add_by_members(MPI_Comm handle);
 void rs_comm_add_user(struct rs_comm *parent, enum rs_handle_kind kind, rs_word handle);
+
+/* The same for one whose members share no parent. `key` is what they all passed to keep the call
+ * apart from those of other threads, or 0. */
+void rs_comm_add_by_members(MPI_Comm handle, uint64_t key);
+
+RS_INLINE uint64_t rs_string_tag_key(const char *tag)
+{
+    return tag ? rs_hash_text(0, tag, strlen(tag)) : 0;
+}
+
+/* Asks MPI, once, for all that a call may need later, when another thread may have freed the
+ * handle. The handle must be valid. */
+void rs_comm_describe(struct rs_comm *comm);
 
 /* An id for something that all members make together, such as a persistent collective. */
 uint64_t rs_comm_next_id(struct rs_comm *parent);
 
-/* Before MPI frees the handle, since another thread may be given it straight afterwards. */
-void rs_comm_remove(enum rs_handle_kind kind, rs_word handle);
+/* Before MPI frees the handle, since another thread may be given it straight afterwards. The
+ * result, which may be NULL, is then released, or restored if MPI has refused. */
+struct rs_comm *rs_comm_remove(enum rs_handle_kind kind, rs_word handle);
+void rs_comm_restore(enum rs_handle_kind kind, rs_word handle, struct rs_comm *comm);
 
 void rs_comm_rename(MPI_Comm handle);
 
@@ -64,11 +80,12 @@ void rs_comm_rename(MPI_Comm handle);
 void rs_comm_hold(struct rs_comm *comm);
 void rs_comm_release(struct rs_comm *comm);
 
-/* A valid rank (of the remote group, if there is one) in the world, or RS_PEER_OTHER_WORLD. */
+/* Once it is described: a valid rank (of the remote group, if there is one) in the world, or
+ * RS_PEER_OTHER_WORLD. */
 int32_t rs_comm_world_rank(const struct rs_comm *comm, int rank);
 
 /* The id of the block that the communicator's totals name, or 0 if there are too many. */
-uint32_t rs_comm_block_id(struct rs_comm *comm);
+uint32_t rs_comm_block_id(const struct rs_comm *comm);
 
 RS_INLINE int rs_comm_peer_count(const struct rs_comm *comm)
 {

@@ -23,18 +23,13 @@ bool rs_completion_reserve(struct rs_mpi_state *state, size_t count)
         rs_record_flag(RS_RECORD_DROPPED);
         return false;
     }
-    rs_arena_release(state->watched, room_for(state->capacity));
-    state->capacity = capacity;
-    state->watched = room;
-    state->last_slots = (struct rs_request **)(room + capacity);
-    state->statuses = (MPI_Status *)(state->last_slots + capacity);
-    state->handles = (MPI_Request *)(state->statuses + capacity);
+    rs_arena_release(state->room.watched, room_for(state->room.capacity));
+    state->room.capacity = capacity;
+    state->room.watched = room;
+    state->room.last_slots = (struct rs_request **)(room + capacity);
+    state->room.statuses = (MPI_Status *)(state->room.last_slots + capacity);
+    state->room.handles = (MPI_Request *)(state->room.statuses + capacity);
     return true;
-}
-
-static void mark_estimated(const struct rs_request *request)
-{
-    __atomic_fetch_or(&request->site->row->flags, RS_CALL_BYTES_ESTIMATED, __ATOMIC_RELAXED);
 }
 
 RS_INLINE void credit_arrival(struct rs_thread *thread, const struct rs_request *request,
@@ -59,29 +54,44 @@ static void complete_receive(struct rs_thread *thread, const struct rs_request *
     if (trusted && rs_status_cancelled(status))
         return;
     uint64_t bytes = trusted ? rs_status_bytes(status) : request->bytes;
+    if (bytes > request->bytes) /* truncated, which Open MPI does not always report */
+        return;
     int32_t sender = request->peer;
     if (sender == RS_PEER_ANY && trusted)
         sender = request->held
                      ? rs_view_peer(rs_view_of_held(thread, request->held), status->MPI_SOURCE)
                      : status->MPI_SOURCE;
     if (stale)
-        mark_estimated(request);
+        rs_mark_estimated(request->site);
     credit_arrival(thread, request, bytes);
     rs_note_arrival(outcome, sender, bytes);
     if (rs_observed.transfers)
         rs_notify_arrival(thread, request, sender, trusted ? status->MPI_TAG : request->tag, bytes);
 }
 
-/* Only the thread that credited a send may write to its rows. */
-static void take_back_send(struct rs_thread *thread, const struct rs_request *request)
+static void take_back_volume(const struct rs_request *request)
+{
+    struct rs_site *site = request->site;
+    site->row->bytes_sent -= request->bytes;
+    site->row->bytes_recv -= request->bytes_received;
+    site->sizes->sent[rs_size_bucket(request->bytes)] -= request->bytes > 0;
+    site->sizes->received[rs_size_bucket(request->bytes_received)] -= request->bytes_received > 0;
+    request->use->bytes_recv -= request->bytes_received;
+}
+
+/* For a send or collective. Only the thread that credited it may write to its rows. */
+static void take_back(struct rs_thread *thread, const struct rs_request *request)
 {
     if (request->site->muted)
         return;
     if (request->thread != thread) {
-        mark_estimated(request);
+        rs_mark_estimated(request->site);
         return;
     }
-    rs_site_unsend(thread, request->site, request->peer, request->bytes);
+    if (request->kind == RS_REQUEST_SEND)
+        rs_site_unsend(thread, request->site, request->peer, request->bytes);
+    else
+        take_back_volume(request);
     request->use->bytes_sent -= request->bytes;
 }
 
@@ -114,7 +124,7 @@ void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
     switch (request->kind) {
     case RS_REQUEST_SEND:
         if (request->cancelling && rs_status_cancelled(status))
-            take_back_send(thread, request);
+            take_back(thread, request);
         else if (rs_observed.transfers)
             rs_notify_request(thread, request, false);
         break;
@@ -127,7 +137,7 @@ void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
     case RS_REQUEST_READ:
     case RS_REQUEST_WRITE:
         if (request->flags & RS_STATUS_IS_STALE)
-            mark_estimated(request);
+            rs_mark_estimated(request->site);
         rs_file_completed(thread, request, request->flags & RS_STATUS_IS_STALE ? NULL : status);
         break;
     default: /* another thread forgot a shared handle while it was being filled */
@@ -141,8 +151,8 @@ RS_INLINE struct rs_request *watched_at(const struct rs_mpi_state *state, int in
                                         const struct rs_request **request)
 {
     if (rs_threads_overlap) {
-        *request = &state->watched[index].copy;
-        return state->watched[index].slot;
+        *request = &state->room.watched[index].copy;
+        return state->room.watched[index].slot;
     }
     struct rs_request *slot = rs_watched_slot(state, index);
     *request = slot;
@@ -207,8 +217,41 @@ static void fail(struct rs_thread *thread, int index)
 {
     const struct rs_request *request;
     struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
-    if (slot)
-        retire(slot, request);
+    if (!slot)
+        return;
+    if (request->kind == RS_REQUEST_SEND || request->kind == RS_REQUEST_COLLECTIVE)
+        take_back(thread, request);
+    retire(slot, request);
+    rs_state_of(thread)->room.watched[index].slot = NULL;
+}
+
+bool rs_fail_unreported(struct rs_thread *thread, int watched, const MPI_Status *statuses)
+{
+    bool found = false;
+    for (int index = 0; index < watched; index++)
+        if (RS_UNLIKELY(statuses[index].MPI_ERROR != MPI_SUCCESS)) {
+            fail(thread, index);
+            found = true;
+        }
+    return found;
+}
+
+int rs_report_waitall_failure(int count, MPI_Request *handles)
+{
+    /* What Open MPI's own MPI_Waitall calls: it frees the failed requests and runs the handler. */
+    int (*report)(int, MPI_Request *, const char *) =
+        (int (*)(int, MPI_Request *, const char *))rs_mpi_next("ompi_errhandler_request_invoke");
+    return report(count, handles, "MPI_Waitall") == MPI_SUCCESS ? MPI_SUCCESS : MPI_ERR_IN_STATUS;
+}
+
+void rs_completion_abandoned(struct rs_thread *thread)
+{
+    const struct rs_mpi_state *state = rs_state_of(thread);
+    for (int index = 0; index < state->room.count; index++) {
+        const struct rs_request *request;
+        if (watched_at(state, index, &request) && request->kind != RS_REQUEST_OTHER)
+            rs_mark_estimated(request->site);
+    }
 }
 
 void rs_completion_failed(struct rs_thread *thread, int result, int watched,
@@ -218,9 +261,11 @@ void rs_completion_failed(struct rs_thread *thread, int result, int watched,
     int class = result;
     rs_mpi.Error_class(result, &class);
     if (class != MPI_ERR_IN_STATUS || !statuses) {
-        /* A persistent request keeps its handle; the next wait then finds an empty status. */
+        /* A persistent request keeps its handle, so only the index tells that it was the one. */
+        bool refused = class == MPI_ERR_ARG || class == MPI_ERR_REQUEST;
+        int failed = watched == 1 ? 0 : indices && !count && !refused ? *indices : -1;
         for (int index = 0; index < watched; index++)
-            if (handles[index] == MPI_REQUEST_NULL || (watched == 1 && class == MPI_ERR_TRUNCATE))
+            if (handles[index] == MPI_REQUEST_NULL || (index == failed && !refused))
                 fail(thread, index);
         return;
     }

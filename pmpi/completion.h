@@ -23,8 +23,8 @@ void rs_waited_from(const struct rs_mpi_call *call, int first, int watched,
 /* rs_request_find for the watched handle at `index`. */
 RS_INLINE struct rs_request *rs_watched_slot(const struct rs_mpi_state *state, int index)
 {
-    rs_word handle = (rs_word)state->handles[index];
-    struct rs_request **last = &state->last_slots[index];
+    rs_word handle = (rs_word)state->room.handles[index];
+    struct rs_request **last = &state->room.last_slots[index];
     return rs_request_is_of(*last, handle) ? *last : (*last = rs_request_find(handle));
 }
 
@@ -33,17 +33,32 @@ RS_INLINE int rs_watch(const struct rs_mpi_call *call, int count, const MPI_Requ
 {
     struct rs_mpi_state *state = rs_state_of(call->thread);
     if (RS_UNLIKELY(count <= 0 || !handles) ||
-        (RS_UNLIKELY((size_t)count > state->capacity) && !rs_completion_reserve(state, count)))
+        (RS_UNLIKELY((size_t)count > state->room.capacity) && !rs_completion_reserve(state, count)))
         return 0;
-    MPI_Request *copies = state->handles;
+    state->room.count = count;
+    MPI_Request *copies = state->room.handles;
     for (int index = 0; index < count; index++)
         copies[index] = handles[index];
     for (int index = 0; RS_UNLIKELY(rs_threads_overlap) && index < count; index++) {
         struct rs_request *slot = rs_watched_slot(state, index);
-        struct rs_watched *watched = &state->watched[index];
+        struct rs_watched *watched = &state->room.watched[index];
         watched->slot = slot && rs_request_is_active(slot) ? slot : NULL;
         if (watched->slot)
             watched->copy = *slot;
+    }
+    return count;
+}
+
+/* The same for MPI_Start. Open MPI gives a send a new handle if the last one is still under way. */
+RS_INLINE int rs_watch_starts(const struct rs_mpi_call *call, int count, const MPI_Request *handles)
+{
+    struct rs_mpi_state *state = rs_state_of(call->thread);
+    count = rs_watch(call, count, handles);
+    for (int index = 0; RS_UNLIKELY(rs_threads_overlap) && index < count; index++) {
+        struct rs_watched *watched = &state->room.watched[index];
+        watched->slot = rs_watched_slot(state, index);
+        if (watched->slot)
+            watched->copy = *watched->slot;
     }
     return count;
 }
@@ -60,7 +75,7 @@ RS_INLINE void rs_name_awaited(struct rs_mpi_call *call, int watched)
 RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, int watched, MPI_Status **statuses)
 {
     if (*statuses == MPI_STATUSES_IGNORE && watched)
-        *statuses = rs_state_of(call->thread)->statuses;
+        *statuses = rs_state_of(call->thread)->room.statuses;
 }
 
 /* After a wait or a test: every watched request is complete. */
@@ -99,8 +114,39 @@ void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, cons
 void rs_tested_some(struct rs_thread *thread, int watched, int count, const int *indices,
                     const MPI_Status *statuses);
 
-/* After an error, which may have spared some requests. `statuses` is NULL if there is but one, and
- * `count` and `indices` are NULL if it has one for each request. */
+bool rs_fail_unreported(struct rs_thread *thread, int watched, const MPI_Status *statuses);
+int rs_report_waitall_failure(int count, MPI_Request *handles);
+
+/* Open MPI's MPI_Waitall and MPI_Testall succeed although a persistent request has failed. This
+ * ends such requests with no bytes, and tells whether there were any. */
+RS_INLINE bool rs_find_unreported(const struct rs_mpi_call *call, int watched,
+                                  const MPI_Status *statuses)
+{
+#ifdef RS_OPEN_MPI_STATUS
+    return RS_UNLIKELY(rs_persistent_started) &&
+           rs_fail_unreported(call->thread, watched, statuses);
+#else
+    (void)call, (void)watched, (void)statuses;
+    return false;
+#endif
+}
+
+/* MPI_Waitall's result. It does report those failures to a program that passes no statuses. */
+RS_INLINE int rs_waited_for_array(const struct rs_mpi_call *call, int watched, MPI_Request *handles,
+                                  const MPI_Status *statuses)
+{
+    bool failed = rs_find_unreported(call, watched, statuses);
+    rs_waited_all(call, watched, statuses);
+    if (RS_UNLIKELY(failed) && statuses == rs_state_of(call->thread)->room.statuses)
+        return rs_report_waitall_failure(watched, handles);
+    return MPI_SUCCESS;
+}
+
+/* The program has jumped out of the call, so what became of its requests is not known. */
+void rs_completion_abandoned(struct rs_thread *thread);
+
+/* After an error, which may have spared some requests. `statuses` and `count` are NULL if there is
+ * but one status, and `count` and `indices` are NULL if there is one for each request. */
 void rs_completion_failed(struct rs_thread *thread, int result, int watched,
                           const MPI_Request *handles, const MPI_Status *statuses, const int *count,
                           const int *indices);

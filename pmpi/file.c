@@ -12,7 +12,7 @@ static uint64_t transferred(uint64_t asked, const MPI_Status *status)
 void rs_file_done(const struct rs_mpi_call *call, enum rs_request_kind kind, MPI_Count count,
                   MPI_Datatype type, const MPI_Status *status)
 {
-    uint64_t bytes = transferred(rs_bytes(call->thread, count, type), status);
+    uint64_t bytes = transferred(rs_bytes(call, count, type), status);
     rs_count_on_comm(call);
     if (kind == RS_REQUEST_WRITE)
         rs_credit_sent(call, call->use, bytes);
@@ -24,7 +24,7 @@ void rs_file_posted(const struct rs_mpi_call *call, enum rs_request_kind kind, M
                     MPI_Datatype type, MPI_Request handle)
 {
     rs_count_on_comm(call);
-    rs_request_new(call, (rs_word)handle, kind, 0, rs_bytes(call->thread, count, type));
+    rs_request_new(call, (rs_word)handle, kind, 0, rs_bytes(call, count, type));
 }
 
 /* The site may be another thread's. Its bytes are only ever added here, so atomics keep them. */
@@ -53,7 +53,7 @@ void rs_file_begun(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype
 {
     rs_count_on_comm(call);
     call->view->comm->split_site = call->site;
-    call->view->comm->split_bytes = rs_bytes(call->thread, count, type);
+    call->view->comm->split_bytes = rs_bytes(call, count, type);
 }
 
 void rs_file_ended(const struct rs_mpi_call *call, enum rs_request_kind kind,

@@ -2,7 +2,7 @@
  *
  * A call is counted if the program made it through MPI_* or a Fortran binding. Its own PMPI_* calls
  * and those made while paused are only followed, at a muted site, so that requests and
- * communicators stay known. Calls within another call are forwarded, unless they end a handle. */
+ * communicators stay known. Calls within another call are forwarded, unless a trait says so. */
 #ifndef RS_PMPI_GATE_H
 #define RS_PMPI_GATE_H
 
@@ -10,8 +10,8 @@
 #include "pmpi/library.h"
 
 enum rs_mpi_trait {
-    RS_COMPLETES = 1, /* it completes requests; also the low bit of rs_gate.inside */
-    RS_FREES = 2,
+    RS_COMPLETES = 1, /* it watches requests; also the low bit of rs_gate.inside */
+    RS_FOLLOWED = 2,  /* it changes what a handle means, so it is followed within other calls too */
 };
 
 struct rs_mpi_function {
@@ -70,15 +70,25 @@ RS_INLINE uintptr_t rs_stack_pointer(void)
     return pointer;
 }
 
-/* Whether a wrapper is at work beneath this caller. One that an exception or longjmp left, out of
- * an error handler, lies deeper in the stack than the next call does, and is forgotten here. */
+/* Marks each function that sets rs_gate.inside and calls MPI, so that a stack shows it. They stay
+ * in .text, where profilers look for code, and each file lists where its own begin and end. */
+#define RS_WRAPPER __attribute__((section(".text.rankscope_wrappers")))
+__asm__(".pushsection .text.rankscope_wrappers, \"ax\", %progbits\n"
+        "1: .subsection 1\n"
+        "2: .long 3f - .\n" /* keeps the list from the linker's garbage collection */
+        ".popsection\n"
+        ".pushsection rankscope_wrappers, \"a\", %progbits\n"
+        ".balign 4\n"
+        "3: .long 1b - 3b, 2b - 3b\n"
+        ".popsection");
+
+bool rs_gate_check_inside(struct rs_caller caller);
+
+/* Whether a wrapper is at work beneath this caller. The program may have left one by an exception
+ * or longjmp, from an error handler or another callback. That call is then ended here. */
 RS_INLINE bool rs_is_nested(struct rs_caller caller)
 {
-    if (RS_UNLIKELY(rs_gate.inside && caller.stack > rs_gate.inside)) {
-        rs_gate.inside = 0;
-        rs_gate.noted = 0;
-    }
-    return rs_gate.inside;
+    return RS_UNLIKELY(rs_gate.inside) && rs_gate_check_inside(caller);
 }
 
 struct rs_route {

@@ -4,7 +4,7 @@
 #include "core/record_format.h"
 #include "core/slow.h"
 
-enum { MEMBERSHIP_LIMIT = 1 << 14 };
+enum { MEMBERSHIP_LIMIT = 1 << 20 };
 
 static MPI_Group world_group;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -33,8 +33,8 @@ static struct lifecycle_call begin(struct rs_mpi_function *function, struct rs_c
     return call;
 }
 
-static rs_word forward(const struct lifecycle_call *call, const rs_word *arguments,
-                       bool hide_inner_calls)
+static RS_NOINLINE RS_WRAPPER rs_word forward(const struct lifecycle_call *call,
+                                              const rs_word *arguments, bool hide_inner_calls)
 {
     within_lifecycle = hide_inner_calls;
     rs_gate.inside = hide_inner_calls ? rs_stack_pointer() : 0;

@@ -38,10 +38,10 @@ void rs_memo_renew_dest(struct rs_thread *thread, struct rs_site *site, int dest
                              : rs_pair_of(thread, memo->dest_peer, RS_PAIR_P2P);
 }
 
-uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
-                            MPI_Datatype type)
+uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                            MPI_Count count, MPI_Datatype type)
 {
-    uint64_t bytes = rs_bytes(thread, count, type);
+    uint64_t bytes = rs_buffer_bytes(thread, site, start, count, type);
     rs_memo_aim_type(thread, site, type);
     return bytes;
 }

@@ -32,8 +32,8 @@ RS_INLINE struct rs_memo *rs_memo_of(struct rs_site *site)
 void rs_memo_renew(struct rs_thread *thread, struct rs_site *site, enum rs_handle_kind kind,
                    rs_word handle, int rank);
 void rs_memo_renew_dest(struct rs_thread *thread, struct rs_site *site, int dest);
-uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
-                            MPI_Datatype type);
+uint64_t rs_memo_renew_type(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                            MPI_Count count, MPI_Datatype type);
 
 /* Whether a call names what the last one did. */
 RS_INLINE bool rs_repeats_handle(struct rs_site *site, rs_word handle, int rank)
@@ -127,14 +127,14 @@ RS_INLINE const struct rs_memo *rs_memo_dest(struct rs_thread *thread, struct rs
     return memo;
 }
 
-/* As rs_bytes. */
-RS_INLINE uint64_t rs_memo_bytes(struct rs_thread *thread, struct rs_site *site, MPI_Count count,
-                                 MPI_Datatype type)
+/* As rs_buffer_bytes. */
+RS_INLINE uint64_t rs_memo_bytes(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                                 MPI_Count count, MPI_Datatype type)
 {
     const struct rs_memo *memo = rs_memo_of(site);
     if (rs_repeats_type(site, type))
         return (uint64_t)count * memo->type_size;
-    return rs_memo_renew_type(thread, site, count, type);
+    return rs_memo_renew_type(thread, site, start, count, type);
 }
 
 #endif

@@ -1,7 +1,6 @@
 #include "pmpi/neighbours.h"
 
 #include "core/arena.h"
-#include "core/slow.h"
 
 /* With as much again for the weights, which MPI insists on returning. */
 static size_t size_for(int sources, int destinations)
@@ -48,9 +47,8 @@ static struct rs_neighbours *of_distributed_graph(MPI_Comm comm)
     return neighbours;
 }
 
-static struct rs_neighbours *ask(const struct rs_comm *comm)
+struct rs_neighbours *rs_neighbours_ask(const struct rs_comm *comm)
 {
-    RS_SLOW_PATH(NULL);
     int topology = MPI_UNDEFINED;
     int count = 0;
     rs_mpi.Topo_test(comm->handle, &topology);
@@ -58,16 +56,15 @@ static struct rs_neighbours *ask(const struct rs_comm *comm)
         return of_grid(comm->handle);
     if (topology == MPI_DIST_GRAPH)
         return of_distributed_graph(comm->handle);
-    if (topology == MPI_GRAPH)
-        rs_mpi.Graph_neighbors_count(comm->handle, comm->rank, &count);
+    if (topology != MPI_GRAPH)
+        return NULL;
+    rs_mpi.Graph_neighbors_count(comm->handle, comm->rank, &count);
     return allocate(count, count);
 }
 
-const struct rs_neighbours *rs_neighbours_of(struct rs_comm *comm)
+const struct rs_neighbours *rs_neighbours_of(const struct rs_comm *comm)
 {
     static const struct rs_neighbours none;
-    if (!comm->neighbours && comm->size)
-        comm->neighbours = ask(comm);
     return comm->neighbours ? comm->neighbours : &none;
 }
 

@@ -9,8 +9,11 @@ struct rs_neighbours {
     int ranks[]; /* sources, then destinations; only whether each is MPI_PROC_NULL is reliable */
 };
 
-/* Asks MPI once. The communicator must have a topology. Never NULL; keeps errno. */
-const struct rs_neighbours *rs_neighbours_of(struct rs_comm *comm);
+/* NULL if the communicator has no topology. Its handle must be valid. */
+struct rs_neighbours *rs_neighbours_ask(const struct rs_comm *comm);
+
+/* Of a communicator that is described. Never NULL. */
+const struct rs_neighbours *rs_neighbours_of(const struct rs_comm *comm);
 
 void rs_neighbours_release(struct rs_neighbours *neighbours);
 

@@ -8,8 +8,8 @@ void rs_accessed(const struct rs_mpi_call *call, MPI_Count put_count, MPI_Dataty
     rs_count_on_comm(call);
     if (call->rank == MPI_PROC_NULL)
         return;
-    uint64_t put = rs_bytes(call->thread, put_count, put_type);
-    uint64_t got = rs_bytes(call->thread, got_count, got_type);
+    uint64_t put = rs_bytes(call, put_count, put_type);
+    uint64_t got = rs_bytes(call, got_count, got_type);
     if (put_count != RS_NOTHING)
         rs_credit_sent(call, call->use, put);
     if (got_count != RS_NOTHING)

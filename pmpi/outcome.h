@@ -65,6 +65,8 @@ RS_INLINE bool rs_complete_plainly(struct rs_thread *thread, struct rs_request *
                         request->held || request->site->muted || rs_status_cancelled(status)))
             return false;
         uint64_t bytes = rs_status_bytes(status);
+        if (RS_UNLIKELY(bytes > request->bytes))
+            return false;
         int32_t sender = request->peer == RS_PEER_ANY ? status->MPI_SOURCE : request->peer;
         rs_site_received(thread, request->site, bytes);
         request->use->bytes_recv += bytes;

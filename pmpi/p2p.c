@@ -2,6 +2,15 @@
 
 #include "pmpi/outcome.h"
 
+void rs_receive_enqueued(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+    rs_count_on_comm(call);
+    if (call->rank == MPI_PROC_NULL)
+        return;
+    rs_credit_received(call, call->use, rs_bytes(call, count, type));
+    rs_mark_estimated(call->site);
+}
+
 void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
 {
     if (call->rank == MPI_PROC_NULL)
@@ -81,10 +90,11 @@ void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *
         return;
     }
     count_on_comm(call, matched->use);
-    struct rs_request *request = rs_request_slot((rs_word)handle);
-    struct rs_request posted = *matched;
-    posted.state = request->state;
-    posted.handle = request->handle;
-    *request = posted;
-    rs_request_set_active(request, true);
+    rs_request_set_active(rs_request_copy((rs_word)handle, matched), true);
+}
+
+void rs_message_failed(const struct rs_request *matched, const MPI_Message *message)
+{
+    if (matched->kind == RS_REQUEST_RECEIVE && (rs_word)*message == matched->handle)
+        rs_request_set_active(rs_request_copy(matched->handle, matched), true);
 }

@@ -177,6 +177,9 @@ RS_INLINE void rs_receive_posted(const struct rs_mpi_call *call, MPI_Count count
         rs_note_envelope(call, request, tag);
 }
 
+/* A receive on a GPU's stream, whose end is never seen. */
+void rs_receive_enqueued(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type);
+
 /* A blocking probe found a message. */
 void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status);
 
@@ -192,5 +195,8 @@ struct rs_request rs_take_message(struct rs_mpi_call *call, const MPI_Message *m
 void rs_message_received(const struct rs_mpi_call *call, const struct rs_request *matched);
 void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *matched,
                        MPI_Request handle);
+
+/* A call that MPI refused leaves the message for another. */
+void rs_message_failed(const struct rs_request *matched, const MPI_Message *message);
 
 #endif

@@ -6,6 +6,8 @@
 #include "pmpi/completion.h"
 #include "pmpi/p2p.h"
 
+atomic_bool rs_persistent_started;
+
 static void start(const struct rs_mpi_call *call, struct rs_request *request)
 {
     if (request->thread != call->thread)
@@ -32,10 +34,39 @@ static void start(const struct rs_mpi_call *call, struct rs_request *request)
         rs_notify_request(call->thread, request, true);
 }
 
-void rs_requests_started(const struct rs_mpi_call *call, int count, const MPI_Request *handles)
+/* The slot of a watched request that MPI_Start has given a new handle. */
+static struct rs_request *follow(const struct rs_mpi_state *state, int index, MPI_Request handle)
 {
-    for (int index = 0; index < count; index++) {
-        struct rs_request *request = rs_request_find((rs_word)handles[index]);
+    const struct rs_watched *watched = &state->room.watched[index];
+    const struct rs_request *old = !rs_threads_overlap ? rs_watched_slot(state, index)
+                                   : watched->slot     ? &watched->copy
+                                                       : NULL;
+    if (old)
+        return rs_request_copy((rs_word)handle, old);
+    rs_request_forget((rs_word)handle);
+    return NULL;
+}
+
+struct rs_request *rs_request_copy(rs_word handle, const struct rs_request *request)
+{
+    struct rs_request *slot = rs_request_slot(handle);
+    enum { KEPT = offsetof(struct rs_request, peer) };
+    slot->kind = request->kind;
+    slot->flags = request->flags;
+    slot->cancelling = request->cancelling;
+    memcpy((char *)slot + KEPT, (const char *)request + KEPT, sizeof *slot - KEPT);
+    return slot;
+}
+
+void rs_requests_started(const struct rs_mpi_call *call, int watched, const MPI_Request *handles)
+{
+    const struct rs_mpi_state *state = rs_state_of(call->thread);
+    if (RS_UNLIKELY(!rs_persistent_started))
+        rs_persistent_started = true;
+    for (int index = 0; index < watched; index++) {
+        struct rs_request *request = RS_LIKELY(handles[index] == state->room.handles[index])
+                                         ? rs_request_find((rs_word)handles[index])
+                                         : follow(state, index, handles[index]);
         if (request && request->flags & RS_PERSISTENT)
             start(call, request);
     }
@@ -48,6 +79,30 @@ void rs_request_cancelling(const MPI_Request *handle)
         __atomic_store_n(&request->cancelling, true, __ATOMIC_RELAXED);
 }
 
+/* MPI_Request_get_status, without the error handler that MPICH runs for a request that has failed.
+ * MPI_ERR_PENDING if it cannot be asked so. */
+static int peek(MPI_Request handle, int *done, MPI_Status *status)
+{
+#ifdef OPEN_MPI
+    return rs_mpi.Request_get_status(handle, done, status);
+#else
+    if (rs_threads_overlap)
+        return MPI_ERR_PENDING;
+    const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
+    MPI_Errhandler handlers[RS_COUNT_OF(comms)];
+    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
+        rs_mpi.Comm_get_errhandler(comms[index], &handlers[index]);
+        rs_mpi.Comm_set_errhandler(comms[index], MPI_ERRORS_RETURN);
+    }
+    int result = rs_mpi.Request_get_status(handle, done, status);
+    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
+        rs_mpi.Comm_set_errhandler(comms[index], handlers[index]);
+        rs_mpi.Errhandler_free(&handlers[index]);
+    }
+    return result;
+#endif
+}
+
 /* Nobody will see this request's status, so ask for it now. */
 static void complete_unseen(struct rs_thread *thread, struct rs_request *request,
                             MPI_Request handle)
@@ -55,10 +110,13 @@ static void complete_unseen(struct rs_thread *thread, struct rs_request *request
     RS_SLOW_PATH(NULL);
     int done = false;
     MPI_Status status = {0};
-    if (rs_mpi.Request_get_status(handle, &done, &status) != MPI_SUCCESS)
+    int result = peek(handle, &done, &status);
+    if (result != MPI_SUCCESS && result != MPI_ERR_PENDING)
         return;
-    if (!done && (request->cancelling || request->kind == RS_REQUEST_SEND))
+    if (!done && request->cancelling) {
+        rs_mark_estimated(request->site);
         return;
+    }
     if (!done)
         request->flags |= RS_STATUS_IS_STALE;
     struct rs_outcome unused = {0};

@@ -58,6 +58,9 @@ extern struct rs_request_table *_Atomic rs_request_table __attribute__((visibili
 /* Whether threads may be in MPI at once. */
 extern bool rs_threads_overlap __attribute__((visibility("hidden")));
 
+/* Whether the process has started any persistent request. */
+extern atomic_bool rs_persistent_started __attribute__((visibility("hidden")));
+
 /* False without memory. */
 bool rs_requests_begin(void);
 
@@ -144,8 +147,11 @@ RS_INLINE void rs_request_forget(rs_word handle)
     }
 }
 
-/* MPI_Startall, MPI_Cancel and (before the call) MPI_Request_free. */
-void rs_requests_started(const struct rs_mpi_call *call, int count, const MPI_Request *handles);
+/* Makes a new handle stand for what another did, and returns its slot. */
+struct rs_request *rs_request_copy(rs_word handle, const struct rs_request *request);
+
+/* MPI_Startall (after rs_watch_starts), MPI_Cancel and (before the call) MPI_Request_free. */
+void rs_requests_started(const struct rs_mpi_call *call, int watched, const MPI_Request *handles);
 void rs_request_cancelling(const MPI_Request *handle);
 void rs_request_freeing(const struct rs_mpi_call *call, const MPI_Request *handle);
 

@@ -2,8 +2,7 @@
 
 #include "core/arena.h"
 #include "core/record.h"
-
-#include <errno.h>
+#include "pmpi/datatype.h"
 
 enum { HELD_KIND = RS_FILE_HANDLE + 1 };
 
@@ -18,6 +17,14 @@ bool rs_mpi_state_add(struct rs_thread *thread)
     state->unknown_view.comm = &state->unknown_comm;
     thread->client[RS_CLIENT_MPI] = state;
     return true;
+}
+
+void rs_swap_rooms(struct rs_mpi_state *state)
+{
+    struct rs_watch_room room = state->room;
+    state->room = state->other_room;
+    state->other_room = room;
+    state->rooms_swapped = !state->rooms_swapped;
 }
 
 static struct rs_comm_use_row *find_or_add_use(struct rs_thread *thread, uint32_t block_id)
@@ -53,6 +60,11 @@ static struct rs_view *view_of(struct rs_thread *thread, uint64_t kind, rs_word 
         rs_map_init(&view->world_ranks);
     }
     if (view->serial != comm->serial) {
+        rs_comm_describe(comm);
+        if (kind != HELD_KIND) {
+            rs_comm_hold(comm);
+            rs_comm_release(view->comm);
+        }
         view->serial = comm->serial;
         view->comm = comm;
         view->use = rs_use_row(thread, rs_comm_block_id(comm));
@@ -85,8 +97,24 @@ static struct rs_view *or_unknown(struct rs_thread *thread, struct rs_view *view
 struct rs_view *rs_view_adopt(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle)
 {
     if (kind == RS_COMM_HANDLE && !rs_comm_find(kind, handle))
-        rs_comm_add_by_members((MPI_Comm)handle);
+        rs_comm_add_by_members((MPI_Comm)handle, 0);
     return or_unknown(thread, rs_view_refresh(thread, kind, handle));
+}
+
+struct rs_ending rs_handle_ending(enum rs_handle_kind kind, rs_word handle)
+{
+    return (struct rs_ending){kind, handle, rs_comm_remove(kind, handle)};
+}
+
+void rs_handle_ended(struct rs_thread *thread, struct rs_ending ending, bool is_nested)
+{
+    struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, ending.handle, ending.kind);
+    if (view && ending.comm && view->comm == ending.comm && !is_nested) {
+        rs_comm_release(view->comm);
+        view->comm = NULL;
+        view->serial = 0;
+    }
+    rs_comm_release(ending.comm);
 }
 
 struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm)
@@ -102,32 +130,18 @@ int32_t rs_view_translate(struct rs_view *view, int rank)
     return world_rank;
 }
 
-static bool is_predefined(MPI_Datatype type)
+uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type, struct rs_site *site,
+                          uint64_t start)
 {
-    /* The int form of MPI_Type_get_envelope fails on a type that was built with large counts. */
-#if MPI_VERSION >= 4
-    MPI_Count unused[4];
-    int combiner = MPI_UNDEFINED;
-    if (rs_mpi.Type_get_envelope_c)
-        rs_mpi.Type_get_envelope_c(type, unused, unused + 1, unused + 2, unused + 3, &combiner);
-#else
-    int unused[3];
-    int combiner = MPI_UNDEFINED;
-    rs_mpi.Type_get_envelope(type, unused, unused + 1, unused + 2, &combiner);
-#endif
-    return combiner == MPI_COMBINER_NAMED;
-}
-
-uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type)
-{
-    if (type == MPI_DATATYPE_NULL)
-        return 0;
-    int error = errno;
-    MPI_Count size = 0;
-    rs_mpi.Type_size_x(type, &size);
-    size = size > 0 ? size : 0;
-    if (slot->type != type)
-        *slot = (struct rs_type_slot){type, is_predefined(type) ? size : -1};
-    errno = error;
-    return (uint64_t)size;
+    uint64_t epoch = rs_type_epoch;
+    if (slot->type == type && slot->epoch == epoch)
+        return slot->derived_size;
+    struct rs_type_size size = rs_type_size(type, start);
+    if (size.kind == RS_SIZE_PREDEFINED && type != MPI_DATATYPE_NULL)
+        *slot = (struct rs_type_slot){.type = type, .size = (int64_t)size.bytes};
+    else if (size.kind == RS_SIZE_OF_EPOCH)
+        *slot = (struct rs_type_slot){type, -1, size.bytes, epoch};
+    else if (size.kind == RS_SIZE_GUESSED)
+        rs_mark_estimated(site);
+    return size.bytes;
 }

@@ -2,10 +2,11 @@
 #ifndef RS_PMPI_STATE_H
 #define RS_PMPI_STATE_H
 
-#include "core/thread.h"
+#include "core/call.h"
 #include "pmpi/comm.h"
 
-/* A thread's view of a communicator, window or file. */
+/* A thread's view of a communicator, window or file. It holds `comm` until the handle names
+ * another, so a call can use it although another thread has freed the handle. */
 struct rs_view {
     uint32_t epoch; /* at which it was last known to be right */
     struct rs_comm *comm;
@@ -18,18 +19,27 @@ struct rs_view {
 
 enum { RS_TYPE_SLOTS = 64, RS_RANK_BIAS = 2 };
 
-struct rs_mpi_state {
-    struct rs_map views;
-    uint64_t posts; /* sends and receives so far */
-    /* Room for completion.h, for this many requests. */
+/* For completion.h, for `capacity` requests. */
+struct rs_watch_room {
     size_t capacity;
+    int count;
     MPI_Request *handles;
     MPI_Status *statuses;
     struct rs_watched *watched;
     struct rs_request **last_slots;
+};
+
+struct rs_mpi_state {
+    struct rs_map views;
+    uint64_t posts; /* sends and receives so far */
+    struct rs_watch_room room;
+    /* While a callback within a completion makes another, the outer one's room waits here. */
+    struct rs_watch_room other_room;
+    bool rooms_swapped;
     struct rs_type_slot {
         MPI_Datatype type;
         int64_t size; /* -1 for a derived type, whose handle may be given to another */
+        uint64_t derived_size, epoch; /* the rs_type_epoch in which that size holds */
     } types[RS_TYPE_SLOTS];
     struct rs_map uses;
     struct rs_view unknown_view;
@@ -46,10 +56,19 @@ RS_INLINE struct rs_mpi_state *rs_state_of(const struct rs_thread *thread)
     return thread->client[RS_CLIENT_MPI];
 }
 
+void rs_swap_rooms(struct rs_mpi_state *state);
+
 /* Slow paths of the functions below. */
 struct rs_view *rs_view_refresh(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle);
 int32_t rs_view_translate(struct rs_view *view, int rank);
-uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type);
+uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type, struct rs_site *site,
+                          uint64_t start);
+
+/* The site's bytes are not all known. It may be another thread's. */
+RS_INLINE void rs_mark_estimated(struct rs_site *site)
+{
+    __atomic_fetch_or(&site->row->flags, RS_CALL_BYTES_ESTIMATED, __ATOMIC_RELAXED);
+}
 
 /* NULL unless the thread has a view that is up to date. */
 RS_INLINE struct rs_view *rs_view_at_hand(const struct rs_thread *thread, enum rs_handle_kind kind,
@@ -69,6 +88,17 @@ RS_INLINE struct rs_view *rs_view_find(struct rs_thread *thread, enum rs_handle_
 
 /* For an unknown handle that MPI has just accepted. Never NULL. */
 struct rs_view *rs_view_adopt(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle);
+
+/* A communicator, window or file that MPI is about to free. If it refuses, see rs_comm_restore. */
+struct rs_ending {
+    enum rs_handle_kind kind;
+    rs_word handle;
+    struct rs_comm *comm;
+};
+struct rs_ending rs_handle_ending(enum rs_handle_kind kind, rs_word handle);
+
+/* Within another call, the thread keeps its view, which that call may be using. */
+void rs_handle_ended(struct rs_thread *thread, struct rs_ending ending, bool is_nested);
 
 /* For a communicator that is held, and may have lost its handle. Never NULL. */
 struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm);
@@ -107,15 +137,17 @@ RS_INLINE struct rs_type_slot *rs_type_slot_of(const struct rs_thread *thread, M
                 ->types[(rs_word)type * RS_GOLDEN / (UINT64_MAX / RS_TYPE_SLOTS + 1)];
 }
 
-/* The size of a buffer that MPI has accepted. With no elements, the type may be invalid. */
-RS_INLINE uint64_t rs_bytes(const struct rs_thread *thread, MPI_Count count, MPI_Datatype type)
+/* The size of a buffer that MPI accepted in a call that began at `start`. With no elements, the
+ * type may be invalid. */
+RS_INLINE uint64_t rs_buffer_bytes(const struct rs_thread *thread, struct rs_site *site,
+                                   uint64_t start, MPI_Count count, MPI_Datatype type)
 {
     if (RS_UNLIKELY(count <= 0))
         return 0;
     struct rs_type_slot *slot = rs_type_slot_of(thread, type);
     bool known = slot->type == type && slot->size >= 0;
     return (uint64_t)count *
-           (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type));
+           (RS_LIKELY(known) ? (uint64_t)slot->size : rs_type_size_ask(slot, type, site, start));
 }
 
 #endif

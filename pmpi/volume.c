@@ -15,14 +15,14 @@ static uint64_t one_block(const struct rs_mpi_call *call, const struct rs_blocks
     MPI_Count count = count_at(blocks, index);
     if (count <= 0)
         return 0;
-    return rs_bytes(call->thread, count, blocks->types ? blocks->types[index] : blocks->type);
+    return rs_bytes(call, count, blocks->types ? blocks->types[index] : blocks->type);
 }
 
 static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_blocks *blocks,
                            int count)
 {
     if (!blocks->count_size)
-        return rs_bytes(call->thread, blocks->count * count, blocks->type);
+        return rs_bytes(call, blocks->count * count, blocks->type);
     uint64_t total = 0;
     if (blocks->types) {
         for (int index = 0; index < count; index++)
@@ -31,12 +31,12 @@ static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_block
     }
     for (int index = 0; index < count; index++)
         total += (uint64_t)count_at(blocks, index);
-    return rs_bytes(call->thread, (MPI_Count)total, blocks->type);
+    return rs_bytes(call, (MPI_Count)total, blocks->type);
 }
 
 struct rs_volume rs_exscan(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
 {
-    uint64_t bytes = rs_bytes(call->thread, count, type);
+    uint64_t bytes = rs_bytes(call, count, type);
     return (struct rs_volume){bytes, call->view->comm->rank ? bytes : 0};
 }
 

@@ -34,7 +34,7 @@ def exported(symbol: str, definition: str) -> str:
 def plain(function: Function) -> str:
     name, count = function.name, len(function.types)
     return f"""
-static rs_word wrap_{name}({signature(count)})
+static RS_WRAPPER rs_word wrap_{name}({signature(count)})
 {{
     struct rs_plain_call call;
     rs_any_function real = rs_plain_enter(&call, &rs_MPI_{name}, RS_CALLER, rs_stack_pointer());
@@ -42,7 +42,7 @@ static rs_word wrap_{name}({signature(count)})
     rs_plain_leave(&call);
     return result;
 }}
-{exported(f"MPI_{name}", f"wrap_{name}")}"""
+{exported(function.symbol, f"wrap_{name}")}"""
 
 
 def forwarding(function: Function) -> list[str]:
@@ -117,7 +117,9 @@ def traits(rule: Rule | None) -> str:
 
 def definition(name: str, count: int, lines: list[str]) -> str:
     body = "\n    ".join(lines)
-    return f"\nstatic RS_NOINLINE rs_word {name}({signature(count)})\n{{\n    {body}\n}}\n"
+    return (
+        f"\nstatic RS_NOINLINE RS_WRAPPER rs_word {name}({signature(count)})\n{{\n    {body}\n}}\n"
+    )
 
 
 def general_body(function: Function, rule: Rule, caller: str) -> list[str]:
@@ -211,4 +213,8 @@ def ruled(function: Function, rule: Rule) -> str:
     first = "noted" if name in rule.texts("quick") else "wrap"
     bare.append(f"return {first}_{name}({', '.join(words(count))});")
     text += definition(f"bare_{name}", count, bare)
-    return text + exported(f"MPI_{name}", f"wrap_{name}") + exported(f"PMPI_{name}", f"bare_{name}")
+    return (
+        text
+        + exported(function.symbol, f"wrap_{name}")
+        + exported(f"P{function.symbol}", f"bare_{name}")
+    )

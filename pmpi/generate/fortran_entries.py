@@ -27,7 +27,7 @@ def entry(function: Function, has_rule: bool, symbol: str) -> str:
         )
         end = "rs_plain_leave(&call);"
     return f"""
-static rs_word wrap_{symbol}({signature(count)})
+static RS_WRAPPER rs_word wrap_{symbol}({signature(count)})
 {{
     static rs_any_function known;
     rs_any_function real = rs_mpi_resolve(&known, "{symbol}");
@@ -42,7 +42,7 @@ static rs_word wrap_{symbol}({signature(count)})
 def entries(function: Function, has_rule: bool, available: set[str]) -> str:
     text = ""
     for suffix in SUFFIXES:
-        symbol = f"mpi_{function.name.lower()}{suffix}"
+        symbol = f"{function.symbol.lower()}{suffix}"
         if symbol in available:
             text += entry(function, has_rule, symbol)
             if f"{symbol}_" in available:

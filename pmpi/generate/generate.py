@@ -22,16 +22,16 @@ def includes(*names: str) -> str:
 def definition(function: header.Function, rule: rules.Rule | None, family: int) -> str:
     return (
         f"struct rs_mpi_function rs_MPI_{function.name} = {{\n"
-        f'    .core = {{.name = "MPI_{function.family}",'
+        f'    .core = {{.name = "{header.symbol_of(function.family)}",'
         f" .category = RS_CATEGORY_{rules.category_of(function, rule)},"
         f" .moves_no_bytes = {int(not rule or rule.category in ('WAIT', 'POLL', 'LIFECYCLE'))}}},\n"
-        f'    .symbol = "PMPI_{function.name}", .family = {family},'
+        f'    .symbol = "P{function.symbol}", .family = {family},'
         f" .traits = {c_entries.traits(rule)}}};\n"
     )
 
 
 def entry_names(entries: str) -> str:
-    names = re.findall(r'__asm__\("((?:MPI|mpi)_\w+)"\)', entries)
+    names = re.findall(r'__asm__\("((?:MPIX?|mpix?)_\w+)"\)', entries)
     rows = "".join(f'    "{name}",\n' for name in [*names, ""])
     table = f"const char rs_entry_names[][RS_ENTRY_NAME_LENGTH] = {{\n{rows}}};\n"
     return includes("references") + table

@@ -27,7 +27,7 @@ REMOVED_PARAMETER_COUNTS = {
 
 @dataclass(frozen=True)
 class Function:
-    name: str  # without MPI_
+    name: str  # without MPI_; X_Name stands for MPIX_Name
     types: tuple[str, ...]
 
     @property
@@ -36,9 +36,17 @@ class Function:
         return re.sub(r"_c$", "", self.name)
 
     @property
+    def symbol(self) -> str:
+        return symbol_of(self.name)
+
+    @property
     def makes_request(self) -> bool:
         takes_one = self.name in ("Start", "Startall", "Cancel", "Request_free")
         return self.types[-1:] == ("MPI_Request *",) and not takes_one
+
+
+def symbol_of(name: str) -> str:
+    return f"MPI{name}" if name.startswith("X_") else f"MPI_{name}"
 
 
 def exports(tool: str, library: Path) -> set[str]:
@@ -59,11 +67,11 @@ def parameter_type(declaration: str) -> str:
 
 def wrappable(preprocessed: str, exported: set[str]) -> list[Function]:
     found = {name: ("rs_word",) * count for name, count in REMOVED_PARAMETER_COUNTS.items()}
-    for name, parameters in re.findall(r"\bPMPI_(\w+)\s*\(([^()]*)\)", preprocessed):
+    for name, parameters in re.findall(r"\bPMPI(?:_|(?=X_))(\w+)\s*\(([^()]*)\)", preprocessed):
         declarations = [text.strip() for text in parameters.split(",")]
         found[name] = tuple(parameter_type(d) for d in declarations if d not in ("void", "...", ""))
     return [
         Function(name, types)
         for name, types in sorted(found.items())
-        if f"PMPI_{name}" in exported and not LEFT_OUT.fullmatch(name)
+        if f"P{symbol_of(name)}" in exported and not LEFT_OUT.fullmatch(name)
     ]

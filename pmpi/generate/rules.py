@@ -72,7 +72,7 @@ def parse(text: str) -> dict[str, Rule]:
 
 def rule_for(function: Function, rules: dict[str, Rule]) -> Rule | None:
     """Every new request overwrites what its handle stood for, even where no rule says more."""
-    rule = rules.get(function.family)
+    rule = rules.get(function.family) or rules.get(function.family.removeprefix("X_"))
     if not function.makes_request or (rule and "*request" in "".join(rule.texts("after"))):
         return rule
     return (rule or Rule("OTHER", (), ())).adding("after", "rs_request_forget((rs_word)*request)")

@@ -55,7 +55,7 @@ def outcome(build, tmp_path_factory):
 def test_calls(outcome, suite, case):
     profile, statements = outcome(suite)
     if case not in statements.cases:
-        pytest.skip("the library predates MPI 4")
+        pytest.skip("the library lacks the calls, which are from MPI 4 or an extension")
     if case in statements.skipped:
         pytest.skip(statements.skipped[case])
     check_case(profile, statements, case)

@@ -102,6 +102,70 @@ CASE(truncated_receives)
     MPI_Waitall(3, sends, MPI_STATUSES_IGNORE);
 }
 
+#ifdef HAVE_MPI_4
+CASE(partitioned_receive_of_the_wrong_size)
+{
+#ifdef OPEN_MPI
+    skip("Open MPI does not check the sizes of a partitioned transfer");
+    return;
+#endif
+    handle_errors_with(MPI_ERRORS_RETURN);
+    if (rank == 0) {
+        CALL(MPI_Psend_init(out, 1, 100, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request));
+        SENDS(1, 400, MPI_Start(&request));
+        CALL(MPI_Pready(0, request));
+        WAIT(&request);
+    } else if (rank == 1) {
+        CALL(MPI_Precv_init(in, 1, 200, MPI_INT, 0, 0, WORLD, MPI_INFO_NULL, &request));
+        CALL(MPI_Start(&request));
+        CHECK(MPI_Wait(&request, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+    }
+    if (rank < 2)
+        CALL(MPI_Request_free(&request));
+}
+#endif
+
+CASE(collective_that_fails_in_its_wait)
+{
+#ifdef OPEN_MPI
+    skip("Open MPI cannot go on after a nonblocking collective has failed");
+    return;
+#endif
+    handle_errors_with(MPI_ERRORS_RETURN);
+    MPI_Ibcast(in, rank == 1 ? 10 : 100, MPI_BYTE, 0, WORLD, &request);
+    int code = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(code != MPI_SUCCESS, rank == 1);
+    expect("MPI_Ibcast", 1, rank == 0 ? 100 : NONE, rank == 2 ? 100 : NONE);
+}
+
+CASE(matched_message_outlives_a_refused_receive)
+{
+    MPI_Message message;
+    handle_errors_with(MPI_ERRORS_RETURN);
+    SENDS(next, 60, MPI_Isend(out, 60, MPI_BYTE, next, 0, WORLD, &request));
+    CALL(MPI_Mprobe(previous, 0, WORLD, &message, MPI_STATUS_IGNORE));
+    FAILS(MPI_Mrecv(in, -1, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    RECEIVES(60, MPI_Mrecv(in, 99, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    WAIT(&request);
+}
+
+CASE(window_outlives_a_refused_free)
+{
+#ifdef OPEN_MPI
+    skip("Open MPI frees a window although it is locked");
+    return;
+#endif
+    MPI_Win win;
+    MPI_Win_create(in, 100, 1, MPI_INFO_NULL, WORLD, &win);
+    MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+    MPI_Win_lock(MPI_LOCK_SHARED, next, 0, win);
+    FAILS(MPI_Win_free(&win));
+    MOVES(9, NONE, MPI_Put(out, 9, MPI_BYTE, next, 0, 9, MPI_BYTE, win));
+    expect_pair("rma", next, 9);
+    MPI_Win_unlock(next, win);
+    CALL(MPI_Win_free(&win));
+}
+
 static int handled;
 
 static void count_error(MPI_Comm *comm, int *code, ...)

@@ -1,4 +1,5 @@
-/* Runs a collective in each of its forms: blocking, nonblocking and, from MPI 4, persistent. */
+/* Runs a collective in each of its forms: blocking, nonblocking and, where there is one,
+ * persistent. */
 #ifndef RS_TEST_FORMS_H
 #define RS_TEST_FORMS_H
 
@@ -11,7 +12,15 @@ enum { STARTS = 1 };
 enum { STARTS = 2 };
 #endif
 
-#ifdef HAVE_MPI_4
+/* Open MPI 4 has the persistent forms as an extension. */
+#if !defined HAVE_MPI_4 && defined OPEN_MPI
+#include <mpi-ext.h>
+#define INIT_OF(Name) MPIX_##Name##_init
+#else
+#define INIT_OF(Name) MPI_##Name##_init
+#endif
+
+#if defined HAVE_MPI_4 || defined OMPI_HAVE_MPI_EXT_PCOLLREQ
 #define PERSISTENT(sent, received, init, ...) \
     CALL(init(__VA_ARGS__, MPI_INFO_NULL, &request)); \
     for (int start = 0; start < STARTS; start++) { \
@@ -29,7 +38,7 @@ enum { STARTS = 2 };
         MOVES(sent, received, MPI_##Name(__VA_ARGS__)); \
         MOVES(sent, received, MPI_##Iname(__VA_ARGS__, &request)); \
         WAIT(&request); \
-        PERSISTENT(sent, received, MPI_##Name##_init, __VA_ARGS__); \
+        PERSISTENT(sent, received, INIT_OF(Name), __VA_ARGS__); \
     } while (0)
 
 /* For arguments that the standard calls ignored. */

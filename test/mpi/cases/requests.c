@@ -127,6 +127,32 @@ CASE(ten_starts_of_a_persistent_send)
     CALL(MPI_Request_free(&requests[1]));
 }
 
+/* Open MPI gives such a request a new handle while its last message is still in the buffer. */
+CASE(buffered_sends_restarted_before_they_are_received)
+{
+    enum { BYTES = 100000, TIMES = 3 };
+    static char pool[3 * TIMES * (BYTES + MPI_BSEND_OVERHEAD)];
+    MPI_Buffer_attach(pool, sizeof pool);
+    CALL(MPI_Bsend_init(out, BYTES, MPI_BYTE, next, 0, WORLD, &requests[0]));
+    CALL(MPI_Bsend_init(out, BYTES - 1, MPI_BYTE, previous, 1, WORLD, &requests[1]));
+    for (int round = 0; round < TIMES; round++) {
+        SENDS(next, BYTES, MPI_Start(requests));
+        WAIT(requests);
+        SENDS(next, BYTES, MPI_Startall(2, requests));
+        expect("MPI_Startall", 0, BYTES - 1, NONE);
+        expect_pair("p2p", previous, BYTES - 1);
+        CALL(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+    }
+    MPI_Barrier(WORLD);
+    for (int round = 0; round < 2 * TIMES; round++)
+        RECEIVES(BYTES, MPI_Recv(in, BYTES, MPI_BYTE, previous, 0, WORLD, statuses));
+    for (int round = 0; round < TIMES; round++)
+        RECEIVES(BYTES - 1, MPI_Recv(in, BYTES, MPI_BYTE, next, 1, WORLD, statuses));
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+    MPI_Buffer_detach(&(void *){NULL}, &(count_type){0});
+}
+
 CASE(persistent_receive_of_changing_sizes)
 {
     CALL(MPI_Recv_init(in, 9000, MPI_BYTE, previous, 0, WORLD, requests));
@@ -263,3 +289,33 @@ CASE(generalized_request_and_its_callbacks)
     CALL(MPI_Grequest_complete(requests[0]));
     CALL(MPI_Wait(requests, statuses));
 }
+
+#if defined MPICH_NUMVERSION && !defined MPI_ABI
+static int poll_receive(void *state, MPI_Status *status)
+{
+    int done;
+    (void)state, (void)status;
+    if (requests[2] == MPI_REQUEST_NULL)
+        return MPI_SUCCESS;
+    MPI_Test(&requests[2], &done, MPI_STATUS_IGNORE);
+    return done ? MPI_Grequest_complete(requests[1]) : MPI_SUCCESS;
+}
+
+static int never_wait(int count, void **states, double timeout, MPI_Status *status)
+{
+    (void)count, (void)states, (void)timeout, (void)status;
+    return MPI_ERR_OTHER;
+}
+
+CASE(receive_completed_by_a_callback_within_a_test)
+{
+    RECEIVES(11, MPI_Irecv(in, 99, MPI_BYTE, previous, 1, WORLD, &requests[0]));
+    RECEIVES(22, MPI_Irecv(in + 99, 99, MPI_BYTE, previous, 2, WORLD, &requests[2]));
+    CALL(MPIX_Grequest_start(describe, release, refuse_to_cancel, poll_receive, never_wait,
+                             &(int){0}, &requests[1]));
+    SENDS(next, 11, MPI_Send(out, 11, MPI_BYTE, next, 1, WORLD));
+    SENDS(next, 22, MPI_Send(out, 22, MPI_BYTE, next, 2, WORLD));
+    for (int done = 0; !done;)
+        MPI_Testall(2, requests, &done, MPI_STATUSES_IGNORE);
+}
+#endif
