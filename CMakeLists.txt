@@ -12,8 +12,8 @@ include(cmake/Toolchain.cmake)
 include(cmake/Glibc.cmake)
 include(cmake/Library.cmake)
 
-foreach(part IN ITEMS core core/placement core/trace papi runtime pmpi include output output/collect
-                      adapters/gptl adapters/hooks adapters/python adapters/coz adapters/gasp batch examples)
+foreach(part IN ITEMS base core papi runtime pmpi include output adapters/gptl adapters/hooks
+                      adapters/python adapters/coz adapters/gasp batch examples)
   add_subdirectory(${part})
 endforeach()
 

@@ -1,7 +1,7 @@
 # rankscope-run, the module file, and Slurm's guard and plugin.
 
 add_library(rankscope_launch STATIC builds.c flags.c preload.c program.c)
-target_link_libraries(rankscope_launch PUBLIC rankscope_commands PRIVATE rankscope_common)
+target_link_libraries(rankscope_launch PUBLIC rankscope_base)
 
 add_executable(rankscope-run run.c)
 target_link_libraries(rankscope-run PRIVATE rankscope_launch)
@@ -20,16 +20,12 @@ set(modulefile ${PROJECT_BINARY_DIR}/share/modulefiles/rankscope/${PROJECT_VERSI
 configure_file(rankscope.modulefile ${modulefile} COPYONLY)
 install(FILES ${modulefile} DESTINATION share/modulefiles/rankscope)
 
-add_executable(rankscope-job
-  slurm/components.c slurm/controller.c slurm/guard.c slurm/job.c slurm/staging.c)
-target_link_libraries(rankscope-job PRIVATE rankscope_collect rankscope_common)
-rankscope_install_helper(rankscope-job)
+rankscope_add_helper(rankscope-job LINK rankscope_collect
+  SOURCES slurm/components.c slurm/controller.c slurm/guard.c slurm/job.c slurm/staging.c)
 
 find_path(SLURM_INCLUDE_DIR slurm/spank.h DOC "Where Slurm's headers are, for the SPANK plugin")
 if(SLURM_INCLUDE_DIR)
-  add_executable(rankscope-setup slurm/setup.c)
-  target_link_libraries(rankscope-setup PRIVATE rankscope_launch)
-  rankscope_install_helper(rankscope-setup)
+  rankscope_add_helper(rankscope-setup SOURCES slurm/setup.c LINK rankscope_launch)
 
   add_library(spank_rankscope MODULE slurm/as_user.c slurm/namespace.c slurm/spank.c)
   set_target_properties(spank_rankscope PROPERTIES

@@ -1,9 +1,9 @@
 #include "batch/builds.h"
 
+#include "base/command/arguments.h"
+#include "base/command/child.h"
+#include "base/command/memory.h"
 #include "batch/program.h"
-#include "output/collect/child.h"
-#include "output/collect/words.h"
-#include "output/memory.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -86,8 +86,8 @@ static size_t add_children(struct builds *builds, const char *directory, const c
 
 static void add_named(struct builds *builds, const char *list)
 {
-    struct rs_words prefixes = {0};
-    rs_words_split(&prefixes, list, ":,;\n");
+    struct rs_arguments prefixes = {0};
+    rs_arguments_split(&prefixes, list, ":,;\n");
     for (size_t i = 0; i < prefixes.count; i++) {
         char *prefix = (char *)prefixes.items[i] + strspn(prefixes.items[i], " \t");
         for (size_t length = strlen(prefix); length && strchr(" \t\r", prefix[length - 1]);)
@@ -95,7 +95,7 @@ static void add_named(struct builds *builds, const char *list)
         if (*prefix && !add(builds, prefix, NULL) && !add_children(builds, prefix, NULL))
             fprintf(stderr, "rankscope: RANKSCOPE_BUILDS: no build is installed in %s\n", prefix);
     }
-    rs_words_free(&prefixes);
+    rs_arguments_free(&prefixes);
 }
 
 static bool same_file(const char *first, const char *second)

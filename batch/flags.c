@@ -1,7 +1,7 @@
 #include "batch/flags.h"
 
-#include "output/collect/words.h"
-#include "output/memory.h"
+#include "base/command/arguments.h"
+#include "base/command/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -119,8 +119,8 @@ static char *first_flag(const char *piece)
 
 const char *rs_flag_apply_list(const char *list, bool overwrite)
 {
-    struct rs_words pieces = {0};
-    rs_words_split(&pieces, list, ",");
+    struct rs_arguments pieces = {0};
+    rs_arguments_split(&pieces, list, ",");
     const char *wrong = NULL;
     for (size_t i = 0; i < pieces.count && !wrong;) {
         char *flag = first_flag(pieces.items[i++]);
@@ -132,7 +132,7 @@ const char *rs_flag_apply_list(const char *list, bool overwrite)
         wrong = rs_flag_apply(flag, overwrite);
         free(flag);
     }
-    rs_words_free(&pieces);
+    rs_arguments_free(&pieces);
     return wrong;
 }
 

@@ -2,7 +2,7 @@
 #ifndef RS_BATCH_FLAGS_H
 #define RS_BATCH_FLAGS_H
 
-#include "core/settings.h"
+#include "base/settings.h"
 
 #include <stdio.h>
 

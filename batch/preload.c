@@ -1,8 +1,8 @@
 #include "batch/preload.h"
 
+#include "base/command/memory.h"
+#include "base/settings.h"
 #include "batch/program.h"
-#include "core/settings.h"
-#include "output/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,8 +28,8 @@ bool rs_preload_remove(void)
     const char *preloaded = getenv("LD_PRELOAD");
     if (!preloaded || !strstr(preloaded, LIBRARY))
         return false;
-    struct rs_words libraries = {0};
-    rs_words_split(&libraries, preloaded, ": ");
+    struct rs_arguments libraries = {0};
+    rs_arguments_split(&libraries, preloaded, ": ");
     unsetenv("LD_PRELOAD");
     bool found = false;
     for (size_t i = 0; i < libraries.count; i++) {
@@ -40,15 +40,15 @@ bool rs_preload_remove(void)
             followers += found;
         }
     }
-    rs_words_free(&libraries);
+    rs_arguments_free(&libraries);
     return found;
 }
 
 static void insert(const char *library)
 {
-    struct rs_words others = {0};
+    struct rs_arguments others = {0};
     const char *preloaded = getenv("LD_PRELOAD");
-    rs_words_split(&others, preloaded ? preloaded : "", ": ");
+    rs_arguments_split(&others, preloaded ? preloaded : "", ": ");
     unsetenv("LD_PRELOAD");
     for (size_t i = 0; i <= others.count; i++) {
         if (i + followers == others.count)
@@ -56,7 +56,7 @@ static void insert(const char *library)
         if (i < others.count)
             append("LD_PRELOAD", ":", others.items[i]);
     }
-    rs_words_free(&others);
+    rs_arguments_free(&others);
 
     /* The library asks AddressSanitizer for this too, but a program's own defaults replace ours. */
     const char *options = getenv("ASAN_OPTIONS");
@@ -86,19 +86,19 @@ char *rs_preload_add(const char *prefix)
     return problem;
 }
 
-static void list_our_variables(struct rs_words *variables)
+static void list_our_variables(struct rs_arguments *variables)
 {
-    rs_words_extend(variables, (const char *[]){"LD_PRELOAD", "ASAN_OPTIONS", NULL});
+    rs_arguments_extend(variables, (const char *[]){"LD_PRELOAD", "ASAN_OPTIONS", NULL});
     const char *preloaded = getenv("LD_PRELOAD");
     if (preloaded && !strstr(preloaded, "/" LIBRARY))
-        rs_words_add(variables, "LD_LIBRARY_PATH");
+        rs_arguments_add(variables, "LD_LIBRARY_PATH");
     for (enum rs_setting setting = 0; setting < RS_SETTINGS; setting++)
         if (getenv(rs_setting_info[setting].variable))
-            rs_words_add(variables, "%s", rs_setting_info[setting].variable);
+            rs_arguments_add(variables, "%s", rs_setting_info[setting].variable);
 }
 
 /* Open MPI 4 refuses -x beside a list of variables, so ours join the list if there is one. */
-static bool join_variable_list(struct rs_words *command, const struct rs_words *variables)
+static bool join_variable_list(struct rs_arguments *command, const struct rs_arguments *variables)
 {
     static const char list[] = "OMPI_MCA_mca_base_env_list";
     const char **argument = NULL;
@@ -118,21 +118,21 @@ static bool join_variable_list(struct rs_words *command, const struct rs_words *
     return true;
 }
 
-void rs_preload_forward(const char *const command[], struct rs_words *forwarding)
+void rs_preload_forward(const char *const command[], struct rs_arguments *forwarding)
 {
-    rs_words_extend(forwarding, command);
+    rs_arguments_extend(forwarding, command);
     if (rs_family_of_launcher(command[0]) != RS_FAMILY_OPEN_MPI)
         return;
-    struct rs_words variables = {0};
+    struct rs_arguments variables = {0};
     list_our_variables(&variables);
     if (!join_variable_list(forwarding, &variables)) {
-        rs_words_free(forwarding);
+        rs_arguments_free(forwarding);
         for (size_t i = 0; command[i]; i++) {
-            rs_words_add(forwarding, "%s", command[i]);
+            rs_arguments_add(forwarding, "%s", command[i]);
             bool starts_program = i == 0 || strcmp(command[i], ":") == 0;
             for (size_t v = 0; starts_program && v < variables.count; v++)
-                rs_words_extend(forwarding, (const char *[]){"-x", variables.items[v], NULL});
+                rs_arguments_extend(forwarding, (const char *[]){"-x", variables.items[v], NULL});
         }
     }
-    rs_words_free(&variables);
+    rs_arguments_free(&variables);
 }

@@ -2,7 +2,7 @@
 #ifndef RS_BATCH_PRELOAD_H
 #define RS_BATCH_PRELOAD_H
 
-#include "output/collect/words.h"
+#include "base/command/arguments.h"
 
 #include <stdbool.h>
 
@@ -15,6 +15,6 @@ char *rs_preload_add(const char *prefix);
 
 /* Copies a command. Open MPI's launcher is told to pass our variables on to other nodes, which
  * every other launcher does unasked. */
-void rs_preload_forward(const char *const command[], struct rs_words *forwarding);
+void rs_preload_forward(const char *const command[], struct rs_arguments *forwarding);
 
 #endif

@@ -1,8 +1,8 @@
 #include "batch/program.h"
 
-#include "output/collect/child.h"
-#include "output/collect/words.h"
-#include "output/memory.h"
+#include "base/command/arguments.h"
+#include "base/command/child.h"
+#include "base/command/memory.h"
 
 #include <elf.h>
 #include <fnmatch.h>
@@ -16,7 +16,7 @@ enum { PROBE_LIMIT = 24, WORD_LIMIT = 400, SCRIPT_BYTES = 16384, SCRIPT_DEPTH = 
 
 struct search {
     struct rs_mpi *mpi;
-    struct rs_words seen;
+    struct rs_arguments seen;
     int words;
 };
 
@@ -46,9 +46,9 @@ static bool has_file(const char *directory, const char *name)
 static char *find_program(const char *word)
 {
     char *found = NULL;
-    struct rs_words directories = {0};
+    struct rs_arguments directories = {0};
     if (!strchr(word, '/') && getenv("PATH"))
-        rs_words_split(&directories, getenv("PATH"), ":");
+        rs_arguments_split(&directories, getenv("PATH"), ":");
     for (size_t i = 0; i < directories.count && !found; i++) {
         char *path = rs_format("%s/%s", directories.items[i], word);
         if (is_file(path, X_OK))
@@ -56,7 +56,7 @@ static char *find_program(const char *word)
         else
             free(path);
     }
-    rs_words_free(&directories);
+    rs_arguments_free(&directories);
     if (!found && is_file(word, fnmatch("*.*sh", word, 0) == 0 ? R_OK : X_OK))
         found = rs_format("%s%s", strchr(word, '/') ? "" : "./", word);
     return found;
@@ -130,14 +130,14 @@ static void search_word(struct search *search, const char *word, int depth);
 
 static void search_script(struct search *search, char *text, int depth)
 {
-    struct rs_words words = {0};
+    struct rs_arguments words = {0};
     for (char *line, *rest = text; (line = strsep(&rest, "\n"));) {
         if (line[strspn(line, " \t")] != '#' || line[1] == '!')
-            rs_words_split(&words, line, " \t\r;&|()\"'`=!");
+            rs_arguments_split(&words, line, " \t\r;&|()\"'`=!");
     }
     for (size_t i = 0; i < words.count; i++)
         search_word(search, words.items[i], depth);
-    rs_words_free(&words);
+    rs_arguments_free(&words);
 }
 
 static void search_file(struct search *search, const char *path, int depth)
@@ -176,7 +176,7 @@ static void search_word(struct search *search, const char *word, int depth)
     for (size_t i = 0; is_new && i < search->seen.count; i++)
         is_new = strcmp(search->seen.items[i], path) != 0;
     if (is_new) {
-        rs_words_add(&search->seen, "%s", path);
+        rs_arguments_add(&search->seen, "%s", path);
         if (is_python(basename(path)))
             probe((const char *[]){path, "-c", mpi4py_listing, NULL}, search->mpi);
         else
@@ -202,7 +202,7 @@ void rs_mpi_of_command(const char *const command[], struct rs_mpi *mpi)
             search_script(&search, text, 1);
         free(text);
     }
-    rs_words_free(&search.seen);
+    rs_arguments_free(&search.seen);
     if (*mpi->soname)
         mpi->family = rs_family_of_soname(mpi->soname);
 }

@@ -1,9 +1,9 @@
 /* rankscope-run: becomes a command, with the right build of the library preloaded. */
+#include "base/command/child.h"
+#include "base/command/memory.h"
 #include "batch/builds.h"
 #include "batch/flags.h"
 #include "batch/preload.h"
-#include "output/collect/child.h"
-#include "output/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -104,10 +104,10 @@ static _Noreturn void become(const char *const command[])
 
 static _Noreturn void become_helper(const char *name, const char *first, const char *const rest[])
 {
-    struct rs_words helper = {0};
-    rs_words_add(&helper, "%s/lib/rankscope/%s", rs_own_prefix(), name);
-    rs_words_extend(&helper, (const char *[]){first, NULL});
-    rs_words_extend(&helper, rest);
+    struct rs_arguments helper = {0};
+    rs_arguments_add(&helper, "%s/lib/rankscope/%s", rs_own_prefix(), name);
+    rs_arguments_extend(&helper, (const char *[]){first, NULL});
+    rs_arguments_extend(&helper, rest);
     become(helper.items);
 }
 
@@ -117,7 +117,7 @@ static _Noreturn void run(const char *const command[])
     char *problem = rs_preload_add(rs_build_for_command(command));
     if (problem)
         fail(STATUS_OURS, "%s", problem);
-    struct rs_words forwarding = {0};
+    struct rs_arguments forwarding = {0};
     rs_preload_forward(command, &forwarding);
     become(forwarding.items);
 }

@@ -19,3 +19,9 @@ target_link_options(rankscope PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,node
 add_library(rankscope_static STATIC $<TARGET_OBJECTS:rankscope_objects>)
 set_target_properties(rankscope_static PROPERTIES OUTPUT_NAME rankscope)
 target_link_libraries(rankscope_static PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# For objects that have flags or users of their own.
+function(rankscope_add_to_library objects)
+  target_sources(rankscope PRIVATE $<TARGET_OBJECTS:${objects}>)
+  target_sources(rankscope_static PRIVATE $<TARGET_OBJECTS:${objects}>)
+endfunction()

@@ -36,8 +36,16 @@ find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
 include(${CMAKE_CURRENT_LIST_DIR}/Mpi.cmake)
 
-# Installs a program that the library starts (see core/helper.h).
-function(rankscope_install_helper target)
+# Every file that matches is built, so a new source or stage needs no line here.
+macro(rankscope_glob variable)
+  file(GLOB ${variable} CONFIGURE_DEPENDS ${ARGN})
+endmacro()
+
+# A program in lib/rankscope, which the library or a command starts (see core/helper.h).
+function(rankscope_add_helper target)
+  cmake_parse_arguments(PARSE_ARGV 1 helper "" "" "SOURCES;LINK")
+  add_executable(${target} ${helper_SOURCES})
+  target_link_libraries(${target} PRIVATE ${helper_LINK})
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rankscope)
   install(TARGETS ${target} DESTINATION lib/rankscope)

@@ -3,7 +3,7 @@
 #ifndef RS_CORE_ARENA_H
 #define RS_CORE_ARENA_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <stddef.h>
 

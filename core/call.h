@@ -5,7 +5,7 @@
 
 #include "core/region.h"
 #include "core/timeline.h"
-#include "core/trace/log.h"
+#include "sources/trace/log.h"
 
 /* A function that can be called. Its owner keeps it for the life of the process. */
 struct rs_function {
@@ -32,7 +32,7 @@ struct rs_site {
     uint32_t polls_to_skip; /* for poll.h */
     /* For sample.h. */
     uint64_t sample_below;
-    struct rs_samples_block *samples;
+    struct rs_wait_samples_block *samples;
     /* The function's owner's, to remember the last call's arguments in. It starts as zeros. */
     uint64_t memo[RS_SITE_MEMO_WORDS];
     struct rs_site *former_successor;

@@ -1,6 +1,6 @@
 #include "core/clock.h"
 
-#include "core/proc.h"
+#include "base/proc.h"
 
 #include <string.h>
 #include <time.h>

@@ -2,7 +2,7 @@
 #ifndef RS_CORE_DESCRIPTORS_H
 #define RS_CORE_DESCRIPTORS_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
 #include "core/helper.h"
 
+#include "base/proc.h"
 #include "core/clock.h"
 #include "core/descriptors.h"
-#include "core/proc.h"
 #include "core/slow.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #ifndef RS_CORE_MODULE_H
 #define RS_CORE_MODULE_H
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 
 /* An address in a form that means the same in every process, and after this one has ended. */
 struct rs_code rs_module_locate(const void *address);

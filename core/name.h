@@ -2,8 +2,8 @@
 #ifndef RS_CORE_NAME_H
 #define RS_CORE_NAME_H
 
-#include "core/compiler.h"
-#include "core/record_format.h"
+#include "base/compiler.h"
+#include "base/formats/record.h"
 
 #include <stddef.h>
 

@@ -2,7 +2,7 @@
 #ifndef RS_CORE_OBSERVER_H
 #define RS_CORE_OBSERVER_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 #include <stdint.h>

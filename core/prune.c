@@ -1,7 +1,7 @@
 /* A record's last sign of life is its file's time, which the heartbeat renews. */
 #include "core/prune.h"
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 #include "core/warn.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "core/record.h"
 
-#include "core/settings.h"
+#include "base/settings.h"
 #include "core/slow.h"
 #include "core/storage.h"
 #include "core/warn.h"
@@ -36,7 +36,7 @@ bool rs_record_open(void)
     limit[RS_ROOM_OPTIONAL] = size - reserve / 4 * 3;
     limit[RS_ROOM_ORDINARY] = size - reserve;
     limit[RS_ROOM_SIZES] = limit[RS_ROOM_ORDINARY] / 3;
-    limit[RS_ROOM_SAMPLES] = limit[RS_ROOM_ORDINARY] / 4;
+    limit[RS_ROOM_WAIT_SAMPLES] = limit[RS_ROOM_ORDINARY] / 4;
     if (rs_setting_number(RS_SETTING_TRACE))
         limit[RS_ROOM_TRACE] =
             (size_t)rs_setting_number(RS_SETTING_TRACE_EVENTS) * RS_TRACE_BYTES_PER_EVENT;

@@ -2,8 +2,8 @@
 #ifndef RS_CORE_RECORD_H
 #define RS_CORE_RECORD_H
 
-#include "core/compiler.h"
-#include "core/record_format.h"
+#include "base/compiler.h"
+#include "base/formats/record.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,13 +17,13 @@ bool rs_record_open(void);
 
 /* Which part of the record's bounded space a block may use. */
 enum rs_room {
-    RS_ROOM_SAMPLES,  /* a quarter of the ordinary room, at most */
-    RS_ROOM_SIZES,    /* a third of it, at most */
-    RS_ROOM_ORDINARY, /* refusing it sets RS_RECORD_FULL */
-    RS_ROOM_OPTIONAL, /* a quarter of the reserve, for "(other)" rows that have a substitute */
-    RS_ROOM_SPARE,    /* half of the reserve, for "(other)" rows of which there may be many */
-    RS_ROOM_RESERVE,  /* "(other)" rows, and what a profile cannot do without */
-    RS_ROOM_TRACE,    /* the space that RANKSCOPE_TRACE_EVENTS adds */
+    RS_ROOM_WAIT_SAMPLES, /* a quarter of the ordinary room, at most */
+    RS_ROOM_SIZES,        /* a third of it, at most */
+    RS_ROOM_ORDINARY,     /* refusing it sets RS_RECORD_FULL */
+    RS_ROOM_OPTIONAL,     /* a quarter of the reserve, for "(other)" rows that have a substitute */
+    RS_ROOM_SPARE,        /* half of the reserve, for "(other)" rows of which there may be many */
+    RS_ROOM_RESERVE,      /* "(other)" rows, and what a profile cannot do without */
+    RS_ROOM_TRACE,        /* the space that RANKSCOPE_TRACE_EVENTS adds */
 };
 
 /* Bytes that RS_ROOM_TRACE holds for each event of RANKSCOPE_TRACE_EVENTS. */

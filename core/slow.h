@@ -2,7 +2,7 @@
 #ifndef RS_CORE_SLOW_H
 #define RS_CORE_SLOW_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,12 +1,12 @@
 #include "core/storage.h"
 
+#include "base/formats/record.h"
+#include "base/settings.h"
+#include "base/spool.h"
 #include "core/clock.h"
 #include "core/map.h"
 #include "core/prune.h"
-#include "core/record_format.h"
-#include "core/settings.h"
 #include "core/slow.h"
-#include "core/spool.h"
 #include "core/start.h"
 #include "core/warn.h"
 

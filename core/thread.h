@@ -2,8 +2,8 @@
 #ifndef RS_CORE_THREAD_H
 #define RS_CORE_THREAD_H
 
+#include "base/formats/record.h"
 #include "core/map.h"
-#include "core/record_format.h"
 
 #include <sys/types.h>
 
@@ -30,7 +30,7 @@ struct rs_thread {
     uint64_t draws;        /* the last random number */
     uint64_t overrun;      /* by how much came_from overran */
     uint64_t outside_mark; /* ticks less call_ticks, at the end of the latest collective */
-    uint32_t came_from;    /* see struct rs_sample */
+    uint32_t came_from;    /* see struct rs_wait_sample */
     uint16_t number;       /* 0 is the main thread */
     void *client[RS_CLIENTS];
     struct rs_map regions;

@@ -1,11 +1,11 @@
 #include "core/warn.h"
 
+#include "base/utf8.h"
 #include "core/arena.h"
 #include "core/descriptors.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
-#include "core/utf8.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef RS_CORE_WARN_H
 #define RS_CORE_WARN_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
 #include "output/destination.h"
 
-#include "output/memory.h"
-#include "output/origin.h"
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "output/hdf5/origin.h"
 #include "output/permissions.h"
-#include "output/print.h"
 
 #include <ctype.h>
 #include <dirent.h>

@@ -3,7 +3,7 @@
 #define RS_OUTPUT_DESTINATION_H
 
 #include "output/merge.h"
-#include "output/text.h"
+#include "output/read/strings.h"
 
 #include <sys/stat.h>
 

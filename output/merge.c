@@ -1,10 +1,10 @@
 #include "output/merge.h"
 
+#include "base/command/memory.h"
 #include "output/destination.h"
-#include "output/file.h"
-#include "output/memory.h"
-#include "output/outlet.h"
-#include "output/stages.h"
+#include "output/hdf5/file.h"
+#include "output/stages/stages.h"
+#include "output/summary/target.h"
 
 #include <errno.h>
 #include <math.h>
@@ -33,7 +33,7 @@ struct rs_merge {
     struct rs_spill *spills;
     struct rs_destination profile;
     const char *refusal; /* why the profile could not be written */
-    struct rs_outlet outlet;
+    struct rs_summary_target target;
 };
 
 static struct rs_merge *merge_of(const struct rs_job *job)
@@ -115,7 +115,7 @@ static void open_profile(struct rs_merge *merge, const struct rs_view *first, co
 static void start(struct rs_merge *merge, const struct rs_rank *first)
 {
     merge->job.world_size = first->view->header->world_size;
-    rs_outlet_choose(&merge->outlet, first->view, &merge->options);
+    rs_summary_target_choose(&merge->target, first->view, &merge->options);
     open_profile(merge, first->view, merge->options.output);
     /* Records are often collected because the job's own choice could not be written. */
     if (merge->refusal && !merge->options.output && !merge->options.at_finalize) {
@@ -210,7 +210,7 @@ char *rs_merge_end(struct rs_merge *merge)
         char *summary = compose_summary(merge);
         rs_file_set_summary(merge->file, summary);
         path = finish_file(merge);
-        rs_outlet_print(&merge->outlet, summary, path);
+        rs_summary_target_print(&merge->target, summary, path);
         if (!path)
             rs_destination_complain(&merge->profile, "profile", merge->refusal, "");
         free(summary);
@@ -232,7 +232,7 @@ void rs_merge_abandon(struct rs_merge *merge)
     rs_spills_close(merge->spills);
     if (started)
         rs_destination_free(&merge->profile);
-    rs_outlet_free(&merge->outlet);
+    rs_summary_target_free(&merge->target);
     free(merge->job.ranks);
     free(merge);
 }

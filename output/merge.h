@@ -4,7 +4,7 @@
 #ifndef RS_OUTPUT_MERGE_H
 #define RS_OUTPUT_MERGE_H
 
-#include "output/view.h"
+#include "output/read/view.h"
 
 /* NULL leaves a choice to the first record. The strings must outlive the merge. */
 struct rs_merge_options {

@@ -1,6 +1,6 @@
 #include "output/permissions.h"
 
-#include "output/memory.h"
+#include "base/command/memory.h"
 
 #include <libgen.h>
 #include <limits.h>

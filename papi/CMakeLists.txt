@@ -2,8 +2,7 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
 find_package(PAPI)
 set(RANKSCOPE_HAS_PAPI ${PAPI_FOUND} CACHE INTERNAL "")
 
-add_executable(rankscope-events)
-rankscope_install_helper(rankscope-events)
+rankscope_add_helper(rankscope-events LINK rankscope_base ${CMAKE_DL_LIBS})
 
 if(NOT PAPI_FOUND)
   message(STATUS "Without PAPI, RANKSCOPE_EVENTS counts nothing. Set PAPI_ROOT if you have it.")
@@ -15,12 +14,11 @@ endif()
 cmake_path(GET PAPI_LIBRARY PARENT_PATH papi_directory)
 rankscope_soname(papi_soname ${PAPI_LIBRARY})
 
-set(shared derived.c library.c names.c set.c trial.c)
+set(shared availability.c derived.c library.c names.c set.c)
 target_sources(rankscope_objects PRIVATE
-  ${shared} adapter.c counters.c courtesy.c energy.c meter.c plan.c reader.c request.c rows.c
+  ${shared} adapter.c counters.c energy.c meter.c plan.c program_use.c reader.c request.c rows.c
   session.c)
 target_sources(rankscope-events PRIVATE ${shared} list.c)
-target_link_libraries(rankscope-events PRIVATE rankscope_common ${CMAKE_DL_LIBS})
 foreach(target IN ITEMS rankscope_objects rankscope-events)
   target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
 endforeach()

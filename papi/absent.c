@@ -1,8 +1,8 @@
 /* counters.h in a build without PAPI: whatever asks for an event is told why it gets none. */
 #include "papi/absent.h"
 
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/warn.h"
 #include "papi/counters.h"
 

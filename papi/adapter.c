@@ -1,7 +1,7 @@
 /* The part of counters.h that adapters use. */
+#include "base/counter_estimate.h"
 #include "core/warn.h"
 #include "papi/counters.h"
-#include "papi/estimate.h"
 #include "papi/library.h"
 #include "papi/meter.h"
 #include "papi/observe.h"

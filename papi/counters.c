@@ -1,8 +1,8 @@
 /* Connects the meters to what core measures. */
 #include "papi/counters.h"
 
+#include "base/settings.h"
 #include "core/call.h"
-#include "core/settings.h"
 #include "papi/meter.h"
 #include "papi/observe.h"
 #include "papi/session.h"

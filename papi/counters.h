@@ -3,8 +3,8 @@
 #ifndef RS_PAPI_COUNTERS_H
 #define RS_PAPI_COUNTERS_H
 
+#include "base/formats/counters.h"
 #include "core/region.h"
-#include "papi/format.h"
 
 /* When measuring starts, after placement and before any thread attaches. */
 void rs_counters_start(void);

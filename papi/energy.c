@@ -1,7 +1,7 @@
 #include "papi/energy.h"
 
+#include "papi/availability.h"
 #include "papi/library.h"
-#include "papi/trial.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static int64_t range_of(const char *zone)
     int code;
     long long range;
     if (rs_papi.event_name_to_code(name, &code) != PAPI_OK ||
-        rs_trial_read(&code, 1, &range) != PAPI_OK)
+        rs_try_reading(&code, 1, &range) != PAPI_OK)
         return 0;
     return range > 0 ? range : 0;
 }

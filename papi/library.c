@@ -1,6 +1,6 @@
 #include "papi/library.h"
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <dlfcn.h>
 #include <limits.h>

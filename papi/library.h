@@ -3,7 +3,7 @@
 #ifndef RS_PAPI_LIBRARY_H
 #define RS_PAPI_LIBRARY_H
 
-#include "papi/format.h"
+#include "base/formats/counters.h"
 
 #include <papi.h>
 

@@ -1,7 +1,7 @@
 /* rankscope-events: lists the events that can be counted on this node, by trying each. */
+#include "papi/availability.h"
 #include "papi/derived.h"
 #include "papi/library.h"
-#include "papi/trial.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,14 +26,14 @@ static bool countable(const char *name)
 {
     struct rs_named_event event;
     char reason[RS_REASON_SIZE];
-    return name && rs_trial_by_name(name, &event, reason);
+    return name && rs_try_name(name, &event, reason);
 }
 
 static bool list_if_countable(const struct rs_named_event *event, struct section *section)
 {
     struct rs_named_event tried = *event;
     char reason[RS_REASON_SIZE];
-    if (!rs_trial_of_event(&tried, reason))
+    if (!rs_try_event(&tried, reason))
         return false;
     const PAPI_event_info_t *info = rs_papi_describe(event->code);
     print_entry(section, event->name, info ? info->long_descr : "");

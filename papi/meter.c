@@ -1,11 +1,11 @@
 #include "papi/meter.h"
 
-#include "core/placement/node.h"
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/warn.h"
 #include "papi/rows.h"
 #include "papi/set.h"
+#include "sources/placement/node.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 #include "papi/names.h"
 
-#include "core/text.h"
+#include "base/text.h"
 #include "papi/derived.h"
 #include "papi/library.h"
 

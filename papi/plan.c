@@ -81,7 +81,7 @@ static bool join_set(struct rs_set *set, const struct rs_named_event *events, si
 {
     for (size_t i = 0; i < count; i++)
         set->codes[set->size + i] = events[i].code;
-    if (rs_trial(set->codes, set->size + count) != PAPI_OK)
+    if (rs_try_codes(set->codes, set->size + count) != PAPI_OK)
         return false;
     for (size_t i = 0; i < count; i++)
         add_counter(set, &events[i]);
@@ -147,7 +147,7 @@ void rs_plan_renew_codes(void)
             char name[PAPI_HUGE_STR_LEN], reason[RS_REASON_SIZE];
             struct rs_named_event event;
             if (rs_papi.event_code_to_name(set->codes[i], name) != PAPI_OK &&
-                rs_trial_by_name(rs_plan.counters[set->counters[i]].event->name, &event, reason))
+                rs_try_name(rs_plan.counters[set->counters[i]].event->name, &event, reason))
                 set->codes[i] = event.code;
         }
     }

@@ -3,9 +3,9 @@
 #ifndef RS_PAPI_PLAN_H
 #define RS_PAPI_PLAN_H
 
+#include "base/formats/counters.h"
+#include "papi/availability.h"
 #include "papi/energy.h"
-#include "papi/format.h"
-#include "papi/trial.h"
 
 enum { RS_MAX_SETS = 16 };
 

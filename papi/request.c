@@ -1,6 +1,6 @@
 #include "papi/request.h"
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 #include "papi/derived.h"
 
 #include <stdio.h>
@@ -24,7 +24,7 @@ static struct rs_event *request_counter(const char *typed)
 {
     struct rs_named_event event;
     char reason[RS_REASON_SIZE];
-    if (!rs_trial_by_name(typed, &event, reason))
+    if (!rs_try_name(typed, &event, reason))
         return refuse_once(event.name, reason);
     if (!rs_plan_place(&event, 1, true))
         return refuse_once(event.name, NO_ROOM);
@@ -33,10 +33,10 @@ static struct rs_event *request_counter(const char *typed)
 
 static bool try_operand(const char *typed, struct rs_named_event *event, char *reason)
 {
-    if (rs_trial_by_name(typed, event, reason))
+    if (rs_try_name(typed, event, reason))
         return true;
     const char *substitute = rs_derived_substitute(event->name);
-    return substitute && rs_trial_by_name(substitute, event, reason);
+    return substitute && rs_try_name(substitute, event, reason);
 }
 
 /* Without a name of its own, the ratio is called A/B. */
@@ -85,7 +85,7 @@ static bool count_if_it_fits(const char *name)
 {
     struct rs_named_event event;
     char reason[RS_REASON_SIZE];
-    return rs_names_resolve(name, &event) && rs_trial_of_event(&event, reason) &&
+    return rs_names_resolve(name, &event) && rs_try_event(&event, reason) &&
            rs_plan_place(&event, 1, false);
 }
 

@@ -2,8 +2,8 @@
 #ifndef RS_PAPI_ROWS_H
 #define RS_PAPI_ROWS_H
 
+#include "base/formats/counters.h"
 #include "core/region.h"
-#include "papi/format.h"
 
 /* `row` if it has `width` counters; else a wider copy, a new row for NULL, or NULL without room. */
 struct rs_counts_row *rs_counts_widen(struct rs_counts_row *row, const struct rs_thread *thread,

@@ -1,9 +1,9 @@
 #include "papi/session.h"
 
 #include "core/workers.h"
-#include "papi/courtesy.h"
 #include "papi/library.h"
 #include "papi/meter.h"
+#include "papi/program_use.h"
 #include "papi/reader.h"
 #include "papi/request.h"
 

@@ -8,7 +8,7 @@
 #ifndef RS_PAPI_SET_H
 #define RS_PAPI_SET_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 #include "papi/library.h"
 
 #include <sys/types.h>

@@ -10,7 +10,7 @@
 #define RS_PMPI_CALL_H
 
 #include "core/poll.h"
-#include "core/sample.h"
+#include "core/wait_sample.h"
 #include "pmpi/datatype.h"
 #include "pmpi/gate.h"
 #include "pmpi/memo.h"
@@ -224,34 +224,36 @@ RS_INLINE void rs_notify_transfer(struct rs_thread *thread, const struct rs_tran
 }
 
 /* Offers a call that may have waited for the other end of a message. */
-RS_INLINE void rs_sample_message(const struct rs_mpi_call *call, int32_t peer, uint64_t bytes)
+RS_INLINE void rs_wait_sample_message(const struct rs_mpi_call *call, int32_t peer, uint64_t bytes)
 {
     uint64_t key = rs_thread_random(call->thread);
-    if (rs_sample_wanted(call->site, key))
-        rs_sample_keep(
+    if (rs_wait_sample_wanted(call->site, key))
+        rs_wait_sample_keep(
             call->thread, call->site,
-            &(struct rs_sample){
+            &(struct rs_wait_sample){
                 .key = key, .ticks = call->end - call->start, .bytes = bytes, .peer = peer});
 }
 
 /* Offers a call that waited for the collective with that number on that communicator. */
-RS_INLINE void rs_sample_collective(const struct rs_mpi_call *call, uint64_t comm, uint64_t number,
-                                    int32_t members, int32_t root, uint64_t bytes)
+RS_INLINE void rs_wait_sample_collective(const struct rs_mpi_call *call, uint64_t comm,
+                                         uint64_t number, int32_t members, int32_t root,
+                                         uint64_t bytes)
 {
     struct rs_thread *thread = call->thread;
     uint64_t key = rs_mix(comm + (number + 1) * RS_GOLDEN);
     uint64_t outside = call->start - thread->row->call_ticks;
-    if (rs_sample_wanted(call->site, key)) {
+    if (rs_wait_sample_wanted(call->site, key)) {
         uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
-        rs_sample_keep(thread, call->site,
-                       &(struct rs_sample){.key = key,
-                                           .ticks = call->end - call->start,
-                                           .bytes = bytes,
-                                           .members = members,
-                                           .peer = root,
-                                           .came_from = thread->came_from,
-                                           .outside_kiloticks =
-                                               kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
+        rs_wait_sample_keep(thread, call->site,
+                            &(struct rs_wait_sample){.key = key,
+                                                     .ticks = call->end - call->start,
+                                                     .bytes = bytes,
+                                                     .members = members,
+                                                     .peer = root,
+                                                     .came_from = thread->came_from,
+                                                     .outside_kiloticks = kiloticks < UINT32_MAX
+                                                                              ? kiloticks
+                                                                              : UINT32_MAX});
     }
     thread->outside_mark = outside;
     thread->overrun = 0;

@@ -34,7 +34,7 @@ RS_INLINE void rs_synchronized(const struct rs_mpi_call *call, uint64_t bytes)
     uint64_t number = comm->collectives++;
     int32_t members = comm->size + comm->remote_size;
     if (RS_LIKELY(members > 1))
-        rs_sample_collective(call, comm->id, number, members, rs_root(call), bytes);
+        rs_wait_sample_collective(call, comm->id, number, members, rs_root(call), bytes);
     if (rs_reports_transfers(call) && members)
         rs_notify_transfer(call->thread, &(struct rs_transfer){.kind = RS_TRANSFER_COLLECTIVE,
                                                                .peer = rs_root(call),

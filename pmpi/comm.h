@@ -2,8 +2,8 @@
 #ifndef RS_PMPI_COMM_H
 #define RS_PMPI_COMM_H
 
+#include "base/formats/record.h"
 #include "core/map.h"
-#include "core/record_format.h"
 #include "pmpi/library.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "pmpi/finish.h"
 
-#include "core/settings.h"
+#include "base/settings.h"
 #include "core/symbol.h"
 #include "runtime/roll_call.h"
 #include "runtime/runtime.h"

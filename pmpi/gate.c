@@ -1,7 +1,7 @@
 #include "pmpi/gate.h"
 
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/slow.h"
 #include "pmpi/completion.h"
 #include "runtime/runtime.h"

@@ -1,7 +1,7 @@
 #include "pmpi/group.h"
 
+#include "base/formats/record.h"
 #include "core/map.h"
-#include "core/record_format.h"
 #include "core/slow.h"
 
 enum { MEMBERSHIP_LIMIT = 1 << 20 };

@@ -1,6 +1,6 @@
 #include "pmpi/library.h"
 
-#include "core/settings.h"
+#include "base/settings.h"
 #include "core/slow.h"
 #include "core/warn.h"
 #include "pmpi/build.h"

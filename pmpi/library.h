@@ -5,7 +5,7 @@
 #ifndef RS_PMPI_LIBRARY_H
 #define RS_PMPI_LIBRARY_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <mpi.h>
 #include <stdbool.h>

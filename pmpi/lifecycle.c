@@ -1,7 +1,7 @@
 #include "pmpi/lifecycle.h"
 
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/workers.h"
 #include "pmpi/world.h"
 #include "runtime/roll_call.h"

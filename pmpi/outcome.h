@@ -87,10 +87,10 @@ RS_INLINE void rs_account_wait(const struct rs_mpi_call *call, const struct rs_o
     if (RS_LIKELY(outcome->use))
         outcome->use->ticks += call->end - call->start;
     if (RS_UNLIKELY(outcome->members))
-        rs_sample_collective(call, outcome->comm, outcome->number, outcome->members, outcome->peer,
-                             outcome->bytes);
+        rs_wait_sample_collective(call, outcome->comm, outcome->number, outcome->members,
+                                  outcome->peer, outcome->bytes);
     else if (outcome->received)
-        rs_sample_message(call, outcome->peer, outcome->bytes);
+        rs_wait_sample_message(call, outcome->peer, outcome->bytes);
 }
 
 #endif

@@ -18,7 +18,7 @@ void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
     int32_t sender = rs_sender(call, status);
     /* A probe waits for the envelope alone, whatever the size. */
     if (call->site->function->category != RS_CATEGORY_POLL)
-        rs_sample_message(call, sender, 0);
+        rs_wait_sample_message(call, sender, 0);
     rs_notify_message(call, RS_TRANSFER_PROBE, sender, status->MPI_TAG, rs_status_bytes(status), 0);
 }
 

@@ -93,7 +93,7 @@ RS_INLINE void rs_sent_blocking(const struct rs_mpi_call *call, MPI_Count count,
     rs_count_on_comm(call);
     uint64_t bytes = rs_sent(call, count, type, call->rank, tag, flags);
     if (bytes > ALWAYS_BUFFERED || (flags & RS_SYNCHRONOUS && call->rank != MPI_PROC_NULL))
-        rs_sample_message(call, call->peer, bytes);
+        rs_wait_sample_message(call, call->peer, bytes);
 }
 
 RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *status)
@@ -109,7 +109,7 @@ RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *sta
     uint64_t bytes = rs_status_bytes(status);
     int32_t sender = rs_sender(call, status);
     rs_credit_received(call, call->use, bytes);
-    rs_sample_message(call, sender, bytes);
+    rs_wait_sample_message(call, sender, bytes);
     rs_notify_message(call, RS_TRANSFER_RECEIVE, sender, status->MPI_TAG, bytes, 0);
 }
 

@@ -6,7 +6,7 @@
 #ifndef RS_PMPI_REFERENCES_H
 #define RS_PMPI_REFERENCES_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

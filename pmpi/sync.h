@@ -2,7 +2,7 @@
 #ifndef RS_PMPI_SYNC_H
 #define RS_PMPI_SYNC_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 #include <mpi.h>
 

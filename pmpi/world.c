@@ -1,8 +1,8 @@
 #include "pmpi/world.h"
 
+#include "base/settings.h"
 #include "core/observer.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/slow.h"
 #include "pmpi/finish.h"
 #include "pmpi/references.h"

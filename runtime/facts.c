@@ -1,9 +1,9 @@
 #include "runtime/facts.h"
 
-#include "core/proc.h"
+#include "base/proc.h"
+#include "base/secrets.h"
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/secrets.h"
-#include "core/settings.h"
 #include "core/start.h"
 
 #include <errno.h>

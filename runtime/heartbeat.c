@@ -1,8 +1,8 @@
 #include "runtime/heartbeat.h"
 
+#include "base/proc.h"
 #include "core/clock.h"
 #include "core/observer.h"
-#include "core/proc.h"
 #include "core/record.h"
 #include "core/storage.h"
 #include "core/timeline.h"

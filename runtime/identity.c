@@ -1,8 +1,8 @@
 #include "runtime/identity.h"
 
+#include "base/proc.h"
 #include "core/clock.h"
 #include "core/map.h"
-#include "core/proc.h"
 #include "core/record.h"
 
 #include <stdio.h>

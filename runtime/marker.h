@@ -1,4 +1,4 @@
-/* The spool's markers (core/spool.h), through which a node's ranks say a thing once. */
+/* The spool's markers (base/spool.h), through which a node's ranks say a thing once. */
 #ifndef RS_RUNTIME_MARKER_H
 #define RS_RUNTIME_MARKER_H
 

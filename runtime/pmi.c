@@ -3,7 +3,7 @@
  * Slurm accepts nothing before MPI's own greeting, and no second greeting. So while MPI starts, it
  * talks to a thread of ours, which passes everything on and adds the mark before the first fence.
  */
-#include "core/compiler.h"
+#include "base/compiler.h"
 #include "core/descriptors.h"
 #include "core/workers.h"
 #include "runtime/roll_call.h"

@@ -1,6 +1,6 @@
 /* What the module of rankscope.f90 calls. A string's length follows the arguments; compilers pass
  * it as an int or a size_t, and either reads right as an int. */
-#include "core/compiler.h"
+#include "base/compiler.h"
 #include "rankscope.h"
 
 static size_t without_blanks(const char *name, int length)

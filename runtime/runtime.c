@@ -1,13 +1,11 @@
 #include "runtime/runtime.h"
 
-#include "core/placement/placement.h"
+#include "base/settings.h"
 #include "core/poll.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/slow.h"
 #include "core/storage.h"
 #include "core/timer.h"
-#include "core/trace/trace.h"
 #include "core/warn.h"
 #include "papi/counters.h"
 #include "runtime/exit.h"
@@ -15,6 +13,8 @@
 #include "runtime/heartbeat.h"
 #include "runtime/identity.h"
 #include "runtime/marker.h"
+#include "sources/placement/placement.h"
+#include "sources/trace/trace.h"
 
 #include <fenv.h>
 #include <limits.h>

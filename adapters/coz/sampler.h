@@ -3,7 +3,7 @@
 #ifndef RS_ADAPTERS_COZ_SAMPLER_H
 #define RS_ADAPTERS_COZ_SAMPLER_H
 
-#include "adapters/coz/progress_format.h"
+#include "base/formats/progress.h"
 
 /* Samples the point from now on; the first call starts the thread. Callers take turns. On failure
  * it warns, and the point's latency stays unknown. */

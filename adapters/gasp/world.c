@@ -3,8 +3,8 @@
 #include "adapters/gasp/world.h"
 
 #include "adapters/gasp/mailbox.h"
+#include "base/settings.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/slow.h"
 #include "runtime/runtime.h"
 
@@ -19,7 +19,7 @@ static void import_settings(const struct rankscope_gasp_runtime *upc)
 {
     static const char *const variables[] = {
 #define RS_SETTING(name, ...) "RANKSCOPE_" #name,
-#include "core/settings.def"
+#include "base/settings.def"
 #undef RS_SETTING
     };
     for (size_t i = 0; i < RS_COUNT_OF(variables); i++) {

@@ -2,7 +2,7 @@
 #ifndef RS_GPTL_ERROR_H
 #define RS_GPTL_ERROR_H
 
-#include "core/compiler.h"
+#include "base/compiler.h"
 
 enum rs_gptl_trouble {
     RS_GPTL_NOT_INITIALIZED,

@@ -3,7 +3,7 @@
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/print.h"
 #include "adapters/gptl/sync.h"
-#include "core/proc.h"
+#include "base/proc.h"
 
 #include <errno.h>
 #include <stdlib.h>

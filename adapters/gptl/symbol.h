@@ -2,7 +2,7 @@
 #ifndef RS_GPTL_SYMBOL_H
 #define RS_GPTL_SYMBOL_H
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* The functions that a thread knows, and throttling. */
 #include "adapters/hooks/hooks.h"
+#include "base/settings.h"
 #include "core/arena.h"
-#include "core/settings.h"
 
 /* A function is throttled after this many calls of a thread, if they were this short on average. */
 enum { LEAST_CALLS = 100000, CALLS_A_SECOND = 100000 };

@@ -1,12 +1,12 @@
 #include "adapters/hooks/selection.h"
 
-#include "adapters/hooks/patterns.h"
-#include "adapters/hooks/select_protocol.h"
+#include "base/formats/select.h"
+#include "base/patterns.h"
+#include "base/settings.h"
 #include "core/helper.h"
 #include "core/map.h"
 #include "core/module.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/slow.h"
 #include "core/warn.h"
 

@@ -1,6 +1,6 @@
 #include "batch/slurm/components.h"
 
-#include "output/memory.h"
+#include "base/command/memory.h"
 
 #include <stdbool.h>
 #include <stdio.h>

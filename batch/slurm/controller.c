@@ -1,9 +1,9 @@
 #include "batch/slurm/controller.h"
 
+#include "base/command/arguments.h"
+#include "base/command/child.h"
+#include "base/command/memory.h"
 #include "batch/slurm/components.h"
-#include "output/collect/child.h"
-#include "output/collect/words.h"
-#include "output/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 enum { DEFAULT_KILL_WAIT = 30 };
 
 /* The lines of squeue's answer. An array's last task has the id of the whole array. */
-static struct rs_words ask_squeue(const char *subject, const char *format)
+static struct rs_arguments ask_squeue(const char *subject, const char *format)
 {
     const char *array = getenv("SLURM_ARRAY_JOB_ID");
     const char *task = getenv("SLURM_ARRAY_TASK_ID");
@@ -21,8 +21,8 @@ static struct rs_words ask_squeue(const char *subject, const char *format)
         array && task ? rs_format("--jobs=%s_%s", array, task) : rs_format("--jobs=%s", components);
     char *answer =
         rs_child_output((const char *[]){"squeue", "--noheader", subject, format, job, NULL});
-    struct rs_words lines = {0};
-    rs_words_split(&lines, answer ? answer : "", "\n");
+    struct rs_arguments lines = {0};
+    rs_arguments_split(&lines, answer ? answer : "", "\n");
     free(answer);
     free(job);
     free(components);
@@ -32,7 +32,7 @@ static struct rs_words ask_squeue(const char *subject, const char *format)
 struct rs_steps rs_controller_steps(bool dismiss_guards)
 {
     struct rs_steps steps = {0};
-    struct rs_words lines = ask_squeue("--steps", "--format=%i %j");
+    struct rs_arguments lines = ask_squeue("--steps", "--format=%i %j");
     for (size_t i = 0; i < lines.count; i++) {
         char *name = (char *)lines.items[i];
         const char *id = strsep(&name, " ");
@@ -45,20 +45,20 @@ struct rs_steps rs_controller_steps(bool dismiss_guards)
         if (is_guard && dismiss_guards)
             free(rs_child_output((const char *[]){"scancel", "--signal=URG", id, NULL}));
     }
-    rs_words_free(&lines);
+    rs_arguments_free(&lines);
     return steps;
 }
 
 bool rs_controller_job_is_ending(void)
 {
-    struct rs_words lines = ask_squeue("--states=all", "--format=%A %T");
+    struct rs_arguments lines = ask_squeue("--states=all", "--format=%A %T");
     bool ending = false;
     for (size_t i = 0; i < lines.count; i++) {
         char *state = (char *)lines.items[i];
         if (strcmp(strsep(&state, " "), rs_components_leader()) == 0 && state)
             ending = strcmp(state, "RUNNING") != 0;
     }
-    rs_words_free(&lines);
+    rs_arguments_free(&lines);
     return ending;
 }
 

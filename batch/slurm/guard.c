@@ -1,12 +1,12 @@
 #include "batch/slurm/guard.h"
 
+#include "base/command/child.h"
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "base/command/slurm.h"
+#include "base/settings.h"
 #include "batch/slurm/components.h"
 #include "batch/slurm/controller.h"
-#include "core/settings.h"
-#include "output/collect/child.h"
-#include "output/collect/slurm.h"
-#include "output/memory.h"
-#include "output/print.h"
 
 #include <libgen.h>
 #include <signal.h>
@@ -46,12 +46,12 @@ static bool await_tasks(FILE *output, long awaited)
 
 static bool start_step(const char *job, const char *helper)
 {
-    struct rs_words command = {0};
+    struct rs_arguments command = {0};
     struct rs_child srun;
     long tasks = rs_slurm_launcher(job, RS_GUARD_STEP, &command);
-    rs_words_extend(&command, (const char *[]){helper, "stand-by", NULL});
+    rs_arguments_extend(&command, (const char *[]){helper, "stand-by", NULL});
     bool started = tasks && rs_child_start(&srun, command.items, RS_CHILD_OWN_SESSION);
-    rs_words_free(&command);
+    rs_arguments_free(&command);
     if (!started)
         return false;
     bool ready = await_tasks(srun.output, tasks);

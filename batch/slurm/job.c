@@ -5,11 +5,11 @@
  *     hand-in STEP       on a node, after a step's last task there
  *     finish-step STEP   beside srun, after its step
  *     finish             after the batch script */
+#include "base/command/print.h"
+#include "base/command/slurm.h"
 #include "batch/slurm/components.h"
 #include "batch/slurm/controller.h"
 #include "batch/slurm/guard.h"
-#include "output/collect/slurm.h"
-#include "output/print.h"
 
 #include <signal.h>
 #include <stdlib.h>

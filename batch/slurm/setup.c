@@ -10,11 +10,11 @@
  *         exits with 2 if the option is wrong
  *
  * OPTION is the value of --rankscope, or empty without it. SITE are plugstack.conf's arguments. */
+#include "base/command/child.h"
+#include "base/command/memory.h"
 #include "batch/builds.h"
 #include "batch/flags.h"
 #include "batch/preload.h"
-#include "output/collect/child.h"
-#include "output/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

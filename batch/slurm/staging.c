@@ -1,13 +1,13 @@
 #include "batch/slurm/staging.h"
 
-#include "core/settings.h"
-#include "core/spool.h"
-#include "output/collect/bundle.h"
-#include "output/collect/child.h"
-#include "output/collect/profile.h"
-#include "output/collect/slurm.h"
-#include "output/memory.h"
-#include "output/print.h"
+#include "base/command/child.h"
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "base/command/slurm.h"
+#include "base/settings.h"
+#include "base/spool.h"
+#include "output/commands/collect/bundle.h"
+#include "output/commands/collect/profile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +62,7 @@ static const char *write_bundle(const char *directory_path, struct rs_run *run, 
     return problem;
 }
 
-static bool stage(struct rs_staging *staging, struct rs_run *run, struct rs_words *snapshots)
+static bool stage(struct rs_staging *staging, struct rs_run *run, struct rs_arguments *snapshots)
 {
     const struct rs_found *first = run->records;
     char *name = rs_format("%s-%d-%llx%s", rs_string(first->host), first->pid,
@@ -79,13 +79,13 @@ static bool stage(struct rs_staging *staging, struct rs_run *run, struct rs_word
         staging->complained = true;
     }
     if (!problem && run->alive)
-        rs_words_add(snapshots, "%s", path);
+        rs_arguments_add(snapshots, "%s", path);
     free(path);
     free(name);
     return !problem;
 }
 
-static void replace_snapshots(struct rs_staging *staging, struct rs_words fresh)
+static void replace_snapshots(struct rs_staging *staging, struct rs_arguments fresh)
 {
     for (size_t i = 0; i < staging->snapshots.count; i++) {
         bool renewed = false;
@@ -94,7 +94,7 @@ static void replace_snapshots(struct rs_staging *staging, struct rs_words fresh)
         if (!renewed)
             unlink(staging->snapshots.items[i]);
     }
-    rs_words_free(&staging->snapshots);
+    rs_arguments_free(&staging->snapshots);
     staging->snapshots = fresh;
 }
 
@@ -114,7 +114,7 @@ struct rs_spool_census rs_staging_hand_in(struct rs_staging *staging, const char
     struct rs_inventory inventory = {.job = staging->job, .quiet = true};
     rs_inventory_scan(&inventory, staging->spool);
     struct rs_runs runs = rs_runs_group(&inventory);
-    struct rs_words fresh = {0};
+    struct rs_arguments fresh = {0};
     for (struct rs_run *run = runs.items; run < runs.items + runs.count; run++) {
         if (run->alive && step && !is_of_step(run, step))
             continue;

@@ -1,16 +1,16 @@
 /* How a job's leftover records leave its nodes: each node moves them, a bundle a run, into a
- * shared directory (output/collect/slurm.h), and one process merges them there. */
+ * shared directory (base/command/slurm.h), and one process merges them there. */
 #ifndef RS_BATCH_SLURM_STAGING_H
 #define RS_BATCH_SLURM_STAGING_H
 
-#include "output/collect/words.h"
+#include "base/command/arguments.h"
 
 #include <stdbool.h>
 
 struct rs_staging {
     const char *job;
     char *spool, *directory;
-    struct rs_words snapshots; /* the bundles that we wrote of runs that were still alive */
+    struct rs_arguments snapshots; /* the bundles that we wrote of runs that were still alive */
     bool complained;
 };
 

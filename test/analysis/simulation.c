@@ -1,6 +1,6 @@
 #include "test/analysis/simulation.h"
 
-#include "output/memory.h"
+#include "base/command/memory.h"
 #include "test/check.h"
 
 static uint64_t later(uint64_t a, uint64_t b)
@@ -78,19 +78,20 @@ struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, cons
     return call;
 }
 
-static void offer(struct simulated_rank *rank, struct simulated_row *row, struct rs_sample sample)
+static void offer(struct simulated_rank *rank, struct simulated_row *row,
+                  struct rs_wait_sample sample)
 {
     if (!row->samples)
-        row->samples = synthetic_samples(rank->record, row->call, RS_SAMPLES_PER_SITE);
-    struct rs_samples_block *block = row->samples;
+        row->samples = synthetic_samples(rank->record, row->call, RS_WAIT_SAMPLES_PER_SITE);
+    struct rs_wait_samples_block *block = row->samples;
     block->offered = row->call->count;
-    if (block->offered <= RS_SAMPLES_PER_SITE) {
+    if (block->offered <= RS_WAIT_SAMPLES_PER_SITE) {
         block->samples[block->offered - 1] = sample;
         block->block.filled = (uint32_t)(sizeof *block + block->offered * sizeof sample);
         return;
     }
-    struct rs_sample *largest = block->samples;
-    for (size_t i = 0; i < RS_SAMPLES_PER_SITE; i++)
+    struct rs_wait_sample *largest = block->samples;
+    for (size_t i = 0; i < RS_WAIT_SAMPLES_PER_SITE; i++)
         largest = block->samples[i].key > largest->key ? &block->samples[i] : largest;
     if (sample.key < largest->key)
         *largest = sample;
@@ -109,9 +110,9 @@ static void take_part(struct simulation *simulation, int rank, const struct coll
                    wait + call->transfer)
         ->bytes_sent += call->bytes;
     offer(self, row_of(self, call->function, line),
-          (struct rs_sample){key, wait + call->transfer, call->bytes, call->members,
-                             call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root, self->came_from,
-                             (uint32_t)(self->away >> 10)});
+          (struct rs_wait_sample){key, wait + call->transfer, call->bytes, call->members,
+                                  call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root,
+                                  self->came_from, (uint32_t)(self->away >> 10)});
     self->away = self->overrun = self->came_from = 0;
 }
 
@@ -143,10 +144,10 @@ static void exchange(struct simulation *simulation, int rank, int peer, const ch
     *(receives ? &call->bytes_recv : &call->bytes_sent) += bytes;
     self->waited += wait;
     offer(self, row_of(self, function, line),
-          (struct rs_sample){.key = simulation_random(simulation, UINT64_MAX),
-                             .ticks = wait + transfer,
-                             .bytes = bytes,
-                             .peer = peer});
+          (struct rs_wait_sample){.key = simulation_random(simulation, UINT64_MAX),
+                                  .ticks = wait + transfer,
+                                  .bytes = bytes,
+                                  .peer = peer});
 }
 
 static void pass_message(struct simulation *simulation, int from, int to, uint64_t bytes,

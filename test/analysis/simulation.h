@@ -25,7 +25,7 @@ struct simulated_rank {
         uint32_t line;
         struct rs_region_row *region;
         struct rs_call_row *call;
-        struct rs_samples_block *samples;
+        struct rs_wait_samples_block *samples;
     } rows[MOST_ROWS];
 };
 

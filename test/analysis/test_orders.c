@@ -1,5 +1,5 @@
 /* Proposed rank orders fill every node exactly, whatever the traffic. */
-#include "output/analysis/rules/traffic.h"
+#include "output/findings/traffic.h"
 #include "test/analysis/simulation.h"
 #include "test/check.h"
 

@@ -1,10 +1,10 @@
 # core needs neither MPI nor a launcher. Its callers pass the time, so these tests make it up.
 add_custom_target(core_tests)
-add_library(core_trace_log OBJECT ${PROJECT_SOURCE_DIR}/core/trace/log.c)
-foreach(name IN ITEMS clock limits map polls regions samples secrets settings threads timeline)
+add_library(core_trace_log OBJECT ${PROJECT_SOURCE_DIR}/sources/trace/log.c)
+foreach(name IN ITEMS clock limits map polls regions secrets settings threads timeline wait_samples)
   add_executable(core_${name} ${name}.c $<TARGET_OBJECTS:core_trace_log>)
   target_link_libraries(core_${name} PRIVATE
-    rankscope_core rankscope_common Threads::Threads ${CMAKE_DL_LIBS})
+    rankscope_core rankscope_base Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(core_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
   add_dependencies(core_tests core_${name})
   add_test(NAME core_${name} COMMAND core_${name})

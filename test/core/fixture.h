@@ -2,9 +2,9 @@
 #ifndef RS_TEST_CORE_FIXTURE_H
 #define RS_TEST_CORE_FIXTURE_H
 
+#include "base/settings.h"
 #include "core/call.h"
 #include "core/record.h"
-#include "core/settings.h"
 #include "core/storage.h"
 #include "core/warn.h"
 #include "test/check.h"

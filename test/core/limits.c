@@ -1,7 +1,7 @@
 /* A full record stops growing, and loses no call, byte or entry. */
 #include "fixture.h"
 
-#include "core/proc.h"
+#include "base/proc.h"
 
 enum { DISTINCT = 100000, BYTES = 10, MEGABYTE = 1 << 20 };
 

@@ -1,4 +1,4 @@
-#include "core/secrets.h"
+#include "base/secrets.h"
 
 #include "test/check.h"
 

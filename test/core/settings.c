@@ -1,5 +1,5 @@
 /* Settings as people type them. */
-#include "core/settings.h"
+#include "base/settings.h"
 
 #include "test/check.h"
 

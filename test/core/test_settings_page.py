@@ -1,4 +1,4 @@
-"""The manual's table of settings against core/settings.def."""
+"""The manual's table of settings against base/settings.def."""
 
 import re
 
@@ -6,6 +6,6 @@ from harness import ROOT
 
 
 def test_the_manual_lists_every_setting_and_no_other():
-    declared = re.findall(r"^RS_SETTING\((\w+)", (ROOT / "core/settings.def").read_text(), re.M)
+    declared = re.findall(r"^RS_SETTING\((\w+)", (ROOT / "base/settings.def").read_text(), re.M)
     listed = re.findall(r"^\| `RANKSCOPE_(\w+)`", (ROOT / "docs/settings.md").read_text(), re.M)
     assert sorted(listed) == sorted(declared)

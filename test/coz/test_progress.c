@@ -1,5 +1,5 @@
 /* Rates and Little's law, from records with round numbers. */
-#include "adapters/coz/progress_format.h"
+#include "base/formats/progress.h"
 #include "test/analysis/near.h"
 #include "test/output/inspect.h"
 #include "test/output/synthetic.h"

@@ -1,8 +1,8 @@
 #include "test/output/inspect.h"
 
-#include "output/memory.h"
+#include "base/command/memory.h"
 #include "output/merge.h"
-#include "output/text.h"
+#include "output/read/strings.h"
 
 #include <hdf5.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef RS_TEST_OUTPUT_INSPECT_H
 #define RS_TEST_OUTPUT_INSPECT_H
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 
 #include <stddef.h>
 

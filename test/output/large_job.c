@@ -1,6 +1,6 @@
 #include "test/output/large_job.h"
 
-#include "core/placement/format.h"
+#include "base/formats/placement.h"
 #include "test/output/synthetic.h"
 
 #include <dlfcn.h>
@@ -38,7 +38,7 @@ static struct {
     struct rs_record_header *record;
     struct rs_region_row *regions[JOB_REGIONS];
     struct rs_call_row *calls[JOB_CALL_ROWS];
-    struct rs_samples_block *samples[JOB_CALL_ROWS];
+    struct rs_wait_samples_block *samples[JOB_CALL_ROWS];
     struct rs_sizes_row *sizes[FUNCTIONS];
     struct rs_pair_row *pairs[JOB_NEIGHBOURS];
     struct rs_comm_use_row *uses[COMMUNICATORS];
@@ -91,7 +91,7 @@ static void lay_out_calls(void)
             synthetic_call(job.record, 0, job.sizes[function]->function, add_site(module->id, i),
                            job.regions[region]->block.id, STEPS, 0);
         if (function == ALLREDUCE || function == WAITALL)
-            job.samples[i] = synthetic_samples(job.record, job.calls[i], RS_SAMPLES_PER_SITE);
+            job.samples[i] = synthetic_samples(job.record, job.calls[i], RS_WAIT_SAMPLES_PER_SITE);
     }
 }
 
@@ -133,11 +133,11 @@ static void fill_samples(int row, int rank, int world_size)
 {
     bool collective = row % FUNCTIONS == ALLREDUCE;
     uint64_t mean = job.calls[row]->ticks / STEPS;
-    for (uint64_t i = 0; i < RS_SAMPLES_PER_SITE; i++) {
+    for (uint64_t i = 0; i < RS_WAIT_SAMPLES_PER_SITE; i++) {
         uint64_t sequence = 1 + (uint64_t)row * STEPS + i;
-        job.samples[row]->samples[i] = (struct rs_sample){
+        job.samples[row]->samples[i] = (struct rs_wait_sample){
             .key = scramble(collective ? sequence : sequence + ((uint64_t)rank << 32)) /
-                   (STEPS / RS_SAMPLES_PER_SITE),
+                   (STEPS / RS_WAIT_SAMPLES_PER_SITE),
             .ticks = about(mean - mean / 16),
             .bytes = MESSAGE_BYTES,
             .members = collective ? world_size : 0,

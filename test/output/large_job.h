@@ -3,7 +3,7 @@
 #ifndef RS_TEST_OUTPUT_LARGE_JOB_H
 #define RS_TEST_OUTPUT_LARGE_JOB_H
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 
 enum {
     JOB_CALL_ROWS = 100,

@@ -4,7 +4,7 @@
  * Each rank is a coroutine that starts when its parent first listens to it, and is dropped after
  * its last message: only rank 0 learns the verdict. test_deliver.c runs whole trees of processes.
  */
-#include "core/proc.h"
+#include "base/proc.h"
 #include "runtime/transport.h"
 #include "test/check.h"
 #include "test/output/large_job.h"

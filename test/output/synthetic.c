@@ -1,6 +1,6 @@
 #include "test/output/synthetic.h"
 
-#include "output/memory.h"
+#include "base/command/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,11 +143,11 @@ struct rs_pair_row *synthetic_pair(struct rs_record_header *record, int peer, ui
     return row;
 }
 
-struct rs_samples_block *synthetic_samples(struct rs_record_header *record,
-                                           const struct rs_call_row *call, size_t count)
+struct rs_wait_samples_block *synthetic_samples(struct rs_record_header *record,
+                                                const struct rs_call_row *call, size_t count)
 {
-    struct rs_samples_block *block =
-        synthetic_block(record, RS_BLOCK_SAMPLES, call->block.thread,
+    struct rs_wait_samples_block *block =
+        synthetic_block(record, RS_BLOCK_WAIT_SAMPLES, call->block.thread,
                         sizeof *block + count * sizeof *block->samples);
     block->call = call->block.id;
     block->offered = call->count;

@@ -2,7 +2,7 @@
 #ifndef RS_TEST_OUTPUT_SYNTHETIC_H
 #define RS_TEST_OUTPUT_SYNTHETIC_H
 
-#include "core/record_format.h"
+#include "base/formats/record.h"
 
 #include <stddef.h>
 
@@ -45,8 +45,8 @@ struct rs_pair_row *synthetic_pair(struct rs_record_header *record, int peer, ui
                                    uint64_t bytes);
 
 /* Each has `count` zeroed items, for the caller to fill. */
-struct rs_samples_block *synthetic_samples(struct rs_record_header *record,
-                                           const struct rs_call_row *call, size_t count);
+struct rs_wait_samples_block *synthetic_samples(struct rs_record_header *record,
+                                                const struct rs_call_row *call, size_t count);
 struct rs_timeline_block *synthetic_timeline(struct rs_record_header *record, unsigned thread,
                                              uint64_t bin_ticks, size_t count);
 

@@ -1,4 +1,4 @@
-#include "output/demangle.h"
+#include "output/symbols/demangle.h"
 #include "test/check.h"
 
 int main(void)

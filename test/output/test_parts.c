@@ -1,11 +1,11 @@
 /* The small parts that the stages are made of. */
-#include "output/chunk.h"
-#include "output/index.h"
-#include "output/memory.h"
-#include "output/print.h"
-#include "output/ranges.h"
-#include "output/spill.h"
-#include "output/text.h"
+#include "base/command/index.h"
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "base/command/ranges.h"
+#include "output/hdf5/chunk.h"
+#include "output/read/strings.h"
+#include "output/stages/spill.h"
 #include "test/check.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The arithmetic between records and tables, with a fake clock. */
-#include "output/memory.h"
-#include "output/print.h"
+#include "base/command/memory.h"
+#include "base/command/print.h"
 #include "test/check.h"
 #include "test/output/inspect.h"
 #include "test/output/synthetic.h"

@@ -1,6 +1,6 @@
-set(placement ${PROJECT_SOURCE_DIR}/core/placement)
-add_executable(test_pin_plan test_plan.c ${placement}/cores.c ${placement}/describe.c ${placement}/plan.c)
-target_link_libraries(test_pin_plan PRIVATE PkgConfig::HWLOC)
+add_executable(test_pin_plan test_plan.c ${PROJECT_SOURCE_DIR}/sources/placement/plan.c
+  ${PROJECT_SOURCE_DIR}/output/commands/topology/describe.c)
+target_link_libraries(test_pin_plan PRIVATE rankscope_base PkgConfig::HWLOC)
 
 add_executable(test_placement_findings test_findings.c)
 target_link_libraries(test_placement_findings PRIVATE rankscope_synthetic)

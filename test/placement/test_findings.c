@@ -1,6 +1,6 @@
 /* The placement findings, from made-up runs of ten seconds on a node of two NUMA nodes with four
  * cores each. CPUs c and c + 8 are the hardware threads of core c. */
-#include "core/placement/format.h"
+#include "base/formats/placement.h"
 #include "test/check.h"
 #include "test/output/inspect.h"
 #include "test/output/synthetic.h"

@@ -1,6 +1,6 @@
 /* The pinning plan, on hwloc's synthetic topologies. */
-#include "core/placement/describe.h"
-#include "core/placement/plan.h"
+#include "output/commands/topology/describe.h"
+#include "sources/placement/plan.h"
 #include "test/check.h"
 
 enum { MOST_RANKS = 16 };

@@ -1,9 +1,9 @@
 /* A libFuzzer target over all that rankscope-collect does with a file: the reader, telling runs
  * apart, packing, the view of where ranks are, and the whole merge. It works in the current
  * directory. An input is one record, or a bundle of several. */
-#include "output/collect/bundle.h"
-#include "output/collect/profile.h"
-#include "output/rank.h"
+#include "output/commands/collect/bundle.h"
+#include "output/commands/collect/profile.h"
+#include "output/read/rank.h"
 #include "test/check.h"
 
 #include <unistd.h>
@@ -59,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (struct rs_run *run = runs.items; run < runs.items + runs.count; run++) {
         check_packing(run->records, false);
         check_packing(run->records, true);
-        rs_run_print_whereabouts(run, stdout);
+        rs_run_print_positions(run, stdout);
         rs_run_write(run, (struct rs_merge_options){.output = "fuzzed.h5", .summary = "stdout"});
     }
     free(runs.items);

@@ -1,5 +1,5 @@
 /* Messages survive a launcher that mixes and labels its nodes' lines, and damage is noticed. */
-#include "output/collect/frames.h"
+#include "output/commands/collect/frames.h"
 #include "test/check.h"
 
 enum { SENDERS = 3, MESSAGES = 300, LINE_SIZE = 600 };

@@ -1,5 +1,5 @@
 /* Telling runs apart: random histories of runs, with lost and doubled records, come back whole. */
-#include "output/collect/runs.h"
+#include "output/commands/collect/runs.h"
 #include "test/check.h"
 
 enum { MOST_RUNS = 6, MOST_NODES = 4, MOST_RANKS_A_NODE = 3, HISTORIES = 2000 };

@@ -1,5 +1,5 @@
-add_executable(test_trace_start test_start.c ${PROJECT_SOURCE_DIR}/core/trace/start.c)
-target_link_libraries(test_trace_start PRIVATE rankscope_common)
+add_executable(test_trace_start test_start.c ${PROJECT_SOURCE_DIR}/sources/trace/start.c)
+target_link_libraries(test_trace_start PRIVATE rankscope_base)
 add_test(NAME trace_start COMMAND test_trace_start)
 
 # pip builds the replay's loops. This holds them to the same warnings and linters as the rest.

@@ -1,6 +1,6 @@
 /* RANKSCOPE_TRACE_START, as people type it. */
-#include "core/compiler.h"
-#include "core/trace/start.h"
+#include "base/compiler.h"
+#include "sources/trace/start.h"
 #include "test/check.h"
 
 static struct rs_trace_start parsed(const char *text, enum rs_trace_trigger trigger)

@@ -1,0 +1,9 @@
+# What the library and the commands share. Only commands may use command/, which prints, starts
+# children and exits when memory runs out.
+rankscope_glob(sources *.c)
+add_library(rankscope_base_objects OBJECT ${sources})
+rankscope_add_to_library(rankscope_base_objects)
+
+rankscope_glob(sources command/*.c)
+add_library(rankscope_base STATIC ${sources} $<TARGET_OBJECTS:rankscope_base_objects>)
+target_link_libraries(rankscope_base PUBLIC m)

@@ -1,1 +1,0 @@
-target_sources(rankscope_objects PRIVATE channels.c log.c start.c trace.c)

@@ -1,0 +1,113 @@
+#include "output/commands/collect/profile.h"
+
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "output/summary/positions.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { GROUP_LIMIT = 16 };
+
+static bool add_record(struct rs_merge *merge, const struct rs_found *record)
+{
+    struct rs_loaded loaded;
+    if (!rs_found_load(record, &loaded))
+        return false;
+    const char *problem = rs_merge_add(merge, &loaded.view, record->alive);
+    if (problem)
+        rs_complain("skipped rank %d in %s: %s", record->rank, record->path, problem);
+    rs_loaded_free(&loaded);
+    return !problem;
+}
+
+bool rs_run_write(struct rs_run *run, struct rs_merge_options options)
+{
+    options.snapshot = run->alive;
+    struct rs_merge *merge = rs_merge_begin(&options);
+    int32_t merged = -1;
+    for (struct rs_found *record = run->records; record < run->records + run->count; record++) {
+        if (record->rank != merged && add_record(merge, record))
+            merged = record->rank;
+        record->refused = record->rank != merged;
+    }
+    char *path = rs_merge_end(merge);
+    bool written = path;
+    free(path);
+    return written;
+}
+
+void rs_run_print_positions(const struct rs_run *run, FILE *out)
+{
+    rs_print_wrapped(out, "", "%s, run %s, %d rank%s, %s:", rs_string(run->records->program),
+                     rs_string(run->name), run->world_size, run->world_size == 1 ? "" : "s",
+                     rs_run_state(run));
+    struct rs_positions *positions = rs_positions_begin();
+    for (size_t i = 0; i < run->count; i++) {
+        struct rs_loaded loaded;
+        if (run->records[i].is_copy || !rs_found_load(&run->records[i], &loaded))
+            continue;
+        struct rs_rank rank;
+        rs_rank_load(&rank, &loaded.view, run->records[i].alive);
+        rs_positions_add(positions, &rank);
+        rs_rank_free(&rank);
+        rs_loaded_free(&loaded);
+    }
+    rs_positions_print(positions, GROUP_LIMIT, out);
+    rs_positions_free(positions);
+}
+
+/* See base/spool.h. A marker that goes too early only lets a live run say a thing twice. */
+static void remove_markers(const char *spool, const char *pattern)
+{
+    DIR *listing = opendir(spool);
+    if (!listing)
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(pattern, entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+static void remove_markers_of(const struct rs_found *record)
+{
+    char *path = rs_format("%s", record->path);
+    char *pattern = rs_format("%s.*.once", rs_string(record->run));
+    remove_markers(dirname(path), pattern);
+    free(pattern);
+    free(path);
+}
+
+void rs_spool_remove_markers(const char *spool)
+{
+    remove_markers(spool, "?*.?*.once");
+}
+
+void rs_run_remove(const struct rs_run *run)
+{
+    if (run->alive)
+        return;
+    bool any_refused = false;
+    for (size_t i = 0; i < run->count; i++)
+        any_refused |= run->records[i].refused;
+    const struct rs_found *marked = NULL;
+    for (const struct rs_found *record = run->records; record < run->records + run->count;
+         record++) {
+        bool in_spool = record->origin == RS_ORIGIN_SPOOL;
+        if (in_spool ? record->refused : record->origin != RS_ORIGIN_BUNDLE || any_refused)
+            continue;
+        if (record > run->records && record->path == record[-1].path)
+            continue; /* the same bundle */
+        if (unlink(record->path) != 0 && errno != ENOENT)
+            rs_complain("cannot remove %s: %s", record->path, strerror(errno));
+        if (in_spool && (!marked || marked->run != record->run)) {
+            remove_markers_of(record);
+            marked = record;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+/* small_messages: so many calls with so little data that their fixed cost adds up. */
+#include "base/command/print.h"
+#include "output/findings/rule.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double least_share = 0.15;
+static const double fixed_cost = 5e-6; /* of a call; what it takes beyond this is something else */
+
+enum { SMALL_BYTES = 1024, FEWEST_CALLS = 5000 /* at one site of one rank */ };
+
+struct flood {
+    struct rs_site_sums sites;
+    struct rs_rank_values seconds;
+    double calls;
+};
+
+static bool moves_data(const struct rs_call *call)
+{
+    switch (call->category) {
+    case RS_CATEGORY_SEND:
+    case RS_CATEGORY_RECEIVE:
+    case RS_CATEGORY_COLLECTIVE:
+    case RS_CATEGORY_COLLECTIVE_START:
+        return true;
+    case RS_CATEGORY_FILE:
+    case RS_CATEGORY_ALLOCATION:
+        return false;
+    default:
+        return call->bytes_sent || call->bytes_recv;
+    }
+}
+
+static bool is_small(const struct rs_call *call)
+{
+    uint64_t bytes = call->bytes_sent > call->bytes_recv ? call->bytes_sent : call->bytes_recv;
+    return call->count >= FEWEST_CALLS && bytes / call->count < SMALL_BYTES;
+}
+
+static double fixed_seconds(const struct rs_call *call)
+{
+    return fmin(call->time, (double)call->count * fmax(fixed_cost, 2 * call->time_min));
+}
+
+static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
+                     int32_t thread)
+{
+    struct flood *flood = state;
+    double seconds = 0, completing = 0, small_calls = 0, all_calls = 0;
+    for (size_t i = 0; i < rank->call_count; i++) {
+        const struct rs_call *call = &rank->calls[i];
+        if (call->thread != thread)
+            continue;
+        if (moves_data(call)) {
+            all_calls += (double)call->count;
+            if (!is_small(call))
+                continue;
+            small_calls += (double)call->count;
+            seconds += fixed_seconds(call);
+            rs_site_sums_add(&flood->sites, call, fixed_seconds(call));
+        } else if (call->category == RS_CATEGORY_WAIT || call->category == RS_CATEGORY_ONE_SIDED) {
+            completing += call->time;
+        }
+    }
+    /* Waits, fences and flushes have no bytes of their own: they complete the other calls'. */
+    if (small_calls > 0)
+        seconds += fmin(completing * small_calls / all_calls, small_calls * fixed_cost / 2);
+    flood->calls = fmax(flood->calls, small_calls);
+    rs_rank_values_set(&flood->seconds, job, seconds);
+}
+
+static double longest_mpi_time(const struct rs_job *job)
+{
+    double longest = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        longest = fmax(longest, job->ranks[i].thread_mpi_time);
+    return longest;
+}
+
+static void judge(void *state, struct rs_case *run)
+{
+    const struct flood *flood = state;
+    double cost = fmin(rs_largest(flood->seconds.values, run->job->rank_count),
+                       longest_mpi_time(run->job) - run->explained);
+    if (!rs_worth_reporting(run->job, cost, least_share))
+        return;
+    /* The ranks that take no part in the flood wait for those that do. */
+    run->explained += cost;
+    struct rs_site_sum top = rs_site_sums_top(&flood->sites);
+    struct rs_finding finding = {.kind = "small_messages",
+                                 .ranks = rs_foremost_ranks(run->job, flood->seconds.values),
+                                 .seconds = cost,
+                                 .region = top.region,
+                                 .site = top.site};
+    finding.evidence = rs_intern_format(
+        "A flood of small messages: up to %s calls a rank, on %s, move under %d B each. The "
+        "costliest is %s at %s, with %s a call.",
+        rs_show_count(flood->calls).text, rs_finding_name_ranks(&finding.ranks), SMALL_BYTES,
+        rs_string(top.function), rs_work_name_site(run->work, top.site),
+        rs_show_bytes(top.bytes / top.calls).text);
+    finding.advice = rs_intern("Try packing many values into one message or collective: each call "
+                               "has a fixed cost, however little it carries.");
+    rs_finding_add(run->job, &finding);
+}
+
+static void release(void *state)
+{
+    struct flood *flood = state;
+    rs_index_free(&flood->sites.sites);
+    free(flood->seconds.values);
+}
+
+const struct rs_rule rs_small_messages_rule = {sizeof(struct flood), add_rank, judge, release};

@@ -1,0 +1,43 @@
+#include "output/hdf5/checksums.h"
+
+#include "base/command/memory.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+enum { BLOCK_BYTES = 16384, BUFFER_BYTES = 1 << 20 };
+
+static const char mark[8] = "\x89RSCRC\0\n";
+
+int rs_append_checksums(const char *path)
+{
+    FILE *file = fopen(path, "r+e");
+    if (!file)
+        return errno;
+    char *buffer = rs_allocate(1, BUFFER_BYTES);
+    setvbuf(file, buffer, _IOFBF, BUFFER_BYTES);
+
+    uint32_t *sums = NULL;
+    size_t count = 0, capacity = 0;
+    uint64_t length = 0;
+    unsigned char block[BLOCK_BYTES];
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0; length += size) {
+        sums = rs_reserve(sums, &capacity, count + 1, sizeof *sums);
+        sums[count++] = htole32((uint32_t)crc32(0, block, (uInt)size));
+    }
+    length = htole64(length);
+    errno = 0;
+    int failed = ferror(file) || !sums || fwrite(mark, sizeof mark, 1, file) != 1 ||
+                 fwrite(sums, sizeof *sums, count, file) != count ||
+                 fwrite(&length, sizeof length, 1, file) != 1 ||
+                 fwrite(mark, sizeof mark, 1, file) != 1;
+    failed |= fclose(file) != 0;
+    int error = errno ? errno : EIO;
+    free(sums);
+    free(buffer);
+    return failed ? error : 0;
+}

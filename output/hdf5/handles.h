@@ -1,0 +1,27 @@
+/* What file.c and table.c share; no other part of Rankscope sees HDF5. */
+#ifndef RS_OUTPUT_HDF5_HANDLES_H
+#define RS_OUTPUT_HDF5_HANDLES_H
+
+#include "output/hdf5/chunk.h"
+#include "output/hdf5/file.h"
+
+#include <hdf5.h>
+
+struct rs_file {
+    hid_t root, strings; /* the file, and its group /strings */
+    hid_t text_type, text_transfer, scalar;
+    const char *path;
+    int error;
+    struct rs_table *tables;
+    struct rs_packer *packer;
+};
+
+/* Passes on the result of an HDF5 call, and fails the file if it is negative. */
+hid_t rs_file_check(struct rs_file *file, hid_t result);
+
+void rs_file_annotate(struct rs_file *file, hid_t object, const char *name, const char *text);
+
+/* Finishes and frees the file's tables. */
+void rs_tables_close(struct rs_file *file);
+
+#endif

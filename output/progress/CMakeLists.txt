@@ -1,1 +1,0 @@
-target_sources(rankscope_output PRIVATE stage.c)

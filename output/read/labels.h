@@ -1,0 +1,41 @@
+/* The text of qualities and region paths, each made once. */
+#ifndef RS_OUTPUT_READ_LABELS_H
+#define RS_OUTPUT_READ_LABELS_H
+
+#include "output/read/strings.h"
+
+/* What is not exact about a row. */
+enum rs_quality {
+    RS_QUALITY_TIME_SAMPLED = 1,
+    RS_QUALITY_BYTES_ESTIMATED = 2,
+    RS_QUALITY_FOLDED = 4,
+    RS_QUALITY_THROTTLED = 8,
+    RS_QUALITY_DROPPED = 16,
+    RS_QUALITY_OPEN = 32,        /* a region that the end of an unfinished record closed */
+    RS_QUALITY_BY_NODE = 64,     /* a pair that stands for the ranks of a node */
+    RS_QUALITY_OVERLAPPED = 128, /* a region, or its parent, that other tasks ran in */
+    RS_QUALITY_UNSEEN = 256,
+    RS_QUALITY_LIMIT = 512,
+    RS_QUALITY_TOO_LOW = RS_QUALITY_DROPPED | RS_QUALITY_UNSEEN, /* of a rank, and so of its rows */
+};
+
+/* "exact", or the flags' names joined by commas. */
+rs_text rs_quality_text(unsigned quality);
+
+/* The path of the region `name` inside the one at `parent`, which is empty at the top. */
+rs_text rs_join_path(rs_text parent, rs_text name);
+
+/* What rs_join_path would give, if it has been asked before; else 0. */
+rs_text rs_find_path(rs_text parent, rs_text name);
+
+/* An amount of distinct paths. */
+struct rs_paths {
+    size_t count, bytes;
+};
+
+/* All that rs_join_path has made. */
+struct rs_paths rs_paths_made(void);
+
+void rs_labels_forget_all(void);
+
+#endif

@@ -1,0 +1,110 @@
+#include "output/stages/analysis/collectives.h"
+
+#include "output/stages/analysis/work.h"
+
+#include <math.h>
+
+enum {
+    CALL_LIMIT = 1 << 19,         /* further calls are not followed, which bounds memory */
+    USUAL_ROWS = 16,              /* of collectives, on a rank */
+    COMPARISONS_A_SITE = 1 << 20, /* over all ranks, which bounds the time that they take */
+    FEWEST_SAMPLES = 2,
+};
+
+struct member {
+    struct rs_culprit culprit;
+    float seconds;
+};
+
+struct call {
+    int32_t members, seen;
+    struct member quickest, root, longest_away;
+    float quickest_bytes;
+    float time_away; /* longest_away's, outside MPI since its previous collective */
+    float busyness;  /* the busiest member's time outside MPI, less its time at this call's site */
+    uint32_t busiest;
+    bool has_root;
+};
+
+void rs_collectives_begin(struct rs_collectives *collectives)
+{
+    collectives->calls.value_size = sizeof(struct call);
+}
+
+double rs_collectives_allowance(int32_t members, int32_t world_size)
+{
+    double communicators = (double)world_size / members;
+    return fmax(FEWEST_SAMPLES, fmin((double)CALL_LIMIT / USUAL_ROWS / communicators,
+                                     (double)COMPARISONS_A_SITE / world_size));
+}
+
+void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank *rank,
+                        uint32_t position, const struct rs_call *row,
+                        const struct rs_wait_sample *sample)
+{
+    struct call *call = collectives->calls.count < CALL_LIMIT
+                            ? rs_index_at(&collectives->calls, &sample->key, sizeof sample->key)
+                            : rs_index_find(&collectives->calls, &sample->key, sizeof sample->key);
+    if (!call)
+        return;
+    bool first = call->seen++ == 0;
+    call->members = sample->members;
+    struct member member = {{position, rs_rank_path(rank, sample->came_from), row->place.site},
+                            (float)rs_rank_seconds(rank, sample->ticks)};
+    if (first || member.seconds < call->quickest.seconds) {
+        call->quickest = member;
+        call->quickest_bytes = (float)sample->bytes;
+    }
+    if (sample->peer == rank->rank) {
+        call->root = member;
+        call->has_root = true;
+    }
+    float time_away = (float)rs_rank_seconds(rank, (uint64_t)sample->outside_kiloticks << 10);
+    if (first || time_away > call->time_away) {
+        call->longest_away = member;
+        call->time_away = time_away;
+    }
+    float busyness = (float)(rs_time_outside(rank) - row->time);
+    if (first || busyness > call->busyness) {
+        call->busiest = position;
+        call->busyness = busyness;
+    }
+}
+
+static bool hardly_waited(const struct call *call, const struct member *member, double longer)
+{
+    return member->seconds - call->quickest.seconds < (longer - call->quickest.seconds) / 4;
+}
+
+/* Members that only send can leave at once however early they came, so the quickest need not be the
+ * last. Among those that hardly waited, a root is the one that the others need; failing that, the
+ * one that was away for longest. */
+static struct rs_culprit late_member(const struct call *call, double own_seconds)
+{
+    if (call->has_root && hardly_waited(call, &call->root, own_seconds))
+        return call->root.culprit;
+    if (call->time_away > 0 && hardly_waited(call, &call->longest_away, own_seconds))
+        return call->longest_away.culprit;
+    return call->quickest.culprit;
+}
+
+struct rs_verdict rs_collectives_judge(const struct rs_collectives *collectives,
+                                       const struct rs_kept_sample *sample)
+{
+    const struct call *call = rs_index_find(&collectives->calls, &sample->key, sizeof sample->key);
+    if (!call || (call->seen < 2 && call->members > 1))
+        return (struct rs_verdict){.basis = RS_BASIS_NONE};
+    /* A member that moves more than the quickest, as a gather's root does, needs longer. */
+    double scale = rs_transfer_weight(sample->bytes) / rs_transfer_weight(call->quickest_bytes);
+    return (struct rs_verdict){
+        .basis = call->seen < call->members ? RS_BASIS_PARTIAL : RS_BASIS_WHOLE,
+        .transfer = fmin(sample->seconds, call->quickest.seconds * fmax(1, scale)),
+        .late = late_member(call, sample->seconds),
+        .busiest = call->busiest,
+    };
+}
+
+void rs_collectives_free(struct rs_collectives *collectives)
+{
+    rs_index_free(&collectives->calls);
+}

@@ -1,0 +1,67 @@
+/* A few calls often hold most of the waiting, and a sample misses or overweights them. Transfers
+ * vary far less. So this scales up the transfers, and takes them from the row's exact time. */
+#include "output/stages/analysis/split.h"
+
+#include <math.h>
+
+enum {
+    SAMPLES_TO_SPARE_ONE = 4,
+    SAMPLING_ERROR = 2, /* the factor by which scaled-up waits may fall short by chance */
+};
+
+struct sums {
+    double count, seconds, transfer, weight;
+    double slowest_transfer, slowest_weight; /* of the sample with most transfer for its weight */
+};
+
+static struct sums sum_up(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
+                          const struct rs_verdict *verdicts, enum rs_basis basis)
+{
+    struct sums sums = {0};
+    for (uint32_t i = 0; i < row->sample_count; i++) {
+        if (verdicts[i].basis != basis)
+            continue;
+        double transfer = verdicts[i].transfer, weight = rs_transfer_weight(samples[i].bytes);
+        sums.count++;
+        sums.seconds += samples[i].seconds;
+        sums.transfer += transfer;
+        sums.weight += weight;
+        if (transfer * sums.slowest_weight >= sums.slowest_transfer * weight) {
+            sums.slowest_transfer = transfer;
+            sums.slowest_weight = weight;
+        }
+    }
+    return sums;
+}
+
+/* The slowest sample may be one of a kind, such as the call that set up the connections. */
+static double usual_pace(const struct sums *sums)
+{
+    if (sums->count < SAMPLES_TO_SPARE_ONE)
+        return sums->transfer / sums->weight;
+    return (sums->transfer - sums->slowest_transfer) / (sums->weight - sums->slowest_weight);
+}
+
+struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
+                             const struct rs_verdict *verdicts)
+{
+    struct rs_split split = {.basis = RS_BASIS_NONE, .wait = NAN};
+    for (uint32_t i = 0; i < row->sample_count; i++)
+        split.basis = verdicts[i].basis > split.basis ? verdicts[i].basis : split.basis;
+    if (split.basis == RS_BASIS_NONE)
+        return split;
+
+    struct sums sums = sum_up(row, samples, verdicts, split.basis);
+    double seen = sums.seconds - sums.transfer;
+    split.extrapolated = sums.count < row->calls;
+    split.wait = seen;
+    if (split.extrapolated) {
+        double weight = row->calls * rs_transfer_weight(row->bytes / row->calls);
+        double other_transfers = usual_pace(&sums) * fmax(0, weight - sums.weight);
+        split.wait += fmax(0, row->seconds - sums.seconds - other_transfers);
+    }
+    double explained = fmin(split.wait, SAMPLING_ERROR * seen * row->calls / sums.count);
+    split.scale = seen > 0 ? explained / seen : 0;
+    split.unseen = split.wait - explained;
+    return split;
+}

@@ -1,0 +1,208 @@
+#include "output/stages/analysis/wait_samples.h"
+
+#include "base/command/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { KEPT_FOR_THE_JOB = 1 << 22 }; /* samples, about; every row keeps at least one */
+
+struct source {
+    struct rs_wait_samples *samples;
+    struct rs_collectives *collectives;
+    const struct rs_job *job;
+    const struct rs_rank *rank;
+    uint32_t position;
+};
+
+/* Sums over a row's samples, before any are dropped. */
+struct sums {
+    double count, seconds, bytes, collective_seconds;
+};
+
+/* Keys are uniform, so a limit on them keeps about a chosen number of samples, and the same ones on
+ * every rank that has the same calls. */
+struct key_range {
+    uint64_t smallest, largest;
+    double count;
+};
+
+static struct key_range key_range(const struct rs_wait_samples_block *block)
+{
+    size_t count = RS_BLOCK_ITEMS(block, samples);
+    struct key_range keys = {UINT64_MAX, 0, (double)count};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = block->samples[i].key;
+        keys.smallest = key < keys.smallest ? key : keys.smallest;
+        keys.largest = key > keys.largest ? key : keys.largest;
+    }
+    return keys;
+}
+
+/* The largest key to keep, which is at least the smallest. */
+static uint64_t key_limit(const struct key_range *keys, double wanted)
+{
+    if (!(wanted + 1 < keys->count))
+        return UINT64_MAX;
+    uint64_t limit = (uint64_t)((double)keys->largest * wanted / keys->count);
+    return limit > keys->smallest ? limit : keys->smallest;
+}
+
+/* Rows that hold more of a rank's time get more of its share of the file. */
+static double samples_to_keep(const struct source *source, const struct rs_call *call)
+{
+    double share = KEPT_FOR_THE_JOB / (double)source->job->world_size;
+    if (share >= (double)source->rank->call_count * RS_WAIT_SAMPLES_PER_SITE)
+        return INFINITY;
+    return share * call->time / fmax(source->rank->mpi_time, 1e-9);
+}
+
+static void keep(struct rs_wait_samples *samples, struct rs_sampled_row *row,
+                 const struct rs_wait_sample *sample, double seconds)
+{
+    samples->kept =
+        rs_reserve(samples->kept, &samples->capacity, row->sample_count + 1, sizeof *samples->kept);
+    struct rs_kept_sample *kept = &samples->kept[row->sample_count++];
+    kept->key = sample->key;
+    kept->seconds = (float)seconds;
+    kept->bytes = (float)sample->bytes;
+    kept->peer = sample->peer;
+    kept->collective = sample->members > 0;
+}
+
+static void add_block(const struct source *source, const struct rs_call *call,
+                      const struct rs_wait_samples_block *block, struct rs_sampled_row *row,
+                      struct sums *sums)
+{
+    const struct rs_rank *rank = source->rank;
+    struct key_range keys = key_range(block);
+    uint64_t kept_limit = key_limit(&keys, samples_to_keep(source, call)), compared_limit = 0;
+    int32_t members = 0;
+    for (size_t i = 0; i < RS_BLOCK_ITEMS(block, samples); i++) {
+        const struct rs_wait_sample *sample = &block->samples[i];
+        double seconds = rs_rank_seconds(rank, sample->ticks);
+        sums->seconds += seconds;
+        sums->bytes += (double)sample->bytes;
+        if (sample->members > 0) {
+            sums->collective_seconds += seconds;
+            if (members != sample->members) {
+                members = sample->members;
+                compared_limit =
+                    key_limit(&keys, rs_collectives_allowance(members, source->job->world_size));
+            }
+            if (sample->key > compared_limit)
+                continue;
+            rs_collectives_add(source->collectives, rank, source->position, call, sample);
+        }
+        if (sample->key <= kept_limit)
+            keep(source->samples, row, sample, seconds);
+    }
+    sums->count += keys.count;
+    row->calls += fmax(keys.count, (double)block->offered);
+}
+
+static enum rs_wait_kind kind_of(enum rs_category category, const struct sums *sums)
+{
+    if (category == RS_CATEGORY_COLLECTIVE || sums->collective_seconds > sums->seconds / 2)
+        return RS_WAIT_COLLECTIVE;
+    return category == RS_CATEGORY_SEND ? RS_WAIT_LATE_RECEIVER : RS_WAIT_LATE_SENDER;
+}
+
+/* The row's exact totals are used where they are those of the sampled sort of call. */
+static void complete(struct rs_sampled_row *row, const struct rs_call *call,
+                     const struct sums *sums)
+{
+    row->kind = kind_of(call->category, sums);
+    row->seconds = call->time;
+    if (sums->count == 0)
+        return;
+    /* Calls that were not offered: a receive from MPI_PROC_NULL takes no time, a small send takes a
+     * transfer's, and a wait for sends may take any. */
+    if (call->category == RS_CATEGORY_SEND)
+        row->calls = fmax(row->calls, (double)call->count);
+    double scale = row->calls / sums->count;
+    if (scale == 1 || (call->category == RS_CATEGORY_WAIT && row->calls < (double)call->count))
+        row->seconds = fmin(call->time, sums->seconds * scale);
+    row->bytes = (double)call->bytes_recv +
+                 (row->kind == RS_WAIT_LATE_SENDER ? 0 : (double)call->bytes_sent);
+    if (row->bytes == 0)
+        row->bytes = sums->bytes * scale;
+}
+
+static bool may_have_waited(const struct rs_call *call)
+{
+    bool receives = call->category == RS_CATEGORY_RECEIVE || call->category == RS_CATEGORY_WAIT;
+    return call->count && (call->category == RS_CATEGORY_COLLECTIVE ||
+                           (receives && call->quality & RS_QUALITY_FOLDED));
+}
+
+/* A call that never returned has no duration to compare. */
+static void add_call_in_flight(const struct source *source)
+{
+    const struct rs_position *position = &source->rank->position;
+    enum rs_category category = position->category;
+    if (!position->call || (category != RS_CATEGORY_COLLECTIVE && category != RS_CATEGORY_SEND &&
+                            category != RS_CATEGORY_RECEIVE && category != RS_CATEGORY_WAIT))
+        return;
+    struct rs_sampled_row row = {.endpoint.position = source->position,
+                                 .region = position->region,
+                                 .function = position->call,
+                                 .site = position->site,
+                                 .kind = kind_of(category, &(struct sums){0}),
+                                 .seconds = position->time,
+                                 .row_seconds = position->time};
+    rs_spill_write(source->samples->spill, &row, sizeof row);
+}
+
+void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_collectives *collectives,
+                         const struct rs_job *job, const struct rs_rank *rank,
+                         int32_t leading_thread)
+{
+    struct source source = {samples, collectives, job, rank, (uint32_t)job->rank_count - 1};
+
+    /* Several rows of the record can be one call site, as in an unrolled loop. */
+    uint32_t *first = rs_allocate(rank->call_count + 1, sizeof *first);
+    uint32_t *next = rs_allocate((size_t)rank->view->block_count + 1, sizeof *next);
+    RS_VIEW_EACH (rank->view, RS_BLOCK_WAIT_SAMPLES, struct rs_wait_samples_block, block) {
+        const struct rs_call *call = rs_rank_call(rank, block->call);
+        if (call) {
+            next[block->block.id] = first[call - rank->calls];
+            first[call - rank->calls] = block->block.id;
+        }
+    }
+
+    for (size_t i = 0; i < rank->call_count; i++) {
+        const struct rs_call *call = &rank->calls[i];
+        if (!first[i] && !may_have_waited(call))
+            continue;
+        struct rs_sampled_row row = {.endpoint = {source.position, rs_message_style(call)},
+                                     .thread = call->thread,
+                                     .region = call->region,
+                                     .function = call->function,
+                                     .site = call->place.site,
+                                     .leading = call->thread == leading_thread,
+                                     .row_seconds = call->time};
+        struct sums sums = {0};
+        for (uint32_t id = first[i]; id; id = next[id])
+            add_block(
+                &source, call,
+                RS_VIEW_GET(rank->view, id, RS_BLOCK_WAIT_SAMPLES, struct rs_wait_samples_block),
+                &row, &sums);
+        if (sums.count == 0 && !may_have_waited(call))
+            continue;
+        complete(&row, call, &sums);
+        rs_spill_write(samples->spill, &row, sizeof row);
+        if (row.sample_count)
+            rs_spill_write(samples->spill, samples->kept, row.sample_count * sizeof *samples->kept);
+    }
+    add_call_in_flight(&source);
+    free(first);
+    free(next);
+}
+
+bool rs_wait_samples_read(struct rs_wait_samples *samples, struct rs_sampled_row *row)
+{
+    return rs_spill_read(samples->spill, row, sizeof *row) &&
+           (!row->sample_count || rs_spill_read(samples->spill, samples->kept,
+                                                row->sample_count * sizeof *samples->kept));
+}

@@ -1,0 +1,35 @@
+/* Holds the call rows that may have waited, with their samples, in a temporary file until all ranks
+ * are known. Large jobs keep fewer samples a row, which bounds the file. */
+#ifndef RS_OUTPUT_STAGES_ANALYSIS_WAIT_SAMPLES_H
+#define RS_OUTPUT_STAGES_ANALYSIS_WAIT_SAMPLES_H
+
+#include "output/stages/analysis/collectives.h"
+#include "output/stages/analysis/messages.h"
+
+/* Its figures are of the calls that could have been sampled: not the waits for sends, say. */
+struct rs_sampled_row {
+    struct rs_endpoint endpoint;
+    int32_t thread;
+    rs_text region, function, site;
+    uint32_t sample_count;  /* 0 if it may have waited but has no samples */
+    bool leading;           /* see rs_leading_thread */
+    enum rs_wait_kind kind; /* of most of its time */
+    double calls, bytes, seconds;
+    double row_seconds; /* of all its calls */
+};
+
+struct rs_wait_samples {
+    struct rs_spill *spill;
+    struct rs_kept_sample *kept; /* of the row that was read last */
+    size_t capacity;
+};
+
+/* Stores the latest rank's rows, and shows its collectives to `collectives`. */
+void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_collectives *collectives,
+                         const struct rs_job *job, const struct rs_rank *rank,
+                         int32_t leading_thread);
+
+/* After rs_spill_rewind, gives the rows in order. False at the end. */
+bool rs_wait_samples_read(struct rs_wait_samples *samples, struct rs_sampled_row *row);
+
+#endif

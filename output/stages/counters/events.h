@@ -1,0 +1,43 @@
+/* The events of the current rank, and of the job: the table events. Start from zeroes. */
+#ifndef RS_OUTPUT_STAGES_COUNTERS_EVENTS_H
+#define RS_OUTPUT_STAGES_COUNTERS_EVENTS_H
+
+#include "base/formats/counters.h"
+#include "output/stages/stage.h"
+
+struct rs_counter_event {
+    rs_text name, rate_name; /* empty if the rank gives no figures for it */
+    enum rs_scope scope;
+    bool multiplexed;
+};
+
+struct rs_ratio_event {
+    rs_text name;
+    uint8_t numerator, denominator;
+};
+
+/* A row of the table. */
+struct rs_job_event {
+    rs_text event, kind, scope, formula, description;
+    int32_t ranks;
+    rs_text reason;
+};
+
+struct rs_events {
+    struct rs_counter_event counters[RS_MAX_COUNTERS];
+    struct rs_ratio_event ratios[RS_MAX_EVENTS];
+    size_t ratio_count;
+
+    struct rs_index all;      /* by name: struct rs_job_event */
+    struct rs_index latest;   /* by name: the current rank's last block */
+    struct rs_index by_nodes; /* the host and name of each node event that has been counted */
+};
+
+/* Takes the next rank's events. `main_totals` (may be NULL) is its main thread's row. */
+void rs_events_load(struct rs_events *events, const struct rs_rank *rank,
+                    const struct rs_counts_row *main_totals);
+
+void rs_events_write(const struct rs_events *events, struct rs_job *job);
+void rs_events_free(struct rs_events *events);
+
+#endif

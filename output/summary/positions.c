@@ -1,0 +1,193 @@
+#include "output/summary/positions.h"
+
+#include "base/command/memory.h"
+#include "base/command/print.h"
+#include "base/command/ranges.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RANGES_SHOWN = 4, MISSING_SHOWN = 12 };
+
+struct group {
+    rs_text state;
+    struct rs_position position; /* the first rank's */
+    bool peers_differ;
+    double shortest, longest;
+    struct rs_ranges ranks;
+};
+
+struct rs_positions {
+    struct rs_index groups;
+    struct rs_ranges gaps;
+    int32_t next_rank, world_size;
+};
+
+struct rs_positions *rs_positions_begin(void)
+{
+    struct rs_positions *positions = rs_allocate(1, sizeof *positions);
+    positions->groups.value_size = sizeof(struct group);
+    return positions;
+}
+
+void rs_positions_add(struct rs_positions *positions, const struct rs_rank *rank)
+{
+    const struct rs_position *position = &rank->position;
+    const rs_text key[] = {rank->state, position->call, position->site, position->region};
+    struct group *group = rs_index_at(&positions->groups, key, sizeof key);
+    if (!group->state)
+        *group = (struct group){rank->state, *position, false, NAN, NAN, {0}};
+    group->peers_differ |= position->peer != group->position.peer;
+    group->shortest = fmin(group->shortest, position->time);
+    group->longest = fmax(group->longest, position->time);
+    rs_ranges_add(&group->ranks, rank->rank, rank->rank);
+    rs_ranges_add(&positions->gaps, positions->next_rank, rank->rank - 1);
+    positions->next_rank = rank->rank + 1;
+    positions->world_size = rank->view->header->world_size;
+}
+
+char *rs_positions_missing(const struct rs_positions *positions, size_t limit)
+{
+    struct rs_ranges missing = {0};
+    for (size_t i = 0; i < positions->gaps.count; i++)
+        rs_ranges_add(&missing, positions->gaps.items[i].first, positions->gaps.items[i].last);
+    rs_ranges_add(&missing, positions->next_rank, positions->world_size - 1);
+    char *text = rs_ranges_text(&missing, limit);
+    rs_ranges_free(&missing);
+    return text;
+}
+
+static void put_ranks(FILE *out, const struct rs_ranges *ranks)
+{
+    char *text = rs_ranges_text(ranks, RANGES_SHOWN);
+    if (ranks->members == 1)
+        fprintf(out, "rank %s", text);
+    else
+        fprintf(out, "%zu ranks (%s)", ranks->members, text);
+    free(text);
+}
+
+static void put_peer(FILE *out, const struct group *group)
+{
+    static const char *const words[RS_CATEGORIES] = {
+        [RS_CATEGORY_SEND] = "to",
+        [RS_CATEGORY_RECEIVE] = "from",
+        [RS_CATEGORY_WAIT] = "on",
+        [RS_CATEGORY_POLL] = "from",
+        [RS_CATEGORY_COLLECTIVE] = "with root",
+        [RS_CATEGORY_COLLECTIVE_START] = "with root",
+    };
+    const char *word = words[group->position.category] ? words[group->position.category] : "with";
+    int32_t peer = group->position.peer;
+    if (group->peers_differ)
+        fprintf(out, " %s different ranks", word);
+    else if (peer >= 0)
+        fprintf(out, " %s %d", word, peer);
+    else if (peer == RS_PEER_ANY)
+        fprintf(out, " %s any rank", word);
+    else if (peer == RS_PEER_OTHER_WORLD)
+        fprintf(out, " %s another world", word);
+}
+
+static void put_position(FILE *out, const struct group *group)
+{
+    const struct rs_position *position = &group->position;
+    if (position->call) {
+        fprintf(out, " in %s", rs_string(position->call));
+        put_peer(out, group);
+        fprintf(out, " at %s", rs_string(position->site));
+    } else {
+        fputs(" outside MPI", out);
+    }
+    if (group->shortest < 0.9 * group->longest)
+        fprintf(out, " for %s to %s", rs_show_seconds(group->shortest).text,
+                rs_show_seconds(group->longest).text);
+    else if (!isnan(group->longest))
+        fprintf(out, " for %s", rs_show_seconds(group->longest).text);
+    if (position->region)
+        fprintf(out, ", in region %.*s", 2 * RS_SUMMARY_WIDTH, rs_string(position->region));
+}
+
+static bool has_state(const struct group *group, const char *state)
+{
+    return strcmp(rs_string(group->state), state) == 0;
+}
+
+static void print_group(const struct group *group, bool some_run, FILE *out)
+{
+    char *line = NULL;
+    size_t length = 0;
+    FILE *buffer = rs_checked(open_memstream(&line, &length));
+    put_ranks(buffer, &group->ranks);
+    if (has_state(group, "finalized")) {
+        fputs(" reached MPI_Finalize", buffer);
+    } else {
+        if (has_state(group, "exited") || (has_state(group, "aborted") && !group->position.call))
+            fprintf(buffer, " %s,", rs_string(group->state));
+        else if (has_state(group, "killed") && some_run)
+            fputs(" ended,", buffer);
+        put_position(buffer, group);
+    }
+    fclose(buffer);
+    rs_print_wrapped(out, "  ", "%s", line);
+    free(line);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+    if (a->ranks.members != b->ranks.members)
+        return a->ranks.members > b->ranks.members ? -1 : 1;
+    return a->ranks.items[0].first - b->ranks.items[0].first;
+}
+
+/* A hang's cause is usually among the few, so the smallest groups are shown as well. */
+static void print_groups(const struct group *groups, size_t count, size_t limit, FILE *out)
+{
+    size_t skipped = count > limit ? count - limit : 0, skip_from = (limit + 1) / 2;
+    size_t skipped_ranks = 0;
+    bool some_run = false;
+    for (size_t i = 0; i < count; i++)
+        some_run |= has_state(&groups[i], "running");
+    for (size_t i = 0; i < count; i++) {
+        if (i >= skip_from && i < skip_from + skipped)
+            skipped_ranks += groups[i].ranks.members;
+        else
+            print_group(&groups[i], some_run, out);
+    }
+    if (skipped)
+        fprintf(out, "  and %zu more rank%s elsewhere\n", skipped_ranks,
+                skipped_ranks == 1 ? "" : "s");
+}
+
+void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out)
+{
+    size_t count = positions->groups.count;
+    if (!count)
+        return;
+    struct group *groups = rs_allocate(count, sizeof *groups);
+    memcpy(groups, positions->groups.values, count * sizeof *groups);
+    qsort(groups, count, sizeof *groups, largest_first);
+    print_groups(groups, count, limit, out);
+    free(groups);
+
+    size_t absent =
+        positions->gaps.members + (size_t)(positions->world_size - positions->next_rank);
+    char *missing = rs_positions_missing(positions, MISSING_SHOWN);
+    if (absent == 1)
+        rs_print_wrapped(out, "  ", "rank %s is missing: no record was found", missing);
+    else if (absent)
+        rs_print_wrapped(out, "  ", "%zu ranks (%s) are missing: no records were found", absent,
+                         missing);
+    free(missing);
+}
+
+void rs_positions_free(struct rs_positions *positions)
+{
+    for (uint32_t i = 0; i < positions->groups.count; i++)
+        rs_ranges_free(&((struct group *)positions->groups.values)[i].ranks);
+    rs_index_free(&positions->groups);
+    rs_ranges_free(&positions->gaps);
+    free(positions);
+}

@@ -1,0 +1,25 @@
+/* Ranks grouped by where they are, for the summary of an unfinished run and for a live view:
+ *
+ *     127 ranks (0-16,18-127) in MPI_Allreduce at solver.c:88 for 340 s, in region solve
+ *     rank 17 in MPI_Recv from 3 at halo.c:41 for 341 s */
+#ifndef RS_OUTPUT_SUMMARY_POSITIONS_H
+#define RS_OUTPUT_SUMMARY_POSITIONS_H
+
+#include "output/read/rank.h"
+
+#include <stdio.h>
+
+struct rs_positions *rs_positions_begin(void);
+
+/* Ranks must rise. */
+void rs_positions_add(struct rs_positions *positions, const struct rs_rank *rank);
+
+/* Prints indented lines: at most `limit` groups, largest first, then the ranks with no record. */
+void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out);
+
+/* The ranks with no record, as rs_ranges_text gives them. */
+char *rs_positions_missing(const struct rs_positions *positions, size_t limit);
+
+void rs_positions_free(struct rs_positions *positions);
+
+#endif

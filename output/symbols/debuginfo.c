@@ -1,0 +1,263 @@
+/* debuginfo.h through libdw. Its own search by address is not used: that needs .debug_aranges,
+ * which Clang leaves out, and passes over functions in namespaces and Fortran modules. */
+#include "output/symbols/debuginfo.h"
+
+#include "base/command/index.h"
+#include "base/command/memory.h"
+#include "output/symbols/demangle.h"
+#include "output/symbols/elf_file.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NESTING_LIMIT = 64 };
+
+/* Addresses that belong to a symbol, a compilation unit or a scope. */
+struct span {
+    uint64_t start, end;
+    const char *symbol;
+    Dwarf_Die die;
+};
+
+struct spans {
+    struct span *items;
+    size_t count, capacity;
+};
+
+struct rs_debuginfo {
+    Elf *elf, *separate;
+    Dwarf *dwarf;
+    struct spans symbols, units;
+    struct rs_index inner; /* struct spans within a unit or a scope, by its DIE's address */
+};
+
+static void add_span(struct spans *spans, struct span span)
+{
+    /* Linkers put what they discard at address 0. */
+    if (span.start == 0 || span.end <= span.start)
+        return;
+    spans->items = rs_reserve(spans->items, &spans->capacity, spans->count + 1, sizeof span);
+    spans->items[spans->count++] = span;
+}
+
+static void add_ranges(struct spans *spans, Dwarf_Die *die)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        add_span(spans, (struct span){.start = start, .end = end, .die = *die});
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void sort_spans(struct spans *spans)
+{
+    if (spans->count)
+        qsort(spans->items, spans->count, sizeof *spans->items, by_start);
+}
+
+static struct span *find_span(const struct spans *spans, uint64_t address)
+{
+    size_t low = 0, high = spans->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (spans->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
+}
+
+static void read_symbols(struct spans *symbols, Elf *elf)
+{
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
+                add_span(symbols, (struct span){.start = symbol.st_value,
+                                                .end = symbol.st_value + symbol.st_size,
+                                                .symbol = name});
+        }
+    }
+}
+
+static void read_units(struct rs_debuginfo *info, Elf *elf)
+{
+    dwarf_end(info->dwarf);
+    info->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (info->dwarf && dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+        add_ranges(&info->units, &die);
+    sort_spans(&info->units);
+}
+
+struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, const char **problem)
+{
+    struct rs_debuginfo *info = rs_allocate(1, sizeof *info);
+    info->inner.value_size = sizeof(struct spans);
+    *problem = "compile with -g, which costs no speed.";
+    info->elf = rs_elf_open(module->path);
+    if (!info->elf) {
+        *problem = "the file cannot be read from here.";
+    } else if (!rs_elf_matches(info->elf, module)) {
+        *problem = "the file has been rebuilt since the run started.";
+        elf_end(info->elf);
+        info->elf = NULL;
+    }
+    read_units(info, info->elf);
+    if (!info->units.count) {
+        info->separate = rs_elf_open_debug(module, info->elf);
+        read_units(info, info->separate);
+    }
+    read_symbols(&info->symbols, info->elf);
+    read_symbols(&info->symbols, info->separate);
+    sort_spans(&info->symbols);
+    return info;
+}
+
+void rs_debuginfo_close(struct rs_debuginfo *info)
+{
+    for (uint32_t i = 0; i < info->inner.count; i++)
+        free(((struct spans *)info->inner.values)[i].items);
+    rs_index_free(&info->inner);
+    free(info->symbols.items);
+    free(info->units.items);
+    dwarf_end(info->dwarf);
+    elf_end(info->separate);
+    elf_end(info->elf);
+    free(info);
+}
+
+static int add_function(Dwarf_Die *function, void *functions)
+{
+    add_ranges(functions, function);
+    return DWARF_CB_OK;
+}
+
+static void add_functions(struct spans *spans, Dwarf_Die *unit)
+{
+    /* With -gsplit-dwarf, the functions are in a second file. */
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    dwarf_getfuncs(split.addr ? &split : unit, add_function, spans, 0);
+}
+
+static void add_children(struct spans *spans, Dwarf_Die *scope)
+{
+    Dwarf_Die die;
+    for (int more = dwarf_child(scope, &die); more == 0; more = dwarf_siblingof(&die, &die))
+        add_ranges(spans, &die);
+}
+
+/* Each DIE is read once, or a function with many calls would cost the square of their number. */
+static struct span *find_within(struct rs_debuginfo *info, Dwarf_Die *outer, uint64_t address,
+                                void (*add)(struct spans *, Dwarf_Die *))
+{
+    struct spans *spans = rs_index_at(&info->inner, &outer->addr, sizeof outer->addr);
+    if (!spans->items) {
+        spans->items = rs_reserve(NULL, &spans->capacity, 1, sizeof *spans->items);
+        add(spans, outer);
+        sort_spans(spans);
+    }
+    return find_span(spans, address);
+}
+
+/* The function at the address and those inlined there, outermost first. */
+static size_t find_scopes(struct rs_debuginfo *info, Dwarf_Die *unit, uint64_t address,
+                          Dwarf_Die scopes[NESTING_LIMIT])
+{
+    size_t count = 0;
+    struct span *scope = find_within(info, unit, address, add_functions);
+    while (scope && count < NESTING_LIMIT) {
+        if (count == 0 || dwarf_tag(&scope->die) == DW_TAG_inlined_subroutine)
+            scopes[count++] = scope->die;
+        scope = find_within(info, &scope->die, address, add_children);
+    }
+    return count;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* C++'s mangled names hold the class and namespace; elsewhere the source's own name is best. */
+static rs_text name_of(Dwarf_Die *scope, const struct span *symbol)
+{
+    const char *linkage = symbol ? symbol->symbol : NULL;
+    if (!linkage && scope)
+        linkage = text_attribute(scope, DW_AT_linkage_name);
+    const char *source = scope ? text_attribute(scope, DW_AT_name) : NULL;
+    const char *name = !source || (linkage && strncmp(linkage, "_Z", 2) == 0) ? linkage : source;
+    return name ? rs_bare_name(name) : 0;
+}
+
+static struct rs_frame position_of(Dwarf_Die *die, unsigned file_name, unsigned line_name)
+{
+    Dwarf_Attribute file_attribute, line_attribute;
+    Dwarf_Word file = 0, line = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &file_attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr_integrate(die, line_name, &line_attribute), &line) != 0 ||
+        !dwarf_cu_die(file_attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return (struct rs_frame){0};
+    return (struct rs_frame){.file = rs_intern(dwarf_filesrc(files, file, NULL, NULL)),
+                             .line = (int32_t)line};
+}
+
+static struct rs_frame line_of(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+    int number = 0;
+    if (!line || dwarf_lineno(line, &number) != 0)
+        return (struct rs_frame){0};
+    return (struct rs_frame){.file = rs_intern(dwarf_linesrc(line, NULL, NULL)), .line = number};
+}
+
+size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct rs_frame frames[],
+                           size_t room)
+{
+    Dwarf_Die scopes[NESTING_LIMIT];
+    struct span *unit = find_span(&info->units, address);
+    size_t depth = unit ? find_scopes(info, &unit->die, address, scopes) : 0, count = 0;
+    struct rs_frame frame = unit ? line_of(&unit->die, address) : (struct rs_frame){0};
+    for (; depth > 1 && count + 1 < room; depth--) {
+        frame.function = name_of(&scopes[depth - 1], NULL);
+        frames[count++] = frame;
+        frame = position_of(&scopes[depth - 1], DW_AT_call_file, DW_AT_call_line);
+    }
+    frame.function = name_of(depth ? &scopes[depth - 1] : NULL,
+                             depth > 1 ? NULL : find_span(&info->symbols, address));
+    frames[count++] = frame;
+    return count;
+}
+
+struct rs_frame rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address)
+{
+    struct span *unit = find_span(&info->units, address);
+    struct span *function = unit ? find_within(info, &unit->die, address, add_functions) : NULL;
+    struct rs_frame frame = {0};
+    if (function)
+        frame = position_of(&function->die, DW_AT_decl_file, DW_AT_decl_line);
+    if (unit && !frame.file)
+        frame = line_of(&unit->die, address);
+    frame.function = name_of(function ? &function->die : NULL, find_span(&info->symbols, address));
+    return frame;
+}

@@ -1,0 +1,226 @@
+/* The window's life. It waits for its trigger, is open until it is full or paused, and then costs
+ * nothing more. */
+#include "sources/trace/trace.h"
+
+#include "base/settings.h"
+#include "core/arena.h"
+#include "core/record.h"
+#include "core/region.h"
+#include "core/slow.h"
+#include "core/warn.h"
+#include "sources/trace/channels.h"
+#include "sources/trace/log.h"
+#include "sources/trace/start.h"
+
+#include <string.h>
+
+enum state { WAITING, OPEN, CLOSED };
+
+struct tracer {
+    struct rs_log log; /* first: see rs_log_shortcut */
+    struct rs_channels channels;
+};
+
+static const struct rs_observer messages, trigger_watch, events;
+static struct rs_trace_window_block *window;
+static struct rs_trace_start start;
+static uint64_t due = UINT64_MAX; /* when a timed window opens */
+static enum state state;
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
+
+static enum state current_state(void)
+{
+    return __atomic_load_n(&state, __ATOMIC_ACQUIRE);
+}
+
+static void open_window(enum rs_trace_trigger trigger, uint64_t now)
+{
+    RS_SLOW_PATH(&changing);
+    if (state == WAITING) {
+        window->trigger = trigger;
+        window->opened = now;
+        rs_unobserve(&trigger_watch);
+        rs_observe(&events);
+        __atomic_store_n(&state, OPEN, __ATOMIC_RELEASE);
+    }
+}
+
+static void close_window(enum rs_trace_ending ending, uint64_t now)
+{
+    RS_SLOW_PATH(&changing);
+    if (state != CLOSED) {
+        window->closed = now;
+        window->ending = ending;
+        __atomic_store_n(&rs_log_is_busy, false, __ATOMIC_RELAXED);
+        __atomic_store_n(&state, CLOSED, __ATOMIC_RELEASE);
+        rs_unobserve(&trigger_watch);
+        rs_unobserve(&events);
+        rs_unobserve(&messages);
+    }
+}
+
+/* A program that pauses before it has communicated is skipping its set-up. */
+static void wait_for_resume(void)
+{
+    RS_SLOW_PATH(&changing);
+    if (state == OPEN) {
+        window->opened = 0;
+        __atomic_store_n(&state, WAITING, __ATOMIC_RELEASE);
+        rs_unobserve(&events);
+    }
+}
+
+static void note_first_transfer(void)
+{
+    RS_SLOW_PATH(&changing);
+    __atomic_store_n(&rs_log_is_busy, state == OPEN, __ATOMIC_RELAXED);
+}
+
+static struct tracer *new_tracer(struct rs_thread *thread)
+{
+    struct tracer *tracer = rs_arena_allocate(sizeof *tracer);
+    if (tracer)
+        rs_map_init(&tracer->channels.known);
+    else
+        close_window(RS_ENDING_FULL, rs_ticks());
+    return thread->client[RS_CLIENT_TRACE] = tracer;
+}
+
+RS_INLINE struct tracer *tracer_of(struct rs_thread *thread)
+{
+    struct tracer *tracer = thread->client[RS_CLIENT_TRACE];
+    return RS_LIKELY(tracer) ? tracer : new_tracer(thread);
+}
+
+RS_INLINE void log_region(struct rs_thread *thread, enum rs_entry_kind kind,
+                          const struct rs_region *region, uint64_t now)
+{
+    struct tracer *tracer = tracer_of(thread);
+    if (tracer && RS_UNLIKELY(!rs_log_region(&tracer->log, thread, kind, region, now)))
+        close_window(RS_ENDING_FULL, now);
+}
+
+static void on_enter(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    log_region(thread, RS_ENTRY_ENTER, region, now);
+}
+
+static void on_leave(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    log_region(thread, RS_ENTRY_LEAVE, region, now);
+}
+
+static void on_call(struct rs_thread *thread, struct rs_site *site, uint64_t began, uint64_t end)
+{
+    struct tracer *tracer = tracer_of(thread);
+    if (tracer && RS_UNLIKELY(!rs_log_call(&tracer->log, thread, site, began, end)))
+        close_window(RS_ENDING_FULL, began);
+}
+
+static bool paused(void)
+{
+    return __atomic_load_n(&rs_record->paused_since, __ATOMIC_RELAXED) != 0;
+}
+
+static void open_if_due(uint64_t now)
+{
+    if (now >= due && !paused())
+        open_window(RS_TRIGGER_TIME, now);
+}
+
+/* Counts a transfer that precedes the window. False if it is the window's first after all. */
+static bool count_transfer(struct tracer *tracer, const struct rs_thread *thread,
+                           const struct rs_transfer *transfer)
+{
+    open_if_due(thread->row->call_start);
+    if (current_state() == OPEN)
+        return false;
+    if (!rs_channels_count(&tracer->channels, thread->number, transfer))
+        __atomic_store_n(&window->channels_lost, true, __ATOMIC_RELAXED);
+    return true;
+}
+
+static void on_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+{
+    struct tracer *tracer = tracer_of(thread);
+    if (!tracer ||
+        (RS_UNLIKELY(current_state() == WAITING) && count_transfer(tracer, thread, transfer)))
+        return;
+    if (RS_UNLIKELY(!__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED)))
+        note_first_transfer();
+    if (RS_UNLIKELY(!rs_log_transfer(&tracer->log, thread, transfer)))
+        close_window(RS_ENDING_FULL, thread->row->call_start);
+}
+
+static void on_control(struct rs_thread *thread, int level)
+{
+    (void)thread;
+    static bool resumes;
+    if (level == 0 && current_state() == OPEN) {
+        __atomic_store_n(&resumes, true, __ATOMIC_RELAXED);
+        if (__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED))
+            close_window(RS_ENDING_PCONTROL, rs_ticks());
+        else
+            wait_for_resume();
+    } else if (level == 1 && (start.trigger == RS_TRIGGER_PCONTROL ||
+                              __atomic_load_n(&resumes, __ATOMIC_RELAXED))) {
+        open_window(RS_TRIGGER_PCONTROL, rs_ticks());
+    }
+}
+
+static void watch_region(struct rs_thread *thread, struct rs_region *region, uint64_t now)
+{
+    (void)thread;
+    if (start.region && strcmp(region->name->text, start.region) == 0 && !paused())
+        open_window(RS_TRIGGER_REGION, now);
+    else
+        open_if_due(now);
+}
+
+static void watch_time(struct rs_thread *thread)
+{
+    open_if_due(thread->row->call_end);
+}
+
+static const struct rs_observer messages = {.transfer = on_transfer, .control = on_control};
+static const struct rs_observer trigger_watch = {.region_enter = watch_region, .tick = watch_time};
+static const struct rs_observer events = {
+    .region_enter = on_enter, .region_leave = on_leave, .call_leave = on_call};
+
+void rs_trace_prepare(void)
+{
+    if (!rs_setting_number(RS_SETTING_TRACE)) {
+        if (!rs_setting_given(RS_SETTING_TRACE) &&
+            (rs_setting_given(RS_SETTING_TRACE_START) || rs_setting_given(RS_SETTING_TRACE_EVENTS)))
+            rs_warn("trace", "RANKSCOPE_TRACE_START and RANKSCOPE_TRACE_EVENTS have no effect "
+                             "without RANKSCOPE_TRACE=on");
+        return;
+    }
+    const char *when = rs_setting_text(RS_SETTING_TRACE_START);
+    if (!rs_trace_parse_start(when, &start))
+        rs_warn("RANKSCOPE_TRACE_START",
+                "RANKSCOPE_TRACE_START=%s is not a time (90, 5m), region:NAME or pcontrol; "
+                "the trace starts at MPI_Init",
+                when);
+    struct rs_trace_window_block initial = {.block.kind = RS_BLOCK_TRACE_WINDOW,
+                                            .trigger = start.trigger};
+    window = rs_record_append(&initial, sizeof initial, sizeof initial, RS_ROOM_RESERVE);
+    if (window)
+        rs_log_supply(rs_setting_number(RS_SETTING_TRACE_EVENTS));
+}
+
+void rs_trace_join(void)
+{
+    if (!window)
+        return;
+    uint64_t delay;
+    if (start.trigger == RS_TRIGGER_TIME &&
+        !__builtin_mul_overflow(rs_ticks_per_second() / 1000, start.milliseconds, &delay) &&
+        delay < UINT64_MAX - rs_record->start_tick)
+        due = rs_record->start_tick + delay;
+    rs_observe(&messages);
+    if (start.trigger == RS_TRIGGER_INIT)
+        open_window(RS_TRIGGER_INIT, rs_record->start_tick);
+    else if (start.trigger != RS_TRIGGER_PCONTROL)
+        rs_observe(&trigger_watch);
+}
