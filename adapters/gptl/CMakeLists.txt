@@ -2,10 +2,8 @@
 
 include(../Adapter.cmake)
 
-add_library(rankscope_gptl_objects OBJECT
-  blocks.c derive.c error.c events.c figures.c fortran.c lifecycle.c list.c lookup.c memory.c
-  name.c options.c overhead.c print.c query.c quick.c report.c spread.c state.c summary.c symbol.c sync.c
-  thread.c timer.c tree.c usage.c ${PROJECT_SOURCE_DIR}/base/proc.c)
+rankscope_glob(sources *.c)
+add_library(rankscope_gptl_objects OBJECT ${sources} ${PROJECT_SOURCE_DIR}/base/proc.c)
 target_link_libraries(rankscope_gptl_objects PUBLIC rankscope MPI::MPI_C Threads::Threads
   ${CMAKE_DL_LIBS} m)
 # Pairing the counters of a stop into vectors costs more than it saves.

@@ -22,7 +22,6 @@ static const struct derived {
 };
 
 struct rs_gptl_event rs_gptl_events[RS_GPTL_MAX_EVENTS];
-int rs_gptl_event_count;
 
 static bool is_called(const char *name, struct rs_gptl_text text)
 {

@@ -16,7 +16,6 @@ struct rs_gptl_event {
 };
 
 extern struct rs_gptl_event rs_gptl_events[RS_GPTL_MAX_EVENTS];
-extern int rs_gptl_event_count;
 
 /* These two return as GPTL's functions do. */
 int rs_gptl_event_set(int code, int on);

@@ -1,8 +1,8 @@
 #include "adapters/gptl/memory.h"
 
+#include "adapters/gptl/comm.h"
 #include "adapters/gptl/error.h"
-#include "adapters/gptl/print.h"
-#include "adapters/gptl/sync.h"
+#include "adapters/gptl/file.h"
 #include "base/proc.h"
 
 #include <errno.h>

@@ -1,18 +1,8 @@
 #include "adapters/gptl/options.h"
 
-#include "adapters/gptl/error.h"
-#include "adapters/gptl/events.h"
-#include "adapters/gptl/state.h"
-#include "adapters/gptl/sync.h"
-#include "include/rankscope/gptl_shared.h"
-
 #include <limits.h>
 
-static const struct rule {
-    const char *name;
-    int fallback, least, most;
-    bool kept; /* by GPTLfinalize */
-} rules[RS_GPTL_OPTIONS] = {
+const struct rs_gptl_option_rule rs_gptl_option_rules[RS_GPTL_OPTIONS] = {
 #define ANY INT_MIN, INT_MAX
     [RS_GPTL_SYNC_MPI] = {"sync_mpi", 0, ANY, true},
     [RS_GPTL_WALL] = {"wall", 1, ANY, true},
@@ -43,53 +33,18 @@ static const struct rule {
 };
 
 int rs_gptl_options[RS_GPTL_OPTIONS];
+int rs_gptl_event_count;
 
 /* Ahead of the constructors of a program that is linked with the library. */
 __attribute__((constructor)) static void set_defaults(void)
 {
     for (int option = 0; option < RS_GPTL_OPTIONS; option++)
-        rs_gptl_options[option] = rules[option].fallback;
+        rs_gptl_options[option] = rs_gptl_option_rules[option].fallback;
 }
 
 void rs_gptl_options_finalize(void)
 {
     for (int option = 0; option < RS_GPTL_OPTIONS; option++)
-        if (!rules[option].kept)
-            rs_gptl_options[option] = rules[option].fallback;
-}
-
-int rs_gptl_option_set(enum rs_gptl_option option, int value)
-{
-    const struct rule *rule = &rules[option];
-    if (value < rule->least || value > rule->most)
-        return rs_gptl_fail(RS_GPTL_BAD_OPTION, "%s must be from %d to %d, not %d", rule->name,
-                            rule->least, rule->most, value);
-    rs_gptl_options[option] = value;
-    if (option == RS_GPTL_SYNC_MPI)
-        rs_gptl_sync_set(value);
-    if (rs_gptl_options[RS_GPTL_VERBOSE])
-        printf("GPTLsetoption: %s = %d\n", rule->name, value);
-    return 0;
-}
-
-static int too_late(const char *function)
-{
-    return rs_gptl_fail(RS_GPTL_LATE_OPTION, "%s must be called before GPTLinitialize", function);
-}
-
-RS_EXPORT int GPTLsetoption(int option, int value)
-{
-    if (rs_gptl.initialized)
-        return too_late(__func__);
-    if (option >= 0 && option <= RS_GPTL_METHOD && rules[option].name)
-        return rs_gptl_option_set(option, value);
-    for (const struct rs_gptl_option_number *own = rs_gptl_dialect.options; own->number; own++)
-        if (own->number == option)
-            return rs_gptl_option_set(own->option, value);
-    return rs_gptl_event_set(option, value);
-}
-
-RS_EXPORT int GPTLsetutr(int clock)
-{
-    return rs_gptl.initialized ? too_late(__func__) : rs_gptl_option_set(RS_GPTL_CLOCK, clock);
+        if (!rs_gptl_option_rules[option].kept)
+            rs_gptl_options[option] = rs_gptl_option_rules[option].fallback;
 }

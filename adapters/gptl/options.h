@@ -45,10 +45,14 @@ enum rs_gptl_method {
 enum { RS_GPTL_WRITE = 1, RS_GPTL_APPEND };
 enum { RS_GPTL_PLACEBO = 7 }; /* the clock that stands still */
 
-extern int rs_gptl_options[RS_GPTL_OPTIONS];
+extern const struct rs_gptl_option_rule {
+    const char *name;
+    int fallback, least, most;
+    bool kept; /* by GPTLfinalize */
+} rs_gptl_option_rules[RS_GPTL_OPTIONS];
 
-/* Checks and sets one, at any time. Returns as GPTL's functions do. */
-int rs_gptl_option_set(enum rs_gptl_option option, int value);
+extern int rs_gptl_options[RS_GPTL_OPTIONS];
+extern int rs_gptl_event_count; /* how many of events.h are on */
 
 /* Restores the defaults of those that GPTLfinalize does not keep. */
 void rs_gptl_options_finalize(void);
@@ -56,6 +60,11 @@ void rs_gptl_options_finalize(void);
 static inline bool rs_gptl_clock_runs(void)
 {
     return rs_gptl_options[RS_GPTL_CLOCK] != RS_GPTL_PLACEBO;
+}
+
+static inline bool rs_gptl_usage_wanted(void)
+{
+    return rs_gptl_options[RS_GPTL_CPU] || rs_gptl_event_count;
 }
 
 #endif

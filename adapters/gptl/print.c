@@ -3,8 +3,8 @@
 #include "adapters/gptl/dialect.h"
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/events.h"
+#include "adapters/gptl/file.h"
 #include "adapters/gptl/usage.h"
-#include "core/descriptors.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,26 +12,6 @@
 #include <sys/stat.h>
 
 #define FIRST_WORDS "GPTL version info: "
-
-static ssize_t write_file(void *file, const char *data, size_t length)
-{
-    return rs_write_without_signals(fileno(file), data, length) ? (ssize_t)length : 0;
-}
-
-static int close_file(void *file)
-{
-    return fclose(file);
-}
-
-FILE *rs_gptl_file_open(const char *path, const char *mode)
-{
-    FILE *file = fopen(path, mode);
-    cookie_io_functions_t functions = {.write = write_file, .close = close_file};
-    FILE *out = file ? fopencookie(file, "w", functions) : NULL;
-    if (file && !out)
-        fclose(file);
-    return out;
-}
 
 /* Only an earlier report is replaced. Other text is appended to, and other data is left alone. */
 static FILE *open_report(const char *path)

@@ -17,9 +17,6 @@ struct rs_gptl_report {
     double first_wall;
 };
 
-/* fopen, for writing that raises no SIGXFSZ or SIGPIPE. */
-FILE *rs_gptl_file_open(const char *path, const char *mode);
-
 /* Opens the file by the print mode and writes its first lines. Never NULL: it may be stderr. */
 FILE *rs_gptl_report_open(const char *path);
 

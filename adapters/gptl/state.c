@@ -1,6 +1,5 @@
 #include "adapters/gptl/state.h"
 
-#include "adapters/gptl/usage.h"
 #include "core/slow.h"
 
 struct rs_gptl_process rs_gptl;

@@ -1,14 +1,8 @@
 #include "adapters/gptl/usage.h"
 
-#include "adapters/gptl/events.h"
 #include "adapters/gptl/state.h"
 
 #include <sys/resource.h>
-
-bool rs_gptl_usage_wanted(void)
-{
-    return rs_gptl_options[RS_GPTL_CPU] || rs_gptl_event_count;
-}
 
 static int64_t microseconds(struct timeval time)
 {

@@ -16,7 +16,6 @@ struct rs_gptl_usage {
     struct rs_tally events, events_at_start;
 };
 
-bool rs_gptl_usage_wanted(void);
 struct rs_gptl_cpu rs_gptl_cpu_now(void);
 
 /* For a timer that has a usage: before it enters its region, and after it has left it. */

@@ -4,6 +4,7 @@
 #include "adapters/gptl/memory.h"
 #include "adapters/gptl/query.h"
 #include "adapters/gptl/quick.h"
+#include "adapters/gptl/setoption.h"
 #include "include/rankscope/gptl-cime/gptl.h"
 
 #include <limits.h>

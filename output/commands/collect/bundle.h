@@ -5,8 +5,6 @@
 
 #include "output/commands/collect/runs.h"
 
-#define RS_BUNDLE_SUFFIX ".rsbundle"
-
 /* A packed copy of the record, to be freed. A brief one only serves to tell where the rank is. */
 void *rs_pack(const struct rs_view *view, bool brief, size_t *length);
 

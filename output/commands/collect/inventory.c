@@ -2,7 +2,6 @@
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/commands/collect/bundle.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -8,6 +8,8 @@
 
 #include <sys/types.h>
 
+#define RS_BUNDLE_SUFFIX ".rsbundle" /* see bundle.h */
+
 enum rs_origin {
     RS_ORIGIN_SPOOL,    /* a file of its own */
     RS_ORIGIN_BUNDLE,   /* part of a bundle, whose other records are of the same run */
