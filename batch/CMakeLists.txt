@@ -1,4 +1,4 @@
-# rankscope-run, the module file, and Slurm's guard and plugin.
+# rankscope-run, the module file, and Slurm's plugin.
 
 add_library(rankscope_launch STATIC builds.c flags.c preload.c program.c)
 target_link_libraries(rankscope_launch PUBLIC rankscope_base)
@@ -19,9 +19,6 @@ install(FILES ${description} DESTINATION lib/rankscope)
 set(modulefile ${PROJECT_BINARY_DIR}/share/modulefiles/rankscope/${PROJECT_VERSION})
 configure_file(rankscope.modulefile ${modulefile} COPYONLY)
 install(FILES ${modulefile} DESTINATION share/modulefiles/rankscope)
-
-rankscope_add_helper(rankscope-job LINK rankscope_collect
-  SOURCES slurm/components.c slurm/controller.c slurm/guard.c slurm/job.c slurm/staging.c)
 
 find_path(SLURM_INCLUDE_DIR slurm/spank.h DOC "Where Slurm's headers are, for the SPANK plugin")
 if(SLURM_INCLUDE_DIR)

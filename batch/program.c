@@ -3,6 +3,7 @@
 #include "base/command/arguments.h"
 #include "base/command/child.h"
 #include "base/command/memory.h"
+#include "base/proc.h"
 
 #include <elf.h>
 #include <fnmatch.h>
@@ -12,13 +13,7 @@
 #include <unistd.h>
 
 /* Every rank pays for the search, so it is bounded. */
-enum { PROBE_LIMIT = 24, WORD_LIMIT = 400, SCRIPT_BYTES = 16384, SCRIPT_DEPTH = 2 };
-
-struct search {
-    struct rs_mpi *mpi;
-    struct rs_arguments seen;
-    int words;
-};
+enum { PROGRAM_LIMIT = 24, WORD_LIMIT = 400, SCRIPT_BYTES = 16384 };
 
 enum rs_mpi_family rs_family_of_soname(const char *soname)
 {
@@ -126,63 +121,39 @@ static const char mpi4py_listing[] =
     "for path, name in re.findall(r'(/.*/(libmpi\\w*\\.so\\.\\d+).*)', maps):\n"
     "    print(name, '=>', path)\n";
 
-static void search_word(struct search *search, const char *word, int depth);
-
-static void search_script(struct search *search, char *text, int depth)
-{
-    struct rs_arguments words = {0};
-    for (char *line, *rest = text; (line = strsep(&rest, "\n"));) {
-        if (line[strspn(line, " \t")] != '#' || line[1] == '!')
-            rs_arguments_split(&words, line, " \t\r;&|()\"'`=!");
-    }
-    for (size_t i = 0; i < words.count; i++)
-        search_word(search, words.items[i], depth);
-    rs_arguments_free(&words);
-}
-
-static void search_file(struct search *search, const char *path, int depth)
-{
-    char *text = rs_allocate(SCRIPT_BYTES + 1, 1);
-    FILE *file = fopen(path, "re");
-    if (file) {
-        text[fread(text, 1, SCRIPT_BYTES, file)] = '\0';
-        fclose(file);
-    }
-    char real[PATH_MAX];
-    if (memcmp(text, ELFMAG, SELFMAG) == 0 && realpath(path, real))
-        probe((const char *[]){"ldd", real, NULL}, search->mpi);
-    else if (depth < SCRIPT_DEPTH)
-        search_script(search, text, depth + 1);
-    free(text);
-}
-
 static bool is_python(const char *name)
 {
     return strncmp(name, "python", 6) == 0 && !name[6 + strspn(name + 6, "0123456789.t")];
 }
 
-static void search_word(struct search *search, const char *word, int depth)
+/* No syntax is understood: any word of a script, outside its comments, may name a program. */
+static void add_script(struct rs_arguments *words, const char *text)
 {
-    if (*search->mpi->soname || *word == '-' || search->seen.count == PROBE_LIMIT ||
-        search->words++ >= WORD_LIMIT)
-        return;
-    enum rs_mpi_family launcher = rs_family_of_launcher(word);
-    if (launcher) {
-        search->mpi->family = launcher;
-        return;
-    }
-    char *path = find_program(word);
-    bool is_new = path;
-    for (size_t i = 0; is_new && i < search->seen.count; i++)
-        is_new = strcmp(search->seen.items[i], path) != 0;
-    if (is_new) {
-        rs_arguments_add(&search->seen, "%s", path);
-        if (is_python(basename(path)))
-            probe((const char *[]){path, "-c", mpi4py_listing, NULL}, search->mpi);
-        else
-            search_file(search, path, depth);
-    }
-    free(path);
+    char *copy = rs_format("%s", text);
+    for (char *line, *rest = copy; (line = strsep(&rest, "\n"));)
+        if (line[strspn(line, " \t")] != '#' || line[1] == '!')
+            rs_arguments_split(words, line, " \t\r;&|()\"'`=!");
+    free(copy);
+}
+
+static void examine(const char *path, struct rs_arguments *words, struct rs_mpi *mpi)
+{
+    char text[SCRIPT_BYTES] = "", real[PATH_MAX];
+    rs_proc_read(path, text, sizeof text);
+    if (is_python(basename(path)))
+        probe((const char *[]){path, "-c", mpi4py_listing, NULL}, mpi);
+    else if (memcmp(text, ELFMAG, SELFMAG) == 0 && realpath(path, real))
+        probe((const char *[]){"ldd", real, NULL}, mpi);
+    else
+        add_script(words, text);
+}
+
+static bool is_repeated(const struct rs_arguments *words, size_t position)
+{
+    for (size_t i = 0; i < position; i++)
+        if (strcmp(words->items[i], words->items[position]) == 0)
+            return true;
+    return false;
 }
 
 void rs_mpi_of_command(const char *const command[], struct rs_mpi *mpi)
@@ -193,16 +164,22 @@ void rs_mpi_of_command(const char *const command[], struct rs_mpi *mpi)
     else if (getenv("MPI_LOCALNRANKS"))
         mpi->family = RS_FAMILY_MPICH;
 
-    struct search search = {.mpi = mpi};
-    for (; *command; command++) {
-        /* The argument of "sh -c" is a script. */
-        char *text = rs_format("%s", *command);
-        search_word(&search, text, 0);
-        if (strchr(text, ' '))
-            search_script(&search, text, 1);
-        free(text);
+    struct rs_arguments words = {0};
+    rs_arguments_extend(&words, command);
+    int programs = 0;
+    for (size_t i = 0; i < words.count && i < WORD_LIMIT && !*mpi->soname; i++) {
+        const char *word = words.items[i];
+        enum rs_mpi_family launcher = rs_family_of_launcher(word);
+        char *path = launcher || is_repeated(&words, i) ? NULL : find_program(word);
+        if (launcher)
+            mpi->family = launcher;
+        else if (path && programs++ < PROGRAM_LIMIT)
+            examine(path, &words, mpi);
+        else if (strchr(word, ' ')) /* the argument of "sh -c" */
+            add_script(&words, word);
+        free(path);
     }
-    rs_arguments_free(&search.seen);
+    rs_arguments_free(&words);
     if (*mpi->soname)
         mpi->family = rs_family_of_soname(mpi->soname);
 }

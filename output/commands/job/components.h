@@ -1,6 +1,6 @@
 /* The components of the heterogeneous job in which we run. Any other job is its only component. */
-#ifndef RS_BATCH_SLURM_COMPONENTS_H
-#define RS_BATCH_SLURM_COMPONENTS_H
+#ifndef RS_OUTPUT_COMMANDS_JOB_COMPONENTS_H
+#define RS_OUTPUT_COMMANDS_JOB_COMPONENTS_H
 
 /* The id of the first, which is the one that every rank records. NULL outside a job. */
 const char *rs_components_leader(void);

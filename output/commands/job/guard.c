@@ -1,12 +1,12 @@
-#include "batch/slurm/guard.h"
+#include "output/commands/job/guard.h"
 
 #include "base/command/child.h"
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "base/command/slurm.h"
 #include "base/settings.h"
-#include "batch/slurm/components.h"
-#include "batch/slurm/controller.h"
+#include "output/commands/job/components.h"
+#include "output/commands/job/controller.h"
 
 #include <libgen.h>
 #include <signal.h>

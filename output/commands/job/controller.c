@@ -1,9 +1,9 @@
-#include "batch/slurm/controller.h"
+#include "output/commands/job/controller.h"
 
 #include "base/command/arguments.h"
 #include "base/command/child.h"
 #include "base/command/memory.h"
-#include "batch/slurm/components.h"
+#include "output/commands/job/components.h"
 
 #include <ctype.h>
 #include <stdlib.h>

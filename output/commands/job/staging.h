@@ -1,7 +1,7 @@
 /* How a job's leftover records leave its nodes: each node moves them, a bundle a run, into a
  * shared directory (base/command/slurm.h), and one process merges them there. */
-#ifndef RS_BATCH_SLURM_STAGING_H
-#define RS_BATCH_SLURM_STAGING_H
+#ifndef RS_OUTPUT_COMMANDS_JOB_STAGING_H
+#define RS_OUTPUT_COMMANDS_JOB_STAGING_H
 
 #include "base/command/arguments.h"
 

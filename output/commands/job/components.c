@@ -1,4 +1,4 @@
-#include "batch/slurm/components.h"
+#include "output/commands/job/components.h"
 
 #include "base/command/memory.h"
 

@@ -1,4 +1,4 @@
-#include "batch/slurm/staging.h"
+#include "output/commands/job/staging.h"
 
 #include "base/command/child.h"
 #include "base/command/memory.h"

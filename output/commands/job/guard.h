@@ -2,10 +2,10 @@
  *
  * Once Slurm is ending a job, it starts no step, so the guard starts one beforehand: a task a node
  * that sleeps until then. A task epilog would need none, but costs a second a task. */
-#ifndef RS_BATCH_SLURM_GUARD_H
-#define RS_BATCH_SLURM_GUARD_H
+#ifndef RS_OUTPUT_COMMANDS_JOB_GUARD_H
+#define RS_OUTPUT_COMMANDS_JOB_GUARD_H
 
-#include "batch/slurm/staging.h"
+#include "output/commands/job/staging.h"
 
 #define RS_GUARD_READY "rankscope-guard is ready"
 

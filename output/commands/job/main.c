@@ -7,9 +7,9 @@
  *     finish             after the batch script */
 #include "base/command/print.h"
 #include "base/command/slurm.h"
-#include "batch/slurm/components.h"
-#include "batch/slurm/controller.h"
-#include "batch/slurm/guard.h"
+#include "output/commands/job/components.h"
+#include "output/commands/job/controller.h"
+#include "output/commands/job/guard.h"
 
 #include <signal.h>
 #include <stdlib.h>

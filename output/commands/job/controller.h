@@ -1,6 +1,6 @@
 /* Questions to Slurm's controller about the job in which we run. */
-#ifndef RS_BATCH_SLURM_CONTROLLER_H
-#define RS_BATCH_SLURM_CONTROLLER_H
+#ifndef RS_OUTPUT_COMMANDS_JOB_CONTROLLER_H
+#define RS_OUTPUT_COMMANDS_JOB_CONTROLLER_H
 
 #include <stdbool.h>
 
