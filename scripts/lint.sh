@@ -47,7 +47,7 @@ shell_scripts() {
 # Python source, as opposed to tests. Each folder is checked as a whole.
 type_check() {
     local folders status=0 folder
-    folders=$(sed -nE "s#^($root/(python/src|pmpi|adapters|examples))/.*\.py\$#\1#p" | sort -u)
+    folders=$(sed -nE "s#^($root/(python/src|pmpi|adapters|examples|scripts))/.*\.py\$#\1#p" | sort -u)
     for folder in $folders; do
         "$venv/bin/mypy" --strict --no-error-summary --config-file python/pyproject.toml \
             "$folder" || status=1
