@@ -254,6 +254,18 @@ void rs_completion_abandoned(struct rs_thread *thread)
     }
 }
 
+/* A persistent request keeps its handle, so only the index tells that it was the one. */
+static void fail_without_statuses(struct rs_thread *thread, int class, int watched,
+                                  const MPI_Request *handles, const int *failed_index)
+{
+    int failed = -1;
+    if (class != MPI_ERR_ARG && class != MPI_ERR_REQUEST && (watched == 1 || failed_index))
+        failed = watched == 1 ? 0 : *failed_index;
+    for (int index = 0; index < watched; index++)
+        if (handles[index] == MPI_REQUEST_NULL || index == failed)
+            fail(thread, index);
+}
+
 void rs_completion_failed(struct rs_thread *thread, int result, int watched,
                           const MPI_Request *handles, const MPI_Status *statuses, const int *count,
                           const int *indices)
@@ -261,12 +273,7 @@ void rs_completion_failed(struct rs_thread *thread, int result, int watched,
     int class = result;
     rs_mpi.Error_class(result, &class);
     if (class != MPI_ERR_IN_STATUS || !statuses) {
-        /* A persistent request keeps its handle, so only the index tells that it was the one. */
-        bool refused = class == MPI_ERR_ARG || class == MPI_ERR_REQUEST;
-        int failed = watched == 1 ? 0 : indices && !count && !refused ? *indices : -1;
-        for (int index = 0; index < watched; index++)
-            if (handles[index] == MPI_REQUEST_NULL || (index == failed && !refused))
-                fail(thread, index);
+        fail_without_statuses(thread, class, watched, handles, count ? NULL : indices);
         return;
     }
     struct rs_outcome unused = {0};

@@ -34,14 +34,13 @@ RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
 /* The functions that we call ourselves. */
 /* clang-format off */
 #define RS_MPI_3_FUNCTIONS(X) \
-    X(Cart_shift) X(Cartdim_get) X(Comm_create) X(Comm_create_keyval) X(Comm_free) \
-    X(Comm_free_keyval) X(Comm_get_errhandler) X(Comm_get_name) X(Comm_get_parent) X(Comm_group) \
-    X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_attr) \
+    X(Cart_shift) X(Cartdim_get) X(Comm_create) X(Comm_create_group) X(Comm_create_keyval) \
+    X(Comm_free) X(Comm_free_keyval) X(Comm_get_errhandler) X(Comm_get_name) X(Comm_get_parent) \
+    X(Comm_group) X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_attr) \
     X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \
-    X(Dist_graph_neighbors_count) X(Errhandler_free) X(Error_class) X(Get_count) \
-    X(Get_elements_x) X(Get_library_version) X(Graph_neighbors_count) X(Group_free) \
-    X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Initialized) \
-    X(Query_thread) X(Recv) \
+    X(Dist_graph_neighbors_count) X(Errhandler_free) X(Error_class) X(Get_count) X(Get_elements_x) \
+    X(Get_library_version) X(Graph_neighbors_count) X(Group_free) X(Group_incl) X(Group_rank) \
+    X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Initialized) X(Query_thread) X(Recv) \
     X(Request_get_status) X(Ssend) X(Test) X(Test_cancelled) X(Topo_test) X(Type_get_envelope) \
     X(Type_size_x)
 /* clang-format on */

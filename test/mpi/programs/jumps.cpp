@@ -1,4 +1,5 @@
 // Leaves MPI's calls by longjmp and by exceptions, and goes on deeper in the stack.
+// NOLINTBEGIN(cert-dcl50-cpp,cert-err52-cpp,readability-named-parameter)
 #define OMPI_SKIP_MPICXX
 #define MPICH_SKIP_MPICXX
 #include <mpi.h>
@@ -13,7 +14,7 @@ static void leave(MPI_Comm *, int *, ...)
     int size;
     MPI_Comm_size(MPI_COMM_WORLD, &size); // within a call, so not counted
     if (throwing)
-        throw size;
+        throw 1;
     std::longjmp(escape, 1);
 }
 
@@ -54,3 +55,4 @@ int main()
     }
     return MPI_Finalize();
 }
+// NOLINTEND(cert-dcl50-cpp,cert-err52-cpp,readability-named-parameter)
