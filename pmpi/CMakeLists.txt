@@ -24,6 +24,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(rankscope_pmpi OBJECT ${generated}
+  attribute.c
   call.c collective.c comm.c completion.c datatype.c file.c finish.c gate.c group.c imports.c library.c
   lifecycle.c memo.c neighbours.c onesided.c p2p.c plain.c references.c request.c request_table.c
   state.c symbol.c volume.c world.c)

@@ -57,6 +57,24 @@ static bool stop_measuring(void)
     return true;
 }
 
+static void finish_world(void)
+{
+    if (!rs_runtime_enabled())
+        return;
+    before_finish();
+    RS_WAITING_PATH(&lock);
+    if (stop_measuring()) {
+        rs_comms_end();
+        rs_mpi_finish(MPI_COMM_WORLD);
+    }
+}
+
+void rs_world_callback_failed(void)
+{
+    if (finalizing)
+        finish_world();
+}
+
 /* Attributes of MPI_COMM_SELF are deleted last to first, so ours, set at the start, goes last. */
 static int finish_with_comm_self(MPI_Comm comm, int key, void *value, void *extra)
 {
@@ -64,14 +82,7 @@ static int finish_with_comm_self(MPI_Comm comm, int key, void *value, void *extr
     (void)key;
     (void)value;
     (void)extra;
-    if (!rs_runtime_enabled())
-        return MPI_SUCCESS;
-    before_finish();
-    RS_WAITING_PATH(&lock);
-    if (stop_measuring()) {
-        rs_comms_end();
-        rs_mpi_finish(MPI_COMM_WORLD);
-    }
+    finish_world();
     return MPI_SUCCESS;
 }
 

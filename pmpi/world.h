@@ -18,6 +18,9 @@ void rs_world_enter(void (*last_call)(void));
 bool rs_world_begin_finalize(void);
 void rs_world_end_finalize(void);
 
+/* A delete callback that no other has called has failed. Within MPI_Finalize, it was the last. */
+void rs_world_callback_failed(void);
+
 /* After the program has opened a session, and has closed one in a call made at `entry`. */
 void rs_world_open_session(void);
 void rs_world_close_session(uint64_t entry);

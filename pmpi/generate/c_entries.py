@@ -31,6 +31,14 @@ def exported(symbol: str, definition: str) -> str:
     )
 
 
+def passed_on(function: Function, count: int, language: str) -> list[str]:
+    """The arguments that a wrapper without a rule gives MPI."""
+    arguments = words(count)
+    if function.name in ("Comm_create_keyval", "Keyval_create"):
+        arguments[1] = f"rs_watch_delete_callback(a1, {int(language == 'Fortran')})"
+    return arguments
+
+
 def plain(function: Function) -> str:
     name, count = function.name, len(function.types)
     return f"""
@@ -38,7 +46,7 @@ static RS_WRAPPER rs_word wrap_{name}({signature(count)})
 {{
     struct rs_plain_call call;
     rs_any_function real = rs_plain_enter(&call, &rs_MPI_{name}, RS_CALLER, rs_stack_pointer());
-    rs_word result = {invocation("real", words(count))};
+    rs_word result = {invocation("real", passed_on(function, count, "C"))};
     rs_plain_leave(&call);
     return result;
 }}

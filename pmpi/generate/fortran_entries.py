@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from c_entries import exported, invocation, signature, words
+from c_entries import exported, invocation, passed_on, signature
 from header import Function
 
 # C programs use mpi_send and MPI_SEND for functions of their own, so references.c binds those.
@@ -32,7 +32,7 @@ static RS_WRAPPER rs_word wrap_{symbol}({signature(count)})
     static rs_any_function known;
     rs_any_function real = rs_mpi_resolve(&known, "{symbol}");
     {begin}
-    rs_word result = {invocation("real", words(count))};
+    rs_word result = {invocation("real", passed_on(function, count, "Fortran"))};
     {end}
     return result;
 }}

@@ -43,9 +43,9 @@ def sources(
     families = sorted({function.family for function in functions})
     files = {
         "functions.h": includes("plain") + "#pragma GCC visibility push(hidden)\n",
-        "plain_entries.c": includes("functions"),
+        "plain_entries.c": includes("functions", "attribute"),
         "ruled_entries.c": includes("functions", *RULE_HEADERS),
-        "fortran_entries.c": includes("functions"),
+        "fortran_entries.c": includes("functions", "attribute"),
     }
     for function in functions:
         rule = rules.rule_for(function, table)

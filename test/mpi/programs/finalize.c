@@ -1,4 +1,5 @@
-/* Does what programs and libraries do around finalize. With an argument, a callback fails. */
+/* Does what programs and libraries do around finalize. With an argument, a callback fails on
+ * rank 0. */
 #include "test/check.h"
 
 #include <mpi.h>
@@ -23,10 +24,12 @@ static int last_words(MPI_Comm comm, int key, void *result, void *state)
 
 int main(int argc, char **argv)
 {
-    int flag, key, result = argc > 1 ? MPI_ERR_OTHER : MPI_SUCCESS;
+    int flag, key, rank;
     MPI_Initialized(&flag);
     CHECK(!flag);
     MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int result = argc > 1 && rank == 0 ? MPI_ERR_OTHER : MPI_SUCCESS;
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
