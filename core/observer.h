@@ -69,7 +69,7 @@ struct rs_observer {
     /* The code from `start` up to `end` is gone, and other code may take its addresses. On the
      * thread that called dlclose; others may be running. */
     void (*unloaded)(uintptr_t start, uintptr_t end);
-    /* In a forked child, which measures nothing. */
+    /* In a forked child. It has no record, or a copy that counts only if it joins a world. */
     void (*forked)(void);
 };
 

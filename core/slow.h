@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Nonzero within a slow path. An entry point that the program's own malloc or error handler can
  * reach must then do nothing: the thread may hold our locks. */
@@ -21,6 +22,9 @@ struct rs_slow_path {
 
 struct rs_slow_path rs_slow_begin(pthread_mutex_t *mutex, bool defer_signals) RS_SHARED(slow_begin);
 void rs_slow_end(const struct rs_slow_path *path) RS_SHARED(slow_end);
+
+/* A number that changes when another thread enters a slow path, or 0 while one is within. */
+uint64_t rs_slow_stamp(void);
 
 #define RS_SLOW_SCOPE(mutex, defer_signals) \
     __attribute__((cleanup(rs_slow_end), unused)) const struct rs_slow_path slow_path_ = \

@@ -352,3 +352,16 @@ void rs_storage_abandon(void)
     release_file();
     map_private(memory, mapped);
 }
+
+void rs_storage_adopt(const char *host)
+{
+    RS_SLOW_PATH(&lock);
+    free(directory_path);
+    free(file_path);
+    has_directory = false;
+    if (!choose_paths(host))
+        return;
+    state = MISSING;
+    rs_storage_keep();
+    rs_storage_catch_up();
+}

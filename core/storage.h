@@ -35,4 +35,7 @@ void rs_storage_delete(void);
 /* In a forked child: puts zeroed private memory in the place of the parent's record. */
 void rs_storage_abandon(void);
 
+/* Gives that memory a file of its own. No other thread may measure or append meanwhile. */
+void rs_storage_adopt(const char *host);
+
 #endif

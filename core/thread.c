@@ -149,3 +149,18 @@ struct rs_thread *rs_threads(void)
 {
     return __atomic_load_n(&all, __ATOMIC_ACQUIRE);
 }
+
+void rs_threads_end_all_but(struct rs_thread *survivor)
+{
+    uint64_t now = rs_ticks();
+    for (struct rs_thread *thread = all; thread; thread = thread->next) {
+        if (thread == survivor)
+            continue;
+        while (thread->region->parent)
+            rs_region_leave(thread, now);
+        thread->row->alive = false;
+        thread->tid = 0;
+    }
+    survivor->tid = own_tid();
+    living = has_living_key && pthread_getspecific(living_key);
+}

@@ -70,4 +70,7 @@ RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)
 /* The first of all threads, ended ones too. The list only grows, at its head. */
 struct rs_thread *rs_threads(void) RS_SHARED(threads);
 
+/* In a forked child that has a copy of the record, on the thread that forked. */
+void rs_threads_end_all_but(struct rs_thread *survivor);
+
 #endif

@@ -23,6 +23,8 @@ void rs_counters_start(void)
     rs_record_append_text(&refusal, sizeof refusal, events, RS_WITHOUT_PAPI, RS_ROOM_RESERVE);
 }
 
+void rs_counters_resume(void) {}
+
 void rs_counters_join(void) {}
 
 bool rs_counters_name_to_code(const char *name, int *code)

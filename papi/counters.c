@@ -158,6 +158,12 @@ void rs_counters_start(void)
     rs_session_leave(&guard);
 }
 
+void rs_counters_resume(void)
+{
+    if (rs_session_is_running())
+        rs_session_disown();
+}
+
 void rs_counters_join(void)
 {
     struct rs_session_guard guard;

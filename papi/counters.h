@@ -9,6 +9,9 @@
 /* When measuring starts, after placement and before any thread attaches. */
 void rs_counters_start(void);
 
+/* In a forked child that takes over its copy of the record. It cannot use its parent's PAPI. */
+void rs_counters_resume(void);
+
 /* When the process has joined its world, on the thread that initialized MPI. */
 void rs_counters_join(void);
 

@@ -44,6 +44,12 @@ void rs_session_forked(void)
     forked = true;
 }
 
+void rs_session_disown(void)
+{
+    running = false;
+    rs_session_end("PAPI was started before this process was forked");
+}
+
 bool rs_session_is_running(void)
 {
     return running;

@@ -38,4 +38,7 @@ void rs_session_end_thread(struct rs_thread *thread);
 
 void rs_session_forked(void);
 
+/* In a forked child that takes over its copy of the record: refuses the parent's events. */
+void rs_session_disown(void);
+
 #endif

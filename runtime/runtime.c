@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/settings.h"
+#include "core/arena.h"
 #include "core/poll.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -24,7 +25,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum phase { IDLE, STARTING, OFF, MEASURING, CLOSED, FINISHED, FORKED };
+enum phase { IDLE, STARTING, OFF, MEASURING, CLOSED, FINISHED, FORKED, INHERITED };
 
 static _Atomic enum phase phase;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -59,15 +60,52 @@ static void start_wall_time(void)
     rs_record->alive_tick = rs_record->start_tick;
 }
 
+/* The record as it was at a fork. The parent goes on writing to the pages that the two share. */
+static RS_THREAD_LOCAL struct {
+    struct rs_thread *thread;
+    void *copy;
+    size_t size;
+    uint64_t stamp;
+} legacy;
+
+static void prepare_fork(void)
+{
+    legacy.copy = NULL;
+    if ((phase != MEASURING && phase != INHERITED) || joined)
+        return;
+    RS_SLOW_PATH(NULL);
+    legacy.thread = rs_thread_reserve(gettid());
+    legacy.stamp = rs_slow_stamp();
+    legacy.size = rs_record->used;
+    legacy.copy = legacy.thread ? rs_arena_allocate(legacy.size) : NULL;
+    if (legacy.copy)
+        memcpy(legacy.copy, rs_record, legacy.size);
+}
+
+static void release_legacy(void)
+{
+    rs_arena_release(legacy.copy, legacy.size);
+}
+
 static void enter_child(void)
 {
     if (phase == FORKED)
         return;
     RS_SLOW_PATH(NULL);
-    phase = FORKED;
-    rs_self = NULL;
     RS_NOTIFY(forked, ());
     rs_storage_abandon();
+    /* A thread that was in a slow path may have left a lock held, or the copy behind. */
+    if (!legacy.copy || !legacy.stamp || legacy.stamp != rs_slow_stamp()) {
+        phase = FORKED;
+        rs_self = NULL;
+        return;
+    }
+    phase = INHERITED;
+    memcpy(rs_record, legacy.copy, legacy.size);
+    release_legacy();
+    rs_record->pid = getpid();
+    rs_timer_forget();
+    rs_threads_end_all_but(legacy.thread);
 }
 
 static void complain(const char *variable, const char *message)
@@ -121,11 +159,25 @@ static void start(void)
     rs_note_facts();
     rs_record_fact("record", rs_storage_path());
     rs_warnings_keep();
-    pthread_atfork(NULL, NULL, enter_child);
+    pthread_atfork(prepare_fork, release_legacy, enter_child);
     rs_on_sudden_exit(finish_without_world);
     rs_placement_start();
     rs_counters_start();
     start_wall_time(); /* again, without our own start */
+    phase = MEASURING;
+}
+
+static void adopt_if_inherited(void)
+{
+    if (phase != INHERITED)
+        return;
+    UNNOTICED;
+    owner = getpid();
+    rs_storage_adopt(rs_record->host);
+    rs_record_fact("record", rs_storage_path());
+    rs_on_sudden_exit(finish_without_world);
+    rs_placement_resume();
+    rs_counters_resume();
     phase = MEASURING;
 }
 
@@ -143,6 +195,7 @@ struct rs_thread *rs_runtime_attach(void)
 bool rs_runtime_start(void)
 {
     pthread_once(&started, start);
+    adopt_if_inherited();
     if (phase == MEASURING && !joined)
         rs_presume_rank();
     return rs_runtime_enabled();
@@ -158,7 +211,8 @@ void rs_runtime_decline(void)
 
 bool rs_runtime_enabled(void)
 {
-    return phase != IDLE && phase != FORKED && !declined && rs_setting_number(RS_SETTING_ENABLE);
+    return phase != IDLE && phase != FORKED && phase != INHERITED && !declined &&
+           rs_setting_number(RS_SETTING_ENABLE);
 }
 
 static void place_in_world(const struct rs_world *world)
@@ -173,6 +227,7 @@ static void place_in_world(const struct rs_world *world)
 
 void rs_runtime_join(const struct rs_world *world)
 {
+    adopt_if_inherited();
     UNNOTICED;
     if (world->rank == 0 && rs_runtime_enabled())
         rs_warnings_print();

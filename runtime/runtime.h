@@ -1,5 +1,6 @@
 /* The start and finish of measuring, in order. Every function keeps errno and the floating-point
- * environment. A process that starts and never joins a world is written at exit, as rank 0 of 1. */
+ * environment. A process that starts and never joins a world is written at exit, as rank 0 of 1.
+ * A child that it forks has a copy of its record, and is written only if it does join one. */
 #ifndef RS_RUNTIME_RUNTIME_H
 #define RS_RUNTIME_RUNTIME_H
 

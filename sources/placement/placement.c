@@ -211,6 +211,21 @@ void rs_placement_start(void)
     rs_workers_follow(on_foreign_thread);
 }
 
+void rs_placement_resume(void)
+{
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
+        struct rs_watch *watch = rs_watch_of(thread);
+        if (watch) { /* of the parent's thread */
+            watch->tid = 0;
+            watch->row->flags &= ~RS_PLACE_STALE;
+        }
+        if (thread->tid)
+            adopt(thread->tid);
+    }
+    over = false;
+    rs_workers_follow(on_foreign_thread);
+}
+
 /* The list has the latest thread first, and the cores go to the earliest. */
 static void begin_run(struct rs_thread *first)
 {

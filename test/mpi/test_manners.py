@@ -8,6 +8,8 @@ import pytest
 from harness import Job, totals
 from statements import RANKS, compile_cases
 
+import rankscope
+
 PROGRAMS = "test/mpi/programs"
 
 
@@ -61,7 +63,34 @@ class TestFinalize:
         bare = job.mpirun(program, "fail", ranks=1, preload=False, check=False)
         profiled = job.mpirun(program, "fail", ranks=1, check=False)
         assert profiled.returncode == bare.returncode
-        assert profiled.files or (job.records and "rankscope-collect" in profiled.stderr)
+        assert profiled.profile.meta["complete"]
+
+    @pytest.mark.parametrize("source", ["finalize.c", "failing_callback.f90"])
+    def test_a_callback_that_fails_on_one_rank_holds_no_other(self, build, job, source):
+        result = job.mpirun(build.compile(f"{PROGRAMS}/{source}"), "fail", timeout=30)
+        assert result.profile.meta["complete"] and len(result.profile.ranks) == 2
+
+
+@pytest.mark.every_mpi
+class TestForkBeforeInit:
+    @pytest.fixture
+    def program(self, build):
+        return build.compile(f"{PROGRAMS}/supervisor.c", "-pthread", link=True)
+
+    @pytest.mark.sanitized
+    def test_the_child_is_the_rank(self, job, program):
+        result = job.mpirun(program, preload=False, OUTPUT="p.h5")
+        profile = rankscope.load(job.directory / "p.h5")
+        assert profile.meta["complete"] and job.records == []
+        assert sorted(profile.ranks.pid) == sorted(map(int, result.stdout.split()))
+        assert totals(profile.calls, "function")["MPI_Barrier"] == [2, 0, 0]
+        entries = profile.regions.groupby("path")["count"].sum().to_dict()
+        assert entries == {"all": 2, "all/before": 2, "all/between": 2, "worker": 2}
+
+    def test_the_child_leaves_a_record_when_it_is_killed(self, build, job, program):
+        job.mpirun(program, "die", ranks=1, preload=False, check=False, OUTPUT="parent.h5")
+        (record,) = job.records
+        assert b"MPI_Barrier" in record.read_bytes()
 
 
 def test_the_programs_own_hdf5_and_hwloc(build, job):
