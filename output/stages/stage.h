@@ -66,6 +66,10 @@ void rs_job_set_real(struct rs_job *job, const char *name, double value);
 /* Adds to the `warnings` table and has it printed, once a topic. Call it before `summary`. */
 void rs_job_warn(struct rs_job *job, int32_t rank, const char *topic, const char *text);
 
+/* Adds to the table `notes`, once a topic: a judgement that reports show and never make again.
+ * Call it in `end`. The stage prints the text in its own part of the summary. */
+void rs_job_note(struct rs_job *job, const char *topic, const char *text);
+
 /* Has the summary explain these flags of enum rs_quality. */
 void rs_job_note_quality(struct rs_job *job, unsigned quality);
 

@@ -18,6 +18,22 @@ struct group {
     struct rs_ranges ranks;
 };
 
+struct row {
+    rs_text ranks, state, call, site, region;
+    int32_t peer;
+    double time;
+};
+
+static const struct rs_column columns[] = {
+    RS_TEXT_COLUMN(struct row, ranks, "as ranges such as 0-3,8"),
+    RS_TEXT_COLUMN(struct row, state, "running, aborted, exited or killed"),
+    RS_TEXT_COLUMN(struct row, call, "the call that they were in; empty if none"),
+    RS_TEXT_COLUMN(struct row, site, "where that call was made"),
+    RS_TEXT_COLUMN(struct row, region, "the innermost open region"),
+    RS_COLUMN(struct row, peer, "", "whom they all name; -3 for any rank, -4 for none or several"),
+    RS_COLUMN(struct row, time, "s", "the longest in that call or, outside one, since the last"),
+};
+
 struct rs_positions {
     struct rs_index groups;
     struct rs_ranges gaps;
@@ -161,15 +177,40 @@ static void print_groups(const struct group *groups, size_t count, size_t limit,
                 skipped_ranks == 1 ? "" : "s");
 }
 
-void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out)
+/* There must be a group. The caller frees the array. */
+static struct group *sorted_groups(const struct rs_positions *positions)
 {
     size_t count = positions->groups.count;
-    if (!count)
-        return;
     struct group *groups = rs_allocate(count, sizeof *groups);
     memcpy(groups, positions->groups.values, count * sizeof *groups);
     qsort(groups, count, sizeof *groups, largest_first);
-    print_groups(groups, count, limit, out);
+    return groups;
+}
+
+void rs_positions_write(const struct rs_positions *positions, struct rs_job *job)
+{
+    struct rs_table *table =
+        RS_JOB_TABLE(job, "positions", "unfinished ranks that were in the same place", columns);
+    struct group *groups = sorted_groups(positions);
+    for (const struct group *group = groups; group < groups + positions->groups.count; group++) {
+        if (has_state(group, "finalized"))
+            continue;
+        const struct rs_position *at = &group->position;
+        char *ranks = rs_ranges_text(&group->ranks, 0);
+        rs_table_append(
+            table, &(struct row){rs_intern(ranks), group->state, at->call, at->site, at->region,
+                                 group->peers_differ ? RS_PEER_NONE : at->peer, group->longest});
+        free(ranks);
+    }
+    free(groups);
+}
+
+void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out)
+{
+    if (!positions->groups.count)
+        return;
+    struct group *groups = sorted_groups(positions);
+    print_groups(groups, positions->groups.count, limit, out);
     free(groups);
 
     size_t absent =

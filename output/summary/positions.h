@@ -5,7 +5,7 @@
 #ifndef RS_OUTPUT_SUMMARY_POSITIONS_H
 #define RS_OUTPUT_SUMMARY_POSITIONS_H
 
-#include "output/read/rank.h"
+#include "output/stages/stage.h"
 
 #include <stdio.h>
 
@@ -16,6 +16,9 @@ void rs_positions_add(struct rs_positions *positions, const struct rs_rank *rank
 
 /* Prints indented lines: at most `limit` groups, largest first, then the ranks with no record. */
 void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out);
+
+/* The table `positions`: the groups of unfinished ranks, largest first. */
+void rs_positions_write(const struct rs_positions *positions, struct rs_job *job);
 
 /* The ranks with no record, as rs_ranges_text gives them. */
 char *rs_positions_missing(const struct rs_positions *positions, size_t limit);

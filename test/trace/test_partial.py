@@ -134,8 +134,7 @@ def test_a_rank_without_a_trace(tmp_path):
 
 def test_ranks_that_lacked_a_core(tmp_path):
     tables = Machine(programs.imbalance, 2).tables()
-    waited = tables["ranks"]["wall_time"] * [0.5, 0.3]
-    tables["threads"] = tables["ranks"][["rank"]].assign(cpu_wait_time=waited)
+    tables["notes"] = pd.DataFrame([{"topic": "cpu_shortage", "text": "waited for a CPU 40.0%"}])
     doubted(tmp_path, tables, "extra", "waited for a CPU 40.0%")
 
 

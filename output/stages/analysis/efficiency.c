@@ -12,9 +12,15 @@ struct row {
 
 static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, region, "the region's path; empty for the whole job"),
-    RS_COLUMN(struct row, load_balance, "", "mean over maximum of the ranks' time outside MPI"),
-    RS_COLUMN(struct row, communication_efficiency, "", "that maximum over the longest time"),
-    RS_COLUMN(struct row, parallel_efficiency, "", "the product of the two"),
+    /* Reports show these descriptions beside the figures. */
+    RS_COLUMN(struct row, load_balance, "",
+              "the mean rank's time outside MPI over the busiest rank's. Low: the work is uneven"),
+    RS_COLUMN(struct row, communication_efficiency, "",
+              "the busiest rank's time outside MPI over the wall time. Low: MPI holds up even "
+              "that rank"),
+    RS_COLUMN(struct row, parallel_efficiency, "",
+              "the share of the time spent outside MPI: the product of the other two. 100% is "
+              "ideal"),
 };
 
 /* Of a rank's threads, the one that was in the region for longest counts. So a rank's figures are

@@ -21,6 +21,7 @@ struct analysis {
     struct rs_work work;
     struct rs_waits waits;
     struct rs_table *timeline;
+    const char *no_findings; /* what to say after "none" */
     void *rule_states[RS_COUNT_OF(rules)];
 };
 
@@ -52,6 +53,18 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     }
 }
 
+/* "None" alone would read as a clean bill of health. */
+static const char *judge_no_findings(const struct rs_job *job)
+{
+    double mpi = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        mpi += job->ranks[i].thread_mpi_time / (double)job->rank_count;
+    if (rs_worth_reporting(job, mpi, 0.3))
+        return "though much time is spent in MPI: start from the costliest call sites";
+    return rs_worth_reporting(job, job->wall_time / 4, 0) ? NULL
+                                                          : "but the run is too short to judge";
+}
+
 static void end(void *state, struct rs_job *job)
 {
     struct analysis *analysis = state;
@@ -66,6 +79,10 @@ static void end(void *state, struct rs_job *job)
     for (size_t i = 0; i < RS_COUNT_OF(rules); i++)
         rules[i]->judge(analysis->rule_states[i], &run);
     rs_findings_write(&analysis->findings, job);
+    if (!analysis->findings.count && job->rank_count > 1)
+        analysis->no_findings = judge_no_findings(job);
+    if (analysis->no_findings)
+        rs_job_note(job, "no_findings", analysis->no_findings);
 }
 
 static void print_waiting(const struct rs_job *job, FILE *out)
@@ -82,20 +99,6 @@ static void print_waiting(const struct rs_job *job, FILE *out)
                 rs_show_percent(fmin(1, wait / mpi)).text);
 }
 
-/* "None" alone would read as a clean bill of health. */
-static void print_no_findings(const struct rs_job *job, FILE *out)
-{
-    double mpi = 0;
-    for (size_t i = 0; i < job->rank_count; i++)
-        mpi += job->ranks[i].thread_mpi_time / (double)job->rank_count;
-    const char *remark = "";
-    if (rs_worth_reporting(job, mpi, 0.3))
-        remark = ", though much time is spent in MPI: start from the costliest call sites";
-    else if (!rs_worth_reporting(job, job->wall_time / 4, 0))
-        remark = ", but the run is too short to judge";
-    fprintf(out, "\nFindings: none%s\n", remark);
-}
-
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
     const struct analysis *analysis = state;
@@ -106,8 +109,10 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
     }
     if (analysis->findings.count)
         rs_findings_print(&analysis->findings, out);
+    else if (analysis->no_findings)
+        fprintf(out, "\nFindings: none, %s\n", analysis->no_findings);
     else if (job->rank_count > 1)
-        print_no_findings(job, out);
+        fputs("\nFindings: none\n", out);
 }
 
 static void release(void *state)

@@ -7,6 +7,7 @@
 #include <math.h>
 
 static const double noticeable_wait = 0.1; /* of the wall time */
+static const double shortest_judged = 0.2; /* seconds: any start waits for a CPU a little */
 
 struct placement {
     struct rs_table *threads;
@@ -14,9 +15,8 @@ struct placement {
     struct rs_claims claims;
     struct rs_index cores; /* of the current rank's threads */
     rs_text launcher;
+    rs_text shortage; /* empty unless ranks often waited for a CPU */
     size_t thread_count, moved_threads, pinned_threads, unbound_ranks;
-    double cpu_wait_time, wall_time; /* summed over ranks */
-    bool oversubscribed;
 };
 
 int32_t rs_placement_core(const struct rs_job *job, uint16_t thread)
@@ -73,18 +73,33 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     job->ranks[job->rank_count - 1].cpuset = rs_cpuset_text(&bindings);
 }
 
+static void judge_shortage(struct placement *placement, struct rs_job *job)
+{
+    double waited = 0;
+    bool oversubscribed = false;
+    for (size_t i = 0; i < placement->claims.tenant_count; i++) {
+        const struct rs_tenant *tenant = &placement->claims.tenants[i];
+        waited += tenant->cpu_wait_time;
+        oversubscribed |= tenant->node_is_full || tenant->crowded;
+    }
+    if (job->wall_time <= shortest_judged || waited <= noticeable_wait * job->summed_wall_time)
+        return;
+    placement->shortage = rs_intern_format(
+        "Ranks waited for a CPU %s of the time, as %s. That also shows as work and as waiting.",
+        rs_show_percent(fmin(1, waited / job->summed_wall_time)).text,
+        oversubscribed ? "there are more busy threads than cores for them"
+                       : "other work took their cores");
+    rs_job_note(job, "cpu_shortage", rs_string(placement->shortage));
+}
+
 static void end(void *state, struct rs_job *job)
 {
     struct placement *placement = state;
     rs_nodes_write(&placement->nodes, job);
     rs_claims_settle(&placement->claims);
-    for (size_t i = 0; i < placement->claims.tenant_count; i++) {
-        const struct rs_tenant *tenant = &placement->claims.tenants[i];
-        job->ranks[i].cores = tenant->core_share;
-        placement->cpu_wait_time += tenant->cpu_wait_time;
-        placement->wall_time += job->ranks[i].wall_time;
-        placement->oversubscribed |= tenant->node_is_full || tenant->crowded;
-    }
+    for (size_t i = 0; i < placement->claims.tenant_count; i++)
+        job->ranks[i].cores = placement->claims.tenants[i].core_share;
+    judge_shortage(placement, job);
     rs_placement_judge(job, &placement->claims, &placement->nodes, placement->launcher);
 }
 
@@ -144,13 +159,8 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
         describe_nodes(&placement->nodes), describe_binding(placement, job->rank_count),
         placement->moved_threads ? rs_show_count((double)placement->moved_threads).text : "none");
     print_full_nodes(placement, out);
-    if (placement->cpu_wait_time > noticeable_wait * placement->wall_time)
-        rs_print_wrapped(
-            out, "           ",
-            "Ranks waited for a CPU %s of the time, as %s. That also shows as work and as waiting.",
-            rs_show_percent(fmin(1, placement->cpu_wait_time / placement->wall_time)).text,
-            placement->oversubscribed ? "there are more busy threads than cores for them"
-                                      : "other work took their cores");
+    if (placement->shortage)
+        rs_print_wrapped(out, "           ", "%s", rs_string(placement->shortage));
 }
 
 static void release(void *state)

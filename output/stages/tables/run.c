@@ -1,4 +1,4 @@
-/* How the job ran: the root attributes, the table settings, and the head of the summary. */
+/* How the job ran: the root attributes, the tables settings and positions, the summary's head. */
 #include "base/command/memory.h"
 #include "base/command/ranges.h"
 #include "output/stages/stages.h"
@@ -151,6 +151,9 @@ static void end(void *memory, struct rs_job *job)
     rs_job_set_text(job, "missing_ranks", missing);
     free(missing);
     write_hosts(state, job);
+    rs_positions_write(state->positions, job);
+    if (!job->complete)
+        rs_job_note(job, "ending", endings[state->ending].explanation);
 }
 
 static void print_rule(FILE *out)

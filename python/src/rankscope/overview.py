@@ -15,23 +15,9 @@ if TYPE_CHECKING:
 
     from .profile import Profile
 
-ENDINGS = {
-    "running": "The job was still running when this snapshot was taken",
-    "aborted": "The job was ended by MPI_Abort",
-    "exited": "The job exited without calling MPI_Finalize",
-    "killed": "The job was killed or crashed before it finished",
-}
-NOTABLE_CPU_WAIT = 0.1  # of the run, as in the job's summary
-SHORTEST_JUDGED = 0.2  # seconds
-MARKS = {
-    "time_estimated": "only a sample of the calls was timed",
-    "bytes_estimated": "MPI did not tell what arrived",
-    "folded": "rows beyond a limit were summed into one",
-    "throttled": "a tiny, frequent function was no longer timed",
-    "dropped": "some measurements were lost",
-    "unseen": "some MPI calls may have gone past Rankscope",
-    "open": "the region had not ended when the record did",
-}
+EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
+# Notes that have a place of their own in a report. Any other is a caveat.
+PLACED_NOTES = ("ending", "no_findings", "unreturned_calls")
 
 
 class Headline(NamedTuple):
@@ -60,10 +46,20 @@ def one_line(profile: Profile) -> str:
     )
 
 
+def title(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def note(profile: Profile, topic: str) -> str:
+    """What the job's summary judged of a topic; empty if it had nothing to say."""
+    return " ".join(profile.notes["text"][profile.notes["topic"] == topic])
+
+
 def headlines(profile: Profile) -> list[Headline]:
     def share(name: str) -> str:
         return text.percent(profile.meta.get(name, math.nan))
 
+    meanings = profile.describe("efficiency").set_index("column")["description"]
     return [
         Headline(
             "Wall time",
@@ -72,20 +68,9 @@ def headlines(profile: Profile) -> list[Headline]:
             + ("MPI_Finalize." if profile.meta["complete"] else "its last sign of life."),
         ),
         Headline("In MPI", share("mpi_share"), "The share of all ranks' time spent in MPI calls."),
-        Headline(
-            "Parallel efficiency",
-            share("parallel_efficiency"),
-            "The share of the time spent computing: the product of the next two. 100% is ideal.",
-        ),
-        Headline(
-            "Load balance",
-            share("load_balance"),
-            "The mean rank's computing over the busiest rank's. Low: the work is uneven.",
-        ),
-        Headline(
-            "Communication efficiency",
-            share("communication_efficiency"),
-            "The busiest rank's computing over the wall time. Low: MPI holds up even that rank.",
+        *(
+            Headline(title(name), share(name), f"{meanings[name][:1].upper()}{meanings[name][1:]}.")
+            for name in EFFICIENCIES
         ),
     ]
 
@@ -111,7 +96,7 @@ def facts(profile: Profile) -> dict[str, str]:
 def findings(profile: Profile) -> list[Finding]:
     return [
         Finding(
-            row["kind"].replace("_", " ").capitalize(),
+            title(row["kind"]),
             text.seconds(row["seconds"]),
             some_ranks(row["ranks"]),
             row["text"],
@@ -150,8 +135,7 @@ def incomplete(profile: Profile) -> str:
     meta = profile.meta
     if meta["complete"]:
         return ""
-    notice = ENDINGS.get(meta["ending"], "Not every rank finished")
-    notice += ", so the figures cover only the time until then."
+    notice = f"{note(profile, 'ending')} The figures cover only the time until then.".lstrip()
     missing = meta["world_size"] - meta["ranks_recorded"]
     if missing:
         notice += (
@@ -161,25 +145,10 @@ def incomplete(profile: Profile) -> str:
     return notice
 
 
-def cpu_shortage(profile: Profile) -> str:
-    """A sentence if ranks often had no core to run on, which passes for slow work or transfer."""
-    if "threads" not in profile.tables:
-        return ""
-    threads = profile.table("threads", columns=["rank", "cpu_wait_time"])
-    waited = threads.groupby("rank")["cpu_wait_time"].max().sum()
-    walls = profile.table("ranks", columns=["wall_time"])["wall_time"]
-    run = walls.sum()
-    if not (walls.mean() > SHORTEST_JUDGED and waited > NOTABLE_CPU_WAIT * run):
-        return ""
-    return (
-        f"Ranks waited for a CPU {text.percent(min(waited / run, 1))} of the time, which counts as "
-        "work or as time in MPI. Run again with a free core for each thread."
-    )
-
-
 def caveats(profile: Profile) -> list[str]:
     """What is estimated or dropped, and what Rankscope warned of during the run."""
-    notes = [shortage] if (shortage := cpu_shortage(profile)) else []
+    notes = list(profile.notes["text"][~profile.notes["topic"].isin(PLACED_NOTES)])
+    words: set[str] = set()
     for what, table in (
         ("ranks", profile.ranks),
         ("MPI functions", profile.function_totals),
@@ -187,11 +156,12 @@ def caveats(profile: Profile) -> list[str]:
     ):
         marks = table["quality"][table["quality"] != EXACT]
         if len(marks):
-            flags = joined_quality(marks).split(",")
-            reasons = "; ".join(f"{f}: {MARKS[f]}" if f in MARKS else f for f in flags)
+            words.update(flags := joined_quality(marks).split(","))
+            reasons = ", ".join(flags)
             notes.append(
                 f"The figures of {len(marks):,} of {len(table):,} {what} are not exact ({reasons})."
             )
+    notes += [f"{word}: {said}" for word, said in profile.qualities.values if word in words]
     for warning in profile.warnings.head(20).to_dict("records"):
         notes.append(f"Warning on {text.plural(warning['ranks'], 'rank')}: {warning['text']}")
     return notes

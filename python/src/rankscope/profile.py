@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from . import counters, overview, text
+from . import counters, older, overview, text
 from .ranges import parse_ranges
 from .storage import Column, Storage
 
@@ -39,7 +39,7 @@ class Profile:
         self.meta["complete"] = bool(self.meta.get("complete"))
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in vars(self).get("tables", ()):
+        if name not in (*vars(self).get("tables", ()), *older.TABLES):
             raise AttributeError(f"a profile has no table or attribute {name!r}")
         table = vars(self)[name] = self.table(name)
         return table
@@ -84,6 +84,8 @@ class Profile:
         self, name: str, *, rank: int | range | None = None, columns: Sequence[str] | None = None
     ) -> pd.DataFrame:
         """Reads a table afresh: all of it, or only the rows of a rank or of a range of ranks."""
+        if name in older.TABLES and name not in self.tables:
+            return self._finished(name, older.TABLES[name](self.table, self.summary))
         if rank is None:
             return self._frame(name, self.storage.read(name, columns))
         ranks = rank if isinstance(rank, range) else range(rank, rank + 1)
@@ -137,7 +139,10 @@ class Profile:
         frame = pd.DataFrame(
             {name: _series(column) for name, column in columns.items()}, copy=False
         )
-        if table == "findings" and "ranks" in frame:
+        return self._finished(table, frame)
+
+    def _finished(self, table: str, frame: pd.DataFrame) -> pd.DataFrame:
+        if table in ("findings", "positions") and "ranks" in frame:
             with self.storage.explained():
                 ranks = [parse_ranges(each, self.meta["world_size"] - 1) for each in frame["ranks"]]
             frame["ranks"] = pd.Series(ranks, dtype=object)

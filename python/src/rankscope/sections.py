@@ -139,26 +139,21 @@ class Sections:
 
     def positions(self) -> Listing:
         """Where the ranks of an unfinished run were, those in the same place together."""
-        ranks = self._ranks[self._ranks["state"] != "finalized"]
-        keys = ["state", "current_call", "current_site", "current_region"]
-        rows = ranks.groupby(keys, as_index=False).agg(
-            size=("rank", "size"),
-            who=("rank", lambda ranks: overview.some_ranks(ranks.tolist())),
-            peer=("current_peer", lambda peers: peers.iloc[0] if peers.nunique() == 1 else -1),
-            time=("current_time", "max"),
-        )
-        rows["current_call"] = rows["current_call"].replace("", "(outside MPI)")
-        rows["current_region"] = rows["current_region"].map(paths.shown)
+        rows = self._profile.table("positions")
+        if self._rank is not None:
+            rows = rows.loc[[self._rank in ranks for ranks in rows["ranks"]]]
+        rows["who"] = rows["ranks"].map(overview.some_ranks)
+        rows["call"] = rows["call"].replace("", "(outside MPI)")
+        rows["region"] = rows["region"].map(paths.shown)
         fields = [
             Field("who", "who"),
             Field("state", "state"),
-            Field("in call", "current_call"),
+            Field("in call", "call"),
             Field("with rank", "peer", index),
             Field("for", "time", text.seconds),
-            Field("site", "current_site"),
-            Field("region", "current_region"),
+            Field("site", "site"),
+            Field("region", "region"),
         ]
-        rows = rows.sort_values("size", ascending=False, kind="stable")
         return self._listing("Unfinished ranks", rows, fields)
 
     def pairs(self) -> Listing:

@@ -76,7 +76,8 @@ def _print_tables(profile: rankscope.Profile, arguments: argparse.Namespace) -> 
     for name in arguments.show or known:
         if name == "findings":
             findings = overview.findings(profile)
-            print("\nFindings" if findings else "\nFindings: none")
+            none = ", ".join(filter(None, ["none", overview.note(profile, "no_findings")]))
+            print("\nFindings" if findings else f"\nFindings: {text.printable(none)}")
             for number, finding in enumerate(findings, 1):
                 said = f"{finding.kind}, about {finding.cost}. {finding.text}"
                 print(text.wrapped(said, f"{number}. "))

@@ -52,6 +52,7 @@ def _render(template: str, profile: Profile, **values: Any) -> str:
         headlines=overview.headlines(profile),
         incomplete=overview.incomplete(profile),
         findings=overview.findings(profile),
+        no_findings=overview.note(profile, "no_findings"),
         caveats=overview.caveats(profile),
         first_rows=FIRST_ROWS,
         **values,
@@ -71,9 +72,7 @@ def _site_notes(profile: Profile) -> list[str]:
     notes = []
     if any(map(overview.is_address, overview.call_sites(profile)["site"].head(FIRST_ROWS))):
         notes.append("A site such as lib.so+0x1a2b is an address. Compile with -g for its line.")
-    if (profile.ranks["current_call"] != "").any():
-        notes.append("The time of calls that had not returned is not included here.")
-    return notes
+    return list(filter(None, [*notes, overview.note(profile, "unreturned_calls")]))
 
 
 def _traced_parts(profile: Profile) -> dict[str, Part]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..errors import ProfileError
-from ..overview import cpu_shortage
+from ..overview import note
 from ..paths import shown
 from . import attribution, ideals, ranking, reliability
 from .replay import Replay
@@ -42,7 +42,7 @@ class Analysis:
         self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
         self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
-        self._cpu_shortage = cpu_shortage(profile)
+        self._cpu_shortage = note(profile, "cpu_shortage")
         self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
 
     @cached_property
