@@ -48,7 +48,9 @@ static uint32_t function_id(struct rs_function *function)
 {
     RS_SLOW_PATH(&lock);
     const struct rs_function_block head = {.block.kind = RS_BLOCK_FUNCTION,
-                                           .category = function->category};
+                                           .activity = function->activity,
+                                           .category = function->category,
+                                           .traits = function->traits};
     const struct rs_block *block = NULL;
     if (!function->id)
         block = rs_record_append_text(&head, offsetof(struct rs_function_block, name),
@@ -313,7 +315,7 @@ void rs_call_leave_lifecycle(struct rs_thread *thread, struct rs_site *site, uin
 {
     rs_row_count(site->row, rs_elapsed(start, end));
     thread->row->call_end = end;
-    thread->row->in_call = false;
+    thread->row->in_flight = thread->row->enclosing;
 }
 
 void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, uint64_t bytes)

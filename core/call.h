@@ -10,7 +10,9 @@
 /* A function that can be called. Its owner keeps it for the life of the process. */
 struct rs_function {
     const char *name;
+    enum rs_activity activity;
     enum rs_category category;
+    unsigned traits;     /* enum rs_trait */
     bool moves_no_bytes; /* none are credited to its sites, so it needs no histogram */
     /* These start as 0, and are core's to set. */
     uint32_t id;
@@ -141,11 +143,9 @@ RS_INLINE uint64_t rs_call_show(struct rs_thread *thread, struct rs_site *site, 
                                 uint64_t (*clock)(void))
 {
     struct rs_thread_row *state = thread->row;
-    state->call = site->id;
-    state->peer = peer;
     uint64_t start = clock();
     state->call_start = start;
-    state->in_call = true;
+    state->in_flight = (struct rs_in_flight){site->id, peer, site->function->activity, true};
     return start;
 }
 
@@ -179,9 +179,10 @@ RS_INLINE void rs_call_count(struct rs_thread *thread, struct rs_site *site, uin
         row->ticks_before += start - state->call_end;
     state->call_end = end;
     state->call_ticks += ticks;
-    state->in_call = false;
+    state->ticks[site->function->activity] += ticks;
+    state->in_flight = state->enclosing;
     if (RS_UNLIKELY(end >= thread->next_tick))
-        rs_timeline_tick(thread, start, end);
+        rs_timeline_tick(thread, site->function->traits & RS_TRAIT_MPI ? start : end, end);
 }
 
 /* Counts the call. Credit its bytes first. */

@@ -54,6 +54,7 @@ static uint64_t credit(struct rs_thread *thread, struct rs_site *site, uint64_t 
     site->row->flags |= RS_CALL_TIME_SAMPLED;
     site->row->ticks += ticks;
     state->call_ticks += ticks;
+    state->ticks[RS_ACTIVITY_MPI] += ticks;
     thread->estimated_ticks += ticks;
     state->call_end = smaller(state->call_end + ticks, now); /* so it is not also time before */
     return ticks;

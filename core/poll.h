@@ -17,9 +17,7 @@ RS_INLINE void rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *s
 {
     struct rs_thread_row *state = thread->row;
     site->polls_to_skip--;
-    state->call = site->id;
-    state->peer = RS_PEER_NONE;
-    state->in_call = true;
+    state->in_flight = (struct rs_in_flight){site->id, RS_PEER_NONE, RS_ACTIVITY_MPI, true};
 }
 
 /* Ends the site's untimed stretch at `now`, after a poll that found something. Keeps errno. */
@@ -29,7 +27,7 @@ RS_INLINE void rs_poll_leave_untimed(struct rs_thread *thread, struct rs_site *s
 {
     struct rs_call_row *row = site->row;
     row->count++;
-    thread->row->in_call = false;
+    thread->row->in_flight = thread->row->enclosing;
     if (RS_LIKELY(empty))
         row->empty_polls++;
     else

@@ -57,15 +57,14 @@ static void end_thread(void *value)
     while (thread->region->parent)
         rs_region_leave(thread, now);
     RS_NOTIFY(thread_end, (thread));
-    thread->row->in_call = false;
+    thread->row->in_flight = thread->row->enclosing = (struct rs_in_flight){0};
     rs_self = NULL;
     rs_thread_release(thread);
 }
 
 static struct rs_thread *new_thread(uint16_t number)
 {
-    const struct rs_thread_row initial = {.block = {.kind = RS_BLOCK_THREAD, .thread = number},
-                                          .peer = RS_PEER_NONE};
+    const struct rs_thread_row initial = {.block = {.kind = RS_BLOCK_THREAD, .thread = number}};
     if (__atomic_load_n(&rs_record->flags, __ATOMIC_RELAXED) & RS_RECORD_DROPPED)
         return NULL;
     struct rs_thread *thread = rs_arena_allocate(sizeof *thread);

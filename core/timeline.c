@@ -81,7 +81,7 @@ static uint64_t close_bins(struct rs_thread *thread, uint64_t start, uint64_t en
         uint64_t bytes_before = count ? timeline->bins[count - 1].bytes : 0;
         timeline->bins[count] = (struct rs_timeline_bin){
             .call_ticks =
-                rs_elapsed(rs_elapsed(edge > start ? edge : start, end), thread->row->call_ticks),
+                rs_elapsed(rs_elapsed(edge > start ? edge : start, end), rs_mpi_ticks(thread->row)),
             .bytes = is_last ? thread->row->bytes : bytes_before,
             .rss = is_last ? rss : 0,
         };

@@ -63,7 +63,7 @@ static bool makes_workers(void)
     if (foreign_depth)
         return false;
     if (rs_self)
-        return !rs_self->row->in_call;
+        return !rs_self->row->in_flight.communicating;
     pid_t tid = gettid();
     for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
         if (__atomic_load_n(&thread->tid, __ATOMIC_RELAXED) == tid)

@@ -17,7 +17,7 @@ static const struct rs_stage *const stages[] = {
     &rs_calls_stage,         &rs_regions_stage,   &rs_pairs_stage,    &rs_sizes_stage,
     &rs_communicators_stage, &rs_placement_stage, &rs_counters_stage, &rs_progress_stage,
     &rs_trace_stage,         &rs_analysis_stage,  &rs_ranks_stage,    &rs_run_stage,
-    &rs_notes_stage,
+    &rs_notes_stage,         &rs_functions_stage,
 };
 static const struct rs_stage *const summary_order[] = {
     &rs_run_stage,       &rs_analysis_stage, &rs_ranks_stage,    &rs_calls_stage, &rs_regions_stage,

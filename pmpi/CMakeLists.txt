@@ -19,7 +19,7 @@ add_custom_command(
           -E -P ${CMAKE_CURRENT_SOURCE_DIR}/generate/declarations.h -o mpi.i
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py --nm ${CMAKE_NM}
           --header mpi.i --rules ${CMAKE_CURRENT_SOURCE_DIR}/rules.txt --output . ${mpi_libraries}
-  DEPENDS ${generator} generate/declarations.h rules.txt ${mpi_libraries}
+  DEPENDS ${generator} generate/declarations.h rules.txt traits.txt ${mpi_libraries}
   COMMENT "Generating the wrappers for ${RS_MPI_SONAME}"
   VERBATIM)
 

@@ -63,9 +63,11 @@ static RS_NOINLINE bool stack_has_wrapper(const void *return_address)
 /* When the call ended is not known, so it counts with no time. */
 static void count_abandoned_call(struct rs_thread *thread)
 {
-    for (uint64_t index = 0; thread->row->in_call && index <= thread->sites.mask; index++) {
+    for (uint64_t index = 0; thread->row->in_flight.communicating && index <= thread->sites.mask;
+         index++) {
         struct rs_site *site = thread->sites.entries[index].value;
-        if (site && !site->muted && site->id == thread->row->call) {
+        if (site && !site->muted && site->id == thread->row->in_flight.call &&
+            site->function->traits & RS_TRAIT_MPI) {
             __atomic_fetch_or(&site->row->flags, RS_CALL_TIME_SAMPLED, __ATOMIC_RELAXED);
             uint64_t start = thread->row->call_start > thread->row->call_end
                                  ? thread->row->call_start

@@ -176,19 +176,16 @@ void rs_gasp_call_start(gasp_context_t context, struct rs_thread *thread, unsign
     }
     context->site = site;
     context->call_tag = tag;
-    context->call_ticks_at_start = thread->row->call_ticks;
     int peer = operands.destination >= 0 ? operands.destination : operands.source;
-    context->call_start = rs_call_enter(thread, site, peer);
+    rs_span_begin(thread, &context->span,
+                  (struct rs_in_flight){site->id, peer, RS_ACTIVITY_UPC, true}, rs_ticks());
 }
 
 void rs_gasp_call_end(gasp_context_t context, struct rs_thread *thread, unsigned tag)
 {
     if (!context->site || context->call_tag != tag)
         return;
-    /* A runtime that is built on MPI makes calls within ours, which have counted their own time. */
-    uint64_t inner = thread->row->call_ticks - context->call_ticks_at_start;
     uint64_t end = rs_ticks();
-    rs_call_leave(thread, context->site,
-                  end - rs_elapsed(inner, rs_elapsed(context->call_start, end)), end);
+    rs_call_leave(thread, context->site, end - rs_span_withdraw(thread, &context->span, end), end);
     context->site = NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef RS_GASP_CONTEXT_H
 #define RS_GASP_CONTEXT_H
 
+#include "core/activity.h"
 #include "core/call.h"
 #include "include/rankscope/gasp/gasp.h"
 #include "include/rankscope/gasp/rankscope_gasp.h"
@@ -22,8 +23,7 @@ struct _gasp_context_S {
 
     struct rs_site *site; /* of the call in flight; NULL if none */
     unsigned call_tag;
-    uint64_t call_start;
-    uint64_t call_ticks_at_start; /* the thread's total */
+    struct rs_span span;
 
     struct rs_gasp_frame *frames;
     size_t frame_count, frame_capacity;

@@ -10,6 +10,8 @@
 #ifndef RS_BASE_FORMATS_RECORD_H
 #define RS_BASE_FORMATS_RECORD_H
 
+#include "base/formats/activity.h"
+
 #include <stdint.h>
 
 #define RS_RECORD_MAGIC "RSRECORD"
@@ -165,41 +167,42 @@ struct rs_name_block {
     char text[];
 };
 
-enum rs_category {
-    RS_CATEGORY_OTHER,
-    RS_CATEGORY_LIFECYCLE,  /* initialization and finalization: outside wall_time and mpi_time */
-    RS_CATEGORY_SEND,       /* starts or makes a send */
-    RS_CATEGORY_RECEIVE,    /* starts or makes a receive (Sendrecv too), or probes and blocks */
-    RS_CATEGORY_WAIT,       /* MPI_Wait* */
-    RS_CATEGORY_POLL,       /* MPI_Test*, MPI_Iprobe, MPI_Improbe */
-    RS_CATEGORY_COLLECTIVE, /* blocking */
-    RS_CATEGORY_COLLECTIVE_START,
-    RS_CATEGORY_ONE_SIDED,
-    RS_CATEGORY_FILE,
-    RS_CATEGORY_ALLOCATION, /* bytes_recv holds the bytes allocated, which are no traffic */
-    RS_CATEGORIES,
-};
-
 struct rs_function_block {
     struct rs_block block;
-    uint32_t category; /* enum rs_category */
+    uint16_t activity; /* enum rs_activity */
+    uint16_t category; /* enum rs_category */
+    uint32_t traits;   /* enum rs_trait */
     char name[];
 };
 
-/* A thread that starts after another has ended takes over its number and its rows. */
+/* A call that has not returned, and so is in no row's figures yet. All 0 if there is none. */
+struct rs_in_flight {
+    uint32_t call;          /* its row: a call row, a source's own, or 0; may be a later block */
+    int32_t peer;           /* whom it names: a world rank or RS_PEER_* */
+    uint32_t activity;      /* enum rs_activity: whose this moment is */
+    uint32_t communicating; /* it is a call of MPI or UPC, or lies beneath one */
+};
+
+/* A thread that begins after another has ended takes over its number and its rows. The running
+ * totals leave out calls in flight and those of RS_CATEGORY_LIFECYCLE. */
 struct rs_thread_row {
     struct rs_block block;
-    uint32_t call;       /* the latest call's row; may be a later block */
-    uint32_t in_call;    /* whether that call is still in flight, and so in no row yet */
-    int32_t peer;        /* whom it names: a world rank or RS_PEER_* */
-    uint32_t region;     /* the innermost open region's row; may be a later block */
-    uint64_t call_start; /* of the latest timed call; an untimed poll leaves both as they are */
-    uint64_t call_end;
-    uint64_t call_ticks; /* running totals over all calls but RS_CATEGORY_LIFECYCLE */
-    uint64_t bytes;      /* sent and received */
+    struct rs_in_flight in_flight; /* the innermost */
+    struct rs_in_flight enclosing; /* the innermost span (core/activity.h), which may be the same */
+    uint64_t call_start;           /* of the latest timed call; an untimed poll leaves it */
+    uint64_t call_end;             /* of the latest timed call of MPI or UPC */
+    uint64_t call_ticks; /* in calls of MPI and UPC: all other time is the thread's work */
+    uint64_t bytes;      /* that those sent and received */
+    uint64_t ticks[RS_ACTIVITIES]; /* compute's is not kept: it is the rest */
+    uint32_t region;               /* the innermost open region's row; may be a later block */
     uint32_t alive;
     uint32_t lives; /* how many threads have had this number */
 };
+
+static inline uint64_t rs_mpi_ticks(const struct rs_thread_row *row)
+{
+    return row->call_ticks - row->ticks[RS_ACTIVITY_UPC];
+}
 
 /* One node of a thread's region tree. Self time is ticks less the children's. */
 struct rs_region_row {
@@ -305,7 +308,7 @@ struct rs_wait_samples_block {
 
 /* The thread row's running totals at the bin's end. */
 struct rs_timeline_bin {
-    uint64_t call_ticks;
+    uint64_t call_ticks; /* rs_mpi_ticks */
     uint64_t bytes;
     uint64_t rss; /* the process's, in bytes; 0 if it was not read during the bin */
 };

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const double least_share = 0.10;
 static const double fair_bandwidth = 200e6; /* of one rank */
@@ -21,16 +20,6 @@ struct files {
     bool has_collective;
 };
 
-static bool is_collective(const char *function)
-{
-    static const char *const marks[] = {"_all", "_ordered", "_open", "_close", "_sync", "_set_"};
-    for (size_t i = 0; i < RS_COUNT_OF(marks); i++) {
-        if (strstr(function, marks[i]))
-            return true;
-    }
-    return false;
-}
-
 static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
                      int32_t thread)
 {
@@ -40,7 +29,7 @@ static void add_rank(void *state, const struct rs_job *job, const struct rs_rank
         const struct rs_call *call = &rank->calls[i];
         if (call->category != RS_CATEGORY_FILE || call->thread != thread)
             continue;
-        bool collective = is_collective(rs_string(call->function));
+        bool collective = call->traits & RS_TRAIT_COLLECTIVE;
         seconds[collective] += call->time;
         bytes[collective] += (double)call->bytes_sent + (double)call->bytes_recv;
         rs_site_sums_add(&files->sites, call, call->time);
@@ -63,7 +52,7 @@ static const char *advice(const struct rs_site_sum *top)
     if (top->bytes / top->calls >= small_access)
         return "Try a faster file system, more stripes for the file (lfs setstripe on Lustre), or "
                "letting more ranks share the reading and writing.";
-    if (is_collective(rs_string(top->function)))
+    if (top->traits & RS_TRAIT_COLLECTIVE)
         return "Try gathering the data into fewer, larger reads and writes: a megabyte or more.";
     return "Try gathering the data into fewer, larger reads and writes, or the collective calls "
            "(MPI_File_write_at_all), which do that for you.";

@@ -41,6 +41,7 @@ void rs_site_sums_add(struct rs_site_sums *sums, const struct rs_call *call, dou
     rs_text key[] = {call->function, call->place.site, call->region};
     struct rs_site_sum *sum = rs_index_at(&sums->sites, key, sizeof key);
     sum->function = call->function;
+    sum->traits = call->traits;
     sum->site = call->place.site;
     sum->region = call->region;
     sum->seconds += seconds;

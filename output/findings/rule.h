@@ -43,6 +43,7 @@ struct rs_site_sums {
 
 struct rs_site_sum {
     rs_text function, site, region;
+    unsigned traits;
     double seconds, calls, bytes;
 };
 

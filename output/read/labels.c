@@ -10,6 +10,37 @@ static struct rs_index known_paths = {.value_size = sizeof(rs_text)};
 static size_t path_bytes;
 static rs_text quality_texts[RS_QUALITY_LIMIT];
 
+static rs_text join_flags(unsigned flags, const char *const *names, size_t count)
+{
+    rs_text text = 0;
+    for (size_t bit = 0; bit < count; bit++)
+        if (flags >> bit & 1)
+            text = rs_intern_format("%s%s%s", rs_string(text), text ? "," : "", names[bit]);
+    return text;
+}
+
+rs_text rs_activity_text(enum rs_activity activity)
+{
+    static const char *const names[RS_ACTIVITIES] = {"compute", "mpi", "io", "openmp", "upc"};
+    return rs_intern(names[activity]);
+}
+
+rs_text rs_category_text(enum rs_category category)
+{
+    static const char *const names[RS_CATEGORIES] = {
+        "other",      "lifecycle",        "send",      "receive", "wait",      "poll",
+        "collective", "collective_start", "one_sided", "file",    "allocation"};
+    return rs_intern(names[category]);
+}
+
+rs_text rs_traits_text(unsigned traits)
+{
+    static const char *const names[] = {"mpi",      "collective",    "poll",     "blocking",
+                                        "from_all", "from_root",     "to_root",  "barrier",
+                                        "buffered", "orders_access", "finalizes"};
+    return join_flags(traits, names, RS_COUNT_OF(names));
+}
+
 rs_text rs_quality_text(unsigned quality)
 {
     static const char *const names[] = {"time_estimated", "bytes_estimated", "folded",
@@ -18,9 +49,7 @@ rs_text rs_quality_text(unsigned quality)
     rs_text *text = &quality_texts[quality % RS_QUALITY_LIMIT];
     if (*text)
         return *text;
-    for (size_t bit = 0; bit < RS_COUNT_OF(names); bit++)
-        if (quality >> bit & 1)
-            *text = rs_intern_format("%s%s%s", rs_string(*text), *text ? "," : "", names[bit]);
+    *text = join_flags(quality, names, RS_COUNT_OF(names));
     return *text = *text ? *text : rs_intern("exact");
 }
 

@@ -1,7 +1,8 @@
-/* The text of qualities and region paths, each made once. */
+/* The text of qualities, functions' meanings and region paths. */
 #ifndef RS_OUTPUT_READ_LABELS_H
 #define RS_OUTPUT_READ_LABELS_H
 
+#include "base/formats/activity.h"
 #include "output/read/strings.h"
 
 /* What is not exact about a row. */
@@ -21,6 +22,12 @@ enum rs_quality {
 
 /* "exact", or the flags' names joined by commas. */
 rs_text rs_quality_text(unsigned quality);
+
+rs_text rs_activity_text(enum rs_activity activity);
+rs_text rs_category_text(enum rs_category category);
+
+/* The names of the flags of enum rs_trait, joined by commas. */
+rs_text rs_traits_text(unsigned traits);
 
 /* The path of the region `name` inside the one at `parent`, which is empty at the top. */
 rs_text rs_join_path(rs_text parent, rs_text name);

@@ -156,7 +156,9 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
             .region = key[1],
             .function = key[2],
             .place = place,
+            .activity = function->activity,
             .category = function->category,
+            .traits = function->traits,
             .quality = (rank->quality & RS_QUALITY_TOO_LOW) | (row->site ? 0 : RS_QUALITY_FOLDED),
             .time_min = NAN,
             .time_max = NAN,
@@ -164,7 +166,18 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
     return call;
 }
 
-static void load_call(struct rs_rank *rank, const struct rs_call_row *row, double *thread_times)
+struct thread_times {
+    double mpi, calls;
+};
+
+static void add_time(const struct rs_call *call, double time, double *mpi_time, double *call_time)
+{
+    *mpi_time += call->traits & RS_TRAIT_MPI ? time : 0;
+    *call_time += time;
+}
+
+static void load_call(struct rs_rank *rank, const struct rs_call_row *row,
+                      struct thread_times *times)
 {
     struct rs_call *call = add_call(rank, row);
     double time = rs_rank_seconds(rank, row->ticks);
@@ -188,13 +201,14 @@ static void load_call(struct rs_rank *rank, const struct rs_call_row *row, doubl
     rank->bytes_sent += row->bytes_sent;
     rank->bytes_recv += received;
     if (call->category != RS_CATEGORY_LIFECYCLE)
-        thread_times[row->block.thread] += time;
+        add_time(call, time, &times->mpi, &times->calls);
 
     struct rs_region_stats *region = region_of(rank, row->region);
     if (region) {
         region->quality |= quality;
-        region->mpi_count += row->count;
-        region->mpi_time += time;
+        region->mpi_count += call->traits & RS_TRAIT_MPI ? row->count : 0;
+        region->call_count += row->count;
+        add_time(call, time, &region->mpi_time, &region->call_time);
         region->bytes_sent += row->bytes_sent;
         region->bytes_recv += received;
     }
@@ -222,9 +236,12 @@ static void sum_regions(struct rs_rank *rank)
         struct rs_region_stats *parent = region_at(rank, region->parent);
         region->self_time = fmax(0, region->self_time + region->time);
         /* Sites that poll in one loop are estimated apart, and their errors add up. */
-        if (region->quality & RS_QUALITY_TIME_SAMPLED)
+        if (region->quality & RS_QUALITY_TIME_SAMPLED) {
             region->mpi_time = fmin(region->mpi_time, region->time);
-        region->entered |= region->count || region->time > 0 || region->mpi_count;
+            region->call_time = fmin(region->call_time, region->time);
+        }
+        region->work_time = region->time - region->call_time;
+        region->entered |= region->count || region->time > 0 || region->call_count;
         if (!parent)
             continue;
         parent->entered |= region->entered;
@@ -232,6 +249,8 @@ static void sum_regions(struct rs_rank *rank)
         parent->self_time -= region->time;
         parent->mpi_count += region->mpi_count;
         parent->mpi_time += region->mpi_time;
+        parent->call_count += region->call_count;
+        parent->call_time += region->call_time;
         parent->bytes_sent += region->bytes_sent;
         parent->bytes_recv += region->bytes_recv;
     }
@@ -248,19 +267,34 @@ static uint64_t last_sign_of_life(const struct rs_view *view)
     return last;
 }
 
-/* A call in flight is in no row yet, but its time is MPI's. */
-static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread, uint64_t last,
-                        double *thread_times)
+static void load_activities(struct rs_rank *rank, const struct rs_thread_row *thread,
+                            double in_flight)
 {
-    const struct rs_call *call = thread->in_call ? rs_rank_call(rank, thread->call) : NULL;
+    double rest = rank->wall_time;
+    for (unsigned activity = RS_ACTIVITY_MPI; activity < RS_ACTIVITIES; activity++) {
+        double time = rs_rank_seconds(rank, thread->ticks[activity]);
+        time += activity == thread->in_flight.activity ? in_flight : 0;
+        rest -= rank->activity_times[activity] = fmin(time, rest);
+    }
+    rank->activity_times[RS_ACTIVITY_COMPUTE] = rest;
+}
+
+/* A call in flight is in no row yet, but its time counts. */
+static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread, uint64_t last,
+                        struct thread_times *times)
+{
+    const struct rs_call *call = rs_rank_call(rank, thread->in_flight.call);
     uint64_t since =
         later(later(thread->call_start, thread->call_end), rank->view->header->start_tick);
-    if (call && call->category != RS_CATEGORY_LIFECYCLE) {
-        double time = seconds_between(rank, since, rank->end_tick);
-        thread_times[thread->block.thread] += time;
+    bool counts = !call || call->category != RS_CATEGORY_LIFECYCLE;
+    double time = counts ? seconds_between(rank, since, rank->end_tick) : 0;
+    if (thread->block.thread == 0)
+        load_activities(rank, thread, time);
+    if (call) {
+        add_time(call, time, &times->mpi, &times->calls);
         struct rs_region_stats *region = region_of(rank, thread->region);
         if (region)
-            region->mpi_time += time;
+            add_time(call, time, &region->mpi_time, &region->call_time);
     }
 
     bool is_main = thread->block.thread == 0, none_in_call = !rank->position.call;
@@ -271,7 +305,7 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
         .call = call ? call->function : 0,
         .site = call ? call->place.site : 0,
         .region = rs_rank_path(rank, thread->region),
-        .peer = call ? thread->peer : RS_PEER_NONE,
+        .peer = call ? thread->in_flight.peer : RS_PEER_NONE,
         .category = call ? call->category : RS_CATEGORY_OTHER,
         .time = seconds_between(rank, since, last),
     };
@@ -306,7 +340,7 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
 {
     const struct rs_view *view = rank->view;
     size_t threads = thread_limit(view);
-    double *thread_times = rs_allocate(threads, sizeof *thread_times);
+    struct thread_times *times = rs_allocate(threads, sizeof *times);
     RS_VIEW_EACH (view, RS_BLOCK_MODULE, struct rs_module_block, module)
         rank->resolved[module->block.id] = rs_symbols_module(module);
     RS_VIEW_EACH (view, RS_BLOCK_FUNCTION, struct rs_block, block)
@@ -315,19 +349,23 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
     RS_VIEW_EACH (view, RS_BLOCK_REGION, struct rs_region_row, row)
         load_region(rank, row);
     RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_call_row, row)
-        load_call(rank, row, thread_times);
+        load_call(rank, row, &times[row->block.thread]);
     RS_VIEW_EACH (view, RS_BLOCK_THREAD, struct rs_thread_row, row) {
-        load_thread(rank, row, last, thread_times);
+        load_thread(rank, row, last, &times[row->block.thread]);
         rank->threads++;
     }
     mark_regions_short_of_calls(rank, threads);
     sum_regions(rank);
     for (size_t thread = 0; thread < threads; thread++) {
-        rank->mpi_time += thread_times[thread];
+        rank->mpi_time += times[thread].mpi;
         rank->thread_mpi_time =
-            fmin(rank->wall_time, fmax(rank->thread_mpi_time, thread_times[thread]));
+            fmin(rank->wall_time, fmax(rank->thread_mpi_time, times[thread].mpi));
+        if (times[thread].calls > times[rank->leading_thread].calls)
+            rank->leading_thread = (int32_t)thread;
     }
-    free(thread_times);
+    rank->work_time =
+        fmax(0, rank->wall_time - rank->paused_time - times[rank->leading_thread].calls);
+    free(times);
 }
 
 void rs_rank_load(struct rs_rank *rank, const struct rs_view *view, bool alive)

@@ -19,7 +19,9 @@ struct rs_call {
     int32_t rank, thread;
     rs_text region, function;
     struct rs_place place;
+    enum rs_activity activity;
     enum rs_category category;
+    unsigned traits;  /* enum rs_trait */
     unsigned quality; /* enum rs_quality */
     uint64_t count, empty_polls, bytes_sent, bytes_recv;
     double time, time_min, time_max, time_before;
@@ -36,6 +38,9 @@ struct rs_region_stats {
     unsigned quality;
     uint64_t count, mpi_count, bytes_sent, bytes_recv;
     double time, self_time, time_min, time_max, mpi_time;
+    uint64_t call_count; /* of MPI and UPC */
+    double call_time;
+    double work_time; /* as a rank's */
 };
 
 /* Where a rank that did not finish was: its main thread, or else the first that was in a call. */
@@ -57,6 +62,11 @@ struct rs_rank {
     double wall_time, paused_time;
     double mpi_time;        /* of all threads, with calls in flight */
     double thread_mpi_time; /* of the thread that has most, and at most wall_time */
+    /* Work is the time outside calls of MPI and UPC, and outside pauses. A rank's is that of its
+     * leading thread, the one with the most time in those calls. */
+    double work_time;
+    int32_t leading_thread;
+    double activity_times[RS_ACTIVITIES]; /* the main thread's; they sum to wall_time */
     uint64_t bytes_sent, bytes_recv;
     int32_t threads;
     unsigned quality;

@@ -125,7 +125,8 @@ static bool is_sound(const struct rs_view *view, const struct rs_block *block)
         return may_name(view, AS(rs_name_block)->code.module, RS_BLOCK_MODULE) &&
                rs_block_text(block, AS(rs_name_block)->text);
     case RS_BLOCK_FUNCTION:
-        return AS(rs_function_block)->category < RS_CATEGORIES &&
+        return AS(rs_function_block)->activity < RS_ACTIVITIES &&
+               AS(rs_function_block)->category < RS_CATEGORIES &&
                rs_block_text(block, AS(rs_function_block)->name);
     case RS_BLOCK_REGION:
         return region_is_sound(view, AS(rs_region_row));

@@ -23,7 +23,7 @@ def definition(function: header.Function, rule: rules.Rule | None, family: int) 
     return (
         f"struct rs_mpi_function rs_MPI_{function.name} = {{\n"
         f'    .core = {{.name = "{header.symbol_of(function.family)}",'
-        f" .category = RS_CATEGORY_{rules.category_of(function, rule)},"
+        f" {rules.meaning(function, rule)},"
         f" .moves_no_bytes = {int(not rule or rule.category in ('WAIT', 'POLL', 'LIFECYCLE'))}}},\n"
         f'    .symbol = "P{function.symbol}", .family = {family},'
         f" .traits = {c_entries.traits(rule)}}};\n"

@@ -4,10 +4,25 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 from header import Function
 
 CLAUSE = re.compile(r"^    (on|before|after|failed|empty|moves|trait|quick|whole) +", re.MULTILINE)
+
+
+TRAITS = [
+    line.split()
+    for line in (Path(__file__).parent.parent / "traits.txt").read_text().splitlines()
+    if line[:1].isupper()
+]
+CATEGORY_TRAITS = {
+    "COLLECTIVE": ["COLLECTIVE", "BLOCKING"],
+    "COLLECTIVE_START": ["COLLECTIVE"],
+    "WAIT": ["BLOCKING"],
+    "POLL": ["POLL"],
+}
 
 
 @dataclass(frozen=True)
@@ -86,3 +101,16 @@ def category_of(function: Function, rule: Rule | None) -> str:
     if re.match(r"File_(delete|sync|seek|preallocate|set_size|set_view|get_size)", function.name):
         return "FILE"
     return "OTHER"
+
+
+def meaning(function: Function, rule: Rule | None) -> str:
+    """The members of struct rs_function that say what it is."""
+    category = category_of(function, rule)
+    name = function.family.removeprefix("X_")
+    traits = {"MPI", *CATEGORY_TRAITS.get(category, [])}
+    traits |= {trait for trait, *names in TRAITS if any(fnmatchcase(name, each) for each in names)}
+    return (
+        f".activity = RS_ACTIVITY_{'IO' if category == 'FILE' else 'MPI'},"
+        f" .category = RS_CATEGORY_{category},"
+        f" .traits = {' | '.join(f'RS_TRAIT_{trait}' for trait in sorted(traits))}"
+    )

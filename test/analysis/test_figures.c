@@ -61,9 +61,8 @@ static void test_timeline_of_two_threads_with_a_call_in_flight(void)
     record->state = RS_STATE_RUNNING;
     record->end_tick = 0;
     struct rs_thread_row *first = synthetic_thread(record, 0);
-    first->call = call(record, 0, 0, 150)->block.id;
+    first->in_flight.call = call(record, 0, 0, 150)->block.id;
     first->bytes = 12;
-    first->in_call = true;
     first->call_start = SYNTHETIC_START + 2000;
     synthetic_timeline(record, 0, 1024, 1)->bins[0] = (struct rs_timeline_bin){100, 8, 5000};
 

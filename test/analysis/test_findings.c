@@ -289,8 +289,7 @@ static struct profile *hang(int dead_rank)
         const struct rs_call_row *call =
             rank == 1 ? simulate_calls(run, rank, "MPI_Recv", RS_CATEGORY_RECEIVE, 60, 1, 0)
                       : simulate_calls(run, rank, "MPI_Barrier", RS_CATEGORY_COLLECTIVE, 61, 1, 0);
-        thread->call = call->block.id;
-        thread->in_call = true;
+        thread->in_flight.call = call->block.id;
         thread->call_start = SYNTHETIC_START + self->now;
         self->now += 60000 * MS;
     }

@@ -1,7 +1,8 @@
 # core needs neither MPI nor a launcher. Its callers pass the time, so these tests make it up.
 add_custom_target(core_tests)
 add_library(core_trace_log OBJECT ${PROJECT_SOURCE_DIR}/sources/trace/log.c)
-foreach(name IN ITEMS clock limits map polls regions secrets settings threads timeline wait_samples)
+foreach(name IN ITEMS activities clock limits map polls regions secrets settings threads timeline
+                      wait_samples)
   add_executable(core_${name} ${name}.c $<TARGET_OBJECTS:core_trace_log>)
   target_link_libraries(core_${name} PRIVATE
     rankscope_core rankscope_base Threads::Threads ${CMAKE_DL_LIBS})

@@ -5,7 +5,10 @@ enum { CALLS = 3000 };
 
 int main(void)
 {
-    static struct rs_function wait = {.name = "wait", .category = RS_CATEGORY_WAIT};
+    static struct rs_function wait = {.name = "wait",
+                                      .activity = RS_ACTIVITY_MPI,
+                                      .traits = RS_TRAIT_MPI,
+                                      .category = RS_CATEGORY_WAIT};
     static uint64_t starts[CALLS], ends[CALLS];
     struct rs_thread *thread = open_record("32");
     uint64_t now = rs_record->start_tick;

@@ -111,6 +111,10 @@ def test_every_event(driver, job, runtime):
         calls = profile.calls[profile.calls["rank"] == thread]
         assert totals(calls, "function") == expected_calls(runtime, thread)
     assert pairs_of(profile) == expected_pairs(runtime, range(THREADS))
+    functions = profile.functions.set_index("function")
+    assert set(functions.activity) == {"upc"} and functions.traits["upc_wait"] == "collective,blocking"
+    assert not profile.ranks.mpi_time.any() and not profile.regions.mpi_time.any()
+    assert not profile.timeline.mpi_time.any() and profile.calls.time.sum() > 0
 
     places = profile.calls.set_index("function")[["region", "site"]].drop_duplicates()
     assert tuple(places.loc["upc_get"]) == ("main/transfer", line_of(PROGRAM, "(GASP_UPC_GET"))
@@ -152,6 +156,8 @@ def test_with_mpi(driver, job, start, each):
         regions = profile.regions[profile.regions.path == "over_mpi"]
         inside = profile.calls[profile.calls.region == "over_mpi"]
         assert inside.time.sum() <= regions.time.sum(), "no time is counted twice"
+        of_mpi = profile.functions.query("activity == 'mpi' and category != 'lifecycle'").function
+        assert profile.ranks.mpi_time.sum() == pytest.approx(calls.time[list(of_mpi)].sum())
     if start == "before":
         rank_of = [ranks - 1 - thread // each for thread in range(THREADS)]
         assert pairs_of(profile) == expected_pairs("gnu", rank_of)

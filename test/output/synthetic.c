@@ -72,7 +72,6 @@ struct rs_thread_row *synthetic_thread(struct rs_record_header *record, unsigned
         offset += block->size;
     }
     struct rs_thread_row *row = synthetic_block(record, RS_BLOCK_THREAD, thread, sizeof *row);
-    row->peer = RS_PEER_NONE;
     row->alive = row->lives = 1;
     return row;
 }
@@ -83,6 +82,9 @@ uint32_t synthetic_function(struct rs_record_header *record, const char *name,
     struct rs_function_block *function = synthetic_text(
         record, RS_BLOCK_FUNCTION, offsetof(struct rs_function_block, name), name, NULL);
     function->category = category;
+    function->activity = category == RS_CATEGORY_FILE ? RS_ACTIVITY_IO : RS_ACTIVITY_MPI;
+    function->traits = RS_TRAIT_MPI | (strstr(name, "_all") ? RS_TRAIT_COLLECTIVE : 0) |
+                       (strstr(name, "Finalize") ? RS_TRAIT_FINALIZES : 0);
     return function->block.id;
 }
 

@@ -202,9 +202,8 @@ static struct rs_record_header *killed_in(int rank, const char *function, enum r
     struct rs_region_row *region = synthetic_region(record, 0, 0, "solve", 1, 0);
     region->started = SYNTHETIC_START + SECOND;
     struct rs_thread_row *thread = synthetic_thread(record, 0);
-    thread->call = call(record, function, category, region->block.id, 0, 0)->block.id;
-    thread->in_call = true;
-    thread->peer = peer;
+    thread->in_flight.call = call(record, function, category, region->block.id, 0, 0)->block.id;
+    thread->in_flight.peer = peer;
     thread->region = region->block.id;
     thread->call_start = SYNTHETIC_START + 10 * SECOND;
     return record;

@@ -64,7 +64,7 @@ void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank
         call->longest_away = member;
         call->time_away = time_away;
     }
-    float busyness = (float)(rs_time_outside(rank) - row->time);
+    float busyness = (float)(rank->work_time - row->time);
     if (first || busyness > call->busyness) {
         call->busiest = position;
         call->busyness = busyness;

@@ -59,12 +59,11 @@ void rs_efficiency_begin(struct rs_efficiency *efficiency)
 
 void rs_efficiency_add(struct rs_efficiency *efficiency, const struct rs_rank *rank)
 {
-    add(efficiency, 0, rank->rank, rank->wall_time - rank->paused_time, rs_time_outside(rank));
+    add(efficiency, 0, rank->rank, rank->wall_time - rank->paused_time, rank->work_time);
     for (size_t i = 0; i < rank->region_count; i++) {
         const struct rs_region_stats *region = &rank->regions[i];
         if (region->entered)
-            add(efficiency, region->path, rank->rank, region->time,
-                region->time - region->mpi_time);
+            add(efficiency, region->path, rank->rank, region->time, region->work_time);
     }
 }
 

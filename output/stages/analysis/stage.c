@@ -42,7 +42,7 @@ static void begin(void *state, struct rs_job *job, const struct rs_rank *first)
 static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
     struct analysis *analysis = state;
-    int32_t thread = rs_leading_thread(rank);
+    int32_t thread = rank->leading_thread;
     rs_efficiency_add(&analysis->efficiency, rank);
     rs_work_add(&analysis->work, rank, thread);
     rs_waits_add(&analysis->waits, job, rank, thread);

@@ -50,7 +50,7 @@ static void add_thread(struct bins *bins, const struct rs_timeline_block *timeli
     for (size_t i = 0; i <= closed; i++) {
         struct rs_timeline_bin after =
             i < closed ? timeline->bins[i]
-                       : (struct rs_timeline_bin){thread->call_ticks, thread->bytes, 0};
+                       : (struct rs_timeline_bin){rs_mpi_ticks(thread), thread->bytes, 0};
         struct rs_timeline_bin *sum = &bins->sums[bin_at(bins, i * timeline->bin_ticks)];
         sum->call_ticks += growth(before.call_ticks, after.call_ticks);
         sum->bytes += growth(before.bytes, after.bytes);
@@ -94,8 +94,8 @@ static void add_threads(struct bins *bins, const struct rs_rank *rank)
             add_thread(bins,
                        RS_VIEW_GET(rank->view, *id, RS_BLOCK_TIMELINE, struct rs_timeline_block),
                        thread);
-        const struct rs_call *call = thread->in_call ? rs_rank_call(rank, thread->call) : NULL;
-        if (call && call->category != RS_CATEGORY_LIFECYCLE)
+        const struct rs_call *call = rs_rank_call(rank, thread->in_flight.call);
+        if (call && call->traits & RS_TRAIT_MPI && call->category != RS_CATEGORY_LIFECYCLE)
             add_call_in_flight(bins, growth(rank->view->header->start_tick, thread->call_start));
     }
     rs_index_free(&timelines);

@@ -12,7 +12,7 @@ struct rs_sampled_row {
     int32_t thread;
     rs_text region, function, site;
     uint32_t sample_count;  /* 0 if it may have waited but has no samples */
-    bool leading;           /* see rs_leading_thread */
+    bool leading;           /* the rank's leading_thread */
     enum rs_wait_kind kind; /* of most of its time */
     double calls, bytes, seconds;
     double row_seconds; /* of all its calls */

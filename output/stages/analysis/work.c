@@ -10,24 +10,6 @@ enum { SHARES_KEPT = 64 }; /* a share is kept if it is at least one such part of
 
 static const double spin_gap = 250e-9; /* between two polls, too short for any real work */
 
-int32_t rs_leading_thread(const struct rs_rank *rank)
-{
-    int32_t leader = 0;
-    uint64_t most = 0;
-    RS_VIEW_EACH (rank->view, RS_BLOCK_THREAD, struct rs_thread_row, row) {
-        if (row->call_ticks > most) {
-            most = row->call_ticks;
-            leader = row->block.thread;
-        }
-    }
-    return leader;
-}
-
-double rs_time_outside(const struct rs_rank *rank)
-{
-    return fmax(0, rank->wall_time - rank->paused_time - rank->thread_mpi_time);
-}
-
 double rs_spinning_time(const struct rs_call *call)
 {
     return call->time_before < spin_gap * (double)call->empty_polls ? call->time_before : 0;
@@ -86,15 +68,15 @@ static void close_rank(struct rs_ledger *ledger, double work)
 
 static void add_regions(struct rs_ledger *ledger, const struct rs_rank *rank, int32_t thread)
 {
-    credit(ledger, 0, rs_time_outside(rank), 0);
+    credit(ledger, 0, rank->work_time, 0);
     for (size_t i = 0; i < rank->region_count; i++) {
         const struct rs_region_stats *region = &rank->regions[i];
         if (region->thread != thread)
             continue;
-        double seconds = region->time - region->mpi_time;
+        double seconds = region->work_time;
         credit(ledger, region->parent < 0 ? 0 : rank->regions[region->parent].path, -seconds, 0);
         struct rs_task *task = credit(ledger, region->path, seconds, region->count);
-        task->open_calls += region->mpi_count;
+        task->open_calls += region->call_count;
         if (!task->source && region->file && region->line > 0)
             task->source = rs_intern_format("%s:%d", rs_string(region->file), region->line);
     }
@@ -103,8 +85,7 @@ static void add_regions(struct rs_ledger *ledger, const struct rs_rank *rank, in
 /* What came before MPI_Init is not part of the run. */
 static bool ends_a_stretch(const struct rs_call *call)
 {
-    return call->category != RS_CATEGORY_LIFECYCLE ||
-           strcasestr(rs_string(call->function), "final");
+    return call->category != RS_CATEGORY_LIFECYCLE || call->traits & RS_TRAIT_FINALIZES;
 }
 
 void rs_work_begin(struct rs_work *work)
@@ -115,7 +96,7 @@ void rs_work_begin(struct rs_work *work)
 void rs_work_add(struct rs_work *work, const struct rs_rank *rank, int32_t thread)
 {
     add_regions(&work->regions, rank, thread);
-    double seconds = rs_time_outside(rank);
+    double seconds = rank->work_time;
     for (size_t i = 0; i < rank->call_count; i++) {
         const struct rs_call *call = &rank->calls[i];
         if (call->thread != thread || !ends_a_stretch(call))

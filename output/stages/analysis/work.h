@@ -48,12 +48,6 @@ struct rs_delay {
     bool once;    /* the waiting call was made only once */
 };
 
-/* The thread that speaks for a rank: the one with most time in MPI. */
-int32_t rs_leading_thread(const struct rs_rank *rank);
-
-/* The time that the leading thread spent outside MPI, while measuring was not paused. */
-double rs_time_outside(const struct rs_rank *rank);
-
 /* The time that a polling loop with nothing else to do spent between its polls; 0 for any other
  * call. It is outside MPI, but it is not work. */
 double rs_spinning_time(const struct rs_call *call);

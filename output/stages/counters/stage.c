@@ -213,7 +213,7 @@ static void write_whole_runs(struct counters *counters, const struct rs_job *job
         const struct rs_counts_row *totals = totals_of(counters, thread->block.thread);
         if (!totals)
             continue;
-        struct stretch run = {.mpi_time = rs_rank_seconds(rank, thread->call_ticks)};
+        struct stretch run = {.mpi_time = rs_rank_seconds(rank, rs_mpi_ticks(thread))};
         add_since_entry(&run, totals, totals);
         write_stretch(counters, rank, place_of(job, rank, thread->block.thread, 0), &run,
                       totals->flags & RS_COUNTS_IN_CALLS);
