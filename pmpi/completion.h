@@ -123,12 +123,14 @@ RS_INLINE bool rs_find_unreported(const struct rs_mpi_call *call, int watched,
                                   const MPI_Status *statuses)
 {
 #ifdef RS_OPEN_MPI_STATUS
-    return RS_UNLIKELY(rs_persistent_started) &&
-           rs_fail_unreported(call->thread, watched, statuses);
+    if (RS_UNLIKELY(rs_persistent_started))
+        for (int index = 0; index < watched; index++)
+            if (RS_UNLIKELY(statuses[index].MPI_ERROR != MPI_SUCCESS))
+                return rs_fail_unreported(call->thread, watched, statuses);
 #else
     (void)call, (void)watched, (void)statuses;
-    return false;
 #endif
+    return false;
 }
 
 /* MPI_Waitall's result. It does report those failures to a program that passes no statuses. */
