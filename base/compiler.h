@@ -14,6 +14,9 @@ enum { RS_CACHE_LINE = 64 };
 /* Thread-local storage that is reached without a call into the loader. */
 #define RS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* Follows a variable's declaration that the hot path reads: it is then reached without the GOT. */
+#define RS_LOCAL __attribute__((visibility("hidden")))
+
 /* An entry point for programs. Everything else is hidden. */
 #define RS_EXPORT __attribute__((visibility("default")))
 

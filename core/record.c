@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "core/slow.h"
+#include "core/source.h"
 #include "core/storage.h"
 #include "core/warn.h"
 
@@ -14,9 +15,15 @@ struct rs_record_header *rs_record;
 /* Recursive, because growing the file may warn, which appends. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint32_t block_count, thread_count;
-static size_t limit[RS_ROOM_TRACE + 1];
-static size_t profile_bytes, trace_bytes;
-static size_t share_bytes[RS_ROOM_ORDINARY]; /* of the rooms within the ordinary one */
+static size_t ordinary_bytes, extra_bytes;
+
+static struct room {
+    size_t limit, used; /* only shares count what they have used */
+    unsigned percent;
+    bool is_extra;
+} rooms[RS_ROOM_SHARES + RS_THREAD_SLOTS] = {
+    [RS_ROOM_WAIT_SAMPLES].percent = 25, [RS_ROOM_SIZES].percent = 33};
+static enum rs_room room_count = RS_ROOM_SHARES;
 
 static size_t round_up(size_t size, size_t multiple)
 {
@@ -26,53 +33,56 @@ static size_t round_up(size_t size, size_t multiple)
 _Static_assert(sizeof(struct rs_record_header) % RS_CACHE_LINE == 0,
                "blocks start on a cache line");
 
+enum rs_room rs_record_share(unsigned percent, size_t extra)
+{
+    if (!percent && !extra)
+        return RS_ROOM_ORDINARY;
+    rooms[room_count] = (struct room){.limit = extra, .percent = percent, .is_extra = extra != 0};
+    return room_count++;
+}
+
 bool rs_record_open(void)
 {
     RS_SLOW_PATH(&lock);
     size_t size = (size_t)rs_setting_number(RS_SETTING_MEMORY) << 20;
     size_t reserve = size / (size < 8 << 20 ? 4 : 8);
-    limit[RS_ROOM_RESERVE] = size;
-    limit[RS_ROOM_SPARE] = size - reserve / 2;
-    limit[RS_ROOM_OPTIONAL] = size - reserve / 4 * 3;
-    limit[RS_ROOM_ORDINARY] = size - reserve;
-    limit[RS_ROOM_SIZES] = limit[RS_ROOM_ORDINARY] / 3;
-    limit[RS_ROOM_WAIT_SAMPLES] = limit[RS_ROOM_ORDINARY] / 4;
-    if (rs_setting_number(RS_SETTING_TRACE))
-        limit[RS_ROOM_TRACE] =
-            (size_t)rs_setting_number(RS_SETTING_TRACE_EVENTS) * RS_TRACE_BYTES_PER_EVENT;
+    rooms[RS_ROOM_RESERVE].limit = size;
+    rooms[RS_ROOM_SPARE].limit = size - reserve / 2;
+    rooms[RS_ROOM_OPTIONAL].limit = size - reserve / 4 * 3;
+    rooms[RS_ROOM_ORDINARY].limit = size - reserve;
+    for (struct room *share = &rooms[RS_ROOM_RESERVE + 1]; share < rooms + room_count; share++)
+        if (share->is_extra)
+            size += share->limit;
+        else
+            share->limit = rooms[RS_ROOM_ORDINARY].limit / 100 * share->percent;
 
     struct rs_record_header header = {
         .version = RS_RECORD_VERSION, .used = sizeof header, .pid = getpid(), .world_size = 1};
     memcpy(header.magic, RS_RECORD_MAGIC, sizeof header.magic);
     gethostname(header.host, sizeof header.host - 1);
-    struct rs_record_header *memory = rs_storage_open(size + limit[RS_ROOM_TRACE], header.host);
+    struct rs_record_header *memory = rs_storage_open(size, header.host);
     if (!memory)
         return false;
     *memory = header;
-    profile_bytes = sizeof header;
+    ordinary_bytes = sizeof header;
     rs_record = memory;
     return true;
 }
 
-static bool take_room(size_t size, enum rs_room room)
+static bool take_room(size_t size, enum rs_room number)
 {
-    if (room == RS_ROOM_TRACE) {
-        if (trace_bytes + size > limit[room])
+    struct room *room = &rooms[number];
+    if (number > RS_ROOM_RESERVE) {
+        if (room->used + size > room->limit ||
+            (!room->is_extra && ordinary_bytes + size > rooms[RS_ROOM_ORDINARY].limit))
             return false;
-        trace_bytes += size;
-        return true;
-    }
-    if (room < RS_ROOM_ORDINARY) {
-        if (share_bytes[room] + size > limit[room] ||
-            profile_bytes + size > limit[RS_ROOM_ORDINARY])
-            return false;
-        share_bytes[room] += size;
-    } else if (profile_bytes + size > limit[room]) {
-        if (room != RS_ROOM_OPTIONAL)
-            rs_record_flag(room == RS_ROOM_ORDINARY ? RS_RECORD_FULL : RS_RECORD_DROPPED);
+        room->used += size;
+    } else if (ordinary_bytes + size > room->limit) {
+        if (number != RS_ROOM_OPTIONAL)
+            rs_record_flag(number == RS_ROOM_ORDINARY ? RS_RECORD_FULL : RS_RECORD_DROPPED);
         return false;
     }
-    profile_bytes += size;
+    *(room->is_extra ? &extra_bytes : &ordinary_bytes) += size;
     return true;
 }
 
@@ -81,7 +91,7 @@ static struct rs_block *begin_block(size_t capacity, enum rs_room room)
 {
     size_t size = round_up(capacity, RS_CACHE_LINE);
     if (!rs_record || size > UINT32_MAX || !take_room(size, room) ||
-        !rs_storage_reserve(profile_bytes + trace_bytes))
+        !rs_storage_reserve(ordinary_bytes + extra_bytes))
         return NULL;
     return (struct rs_block *)((char *)rs_record + rs_record->used);
 }

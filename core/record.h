@@ -1,4 +1,5 @@
-/* The calling process's record (see record_format.h). Thread-safe unless noted; errno is kept. */
+/* The calling process's record (see base/formats/record.h). Thread-safe unless noted; errno is
+ * kept. */
 #ifndef RS_CORE_RECORD_H
 #define RS_CORE_RECORD_H
 
@@ -11,23 +12,25 @@
 /* NULL until rs_record_open; then valid for the life of the process. */
 extern struct rs_record_header *rs_record RS_SHARED(record);
 
-/* Creates the record in the spool, or in private memory with a warning. Call it once, before any
- * other function here. False if there is no memory at all. */
-bool rs_record_open(void);
-
 /* Which part of the record's bounded space a block may use. */
 enum rs_room {
-    RS_ROOM_WAIT_SAMPLES, /* a quarter of the ordinary room, at most */
-    RS_ROOM_SIZES,        /* a third of it, at most */
     RS_ROOM_ORDINARY,     /* refusing it sets RS_RECORD_FULL */
     RS_ROOM_OPTIONAL,     /* a quarter of the reserve, for "(other)" rows that have a substitute */
     RS_ROOM_SPARE,        /* half of the reserve, for "(other)" rows of which there may be many */
     RS_ROOM_RESERVE,      /* "(other)" rows, and what a profile cannot do without */
-    RS_ROOM_TRACE,        /* the space that RANKSCOPE_TRACE_EVENTS adds */
+    RS_ROOM_WAIT_SAMPLES, /* a share: a quarter of the ordinary room, at most */
+    RS_ROOM_SIZES,        /* a third of it, at most */
+    RS_ROOM_SHARES,       /* and on: see rs_record_share */
 };
 
-/* Bytes that RS_ROOM_TRACE holds for each event of RANKSCOPE_TRACE_EVENTS. */
-enum { RS_TRACE_BYTES_PER_EVENT = 128 };
+/* A new room, of `extra` bytes beyond RANKSCOPE_MEMORY, or else of at most `percent` of the
+ * ordinary room, or else that room itself. A full share sets no flag: its owner counts the loss.
+ * Call it before rs_record_open, once for a source. */
+enum rs_room rs_record_share(unsigned percent, size_t extra);
+
+/* Creates the record in the spool, or in private memory with a warning. Call it once, before any
+ * function below. False if there is no memory at all. */
+bool rs_record_open(void);
 
 /* Appends a block of `capacity` bytes that begins as a copy of the `filled` bytes at `initial`
  * (a struct that starts with a struct rs_block, whose kind and thread the caller sets) and is zero

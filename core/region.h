@@ -5,7 +5,7 @@
 
 #include "core/clock.h"
 #include "core/name.h"
-#include "core/observer.h"
+#include "core/source.h"
 #include "core/thread.h"
 
 enum { RS_REGION_DEPTH_LIMIT = 256 }; /* deeper regions are summed in one "(other)" node */
@@ -23,7 +23,7 @@ struct rs_region {
     uint32_t depth;
     bool absorbs;   /* an "(other)" node: all that starts within it counts as its recursion */
     bool automatic; /* a compiler hook's: a stop from within it crosses nothing */
-    void *client[RS_CLIENTS];
+    void *state[RS_REGION_SLOTS]; /* each source's, by its region_slot */
 };
 
 /* Slow paths of the functions below. */
@@ -66,7 +66,7 @@ RS_INLINE bool rs_regions_are_plain(void)
     return RS_LIKELY(!rs_observed.regions) && RS_LIKELY(rs_clock_uses_counter);
 }
 
-/* rs_region_enter for a node other than the innermost, without the observers. */
+/* rs_region_enter for a node other than the innermost, without the sources' hooks. */
 RS_INLINE void rs_region_open(struct rs_thread *thread, struct rs_region *region, uint64_t now)
 {
     struct rs_thread_row *state = thread->row;
@@ -78,7 +78,7 @@ RS_INLINE void rs_region_open(struct rs_thread *thread, struct rs_region *region
     row->started = now;
 }
 
-/* rs_region_leave for an outermost entry, without the observers. */
+/* rs_region_leave for an outermost entry, without the sources' hooks. */
 RS_INLINE void rs_region_close(struct rs_thread *thread, uint64_t now)
 {
     struct rs_region *region = thread->region;
@@ -146,7 +146,7 @@ struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text,
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
     RS_SHARED(region_child_named);
 
-/* Runs the observers' settle. Returns whether the innermost region changed. */
+/* Runs the sources' settle. Returns whether the innermost region changed. */
 bool rs_region_settle(struct rs_thread *thread);
 
 /* For thread.c: a new thread's root, or NULL without memory. */

@@ -4,35 +4,25 @@
 
 #include "base/formats/record.h"
 #include "core/map.h"
+#include "core/source.h"
 
 #include <sys/types.h>
 
-/* Parts that keep state of their own for each thread. */
-enum rs_client {
-    RS_CLIENT_MPI,
-    RS_CLIENT_PLACEMENT,
-    RS_CLIENT_COUNTERS,
-    RS_CLIENT_TRACE,
-    RS_CLIENT_GPTL,
-    RS_CLIENT_HOOKS,
-    RS_CLIENTS,
-};
-
 enum { RS_RECENT_REGIONS = 64 };
 
-/* Never freed: when its thread ends, the next new thread takes it over, clients' state included. */
+/* Never freed: when its thread ends, the next new thread takes it over, sources' state included. */
 struct rs_thread {
     struct rs_thread_row *row;
     struct rs_region *region;  /* the innermost open one, or the root */
     struct rs_site *last_site; /* never NULL */
     struct rs_map sites;
-    uint64_t next_tick;    /* when rs_timeline_tick is due */
-    uint64_t draws;        /* the last random number */
-    uint64_t overrun;      /* by how much came_from overran */
-    uint64_t outside_mark; /* ticks less call_ticks, at the end of the latest collective */
-    uint32_t came_from;    /* see struct rs_wait_sample */
-    uint16_t number;       /* 0 is the main thread */
-    void *client[RS_CLIENTS];
+    uint64_t next_tick;           /* when rs_timeline_tick is due */
+    uint64_t draws;               /* the last random number */
+    uint64_t overrun;             /* by how much came_from overran */
+    uint64_t outside_mark;        /* ticks less call_ticks, at the end of the latest collective */
+    uint32_t came_from;           /* see struct rs_wait_sample */
+    uint16_t number;              /* 0 is the main thread */
+    void *state[RS_THREAD_SLOTS]; /* each source's, by its slot */
     struct rs_map regions;
     struct rs_map pairs;
     struct rs_map functions;

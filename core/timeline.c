@@ -1,9 +1,9 @@
 #include "core/timeline.h"
 
 #include "core/clock.h"
-#include "core/observer.h"
 #include "core/record.h"
 #include "core/slow.h"
+#include "core/source.h"
 
 #include <stdatomic.h>
 

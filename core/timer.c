@@ -2,8 +2,8 @@
 
 #include "core/clock.h"
 #include "core/descriptors.h"
-#include "core/observer.h"
 #include "core/slow.h"
+#include "core/source.h"
 #include "core/workers.h"
 
 #include <fenv.h>
@@ -86,10 +86,9 @@ static void resume(struct rs_thread *thread)
 
 bool rs_timer_add(struct rs_task *task)
 {
-    static const struct rs_observer observer = {.thread_begin = resume, .last_thread_end = end_all};
-    static atomic_bool observing;
-    if (!atomic_exchange(&observing, true))
-        rs_observe(&observer);
+    static struct rs_source source = {
+        .name = "timer", .thread_begin = resume, .last_thread_end = end_all};
+    rs_source_add(&source);
     RS_SLOW_PATH(&lock);
     struct timer *timer = &timers[task->shares_descriptors];
     task->next = timer->tasks;

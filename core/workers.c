@@ -3,11 +3,13 @@
 #include "core/arena.h"
 #include "core/thread.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -23,13 +25,25 @@ struct birth {
     struct rs_thread *thread; /* NULL if it is not the program's */
 };
 
-static void (*_Atomic on_foreign)(void);
+static atomic_bool following;
 static RS_THREAD_LOCAL unsigned foreign_depth;
 static create_function create_thread;
 
-void rs_workers_follow(void (*foreign)(void))
+void rs_workers_adopt(void)
 {
-    on_foreign = foreign;
+    rs_thread_reserve(getpid());
+    DIR *tasks = opendir("/proc/self/task"); /* in order of creation */
+    if (!tasks)
+        return;
+    for (const struct dirent *task; (task = readdir(tasks));)
+        if (task->d_name[0] != '.')
+            rs_thread_reserve((pid_t)strtol(task->d_name, NULL, 10));
+    closedir(tasks);
+}
+
+void rs_workers_follow(bool on)
+{
+    following = on;
 }
 
 void rs_foreign_threads_begin(void)
@@ -45,13 +59,12 @@ void rs_foreign_threads_end(void)
 static void *begin(void *allocated)
 {
     struct birth birth = *(struct birth *)allocated;
-    void (*foreign)(void) = on_foreign;
     if (birth.thread && rs_self) /* a signal handler was quicker */
         rs_thread_release(birth.thread);
     else if (birth.thread)
         rs_thread_claim(birth.thread);
-    else if (foreign)
-        foreign();
+    else
+        RS_NOTIFY(foreign_thread_begin, ());
     rs_arena_release(allocated, sizeof birth);
     errno = 0;
     return birth.routine(birth.argument);
@@ -100,7 +113,7 @@ static int create_thread(pthread_t *handle, const pthread_attr_t *attributes,
 {
     int saved_errno = errno;
     create_function *next;
-    bool follows = find_next(&next) && on_foreign && has_stack_to_spare(attributes);
+    bool follows = find_next(&next) && following && has_stack_to_spare(attributes);
     struct birth *birth = follows ? rs_arena_allocate(sizeof *birth) : NULL;
     /* Reserving here, and not on the new thread, numbers threads in the order of their creation. */
     struct rs_thread *thread = birth && makes_workers() ? rs_thread_reserve(0) : NULL;

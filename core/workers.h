@@ -4,9 +4,13 @@
 #define RS_CORE_WORKERS_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
-/* From now on, the program's new threads attach as they start; others run `foreign`. NULL stops. */
-void rs_workers_follow(void (*foreign)(void));
+/* Takes all threads that exist for the program's, and reserves their state. */
+void rs_workers_adopt(void);
+
+/* While on, the program's new threads attach as they start, and sources are told of the others. */
+void rs_workers_follow(bool on);
 
 /* Threads that the calling thread makes between these two are a library's own, and are neither
  * counted nor pinned. The brackets nest. */

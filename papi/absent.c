@@ -14,18 +14,16 @@ bool rs_counters_load(void)
     return false;
 }
 
-void rs_counters_start(void)
+static void start(void)
 {
-    const char *events = rs_setting_text(RS_SETTING_EVENTS);
-    if (!*events || rs_counters_load())
-        return;
+    rs_counters_load();
     struct rs_event_block refusal = {.block.kind = RS_BLOCK_EVENT, .kind = RS_EVENT_REFUSED};
-    rs_record_append_text(&refusal, sizeof refusal, events, RS_WITHOUT_PAPI, RS_ROOM_RESERVE);
+    rs_record_append_text(&refusal, sizeof refusal, rs_setting_text(RS_SETTING_EVENTS),
+                          RS_WITHOUT_PAPI, RS_ROOM_RESERVE);
 }
 
-void rs_counters_resume(void) {}
-
-void rs_counters_join(void) {}
+struct rs_source rs_counters_source = {
+    .name = "counters", .setting = RS_SETTING_EVENTS, .start = start};
 
 bool rs_counters_name_to_code(const char *name, int *code)
 {

@@ -5,6 +5,7 @@
 #include "papi/library.h"
 #include "papi/meter.h"
 #include "papi/observe.h"
+#include "papi/rows.h"
 #include "papi/session.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ static bool enter_papi(struct rs_session_guard *guard)
 {
     if (!rs_session_enter(guard))
         return false;
+    rs_source_add(&rs_counters_source);
     const char *problem = rs_session_start();
     if (!problem)
         return true;
@@ -64,6 +66,7 @@ int rs_counters_add(const char *name)
     struct rs_session_guard guard;
     if (!rs_session_enter(&guard))
         return -1;
+    rs_source_add(&rs_counters_source);
     const struct rs_event *event = rs_session_request(name);
     rs_counters_observe();
     rs_session_leave(&guard);
@@ -83,7 +86,7 @@ const char *rs_counters_description(int event)
 void rs_tally_add_region(struct rs_tally *tally, const struct rs_region *region)
 {
     const struct rs_counts_row *row =
-        __atomic_load_n(&region->client[RS_CLIENT_COUNTERS], __ATOMIC_ACQUIRE);
+        __atomic_load_n(&region->state[rs_counters_source.region_slot], __ATOMIC_ACQUIRE);
     if (!row || !row->width) {
         tally->ticks += region->row->ticks;
         return;

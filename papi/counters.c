@@ -1,10 +1,11 @@
-/* Connects the meters to what core measures. */
+/* The counters' source: it connects the meters to what core measures. */
 #include "papi/counters.h"
 
 #include "base/settings.h"
 #include "core/call.h"
 #include "papi/meter.h"
 #include "papi/observe.h"
+#include "papi/rows.h"
 #include "papi/session.h"
 
 #include <stdio.h>
@@ -109,7 +110,7 @@ static void forked(void)
 {
     rs_session_forked();
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
-        thread->client[RS_CLIENT_COUNTERS] = NULL;
+        thread->state[rs_counters_source.slot] = NULL;
 }
 
 static void enter_call(struct rs_thread *thread, struct rs_site *site)
@@ -126,45 +127,35 @@ static void leave_call(struct rs_thread *thread, struct rs_site *site, uint64_t 
 
 void rs_counters_observe(void)
 {
-    static struct rs_observer observer = {
-        .thread_begin = begin_thread,
-        .thread_end = end_thread,
-        .region_enter = enter_region,
-        .region_leave = rs_meter_leave_region,
-        .tick = tick,
-        .finish = finish,
-        .forked = forked,
-    };
-    static bool observing;
     __atomic_store_n(&awaiting, true, __ATOMIC_RELAXED);
-    if (observing || !rs_plan.counter_count)
+    if (!rs_plan.counter_count)
         return;
-    observing = true;
+    RS_SET_HOOK(rs_counters_source, region_leave, rs_meter_leave_region);
+    RS_SET_HOOK(rs_counters_source, region_enter, enter_region);
     if (rs_setting_number(RS_SETTING_EVENTS_IN_MPI)) {
-        observer.call_enter = enter_call;
-        observer.call_leave = leave_call;
+        RS_SET_HOOK(rs_counters_source, call_leave, leave_call);
+        RS_SET_HOOK(rs_counters_source, call_enter, enter_call);
     }
-    rs_observe(&observer);
 }
 
-void rs_counters_start(void)
+static void start(void)
 {
-    const char *events = rs_setting_text(RS_SETTING_EVENTS);
     struct rs_session_guard guard;
-    if (!*events || !rs_session_enter(&guard))
+    if (!rs_session_enter(&guard))
         return;
-    rs_session_request(events);
+    rs_session_request(rs_setting_text(RS_SETTING_EVENTS));
     rs_counters_observe();
     rs_session_leave(&guard);
 }
 
-void rs_counters_resume(void)
+/* A child cannot use its parent's PAPI. */
+static void resume(void)
 {
     if (rs_session_is_running())
         rs_session_disown();
 }
 
-void rs_counters_join(void)
+static void join(void)
 {
     struct rs_session_guard guard;
     if (!rs_session_enter(&guard))
@@ -176,3 +167,17 @@ void rs_counters_join(void)
     }
     rs_session_leave(&guard);
 }
+
+struct rs_source rs_counters_source = {
+    .name = "counters",
+    .setting = RS_SETTING_EVENTS,
+    .has_region_state = true,
+    .start = start,
+    .join = join,
+    .finish = finish,
+    .forked = forked,
+    .resume = resume,
+    .thread_begin = begin_thread,
+    .thread_end = end_thread,
+    .tick = tick,
+};

@@ -1,21 +1,11 @@
-/* Events, counted with PAPI for each thread and region. PAPI is loaded at the first need.
+/* Events, counted with PAPI for each thread and region, as adapters use them at any time after
+ * measuring has started. PAPI is loaded at the first need.
  * Every function is thread-safe, and keeps errno and the floating-point environment. */
 #ifndef RS_PAPI_COUNTERS_H
 #define RS_PAPI_COUNTERS_H
 
 #include "base/formats/counters.h"
 #include "core/region.h"
-
-/* When measuring starts, after placement and before any thread attaches. */
-void rs_counters_start(void);
-
-/* In a forked child that takes over its copy of the record. It cannot use its parent's PAPI. */
-void rs_counters_resume(void);
-
-/* When the process has joined its world, on the thread that initialized MPI. */
-void rs_counters_join(void);
-
-/* The rest is for adapters, at any time after measuring has started. */
 
 /* Loads and starts PAPI. False, after a warning, if it cannot. */
 bool rs_counters_load(void) RS_SHARED(counters_load);

@@ -47,7 +47,8 @@ static size_t open_descriptors;
 RS_INLINE struct rs_meter *lock(struct rs_thread *thread)
 {
     enum { PATIENCE_NANOSECONDS = 500000000 };
-    struct rs_meter *meter = __atomic_load_n(&thread->client[RS_CLIENT_COUNTERS], __ATOMIC_ACQUIRE);
+    struct rs_meter *meter =
+        __atomic_load_n(&thread->state[rs_counters_source.slot], __ATOMIC_ACQUIRE);
     if (!meter || reading)
         return NULL;
     reading = true;
@@ -72,7 +73,7 @@ RS_INLINE void unlock(struct rs_meter *meter)
 void rs_meter_abandon_reading(struct rs_thread *thread)
 {
     if (reading)
-        unlock(thread->client[RS_CLIENT_COUNTERS]);
+        unlock(thread->state[rs_counters_source.slot]);
 }
 
 bool rs_meter_has_seen(unsigned counter)
@@ -330,8 +331,9 @@ static struct rs_meter *new_meter(struct rs_thread *thread)
 
 void rs_meter_open(struct rs_thread *thread)
 {
-    if (!thread->client[RS_CLIENT_COUNTERS])
-        __atomic_store_n(&thread->client[RS_CLIENT_COUNTERS], new_meter(thread), __ATOMIC_RELEASE);
+    if (!thread->state[rs_counters_source.slot])
+        __atomic_store_n(&thread->state[rs_counters_source.slot], new_meter(thread),
+                         __ATOMIC_RELEASE);
     struct rs_meter *meter = lock(thread);
     if (!meter)
         return;

@@ -32,7 +32,7 @@ struct rs_counts_row *rs_region_counts_add(struct rs_thread *thread, struct rs_r
                                            size_t width)
 {
     static struct rs_counts_row no_room;
-    struct rs_counts_row *before = region->client[RS_CLIENT_COUNTERS];
+    struct rs_counts_row *before = region->state[rs_counters_source.region_slot];
     if (before == &no_room)
         return NULL;
     struct rs_counts_row *row = rs_counts_widen(before, thread, region->id, width);
@@ -40,6 +40,7 @@ struct rs_counts_row *rs_region_counts_add(struct rs_thread *thread, struct rs_r
         row->ticks = region->row->ticks; /* entries that ended before anything was counted */
     if (!row && before)
         before->ticks = UINT64_MAX / 2; /* it stops here, which makes its counts partial */
-    __atomic_store_n(&region->client[RS_CLIENT_COUNTERS], row ? row : &no_room, __ATOMIC_RELEASE);
+    __atomic_store_n(&region->state[rs_counters_source.region_slot], row ? row : &no_room,
+                     __ATOMIC_RELEASE);
     return row;
 }

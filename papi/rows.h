@@ -5,6 +5,8 @@
 #include "base/formats/counters.h"
 #include "core/region.h"
 
+extern struct rs_source rs_counters_source RS_LOCAL;
+
 /* `row` if it has `width` counters; else a wider copy, a new row for NULL, or NULL without room. */
 struct rs_counts_row *rs_counts_widen(struct rs_counts_row *row, const struct rs_thread *thread,
                                       uint32_t region, size_t width);
@@ -16,7 +18,7 @@ struct rs_counts_row *rs_region_counts_add(struct rs_thread *thread, struct rs_r
 RS_INLINE struct rs_counts_row *rs_region_counts(struct rs_thread *thread, struct rs_region *region,
                                                  size_t width)
 {
-    struct rs_counts_row *row = region->client[RS_CLIENT_COUNTERS];
+    struct rs_counts_row *row = region->state[rs_counters_source.region_slot];
     return RS_LIKELY(row && row->width == width) ? row
                                                  : rs_region_counts_add(thread, region, width);
 }

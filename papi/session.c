@@ -138,13 +138,13 @@ struct rs_event *rs_session_request(const char *list)
 
 void rs_session_begin_thread(struct rs_thread *thread)
 {
-    if (running && !rs_session_start())
+    if (running && rs_plan.counter_count && !rs_session_start())
         rs_meter_open(thread);
 }
 
 void rs_session_end_thread(struct rs_thread *thread)
 {
-    if (!running || rs_session_start())
+    if (!running || !rs_plan.counter_count || rs_session_start())
         return;
     rs_meter_close(thread);
     if (!made_others_sets)

@@ -115,7 +115,8 @@ bool rs_gate_check_inside(struct rs_caller caller)
 RS_INLINE struct rs_thread *attached_thread(void)
 {
     struct rs_thread *thread = rs_runtime_thread();
-    return thread && (thread->client[RS_CLIENT_MPI] || rs_mpi_state_add(thread)) ? thread : NULL;
+    return thread && (thread->state[rs_mpi_source.slot] || rs_mpi_state_add(thread)) ? thread
+                                                                                     : NULL;
 }
 
 static struct rs_site *muted_site(struct rs_mpi_function *function)

@@ -6,8 +6,11 @@
 
 enum { HELD_KIND = RS_FILE_HANDLE + 1 };
 
+struct rs_source rs_mpi_source = {.name = "mpi"};
+
 bool rs_mpi_state_add(struct rs_thread *thread)
 {
+    rs_source_add(&rs_mpi_source);
     struct rs_mpi_state *state = rs_arena_allocate(sizeof *state);
     if (!state)
         return false;
@@ -15,7 +18,7 @@ bool rs_mpi_state_add(struct rs_thread *thread)
     rs_map_init(&state->uses);
     state->unknown_comm = (struct rs_comm){.base = &state->unknown_comm, .holders = 1};
     state->unknown_view.comm = &state->unknown_comm;
-    thread->client[RS_CLIENT_MPI] = state;
+    thread->state[rs_mpi_source.slot] = state;
     return true;
 }
 

@@ -48,12 +48,14 @@ struct rs_mpi_state {
     struct rs_pair_row lost_pair;
 };
 
-/* Makes thread->client[RS_CLIENT_MPI]. False without memory. */
+extern struct rs_source rs_mpi_source RS_LOCAL;
+
+/* Makes the thread's state. False without memory. */
 bool rs_mpi_state_add(struct rs_thread *thread);
 
 RS_INLINE struct rs_mpi_state *rs_state_of(const struct rs_thread *thread)
 {
-    return thread->client[RS_CLIENT_MPI];
+    return thread->state[rs_mpi_source.slot];
 }
 
 void rs_swap_rooms(struct rs_mpi_state *state);

@@ -1,9 +1,9 @@
 #include "pmpi/world.h"
 
 #include "base/settings.h"
-#include "core/observer.h"
 #include "core/record.h"
 #include "core/slow.h"
+#include "core/source.h"
 #include "pmpi/finish.h"
 #include "pmpi/references.h"
 #include "pmpi/request.h"
@@ -196,8 +196,8 @@ void rs_world_open_session(void)
     }
     owner = getpid();
     /* Our session keeps MPI's threads alive, and with them a process whose own have all ended. */
-    static const struct rs_observer observer = {.last_thread_end = finish_sessions};
-    rs_observe(&observer);
+    static struct rs_source sessions = {.name = "sessions", .last_thread_end = finish_sessions};
+    rs_source_add(&sessions);
     atexit(finish_sessions);
     rs_on_sudden_exit(finish_sessions);
     join(world, false);

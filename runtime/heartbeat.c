@@ -2,8 +2,8 @@
 
 #include "base/proc.h"
 #include "core/clock.h"
-#include "core/observer.h"
 #include "core/record.h"
+#include "core/source.h"
 #include "core/storage.h"
 #include "core/timeline.h"
 #include "core/timer.h"

@@ -8,14 +8,13 @@
 #include "core/storage.h"
 #include "core/timer.h"
 #include "core/warn.h"
-#include "papi/counters.h"
+#include "core/workers.h"
 #include "runtime/exit.h"
 #include "runtime/facts.h"
 #include "runtime/heartbeat.h"
 #include "runtime/identity.h"
 #include "runtime/marker.h"
-#include "sources/placement/placement.h"
-#include "sources/trace/trace.h"
+#include "runtime/sources.h"
 
 #include <fenv.h>
 #include <limits.h>
@@ -92,6 +91,7 @@ static void enter_child(void)
     if (phase == FORKED)
         return;
     RS_SLOW_PATH(NULL);
+    rs_workers_follow(false);
     RS_NOTIFY(forked, ());
     rs_storage_abandon();
     /* A thread that was in a slow path may have left a lock held, or the copy behind. */
@@ -145,6 +145,7 @@ static void start(void)
         phase = OFF;
         return;
     }
+    rs_sources_take_shares();
     if (!rs_record_open()) {
         phase = OFF;
         rs_warn("memory", "there is no memory for the record, so this process is not measured");
@@ -161,8 +162,9 @@ static void start(void)
     rs_warnings_keep();
     pthread_atfork(prepare_fork, release_legacy, enter_child);
     rs_on_sudden_exit(finish_without_world);
-    rs_placement_start();
-    rs_counters_start();
+    rs_workers_adopt();
+    rs_workers_follow(true);
+    rs_sources_start();
     start_wall_time(); /* again, without our own start */
     phase = MEASURING;
 }
@@ -176,8 +178,8 @@ static void adopt_if_inherited(void)
     rs_storage_adopt(rs_record->host);
     rs_record_fact("record", rs_storage_path());
     rs_on_sudden_exit(finish_without_world);
-    rs_placement_resume();
-    rs_counters_resume();
+    RS_NOTIFY(resume, ());
+    rs_workers_follow(true);
     phase = MEASURING;
 }
 
@@ -237,16 +239,14 @@ void rs_runtime_join(const struct rs_world *world)
     if (joined)
         return;
     joined = true;
-    rs_placement_join();
-    rs_counters_join();
+    RS_NOTIFY(join, ());
     if (world->size == 1)
         rs_identify_lone_process();
     rs_heartbeat_now();
     rs_heartbeat_start();
-    rs_trace_prepare();
     start_wall_time();
     set_state(RS_STATE_RUNNING);
-    rs_trace_join();
+    RS_NOTIFY(begin_run, ());
     if (rs_self) {
         rs_timeline_start(rs_self);
         rs_self->row->call_end = rs_ticks();
@@ -274,6 +274,7 @@ void rs_runtime_close(void)
     if (finish_held || !atomic_compare_exchange_strong(&phase, &expected, CLOSED))
         return;
     UNNOTICED;
+    rs_workers_follow(false);
     RS_NOTIFY(finish, ());
     rs_heartbeat_now();
     set_state(RS_STATE_FINISHED);

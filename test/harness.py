@@ -20,6 +20,14 @@ ROOT = Path(__file__).resolve().parent.parent
 QUICK_HWLOC = {"HWLOC_PLUGINS_PATH": "", "HWLOC_COMPONENTS": "-linuxio,-x86"}
 
 
+def declared_settings():
+    """The name of each RANKSCOPE_* setting, without that prefix."""
+    files = [*ROOT.glob("*/settings.def"), *ROOT.glob("sources/*/settings.def")]
+    return [
+        name for file in files for name in re.findall(r"^RS_SETTING\((\w+)", file.read_text(), re.M)
+    ]
+
+
 def exports(library):
     """The names of the functions that a shared library defines."""
     table = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)

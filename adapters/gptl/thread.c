@@ -10,6 +10,7 @@
 int omp_get_thread_num(void) __attribute__((weak, visibility("default")));
 int omp_in_parallel(void) __attribute__((weak, visibility("default")));
 
+static struct rs_source gptl = {.name = "gptl"};
 static pthread_key_t end_of_thread;
 static struct rs_gptl_route nowhere; /* it fits no place */
 
@@ -106,6 +107,7 @@ static void release(void *ended)
 /* This runs once Rankscope has started, so that a fork takes our lock before Rankscope's own. */
 static void set_up_process(void)
 {
+    rs_source_add(&gptl);
     pthread_key_create(&end_of_thread, release);
     pthread_atfork(rs_gptl_lock, rs_gptl_unlock, rs_gptl_unlock);
 }
@@ -119,14 +121,14 @@ struct rs_gptl_thread *rs_gptl_thread_attach(void)
     pthread_once(&once, set_up_process);
 
     rs_gptl_lock();
-    int number = choose_number(core ? core->client[RS_CLIENT_GPTL] : NULL);
+    int number = choose_number(core ? core->state[gptl.slot] : NULL);
     bool allowed = number < rs_gptl_options[RS_GPTL_MAX_THREADS];
     struct rs_gptl_thread *thread = allowed ? thread_numbered(number) : NULL;
     if (thread) {
         thread->taken = true;
         pthread_setspecific(end_of_thread, thread);
         if (core)
-            core->client[RS_CLIENT_GPTL] = thread;
+            core->state[gptl.slot] = thread;
     }
     rs_gptl_unlock();
 
@@ -140,13 +142,14 @@ struct rs_gptl_thread *rs_gptl_thread_attach(void)
 
 struct rs_gptl_thread *rs_gptl_thread_of_core(struct rs_thread *core)
 {
-    if (!core->client[RS_CLIENT_GPTL]) {
+    rs_source_add(&gptl);
+    if (!core->state[gptl.slot]) {
         int number = 1;
         while (rs_list_get(&rs_gptl.threads, number))
             number++;
-        core->client[RS_CLIENT_GPTL] = thread_numbered(number);
+        core->state[gptl.slot] = thread_numbered(number);
     }
-    return core->client[RS_CLIENT_GPTL];
+    return core->state[gptl.slot];
 }
 
 int rs_gptl_thread_count(void)

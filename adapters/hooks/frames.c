@@ -132,7 +132,7 @@ void rs_hooks_drop_dead(struct rs_thread *thread, struct rs_hooks *hooks)
 /* A call or a timer is about to be filed under the innermost region, perhaps by a catch block. */
 static void settle(struct rs_thread *thread)
 {
-    struct rs_hooks *hooks = thread->client[RS_CLIENT_HOOKS];
+    struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
     if (!hooks || hooks->busy_at)
         return;
     rs_hooks_occupy(hooks, (uintptr_t)__builtin_dwarf_cfa());
@@ -142,7 +142,7 @@ static void settle(struct rs_thread *thread)
 
 static void end_thread(struct rs_thread *thread)
 {
-    struct rs_hooks *hooks = thread->client[RS_CLIENT_HOOKS];
+    struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
     if (!hooks)
         return;
     hooks->top = hooks->base;
@@ -171,7 +171,7 @@ static void forget_code(uintptr_t start, uintptr_t end)
 {
     __atomic_fetch_add(&rs_hooks_era, 1, __ATOMIC_RELAXED);
     for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_hooks *hooks = thread->client[RS_CLIENT_HOOKS];
+        struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
         for (size_t i = 0; hooks && i < RS_COUNT_OF(hooks->skipped); i++)
             if (hooks->skipped[i] - start < end - start)
                 hooks->skipped[i] = 0;
@@ -181,17 +181,16 @@ static void forget_code(uintptr_t start, uintptr_t end)
     }
 }
 
-static void observe(void)
-{
-    static const struct rs_observer observer = {
-        .thread_end = end_thread, .settle = settle, .unloaded = forget_code, .finish = finish};
-    rs_observe(&observer);
-}
+struct rs_source rs_hooks_source = {
+    .name = "hooks",
+    .finish = finish,
+    .thread_end = end_thread,
+    .unloaded = forget_code,
+    .settle = settle,
+};
 
 static struct rs_hooks *new_hooks(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, observe);
     struct rs_hooks *hooks = rs_arena_allocate(sizeof *hooks);
     struct rs_hook_frame *frames = hooks ? rs_arena_allocate(FIRST_FRAMES * sizeof *frames) : NULL;
     if (!frames) {
@@ -229,11 +228,12 @@ static bool find_stack(struct rs_thread *thread, struct rs_hooks *hooks)
 struct rs_hooks *rs_hooks_attach(void)
 {
     struct rs_thread *thread = rs_runtime_thread();
-    struct rs_hooks *hooks = thread ? thread->client[RS_CLIENT_HOOKS] : NULL;
+    struct rs_hooks *hooks = thread ? thread->state[rs_hooks_source.slot] : NULL;
     if (!thread || (hooks && hooks->stack_size))
         return hooks;
     RS_SLOW_PATH(NULL);
+    rs_source_add(&rs_hooks_source);
     if (!hooks)
-        hooks = thread->client[RS_CLIENT_HOOKS] = new_hooks();
+        hooks = thread->state[rs_hooks_source.slot] = new_hooks();
     return hooks && find_stack(thread, hooks) ? hooks : NULL;
 }

@@ -62,6 +62,8 @@ struct rs_hooks {
 /* How many modules have been unloaded, plus one. */
 extern uint64_t rs_hooks_era;
 
+extern struct rs_source rs_hooks_source RS_LOCAL;
+
 /* The calling thread's state, ready for use; NULL if nothing is measured. */
 struct rs_hooks *rs_hooks_attach(void);
 

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 enum {
-    RS_BLOCK_EVENT = RS_BLOCK_FIRST_COUNTERS,
+    RS_BLOCK_EVENT = RS_KINDS_OF('C'),
     RS_BLOCK_COUNTS,
 };
 

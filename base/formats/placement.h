@@ -6,7 +6,7 @@
 #include "base/formats/record.h"
 
 enum {
-    RS_BLOCK_CPUS = RS_BLOCK_FIRST_PLACEMENT,
+    RS_BLOCK_CPUS = RS_KINDS_OF('P'),
     RS_BLOCK_TOPOLOGY,
     RS_BLOCK_PLACE,
 };

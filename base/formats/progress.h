@@ -4,7 +4,7 @@
 
 #include "base/formats/record.h"
 
-enum { RS_BLOCK_PROGRESS = RS_BLOCK_FIRST_PROGRESS };
+enum { RS_BLOCK_PROGRESS = RS_KINDS_OF('Z') };
 
 enum rs_progress_kind { RS_PROGRESS_THROUGHPUT, RS_PROGRESS_LATENCY };
 

@@ -95,19 +95,18 @@ enum rs_block_kind {
     RS_BLOCK_COMM_USE,
     RS_BLOCK_WAIT_SAMPLES,
     RS_BLOCK_TIMELINE,
-    /* Each optional part numbers its own kinds from here, in a format header of its own. */
-    RS_BLOCK_FIRST_PLACEMENT = 32,
-    RS_BLOCK_FIRST_COUNTERS = 40,
-    RS_BLOCK_FIRST_PROGRESS = 48,
-    RS_BLOCK_FIRST_TRACE = 56,
-    RS_BLOCK_KINDS = 64,
 };
+
+/* A block's kind is tagged with its source. Each source takes a capital letter that no other has,
+ * and numbers up to 32 kinds from RS_KINDS_OF(letter), in a format header of its own. */
+#define RS_KINDS_OF(letter) (((letter) - 'A' + 1) * 32)
+enum { RS_CORE_KINDS = RS_KINDS_OF('A'), RS_BLOCK_KINDS = RS_KINDS_OF('Z' + 1) };
 
 struct rs_block {
     uint32_t size;   /* bytes to the next block */
     uint32_t filled; /* bytes, from the block's start, that mean something; at most size */
     uint32_t id;
-    uint16_t kind;   /* enum rs_block_kind */
+    uint16_t kind;   /* enum rs_block_kind, or a source's */
     uint16_t thread; /* the thread that it describes; 0 for blocks about the process */
 };
 

@@ -3,9 +3,10 @@
 #define RS_BASE_FORMATS_TRACE_H
 
 #include "base/formats/record.h"
+#include "base/formats/transfer.h"
 
 enum {
-    RS_BLOCK_TRACE_WINDOW = RS_BLOCK_FIRST_TRACE,
+    RS_BLOCK_TRACE_WINDOW = RS_KINDS_OF('T'),
     RS_BLOCK_TRACE_CHUNK,
     RS_BLOCK_TRACE_CHANNELS,
 };
@@ -71,7 +72,7 @@ struct rs_polls_entry {
     uint64_t ticks; /* inside the polls */
 };
 
-/* A struct rs_transfer of core/observer.h. */
+/* A struct rs_transfer. */
 struct rs_transfer_entry {
     uint32_t kind;
     uint8_t transfer; /* enum rs_transfer_kind */

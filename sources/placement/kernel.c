@@ -2,7 +2,6 @@
 
 #include "base/proc.h"
 
-#include <dirent.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -109,15 +108,4 @@ bool rs_look_at(pid_t tid, struct rs_look *look)
         return look_at_other(tid, cpu_ns, look, text);
     look_at_self(look);
     return true;
-}
-
-void rs_each_task(void (*visit)(pid_t tid))
-{
-    DIR *tasks = opendir("/proc/self/task");
-    if (!tasks)
-        return;
-    for (const struct dirent *task; (task = readdir(tasks));)
-        if (task->d_name[0] != '.')
-            visit((pid_t)strtol(task->d_name, NULL, 10));
-    closedir(tasks);
 }

@@ -20,7 +20,4 @@ struct rs_look {
 /* False if the thread is gone. Tens of microseconds. */
 bool rs_look_at(pid_t tid, struct rs_look *look);
 
-/* Calls `visit` for each thread, in order of creation. */
-void rs_each_task(void (*visit)(pid_t tid));
-
 #endif

@@ -1,20 +1,15 @@
-/* Connects watching and pinning to the life of the process and its threads. */
-#include "sources/placement/placement.h"
-
+/* The source of where ranks and threads run, and of RANKSCOPE_PIN. */
 #include "base/settings.h"
 #include "core/clock.h"
-#include "core/observer.h"
 #include "core/record.h"
 #include "core/slow.h"
-#include "core/workers.h"
-#include "sources/placement/kernel.h"
+#include "core/source.h"
 #include "sources/placement/node.h"
 #include "sources/placement/pin.h"
 #include "sources/placement/topology.h"
 #include "sources/placement/watch.h"
 
 #include <sched.h>
-#include <unistd.h>
 
 enum {
     LOOKS_AT_A_TIME = 4, /* each takes a CPU from the program for tens of microseconds */
@@ -167,63 +162,42 @@ static void on_heartbeat(void)
 
 static void on_finish(void)
 {
-    rs_workers_follow(NULL);
     exclusively(end_all, NULL);
 }
 
 static void on_forked(void)
 {
-    rs_workers_follow(NULL);
     over = true;
 }
 
-static void adopt(pid_t tid)
+/* Also in a forked child, which has the watches of its parent's threads. */
+static void adopt_all(struct rs_thread *unused)
 {
-    struct rs_thread *thread = rs_thread_reserve(tid);
-    struct rs_watch *watch = thread ? rs_watch_begin(thread) : NULL;
-    if (watch)
-        rs_watch_restart(watch, true);
+    (void)unused;
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
+        struct rs_watch *watch = rs_watch_of(thread);
+        if (watch) {
+            watch->tid = 0;
+            watch->row->flags &= ~RS_PLACE_STALE;
+        }
+        if (thread->tid && (watch = rs_watch_begin(thread)))
+            rs_watch_restart(watch, true);
+    }
 }
 
-static void adopt_unless_main(pid_t tid)
+static void on_start(void)
 {
-    if (tid != getpid())
-        adopt(tid);
-}
-
-void rs_placement_start(void)
-{
-    static const struct rs_observer observer = {
-        .thread_begin = on_thread_begin,
-        .thread_end = on_thread_end,
-        .tick = on_tick,
-        .heartbeat = on_heartbeat,
-        .finish = on_finish,
-        .forked = on_forked,
-    };
     rs_record_fact("launcher", rs_node_launch().launcher);
     if (rs_setting_number(RS_SETTING_PIN))
         rs_pin_announce();
     rs_topology_start();
-    adopt(getpid());
-    rs_each_task(adopt_unless_main);
-    rs_observe(&observer);
-    rs_workers_follow(on_foreign_thread);
+    exclusively(adopt_all, NULL);
 }
 
-void rs_placement_resume(void)
+static void on_resume(void)
 {
-    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_watch *watch = rs_watch_of(thread);
-        if (watch) { /* of the parent's thread */
-            watch->tid = 0;
-            watch->row->flags &= ~RS_PLACE_STALE;
-        }
-        if (thread->tid)
-            adopt(thread->tid);
-    }
+    adopt_all(NULL);
     over = false;
-    rs_workers_follow(on_foreign_thread);
 }
 
 /* The list has the latest thread first, and the cores go to the earliest. */
@@ -250,7 +224,21 @@ static void join(struct rs_thread *unused)
     begin_run(rs_threads());
 }
 
-void rs_placement_join(void)
+static void on_join(void)
 {
     exclusively(join, NULL);
 }
+
+struct rs_source rs_placement_source = {
+    .name = "placement",
+    .start = on_start,
+    .join = on_join,
+    .finish = on_finish,
+    .forked = on_forked,
+    .resume = on_resume,
+    .thread_begin = on_thread_begin,
+    .thread_end = on_thread_end,
+    .foreign_thread_begin = on_foreign_thread,
+    .heartbeat = on_heartbeat,
+    .tick = on_tick,
+};

@@ -41,9 +41,9 @@ struct rs_watch *rs_watch_begin(struct rs_thread *thread)
 {
     struct rs_cpuset binding;
     size_t words = rs_binding_get(thread->tid, &binding);
-    struct rs_watch *watch = thread->client[RS_CLIENT_PLACEMENT];
+    struct rs_watch *watch = thread->state[rs_placement_source.slot];
     if (!watch)
-        watch = thread->client[RS_CLIENT_PLACEMENT] = new_watch(thread, words);
+        watch = thread->state[rs_placement_source.slot] = new_watch(thread, words);
     if (!watch)
         return NULL;
     watch->tid = thread->tid;

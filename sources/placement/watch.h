@@ -15,10 +15,12 @@ struct rs_watch {
     uint64_t origin[RS_USAGES];
 };
 
+extern struct rs_source rs_placement_source;
+
 /* The thread's watch while it is being watched, or NULL. */
 static inline struct rs_watch *rs_watch_of(const struct rs_thread *thread)
 {
-    struct rs_watch *watch = thread->client[RS_CLIENT_PLACEMENT];
+    struct rs_watch *watch = thread->state[rs_placement_source.slot];
     return watch && watch->tid ? watch : NULL;
 }
 

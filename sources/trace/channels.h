@@ -4,7 +4,7 @@
 
 #include "base/formats/trace.h"
 #include "core/map.h"
-#include "core/observer.h"
+#include "core/source.h"
 
 enum { RS_CHANNEL_LIMIT = 1 << 16 }; /* for the process */
 

@@ -13,7 +13,7 @@ enum {
     SPIN_MICROSECONDS = 2,
 };
 
-bool rs_log_is_busy;
+unsigned rs_log_busy_slot;
 
 static struct {
     int64_t events;
@@ -26,7 +26,7 @@ static struct {
 static struct rs_block *new_chunk(void)
 {
     struct rs_block head = {.kind = RS_BLOCK_TRACE_CHUNK};
-    return rs_record_append(&head, sizeof head, supply.chunk_size, RS_ROOM_TRACE);
+    return rs_record_append(&head, sizeof head, supply.chunk_size, rs_trace_source.room);
 }
 
 void rs_log_supply(uint64_t events)

@@ -5,10 +5,14 @@
 
 #include "base/formats/trace.h"
 #include "core/clock.h"
-#include "core/observer.h"
+#include "core/source.h"
 #include "core/thread.h"
 
-/* Starts zeroed. It is what a thread's RS_CLIENT_TRACE points to. */
+enum { RS_TRACE_BYTES_PER_EVENT = 128 }; /* of the source's share */
+
+extern struct rs_source rs_trace_source;
+
+/* Starts zeroed. It is the source's state in a thread. */
 struct rs_log {
     char *cursor, *limit;
     struct rs_block *chunk;
@@ -19,8 +23,8 @@ struct rs_log {
     const struct rs_region *polls_region;
 };
 
-/* Whether the window is open, and has seen a transfer. */
-extern bool rs_log_is_busy RS_SHARED(log_is_busy);
+/* The source's slot once the open window has seen a transfer; else 0. */
+extern unsigned rs_log_busy_slot RS_SHARED(log_busy_slot);
 
 /* Sets the supply, once. It touches the pages that so many events typically need, because a page
  * fault costs as much as a hundred events. */
@@ -95,12 +99,12 @@ RS_INLINE bool rs_log_try_transfer(struct rs_log *log, const struct rs_transfer 
     return true;
 }
 
-/* The thread's log, if wrappers may write to it in place of calling the observers' hooks, which
+/* The thread's log, if wrappers may write to it in place of calling the sources' hooks, which
  * would cost more than the entry does; else NULL. */
 RS_INLINE struct rs_log *rs_log_shortcut(const struct rs_thread *thread)
 {
-    bool usable = __atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED) && !rs_observed.by_several;
-    return RS_LIKELY(usable) ? thread->client[RS_CLIENT_TRACE] : NULL;
+    unsigned slot = __atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED);
+    return RS_LIKELY(!rs_observed.by_several) ? thread->state[slot] : NULL;
 }
 
 #endif

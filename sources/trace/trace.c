@@ -1,7 +1,5 @@
-/* The window's life. It waits for its trigger, is open until it is full or paused, and then costs
- * nothing more. */
-#include "sources/trace/trace.h"
-
+/* The source of RANKSCOPE_TRACE's window of events. The window waits for its trigger, is open until
+ * it is full or paused, and then costs nothing more. */
 #include "base/settings.h"
 #include "core/arena.h"
 #include "core/record.h"
@@ -21,12 +19,13 @@ struct tracer {
     struct rs_channels channels;
 };
 
-static const struct rs_observer messages, trigger_watch, events;
 static struct rs_trace_window_block *window;
 static struct rs_trace_start start;
 static uint64_t due = UINT64_MAX; /* when a timed window opens */
 static enum state state;
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter_state(enum state next);
 
 static enum state current_state(void)
 {
@@ -39,9 +38,7 @@ static void open_window(enum rs_trace_trigger trigger, uint64_t now)
     if (state == WAITING) {
         window->trigger = trigger;
         window->opened = now;
-        rs_unobserve(&trigger_watch);
-        rs_observe(&events);
-        __atomic_store_n(&state, OPEN, __ATOMIC_RELEASE);
+        enter_state(OPEN);
     }
 }
 
@@ -51,11 +48,8 @@ static void close_window(enum rs_trace_ending ending, uint64_t now)
     if (state != CLOSED) {
         window->closed = now;
         window->ending = ending;
-        __atomic_store_n(&rs_log_is_busy, false, __ATOMIC_RELAXED);
-        __atomic_store_n(&state, CLOSED, __ATOMIC_RELEASE);
-        rs_unobserve(&trigger_watch);
-        rs_unobserve(&events);
-        rs_unobserve(&messages);
+        __atomic_store_n(&rs_log_busy_slot, 0, __ATOMIC_RELAXED);
+        enter_state(CLOSED);
     }
 }
 
@@ -65,15 +59,14 @@ static void wait_for_resume(void)
     RS_SLOW_PATH(&changing);
     if (state == OPEN) {
         window->opened = 0;
-        __atomic_store_n(&state, WAITING, __ATOMIC_RELEASE);
-        rs_unobserve(&events);
+        enter_state(WAITING);
     }
 }
 
 static void note_first_transfer(void)
 {
     RS_SLOW_PATH(&changing);
-    __atomic_store_n(&rs_log_is_busy, state == OPEN, __ATOMIC_RELAXED);
+    __atomic_store_n(&rs_log_busy_slot, state == OPEN ? rs_trace_source.slot : 0, __ATOMIC_RELAXED);
 }
 
 static struct tracer *new_tracer(struct rs_thread *thread)
@@ -83,12 +76,12 @@ static struct tracer *new_tracer(struct rs_thread *thread)
         rs_map_init(&tracer->channels.known);
     else
         close_window(RS_ENDING_FULL, rs_ticks());
-    return thread->client[RS_CLIENT_TRACE] = tracer;
+    return thread->state[rs_trace_source.slot] = tracer;
 }
 
 RS_INLINE struct tracer *tracer_of(struct rs_thread *thread)
 {
-    struct tracer *tracer = thread->client[RS_CLIENT_TRACE];
+    struct tracer *tracer = thread->state[rs_trace_source.slot];
     return RS_LIKELY(tracer) ? tracer : new_tracer(thread);
 }
 
@@ -146,7 +139,7 @@ static void on_transfer(struct rs_thread *thread, const struct rs_transfer *tran
     if (!tracer ||
         (RS_UNLIKELY(current_state() == WAITING) && count_transfer(tracer, thread, transfer)))
         return;
-    if (RS_UNLIKELY(!__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED)))
+    if (RS_UNLIKELY(!__atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED)))
         note_first_transfer();
     if (RS_UNLIKELY(!rs_log_transfer(&tracer->log, thread, transfer)))
         close_window(RS_ENDING_FULL, thread->row->call_start);
@@ -158,7 +151,7 @@ static void on_control(struct rs_thread *thread, int level)
     static bool resumes;
     if (level == 0 && current_state() == OPEN) {
         __atomic_store_n(&resumes, true, __ATOMIC_RELAXED);
-        if (__atomic_load_n(&rs_log_is_busy, __ATOMIC_RELAXED))
+        if (__atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED))
             close_window(RS_ENDING_PCONTROL, rs_ticks());
         else
             wait_for_resume();
@@ -182,20 +175,26 @@ static void watch_time(struct rs_thread *thread)
     open_if_due(thread->row->call_end);
 }
 
-static const struct rs_observer messages = {.transfer = on_transfer, .control = on_control};
-static const struct rs_observer trigger_watch = {.region_enter = watch_region, .tick = watch_time};
-static const struct rs_observer events = {
-    .region_enter = on_enter, .region_leave = on_leave, .call_leave = on_call};
-
-void rs_trace_prepare(void)
+/* Each state has the hooks that it needs, and no more. A window that has been open waits for
+ * nothing but MPI_Pcontrol. */
+static void enter_state(enum state next)
 {
-    if (!rs_setting_number(RS_SETTING_TRACE)) {
-        if (!rs_setting_given(RS_SETTING_TRACE) &&
-            (rs_setting_given(RS_SETTING_TRACE_START) || rs_setting_given(RS_SETTING_TRACE_EVENTS)))
-            rs_warn("trace", "RANKSCOPE_TRACE_START and RANKSCOPE_TRACE_EVENTS have no effect "
-                             "without RANKSCOPE_TRACE=on");
-        return;
-    }
+    bool open = next == OPEN;
+    bool watches = next == WAITING && state == WAITING && start.trigger != RS_TRIGGER_PCONTROL;
+    if (!open)
+        __atomic_store_n(&state, next, __ATOMIC_RELEASE);
+    RS_SET_HOOK(rs_trace_source, region_enter, open ? on_enter : watches ? watch_region : NULL);
+    RS_SET_HOOK(rs_trace_source, region_leave, open ? on_leave : NULL);
+    RS_SET_HOOK(rs_trace_source, call_leave, open ? on_call : NULL);
+    RS_SET_HOOK(rs_trace_source, tick, watches ? watch_time : NULL);
+    RS_SET_HOOK(rs_trace_source, transfer, next != CLOSED ? on_transfer : NULL);
+    RS_SET_HOOK(rs_trace_source, control, next != CLOSED ? on_control : NULL);
+    __atomic_store_n(&state, next, __ATOMIC_RELEASE);
+}
+
+/* Setting the window's memory aside takes milliseconds. */
+static void prepare(void)
+{
     const char *when = rs_setting_text(RS_SETTING_TRACE_START);
     if (!rs_trace_parse_start(when, &start))
         rs_warn("RANKSCOPE_TRACE_START",
@@ -209,7 +208,7 @@ void rs_trace_prepare(void)
         rs_log_supply(rs_setting_number(RS_SETTING_TRACE_EVENTS));
 }
 
-void rs_trace_join(void)
+static void begin_run(void)
 {
     if (!window)
         return;
@@ -218,9 +217,21 @@ void rs_trace_join(void)
         !__builtin_mul_overflow(rs_ticks_per_second() / 1000, start.milliseconds, &delay) &&
         delay < UINT64_MAX - rs_record->start_tick)
         due = rs_record->start_tick + delay;
-    rs_observe(&messages);
     if (start.trigger == RS_TRIGGER_INIT)
         open_window(RS_TRIGGER_INIT, rs_record->start_tick);
-    else if (start.trigger != RS_TRIGGER_PCONTROL)
-        rs_observe(&trigger_watch);
+    else
+        enter_state(WAITING);
 }
+
+static size_t window_bytes(void)
+{
+    return (size_t)rs_setting_number(RS_SETTING_TRACE_EVENTS) * RS_TRACE_BYTES_PER_EVENT;
+}
+
+struct rs_source rs_trace_source = {
+    .name = "trace",
+    .setting = RS_SETTING_TRACE,
+    .extra_bytes = window_bytes,
+    .join = prepare,
+    .begin_run = begin_run,
+};

@@ -1,6 +1,7 @@
 # core needs neither MPI nor a launcher. Its callers pass the time, so these tests make it up.
 add_custom_target(core_tests)
-add_library(core_trace_log OBJECT ${PROJECT_SOURCE_DIR}/sources/trace/log.c)
+file(GLOB trace ${PROJECT_SOURCE_DIR}/sources/trace/*.c)
+add_library(core_trace_log OBJECT ${trace})
 foreach(name IN ITEMS activities clock limits map polls regions secrets settings threads timeline
                       wait_samples)
   add_executable(core_${name} ${name}.c $<TARGET_OBJECTS:core_trace_log>)

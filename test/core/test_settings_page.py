@@ -1,11 +1,10 @@
-"""The manual's table of settings against base/settings.def."""
+"""The manual's table of settings against the settings.def files."""
 
 import re
 
-from harness import ROOT
+from harness import ROOT, declared_settings
 
 
 def test_the_manual_lists_every_setting_and_no_other():
-    declared = re.findall(r"^RS_SETTING\((\w+)", (ROOT / "base/settings.def").read_text(), re.M)
     listed = re.findall(r"^\| `RANKSCOPE_(\w+)`", (ROOT / "docs/settings.md").read_text(), re.M)
-    assert sorted(listed) == sorted(declared)
+    assert sorted(listed) == sorted(declared_settings())

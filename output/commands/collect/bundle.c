@@ -12,7 +12,7 @@ static size_t brief_size(const struct rs_block *block)
 {
     if (block->kind == RS_BLOCK_WAIT_SAMPLES)
         return sizeof(struct rs_wait_samples_block);
-    return block->kind >= RS_BLOCK_FIRST_PLACEMENT ? sizeof *block : block->filled;
+    return block->kind >= RS_CORE_KINDS ? sizeof *block : block->filled;
 }
 
 void *rs_pack(const struct rs_view *view, bool brief, size_t *length)

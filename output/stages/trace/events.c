@@ -2,7 +2,7 @@
 
 #include "base/command/memory.h"
 #include "base/formats/trace.h"
-#include "core/observer.h"
+#include "base/formats/transfer.h"
 
 #include <stdlib.h>
 
