@@ -4,8 +4,6 @@
 
 #include <stdatomic.h>
 
-#ifdef OPEN_MPI
-
 /* Only Fortran's have the last argument, and give their result in it. */
 typedef int delete_function(rs_word comm, rs_word key, rs_word value, rs_word state, int *error);
 
@@ -21,8 +19,8 @@ static RS_NOINLINE int pass_on(rs_word comm, rs_word key, rs_word value, rs_word
     within_callback = true;
     int result = ((delete_function *)callbacks[slot])(comm, key, value, state, error);
     within_callback = is_nested;
-    if (!is_nested && (slot < SLOTS ? result : *error) != MPI_SUCCESS)
-        rs_world_callback_failed();
+    if (!is_nested)
+        rs_world_callback_returned(slot < SLOTS ? result : *error);
     return result;
 }
 
@@ -42,24 +40,17 @@ static RS_NOINLINE int pass_on(rs_word comm, rs_word key, rs_word value, rs_word
 #define NAME(slot) pass_on_##slot,
 EACH_SLOT(DEFINE)
 
-rs_word rs_watch_delete_callback(rs_word callback, bool is_fortran)
+rs_word rs_watch_delete_callback(rs_word callback, bool is_fortran, const void *caller)
 {
     static delete_function *const stand_ins[2 * SLOTS] = {EACH_SLOT(NAME)};
+    /* MPICH's Fortran bindings pass their kind of callback through the C function. */
+    if (!callback || !rs_mpi.Initialized || rs_mpi_owns(caller))
+        return callback;
     int first = is_fortran ? SLOTS : 0;
-    for (int slot = first; callback && rs_mpi.Initialized && slot < first + SLOTS; slot++) {
+    for (int slot = first; slot < first + SLOTS; slot++) {
         rs_word found = 0;
         if (atomic_compare_exchange_strong(&callbacks[slot], &found, callback) || found == callback)
             return (rs_word)stand_ins[slot];
     }
     return callback;
 }
-
-#else
-
-rs_word rs_watch_delete_callback(rs_word callback, bool is_fortran)
-{
-    (void)is_fortran;
-    return callback;
-}
-
-#endif

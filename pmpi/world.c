@@ -16,6 +16,7 @@
 /* Recursive, since an error handler of the program's may run under it. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static bool joined, finished, has_comm_world, finalizing;
+static int last_callback_result = MPI_SUCCESS;
 static void (*before_finish)(void);
 
 bool rs_world_prepare(void)
@@ -69,10 +70,15 @@ static void finish_world(void)
     }
 }
 
-void rs_world_callback_failed(void)
+void rs_world_callback_returned(int result)
 {
-    if (finalizing)
+    if (!finalizing)
+        return;
+    last_callback_result = result;
+#ifdef OPEN_MPI
+    if (result != MPI_SUCCESS)
         finish_world();
+#endif
 }
 
 /* Attributes of MPI_COMM_SELF are deleted last to first, so ours, set at the start, goes last. */
@@ -83,7 +89,7 @@ static int finish_with_comm_self(MPI_Comm comm, int key, void *value, void *extr
     (void)value;
     (void)extra;
     finish_world();
-    return MPI_SUCCESS;
+    return last_callback_result;
 }
 
 static int never_copy(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *copied)

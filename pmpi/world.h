@@ -18,8 +18,8 @@ void rs_world_enter(void (*last_call)(void));
 bool rs_world_begin_finalize(void);
 void rs_world_end_finalize(void);
 
-/* A delete callback that no other has called has failed. Within MPI_Finalize, it was the last. */
-void rs_world_callback_failed(void);
+/* After a delete callback of the program's that is not within another. */
+void rs_world_callback_returned(int result);
 
 /* After the program has opened a session, and has closed one in a call made at `entry`. */
 void rs_world_open_session(void);

@@ -35,7 +35,8 @@ def passed_on(function: Function, count: int, language: str) -> list[str]:
     """The arguments that a wrapper without a rule gives MPI."""
     arguments = words(count)
     if function.name in ("Comm_create_keyval", "Keyval_create"):
-        arguments[1] = f"rs_watch_delete_callback(a1, {int(language == 'Fortran')})"
+        is_fortran = int(language == "Fortran")
+        arguments[1] = f"rs_watch_delete_callback(a1, {is_fortran}, RS_CALLER.address)"
     return arguments
 
 

@@ -62,12 +62,12 @@ class TestFinalize:
     def test_a_failing_callback_loses_nothing(self, job, program):
         bare = job.mpirun(program, "fail", ranks=1, preload=False, check=False)
         profiled = job.mpirun(program, "fail", ranks=1, check=False)
-        assert profiled.returncode == bare.returncode
+        assert (profiled.returncode, profiled.stdout) == (bare.returncode, bare.stdout)
         assert profiled.profile.meta["complete"]
 
     @pytest.mark.parametrize("source", ["finalize.c", "failing_callback.f90"])
     def test_a_callback_that_fails_on_one_rank_holds_no_other(self, build, job, source):
-        result = job.mpirun(build.compile(f"{PROGRAMS}/{source}"), "fail", timeout=30)
+        result = job.mpirun(build.compile(f"{PROGRAMS}/{source}"), "fail", timeout=30, check=False)
         assert result.profile.meta["complete"] and len(result.profile.ranks) == 2
 
 

@@ -13,6 +13,7 @@ program failing_callback
   external :: fail
   integer :: key, rank, error
   call MPI_Init(error)
+  call MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN, error)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
   call MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, fail, key, 0_MPI_ADDRESS_KIND, error)
   call MPI_Comm_set_attr(MPI_COMM_SELF, key, int(rank, MPI_ADDRESS_KIND), error)

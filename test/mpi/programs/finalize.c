@@ -38,7 +38,9 @@ int main(int argc, char **argv)
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, last_words, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, &result);
 
-    CHECK(MPI_Finalize() == MPI_SUCCESS || argc > 1);
+    int finalized = MPI_Finalize() == MPI_SUCCESS;
+    printf("finalized: %d\n", finalized);
+    CHECK(finalized || argc > 1);
     CHECK_EQUAL(copies, 0);
     MPI_Finalized(&flag);
     CHECK(flag || argc > 1);
