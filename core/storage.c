@@ -166,6 +166,8 @@ static int map_file(int file, size_t size)
         return errno;
     memory = result;
     reserved = size;
+    /* Beyond the file's end, valgrind's search for leaks would take a signal for every word. */
+    mprotect(memory + size, mapped - size, PROT_NONE);
     state = MAPPED;
     return 0;
 }
@@ -213,6 +215,8 @@ void *rs_storage_open(size_t size, const char *host)
 
 static int grow_file(size_t size)
 {
+    if (mprotect(memory + reserved, size - reserved, PROT_READ | PROT_WRITE) != 0)
+        return errno;
     int file = reopen_file();
     if (file < 0)
         return errno == EMFILE || errno == ENFILE ? allocate_without_descriptor(size) : errno;

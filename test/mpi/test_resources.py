@@ -17,6 +17,7 @@ def program(build):
     return build.compile(f"{PROGRAMS}/resources.c", "-D_GNU_SOURCE", "-pthread")
 
 
+@pytest.mark.every_mpi
 @pytest.mark.parametrize("descriptors", ["2", "012", "1+", "2+", "012+"])
 @pytest.mark.parametrize("summary", ["stdout", "stderr"])
 def test_only_the_jobs_output_is_written_to(job, program, descriptors, summary):
@@ -66,6 +67,7 @@ def test_a_warning_cannot_steer_the_terminal(job, program):
     assert '"é??31m???x"' in warning
 
 
+@pytest.mark.every_mpi
 def test_mpi_started_by_a_librarys_constructor(build, job):
     source = f"{PROGRAMS}/early_library.c"
     library = build.compile(source, "-DLIBRARY", "-shared", "-fPIC")
@@ -76,11 +78,12 @@ def test_mpi_started_by_a_librarys_constructor(build, job):
 
 @pytest.mark.every_mpi
 def test_under_valgrind(job, ring, require):
-    tool = [require("valgrind"), "-q", "--tool=none"]
-    result = job.mpirun(*tool, ring, ranks=1)
+    result = job.mpirun(require("valgrind"), "-q", ring, ranks=1)
+    assert result.stdout == "sum 0\n"
     assert result.warnings == [] and result.profile.meta["complete"]
 
 
+@pytest.mark.every_mpi
 def test_a_stopped_writer_is_killed_and_the_records_stay(build, job, ring, tmp_path):
     lib = shutil.copytree(
         build.directory / "lib", tmp_path / "lib", ignore=shutil.ignore_patterns("*.a")
