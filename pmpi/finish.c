@@ -43,7 +43,27 @@ static int64_t milliseconds(clockid_t clock)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / MILLION;
 }
 
-/* Without spinning for long: a late rank may need the core. */
+/* One turn of a wait, which must not spin for long: a late rank may need the core. */
+static void nap(int64_t waited)
+{
+    if (waited < EAGER_MS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+}
+
+/* A part of the world can meet only in a blocking call, which spins. So the ranks of a node first
+ * wait for each other here. A late one may still need our MPI to make progress. */
+static void await_node(MPI_Comm world)
+{
+    __typeof__(PMPI_Iprobe) *probe = LATE(Iprobe);
+    for (int64_t start = milliseconds(CLOCK_MONOTONIC); !rs_roll_call_node_has_arrived();) {
+        int found;
+        probe(MPI_ANY_SOURCE, MPI_ANY_TAG, world, &found, MPI_STATUS_IGNORE);
+        nap(milliseconds(CLOCK_MONOTONIC) - start);
+    }
+}
+
 static bool completes_within(MPI_Request *request, int64_t limit)
 {
     int64_t start = milliseconds(CLOCK_MONOTONIC);
@@ -54,10 +74,7 @@ static bool completes_within(MPI_Request *request, int64_t limit)
         int64_t waited = milliseconds(CLOCK_MONOTONIC) - start;
         if (waited > limit)
             return false;
-        if (waited < EAGER_MS)
-            sched_yield();
-        else
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        nap(waited);
     }
 }
 
@@ -121,6 +138,24 @@ static void deliver(int result, MPI_Comm *private)
     rs_mpi.Comm_free(private);
 }
 
+#ifdef OPEN_MPI
+static int64_t creation_start;
+
+/* A hook of Open MPI's progress loop, which returns the number of events that it handled. */
+static int nap_in_progress_loop(void)
+{
+    nap(milliseconds(CLOCK_MONOTONIC) - creation_start);
+    return 0;
+}
+
+static void change_progress_loop(const char *function)
+{
+    int (*change)(int (*)(void)) = rs_next_symbol(function);
+    if (change)
+        change(nap_in_progress_loop);
+}
+#endif
+
 static int create_among(MPI_Comm world, MPI_Group group, MPI_Comm *private)
 {
 #ifdef OPEN_MPI
@@ -128,7 +163,11 @@ static int create_among(MPI_Comm world, MPI_Group group, MPI_Comm *private)
      * negative tag matches no wildcard, but only the function beneath MPI's accepts one. */
     enum { UNMATCHED_TAG = -0x3abcde };
     __typeof__(PMPI_Comm_create_group) *create = rs_next_symbol("ompi_comm_create_group");
-    return create ? create(world, group, UNMATCHED_TAG, private) : MPI_ERR_OTHER;
+    creation_start = milliseconds(CLOCK_MONOTONIC);
+    change_progress_loop("opal_progress_register");
+    int result = create ? create(world, group, UNMATCHED_TAG, private) : MPI_ERR_OTHER;
+    change_progress_loop("opal_progress_unregister");
+    return result;
 #else
     return LATE(Comm_create_group)(world, group, 0, private);
 #endif
@@ -144,6 +183,7 @@ static void meet_and_deliver(MPI_Comm world, int size, struct attendance attenda
     rs_mpi.Comm_group(world, &everyone);
     if (attendance.count && attendance.count < size) {
         LATE(Group_incl)(everyone, attendance.count, attendance.members, &members);
+        await_node(world);
         deliver(create_among(world, members, &private), &private);
         rs_mpi.Group_free(&members);
     } else if (all_arrive_in_time(world, limit)) {
@@ -185,6 +225,7 @@ void rs_mpi_finish(MPI_Comm world)
 #ifdef RS_HAS_SESSIONS
 void rs_mpi_finish_session(MPI_Session session)
 {
+    rs_roll_call_end();
     if (finish_without_messages())
         return;
     int size;

@@ -69,7 +69,10 @@ static rs_word initialize(struct rs_mpi_function *function, struct rs_caller cal
     if (rs_setting_number(RS_SETTING_TIMEOUT) != 0)
         rs_roll_call_begin();
     rs_word result = forward(&call, arguments, true);
-    rs_roll_call_end();
+    if (enter_world == rs_world_open_session && (int)result == MPI_SUCCESS)
+        rs_roll_call_end_if_done();
+    else
+        rs_roll_call_end();
     count(&call);
     if ((int)result == MPI_SUCCESS)
         enter_world();

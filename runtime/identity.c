@@ -103,8 +103,9 @@ static void name_run(char *run, size_t size)
         hash_variables(&hash, "PBS_JOBID", "");
         hash_variables(&hash, "LSB_JOBID", "LSB_JOBINDEX");
         pid_t launcher = launcher_on_node();
-        uint64_t node =
-            rs_hash(hash_string(0, rs_record->host), (uint64_t)(launcher ? launcher : getppid()));
+        uint64_t node = hash_string(0, rs_record->host);
+        if (!hash_variables(&node, "PMI_PORT", ""))
+            node = rs_hash(node, (uint64_t)(launcher ? launcher : getppid()));
         snprintf(run, size, "%.20s%s%010llx@%010llx", job, dash, shortened(hash), shortened(node));
     }
 }

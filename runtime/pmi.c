@@ -168,4 +168,9 @@ static bool end(void)
     return has_marked;
 }
 
+bool rs_pmi_awaits_fence(void)
+{
+    return named >= 0 && !version;
+}
+
 const struct rs_exchange rs_pmi_exchange = {begin, end, look_up};

@@ -15,9 +15,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static const struct rs_exchange *const exchanges[] = {&rs_pmi_exchange, &rs_pmix_exchange};
+/* The last that works is used. */
+static const struct rs_exchange *const exchanges[] = {&rs_node_exchange, &rs_pmi_exchange,
+                                                      &rs_pmix_exchange};
 static const struct rs_exchange *used;
 static RS_THREAD_LOCAL bool has_begun;
+static atomic_bool stays_open;
 
 void rs_roll_call_begin(void)
 {
@@ -34,10 +37,23 @@ void rs_roll_call_begin(void)
 void rs_roll_call_end(void)
 {
     RS_SLOW_PATH(NULL);
+    has_begun |= atomic_exchange(&stays_open, false);
     for (size_t index = 0; has_begun && index < RS_COUNT_OF(exchanges); index++)
         if (exchanges[index]->end())
             used = exchanges[index];
     has_begun = false;
+}
+
+void rs_roll_call_end_if_done(void)
+{
+    if (!has_begun)
+        return;
+    if (rs_pmi_awaits_fence() && !rs_node_exchange.end()) {
+        has_begun = false;
+        stays_open = true;
+    } else {
+        rs_roll_call_end();
+    }
 }
 
 static int ask_launcher(int first, int size, int *members)

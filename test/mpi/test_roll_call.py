@@ -1,5 +1,6 @@
 """Finalize waits for late ranks, and for none that will not come."""
 
+import re
 import subprocess
 
 import pytest
@@ -72,18 +73,37 @@ def test_a_late_rank_is_waited_for_and_receives_nothing_of_ours(build, job, kind
     assert result.profile.meta["complete"] == (kinds == "++")
 
 
+@pytest.mark.parametrize(("kinds", "nodes"), [("-++", 1), ("-+-+", 2)])
+def test_no_core_spins_for_a_late_rank(build, job, kinds, nodes):
+    """A rank that naps gives up its core at each turn; one that spins never does."""
+    if build.family == "mpich" and nodes > 1:
+        pytest.skip("MPICH has no hook in its progress loop at finalize")
+    result = job.run(launch(job, kinds, build.compile(f"{PROGRAMS}/late_wildcard.c"), nodes=nodes))
+    assert int(re.search(r"rank 1 slept (\d+) times", result.stdout)[1]) > 100
+
+
 def test_a_rank_within_the_limit_gives_a_whole_profile(job, ring):
     result = job.mpirun(ring, 0, 1, TIMEOUT=60)
     assert result.warnings == [] and result.profile.meta["complete"]
 
 
-def test_without_a_roll_call_the_wait_is_bounded_and_the_records_stay(job, ring):
+def run_without_exchange(job, ring, kinds, nodes, **settings):
     """Neither of these ways to start tells a rank of the others."""
-    command = launch(job, "++-", ring, 6)
+    command = launch(job, kinds, ring, 6, nodes=nodes)
     command[1:1] = ["-pmi-port"] if job.build.family == "mpich" else []
     on_demand = {"OMPI_MCA_pmix_base_collect_data": "0"}
-    result = job.run(command, on_demand, check=False, timeout=60, TIMEOUT=1)
+    result = job.run(command, on_demand, check=False, timeout=60, **settings)
     assert result.returncode == 6, result.stderr
+    return result
+
+
+def test_on_one_node_the_spool_stands_in_for_the_launcher(job, ring):
+    assert_has_only(run_without_exchange(job, ring, "-++", 1), "-++")
+    assert list(job.spool.iterdir()) == []
+
+
+def test_without_a_roll_call_the_wait_is_bounded_and_the_records_stay(job, ring):
+    result = run_without_exchange(job, ring, "++--", 2, TIMEOUT=1)
     (warning,) = result.warnings
     assert "rankscope-collect" in warning and result.files == [] and len(job.records) == 2
 
@@ -96,8 +116,9 @@ class TestSessions:
             pytest.skip("this MPI library has no sessions")
         return program
 
-    def test_a_rank_lacks_the_library(self, job, program):
-        assert_has_only(job.run(launch(job, "-++", program), timeout=60), "-++")
+    @pytest.mark.parametrize(("kinds", "nodes"), [("-++", 1), ("-+-+", 2)])
+    def test_a_rank_lacks_the_library(self, job, program, kinds, nodes):
+        assert_has_only(job.run(launch(job, kinds, program, nodes=nodes), timeout=60), kinds)
 
     @pytest.mark.parametrize("ending", ["pthread_exit", "_exit", "quick_exit"])
     def test_every_orderly_ending_gives_the_profile(self, job, program, ending):

@@ -1,6 +1,7 @@
 """A real two-node Slurm (slurm-sandbox.sh), with Rankscope installed where any user can run it."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -20,13 +21,19 @@ AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-group
 GUARD = 'eval "$(rankscope-run --guard)"'
 
 
+def require_mpi_across_nodes(build):
+    version = subprocess.check_output([build.mpirun, "--version"], text=True)
+    if re.search(r"HYDRA.*\n\s*Version:\s*4\.0", version):
+        pytest.skip("MPICH 4.0 hangs in MPI_Finalize if another node is late, with no tool loaded")
+
+
 @contextmanager
-def installed(build):
+def installed(build, across_nodes=True):
     """Yields a directory with the installed tree, as rankscope/, and stuck.c's program."""
     if os.geteuid() != 0:
         pytest.skip("the Slurm sandbox needs root")
-    if build.family != "openmpi":
-        pytest.skip("Debian's MPICH can hang in MPI_Finalize across nodes, with no tool loaded")
+    if across_nodes:
+        require_mpi_across_nodes(build)
     for tool in ("munged", "slurmctld", "slurmd", "sbatch", "ip"):
         if not shutil.which(tool, path=os.environ["PATH"] + ":/usr/sbin:/sbin"):
             pytest.skip(f"{tool} is not installed")
@@ -104,7 +111,9 @@ class Cluster:
             "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
             "HOME": str(self.base),
             "USER": "nobody",
-            "SLURM_MPI_TYPE": "pmix",
+            "SLURM_MPI_TYPE": {"openmpi": "pmix", "mpich": "pmi2"}[build.family],
+            "PRTE_MCA_rmaps_default_mapping_policy": "slot",
+            "UCX_TLS": "self,sm,tcp",
         }
         del self.environment["RANKSCOPE_SPOOL"]
         self.mpirun = build.mpirun

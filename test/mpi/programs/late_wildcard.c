@@ -2,6 +2,8 @@
 #include "test/check.h"
 
 #include <mpi.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int main(void)
@@ -15,5 +17,10 @@ int main(void)
         CHECK(!arrived);
         usleep(10000);
     }
-    return MPI_Finalize();
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    int result = MPI_Finalize();
+    getrusage(RUSAGE_SELF, &after);
+    printf("rank %d slept %ld times\n", rank, after.ru_nvcsw - before.ru_nvcsw);
+    return result;
 }
