@@ -20,7 +20,10 @@ esac
 
 @pytest.fixture(scope="module")
 def cluster(build):
-    with installed(build, across_nodes=False) as base, Cluster(build, base, "a").running() as running:
+    with (
+        installed(build, across_nodes=False) as base,
+        Cluster(build, base, "a").running() as running,
+    ):
         shutil.copy(build.compile("test/mpi/programs/ring.c"), running.prefix / "bin")
         (running.prefix / "bin/rank").write_text(RANK)
         (running.prefix / "bin/rank").chmod(0o755)
@@ -28,9 +31,7 @@ def cluster(build):
 
 
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-@pytest.mark.parametrize(
-    ("kinds", "nodes"), [("-+", 1), ("+o+", 1), ("++--", 2), ("-+o+", 2)]
-)
+@pytest.mark.parametrize(("kinds", "nodes"), [("-+", 1), ("+o+", 1), ("++--", 2), ("-+o+", 2)])
 def test_the_ranks_that_have_the_library_give_a_profile(build, cluster, launcher, kinds, nodes):
     if nodes > 1:
         require_mpi_across_nodes(build)
