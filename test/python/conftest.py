@@ -89,11 +89,11 @@ def _totals(rows, keys):
 
 @pytest.fixture(scope="session")
 def blank(real, tmp_path_factory):
-    """A real file with its rows taken out."""
+    """A real file with its rows taken out, but for the meanings of functions."""
     path = shutil.copy(real, tmp_path_factory.mktemp("blank"))
     with h5py.File(path, "r+") as file:
         for table in [group for group in file.values() if "columns" in group.attrs]:
-            if any(len(column) for column in table.values()):
+            if table.name != "/functions" and any(len(column) for column in table.values()):
                 _replace_table(table, pd.DataFrame())
     return path
 

@@ -50,7 +50,7 @@ def test_damage_anywhere_is_noticed_or_harmless(real, tmp_path):
 
 @pytest.mark.parametrize("old", [False, True])
 def test_zeros_on_which_hdf5_would_loop(real, tmp_path, command, monkeypatch, old):
-    monkeypatch.setattr("rankscope.capped.LEAST_SECONDS", 1)
+    monkeypatch.setattr("rankscope.limited_read.LEAST_SECONDS", 1)
     source = WITHOUT_CHECKSUMS if old else real
     whole = bytearray(source.read_bytes())
     start = whole.index(rankscope.load(source).meta["date"].encode()) - 16

@@ -79,7 +79,7 @@ def test_one_rank_is_found_without_reading_the_rest(make, monkeypatch):
 
 
 def test_batches_cover_a_table(make, monkeypatch):
-    monkeypatch.setattr("rankscope.profile.BATCH_ROWS", 4)
+    monkeypatch.setattr("rankscope.tables.BATCH_ROWS", 4)
     profile = rankscope.load(make(pairs={"bytes": range(10), "kind": ["p2p", "rma"] * 5}))
     assert pd.concat(profile.batches("pairs"), ignore_index=True).equals(profile.pairs)
     chosen = pd.concat(profile.batches("pairs", ["bytes"], where={"kind": "rma"}))

@@ -9,7 +9,7 @@ from harness import ROOT
 
 import rankscope
 from rankscope import text
-from rankscope.sections import SECTIONS
+from rankscope.sections import SECTIONS, tables_of
 
 COMMAND = [sys.executable, "-m", "rankscope"]
 PACKAGE = {"PYTHONPATH": str(ROOT / "python/src")}
@@ -77,8 +77,10 @@ def test_waiting_names_the_rank_that_caused_most(make, command):
 def test_bad_options_name_the_choices(real, command):
     refusal = command("report", real, "--show", "region", status=2).err
     manual = " ".join(command("report", "--help").out.split())
-    assert ", ".join(SECTIONS) in refusal
-    assert ", ".join(SECTIONS) in manual
+    names = ", ".join(tables_of(SECTIONS))
+    assert names.startswith("ranks, positions, functions, sites, regions, waits, pairs, sizes, cou")
+    assert names in refusal
+    assert names in manual
     assert "the last is 1" in command("report", real, "--rank", "2", status=2).err
     assert "COMMAND" in command().out
 

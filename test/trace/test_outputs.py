@@ -7,7 +7,10 @@ import trace_event_format
 from simulation import Machine, Window
 
 from rankscope import commands
-from rankscope.whatif import analyse, coz, figures, perfetto
+from rankscope.export import coz, perfetto
+from rankscope.sections import trace
+from rankscope.sections.section import Scope
+from rankscope.whatif import analyse
 
 HOSTILE = 'a<b>="x"\t\x1b[31m\n%{y}/'
 POINTS = pd.DataFrame({"name": ["step", "io"], "kind": ["throughput", "latency"], "rate": 50.0})
@@ -81,13 +84,14 @@ def test_stretches_a_curve_and_an_unknown_region(capsys, profile):
 
 
 def test_the_figures(profile):
-    curves = {line.name: line.y for line in figures.curves(profile).data}
+    curves = {line.name: line.y for line in profile.plot.whatif().data}
     assert curves["extra"] == pytest.approx([step / 20 for step in range(11)])
-    marks = {each.name: each for each in figures.critical_path(profile).data}
+    marks = {each.name: each for each in profile.plot.critical_path().data}
     assert set(marks) == {"common", "extra"}
     assert set(marks["extra"].y) == {0}
-    assert len(marks["extra"].x) == pytest.approx(figures.MOMENTS / 2, abs=12)
-    (course, network), sites = figures.path_details(profile, 5)
+    assert len(marks["extra"].x) == pytest.approx(trace.MOMENTS / 2, abs=12)
+    scope = Scope(profile, 5)
+    (course, network), sites = trace.PATH.notes(scope), trace.list_path(scope)
     assert "ranks 0 (100.0%)" in course
     assert "An ideal network would save 0.0%" in network
     assert sites.rows == [["MPI_Allreduce at app.c:allreduce", "100.0%", "0.0%"]]
@@ -134,7 +138,7 @@ def test_users_text_stays_text(capsys, hostile, tmp_path):
         assert "\\x1b[31m" in printed
         assert "\x1b" not in printed
 
-    for figure in (figures.curves(hostile), figures.critical_path(hostile)):
+    for figure in (hostile.plot.whatif(), hostile.plot.critical_path()):
         assert figure.data[0].name.startswith("a&lt;b&gt;")
 
     coz.write(hostile, tmp_path / "profile.coz")

@@ -7,7 +7,8 @@ import pytest
 import trace_event_format
 
 import rankscope
-from rankscope.whatif import DoubtWarning, analyse, perfetto
+from rankscope.export import perfetto
+from rankscope.whatif import DoubtWarning, analyse
 
 MESSAGES_A_STEP = 6
 LAMMPS_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")

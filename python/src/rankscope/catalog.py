@@ -14,11 +14,11 @@ import h5py
 import numpy as np
 from h5py import h5a, h5f, h5fd, h5i, h5p, h5t
 
-from .capped import capped
 from .checksums import CheckedFile
 from .consistency import check_world
 from .errors import ProfileError
-from .progress import progress
+from .limited_read import read_within_limits
+from .progress_bar import progress
 from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
 
 _INTEGER = np.dtype(np.int64)
@@ -94,7 +94,7 @@ def _read(path: Path, access: h5p.PropFAID) -> Entry:
     check_regular(path)
     try:
         with CheckedFile(path) as file:
-            return read() if file.has_checksums else capped(read, file.size)
+            return read() if file.has_checksums else read_within_limits(read, file.size)
     except ProfileError:
         raise
     except HDF5_ERRORS as error:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from . import costs
-from .aggregate import joined_quality
 from .profile import Profile
+from .sums import joined_quality
 
 FIGURES = {"time": "", "rank_time_max": "slowest_", "count": "count_"}
 COLUMNS = ["kind", "name", "before", "after", "change", "ratio"]

@@ -10,8 +10,8 @@ from typing import Union
 
 import pandas as pd
 
-from .aggregate import BEYOND_WALL_TIME, EXACT
 from .profile import Profile, load
+from .sums import EXACT
 
 Source = Union[Profile, str, os.PathLike[str]]
 OUTSIDE_MPI = "(outside MPI)"
@@ -45,7 +45,7 @@ def own_times(profile: Profile) -> pd.DataFrame:
 
 
 def _calls(profile: Profile, totals: pd.DataFrame) -> pd.DataFrame:
-    return _per_rank(profile, totals[~totals["function"].isin(BEYOND_WALL_TIME)])
+    return _per_rank(profile, totals[~totals["function"].isin(profile.functions_with["lifecycle"])])
 
 
 def functions(profile: Profile) -> pd.DataFrame:

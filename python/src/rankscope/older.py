@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
 from .ranges import format_ranges
+from .storage import Storage
 
-Read = Callable[[str], pd.DataFrame]
+PLACE = ["state", "call", "site", "region"]
 
 # Where the summary of such a file has each text.
 NOTES = {
@@ -29,28 +31,57 @@ QUALITIES = {
     "dropped": r"A rank's record .*? Raise RANKSCOPE_MEMORY\.",
     "folded": r"Rows named \(other\) .*?\.",
 }
+# What the names of that release's functions mean, as far as this package asks.
+TRAITS = {
+    "mpi": ".*",  # that release counted UPC's time as MPI's
+    "poll": "MPI_(Test|Test(all|any|some)|Im?probe|Request_get_status.*|Parrived|Win_test)",
+    "from_all": "MPI_I?(Barrier|Allreduce|Allgather|Alltoall|Reduce_scatter_block)",
+    "from_root": "MPI_I?(Bcast|Scatterv?)",
+    "to_root": "MPI_I?(Reduce|Gatherv?)",
+    "barrier": "MPI_I?Barrier",
+    "buffered": "MPI_I?Bsend",
+    "orders_access": "MPI_Win_(lock|unlock|flush|start|complete|post|wait).*",
+}
+ACTIVITIES = {"io": "MPI_File_.*", "mpi": "MPI_.*", "upc": "upc.*"}
+CATEGORIES = {"lifecycle": "MPI_(Session_)?(Init|Init_thread|Finalize)", "other": ".*"}
 
 
-def _quoted(summary: str, patterns: dict[str, str], key: str) -> pd.DataFrame:
-    flowed = " ".join(summary.split())
-    found = {name: re.search(pattern, flowed) for name, pattern in patterns.items()}
+def _functions(storage: Storage) -> pd.DataFrame:
+    def words(patterns: dict[str, str], name: str) -> list[str]:
+        return [word for word, pattern in patterns.items() if re.fullmatch(pattern, name, re.I)]
+
+    tables = {"function_totals", "trace_events"} & set(storage.tables)
+    columns = (storage.read(table, ["function"], slice(0))["function"] for table in tables)
+    rows = [
+        [name, *(words(kinds, name)[0] for kinds in (ACTIVITIES, CATEGORIES)), words(TRAITS, name)]
+        for name in sorted({name for column in columns for name in column.texts()})
+        if words(ACTIVITIES, name)
+    ]
+    frame = pd.DataFrame(rows, columns=["function", "activity", "category", "traits"])
+    return frame.assign(traits=frame["traits"].map(",".join))
+
+
+def _quoted(patterns: dict[str, str], key: str, storage: Storage) -> pd.DataFrame:
+    summary = " ".join(storage.text("summary").split())
+    found = {name: re.search(pattern, summary) for name, pattern in patterns.items()}
     return pd.DataFrame([(name, at[0]) for name, at in found.items() if at], columns=[key, "text"])
 
 
-def _positions(ranks: pd.DataFrame) -> pd.DataFrame:
-    ranks = ranks[ranks["state"] != "finalized"].rename(columns=lambda c: c.split("current_")[-1])
-    groups = ranks.groupby(["state", "call", "site", "region"], as_index=False, sort=False).agg(
+def _positions(storage: Storage) -> pd.DataFrame:
+    columns = storage.read("ranks").items()
+    ranks = pd.DataFrame({name.removeprefix("current_"): each.decoded() for name, each in columns})
+    places = ranks[ranks["state"] != "finalized"].groupby(PLACE, as_index=False, sort=False)
+    groups = places.agg(
         ranks=("rank", format_ranges),
         peer=("peer", lambda peers: peers.iloc[0] if peers.nunique() == 1 else -4),
         time=("time", "max"),
-        size=("rank", "size"),
     )
-    return groups.sort_values("size", ascending=False, kind="stable").drop(columns="size")
+    return groups.iloc[(-places.size()["size"]).argsort(kind="stable")].reset_index(drop=True)
 
 
-# Each takes a reader of the file's tables, and its summary.
-TABLES: dict[str, Callable[[Read, str], pd.DataFrame]] = {
-    "notes": lambda read, summary: _quoted(summary, NOTES, "topic"),
-    "qualities": lambda read, summary: _quoted(summary, QUALITIES, "word"),
-    "positions": lambda read, summary: _positions(read("ranks")).reset_index(drop=True),
+TABLES: dict[str, Callable[[Storage], pd.DataFrame]] = {
+    "functions": _functions,
+    "notes": partial(_quoted, NOTES, "topic"),
+    "qualities": partial(_quoted, QUALITIES, "word"),
+    "positions": _positions,
 }

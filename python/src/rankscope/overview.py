@@ -4,40 +4,22 @@ from __future__ import annotations
 
 import math
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
 
 from . import text
-from .aggregate import BEYOND_WALL_TIME, EXACT, joined_quality
 from .ranges import format_ranges
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from .profile import Profile
+from .sums import EXACT, joined_quality
+from .tables import Tables
 
 EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
 # Notes that have a place of their own in a report. Any other is a caveat.
 PLACED_NOTES = ("ending", "no_findings", "unreturned_calls")
 
 
-class Headline(NamedTuple):
-    name: str
-    value: str
-    meaning: str
-
-
-class Finding(NamedTuple):
-    kind: str
-    cost: str
-    ranks: str
-    text: str
-
-
-def program(profile: Profile) -> str:
+def program(profile: Tables) -> str:
     return PurePosixPath(profile.meta.get("program", "")).name or profile.path.stem
 
 
-def one_line(profile: Profile) -> str:
+def one_line(profile: Tables) -> str:
     meta = profile.meta
     return (
         f"{program(profile)}: {text.plural(meta['world_size'], 'rank')}, "
@@ -50,32 +32,21 @@ def title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def note(profile: Profile, topic: str) -> str:
-    """What the job's summary judged of a topic; empty if it had nothing to say."""
-    return " ".join(profile.notes["text"][profile.notes["topic"] == topic])
-
-
-def headlines(profile: Profile) -> list[Headline]:
-    def share(name: str) -> str:
-        return text.percent(profile.meta.get(name, math.nan))
-
+def headlines(profile: Tables) -> list[tuple[str, str, str]]:
+    """Each figure's name, value and meaning."""
+    meta = profile.meta
+    end = "MPI_Finalize" if meta["complete"] else "its last sign of life"
     meanings = profile.describe("efficiency").set_index("column")["description"]
-    return [
-        Headline(
-            "Wall time",
-            text.seconds(profile.meta["wall_time"]),
-            "The longest rank's, from MPI_Init to "
-            + ("MPI_Finalize." if profile.meta["complete"] else "its last sign of life."),
-        ),
-        Headline("In MPI", share("mpi_share"), "The share of all ranks' time spent in MPI calls."),
-        *(
-            Headline(title(name), share(name), f"{meanings[name][:1].upper()}{meanings[name][1:]}.")
-            for name in EFFICIENCIES
-        ),
+    shares = [("In MPI", "mpi_share", "the share of all ranks' time spent in MPI calls")]
+    shares += [(title(name), name, meanings[name]) for name in EFFICIENCIES]
+    wall = text.seconds(meta["wall_time"]), f"The longest rank's, from MPI_Init to {end}."
+    return [("Wall time", *wall)] + [
+        (name, text.percent(meta.get(key, math.nan)), f"{meaning[:1].upper()}{meaning[1:]}.")
+        for name, key, meaning in shares
     ]
 
 
-def facts(profile: Profile) -> dict[str, str]:
+def facts(profile: Tables) -> dict[str, str]:
     meta = profile.meta
     slurm = [f"{name[6:]} {value}" for name, value in meta.items() if name.startswith("slurm_")]
     ranks, hosts = text.plural(meta["world_size"], "rank"), text.plural(meta["host_count"], "host")
@@ -93,16 +64,10 @@ def facts(profile: Profile) -> dict[str, str]:
     return {name: text.shorten(value, 400) for name, value in known.items() if value}
 
 
-def findings(profile: Profile) -> list[Finding]:
-    return [
-        Finding(
-            title(row["kind"]),
-            text.seconds(row["seconds"]),
-            some_ranks(row["ranks"]),
-            row["text"],
-        )
-        for row in profile.findings.to_dict("records")
-    ]
+def findings(profile: Tables) -> list[tuple[str, str, str, str]]:
+    """Each one's kind, cost, ranks and text."""
+    rows = profile.findings[["kind", "seconds", "ranks", "text"]].to_numpy()
+    return [(title(kind), text.seconds(s), some_ranks(who), said) for kind, s, who, said in rows]
 
 
 def is_address(site: str) -> bool:
@@ -115,10 +80,10 @@ def site_name(site: str, caller: str) -> str:
     return caller if caller and is_address(site) else site
 
 
-def call_sites(profile: Profile) -> pd.DataFrame:
-    """The sites within the wall time, costliest first."""
-    rows = profile.site_totals
-    return rows[~rows["function"].isin(BEYOND_WALL_TIME)].sort_values("time", ascending=False)
+def kinds_of_calls(profile: Tables) -> str:
+    """What the functions in `calls` are: "MPI", "UPC" or "MPI and UPC"."""
+    upc = profile.functions_with["upc"]
+    return "MPI" if not upc else "MPI and UPC" if profile.functions_with["mpi"] - upc else "UPC"
 
 
 def some_ranks(ranks: list[int]) -> str:
@@ -130,12 +95,12 @@ def some_ranks(ranks: list[int]) -> str:
     return f"{len(ranks):,} ranks ({listed})"
 
 
-def incomplete(profile: Profile) -> str:
+def incomplete(profile: Tables) -> str:
     """What is wrong with an unfinished run's profile; empty for a whole one."""
     meta = profile.meta
     if meta["complete"]:
         return ""
-    notice = f"{note(profile, 'ending')} The figures cover only the time until then.".lstrip()
+    notice = f"{profile.note('ending')} The figures cover only the time until then.".lstrip()
     missing = meta["world_size"] - meta["ranks_recorded"]
     if missing:
         notice += (
@@ -145,13 +110,13 @@ def incomplete(profile: Profile) -> str:
     return notice
 
 
-def caveats(profile: Profile) -> list[str]:
+def caveats(profile: Tables) -> list[str]:
     """What is estimated or dropped, and what Rankscope warned of during the run."""
     notes = list(profile.notes["text"][~profile.notes["topic"].isin(PLACED_NOTES)])
     words: set[str] = set()
     for what, table in (
         ("ranks", profile.ranks),
-        ("MPI functions", profile.function_totals),
+        (f"{kinds_of_calls(profile)} functions", profile.function_totals),
         ("regions", profile.region_totals),
     ):
         marks = table["quality"][table["quality"] != EXACT]

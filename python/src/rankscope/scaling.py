@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
-from . import costs
-from .aggregate import EXACT, joined_quality
+from . import costs, figures, paths
 from .errors import ProfileError
 from .profile import Profile
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
+from .sums import EXACT, joined_quality
 
 GOOD_EFFICIENCY = 0.7
 NOTICEABLE_SHARE = 0.05
+PARTS_DRAWN = 5
 RUN_FIGURES = ["wall_time", "mpi_share", "load_balance", "communication_efficiency"]
 
 
@@ -56,9 +54,21 @@ class Scaling:
 
     def plot(self) -> go.Figure:
         """The efficiency of the job, and of the parts that lose most, against the ranks."""
-        from .plots.scaling import efficiency
-
-        return efficiency(self)
+        sizes, limits, mode = self.runs["ranks"], self.limits, "weak" if self.weak else "strong"
+        line = {"color": figures.INK, "width": 3}
+        figure = figures.figure(
+            go.Scatter(x=sizes, y=self.runs["efficiency"], name="whole job", line=line),
+            showlegend=True,
+            xaxis={"title": "ranks", "type": "log", "tickvals": sizes},
+            yaxis={"title": f"{mode} scaling efficiency", "tickformat": ".0%"},
+            yaxis_rangemode="tozero",
+        )
+        kind = "region" if (limits["kind"] == "region").any() else "function"
+        for name in limits["name"][limits["kind"] == kind].head(PARTS_DRAWN):
+            rows = self.parts[(self.parts["kind"] == kind) & (self.parts["name"] == name)]
+            label = figures.label(paths.shown(name), 40)
+            figure.add_scatter(x=sizes, y=rows["efficiency"], name=label)
+        return figure
 
 
 def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:

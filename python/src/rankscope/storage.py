@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import consistency
-from .capped import capped
 from .checksums import CheckedFile
 from .errors import ProfileError, ProfileNotFoundError
+from .limited_read import read_within_limits
 
 FORMAT_VERSION = 1
 RECORD_MAGIC = b"RSRECORD"
@@ -39,11 +39,14 @@ class Column(NamedTuple):
     def decoded(self) -> Array:
         return self.values if self.strings is None else self.strings[self.values]
 
+    def texts(self) -> Array:
+        assert self.strings is not None
+        return self.strings
+
     def equals(self, value: object) -> Array:
-        same = (
-            self.values == value if self.strings is None else (self.strings == value)[self.values]
-        )
-        return np.asarray(same)
+        if self.strings is None:
+            return np.asarray(self.values == value)
+        return np.asarray((self.strings == value)[self.values])
 
 
 def plain(value: Any) -> Any:
@@ -130,7 +133,7 @@ class Storage:
         self._lengths: dict[str, int] = {}
         if not self._file.has_checksums:
             with self.explained():
-                capped(self._try_text, self._file.size)
+                read_within_limits(self._try_text, self._file.size)
         with self.open() as root:
             self.attributes, self.tables = self._read_root(root)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -25,6 +26,10 @@ def _escape(match: re.Match[str]) -> str:
 def printable(text: object) -> str:
     """One line that cannot steer a terminal."""
     return _UNSAFE.sub(_escape, str(text))
+
+
+def warn(message: object) -> None:
+    print(f"rankscope: {printable(message)}", file=sys.stderr)
 
 
 def printable_lines(text: str) -> str:
@@ -92,13 +97,8 @@ def plural(amount: int, noun: str) -> str:
 
 
 def wrapped(text: str, lead: str = "") -> str:
-    return textwrap.fill(
-        printable(text),
-        WIDTH,
-        initial_indent=lead,
-        subsequent_indent=" " * len(lead),
-        break_on_hyphens=False,
-    )
+    wrapper = textwrap.TextWrapper(WIDTH, lead, " " * len(lead), break_on_hyphens=False)
+    return wrapper.fill(printable(text))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:

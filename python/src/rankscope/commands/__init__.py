@@ -1,7 +1,7 @@
 """The `rankscope` command.
 
-A subcommand is a module with `add_arguments(parser)` and `run(arguments)`, which returns the exit
-status. Its docstring is its help. Only the chosen one is imported, which keeps the start quick.
+A subcommand is the module of its name, with `add_arguments(parser)` and `run(arguments)`, which
+returns the exit status. Its docstring is its help. Only the chosen one is imported, for speed.
 """
 
 from __future__ import annotations
@@ -15,23 +15,19 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import ProfileError
-from ..text import printable, shorten
+from ..text import shorten, warn
 
 EXIT_ERROR = 2
 
 COMMANDS = {
-    "report": (".commands.report", "show a profile as text, or as a web page"),
-    "diff": (".commands.diff", "show what got slower or faster between two runs"),
-    "scale": (".commands.scale", "show how runs of different sizes scale, and what does not"),
-    "export": (".commands.export", "write CSV, JSON, or the formats of other tools"),
-    "job": (".commands.job", "report every step of a Slurm job"),
-    "jobs": (".commands.jobs", "list the profiles in a directory"),
-    "whatif": (".whatif.command", "predict what speeding up a region would save"),
+    "report": "show a profile as text, or as a web page",
+    "diff": "show what got slower or faster between two runs",
+    "scale": "show how runs of different sizes scale, and what does not",
+    "export": "write CSV, JSON, or the formats of other tools",
+    "job": "report every step of a Slurm job",
+    "jobs": "list the profiles in a directory",
+    "whatif": "predict what speeding up a region would save",
 }
-
-
-def warn(message: object) -> None:
-    print(f"rankscope: {printable(message)}", file=sys.stderr)
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:
@@ -42,15 +38,11 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"rankscope {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, (module_name, purpose) in COMMANDS.items():
-        command = commands.add_parser(
-            name,
-            help=purpose,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
-        )
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, allow_abbrev=False)
+        command.formatter_class = argparse.RawDescriptionHelpFormatter
         if words[0] == name:
-            module = import_module(module_name, "rankscope")
+            module = import_module(f".{name}", __name__)
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.add_arguments(command)
@@ -63,21 +55,18 @@ def run(words: Sequence[str]) -> int:
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
+        return status
     except ProfileError as error:
         warn(error)
-        return EXIT_ERROR
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}" if error.filename else error)
-        return EXIT_ERROR
     except MemoryError:
         warn("there is not enough memory for this profile")
-        return EXIT_ERROR
     # Tables can contradict each other in more ways than are worth a check each.
     except Exception as error:
         cause = shorten(f"{type(error).__name__}: {error}", 200)
         warn(f"the profile is inconsistent, or this is a fault of rankscope ({cause})")
-        return EXIT_ERROR
-    return status
+    return EXIT_ERROR
 
 
 def main() -> int:

@@ -13,16 +13,16 @@ import sys
 
 import pandas as pd
 
-from .. import overview, paths, records, text
+from .. import overview, paths, text, writers
 from ..compare import diff, regressions
 from ..errors import ProfileError
 from ..listings import NOTICEABLE_SHARE, Field, listing
 from ..profile import Profile, load
-from . import options, warn
+from ..text import warn
+from . import options
 
 EXIT_REGRESSION = 1
 TITLES = {"region": "Regions", "function": "MPI functions", "site": "Call sites"}
-EFFICIENCIES = ["parallel_efficiency", "load_balance", "communication_efficiency"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         _print_runs(before, after, rows.iloc[0])
         _print_changes(rows, options.top(arguments))
     else:
-        records.WRITERS[arguments.format](sys.stdout, list(rows.columns), records.rows_of(rows))
+        writers.print_frame(rows, arguments.format)
     sys.stdout.flush()
     if arguments.threshold is None:
         return 0
@@ -99,7 +99,7 @@ def _print_runs(before: Profile, after: Profile, wall: pd.Series[float]) -> None
     metas = (before.meta, after.meta)
     figures = [["wall time", *(text.seconds(meta["wall_time"]) for meta in metas)]]
     figures.append(["core-hours", *(text.number(meta["core_hours"]) for meta in metas)])
-    for name in EFFICIENCIES:
+    for name in overview.EFFICIENCIES:
         shares = (text.percent(meta.get(name, math.nan)) for meta in metas)
         figures.append([name.replace("_", " "), *shares])
     kinds = (", ".join(dict.fromkeys(p.findings["kind"])) or "none" for p in (before, after))
@@ -132,4 +132,4 @@ def _print_changes(rows: pd.DataFrame, top: int | None) -> None:
             print(f"\n{title}: {'no change above 0.1% of the run' if len(present) else 'none'}")
         else:
             heading = f"{title} (time of the mean rank)"
-            print(f"\n{listing(heading, changed, [Field(kind, 'name'), *fields], top)}")
+            print(f"\n{listing(heading, changed, top, Field(kind, 'name'), *fields)}")

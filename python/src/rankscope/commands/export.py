@@ -18,10 +18,11 @@ from typing import TextIO
 
 from .. import overview
 from ..errors import ProfileError
-from ..export import stacks, tables, tau
+from ..export import coz, perfetto, stacks, tables, tau
 from ..profile import Profile, load
-from ..records import open_output
-from . import options, warn
+from ..text import warn
+from ..writers import open_output
+from . import options
 
 FORMATS = ["csv", "json", "folded", "tau", "perfetto", "coz"]
 
@@ -67,8 +68,6 @@ def run(arguments: argparse.Namespace) -> int:
     elif form == "tau":
         tau.write(profile, rank, path)
     else:
-        from ..whatif import coz, perfetto
-
         (coz if form == "coz" else perfetto).write(profile, path)
     if notice := overview.incomplete(profile):
         warn(notice)

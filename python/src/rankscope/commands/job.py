@@ -14,7 +14,8 @@ from .. import text
 from ..catalog import Entry, entries
 from ..errors import ProfileError
 from ..storage import Storage
-from . import jobs, options, warn
+from ..text import warn
+from . import jobs, options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

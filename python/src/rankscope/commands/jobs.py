@@ -7,9 +7,10 @@ import math
 import sys
 from collections.abc import Sequence
 
-from .. import records, text
+from .. import text, writers
 from ..catalog import Entry, entries
-from . import options, warn
+from ..text import warn
+from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def show(found: Sequence[Entry], form: str) -> None:
     if form != "table":
-        records.WRITERS[form](sys.stdout, Entry._fields, found)
+        writers.WRITERS[form](sys.stdout, Entry._fields, found)
         return
     if found:
         headings = ["started (UTC)", "job", "user", "program", "ranks", "wall time", "core-hours"]

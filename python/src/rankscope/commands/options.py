@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import ProfileError
-from ..records import refuse_profile
+from ..writers import refuse_profile
 
 if TYPE_CHECKING:
     from ..profile import Profile

@@ -14,24 +14,25 @@ import rankscope
 
 from .. import text
 from ..errors import ProfileError
-from ..records import open_output
 from ..storage import Storage
+from ..writers import open_output
 from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a profile")
     parser.add_argument("--html", metavar="OUT", help="write one self-contained web page")
-    parser.add_argument(
-        "--show",
-        metavar="LIST",
-        type=options.keywords,
-        action="extend",
-        help="some of: findings, ranks, positions, functions, sites, regions, waits, pairs, sizes, "
-        "counters, progress",
-    )
+    show = parser.add_argument("--show", metavar="LIST", type=options.keywords, action="extend")
     parser.add_argument("--rank", type=options.natural, metavar="N", help="one rank's tables")
     options.add_top(parser)
+
+    def format_help() -> str:  # the sections import pandas, which the summary does without
+        from ..sections import SECTIONS, tables_of
+
+        show.help = f"some of: findings, {', '.join(tables_of(SECTIONS))}"
+        return argparse.ArgumentParser.format_help(parser)
+
+    vars(parser)["format_help"] = format_help
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,9 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         choice is not None for choice in (arguments.show, arguments.rank, arguments.top)
     )
     if arguments.html is not None and tables:
-        raise ProfileError(
-            "--html writes the whole page: leave out --show, --rank, --top and --all"
-        )
+        raise ProfileError("--html is the whole page: leave out --show, --rank, --top and --all")
     if arguments.html is not None:
         _write_page(rankscope.load(arguments.file), arguments.html)
     elif tables:
@@ -61,25 +60,25 @@ def _write_page(profile: rankscope.Profile, name: str) -> None:
 
 def _print_tables(profile: rankscope.Profile, arguments: argparse.Namespace) -> None:
     from .. import overview
-    from ..sections import SECTIONS, Sections
+    from ..sections import sections_of, tables_of
+    from ..sections.section import Scope
 
-    known = ["findings", *SECTIONS]
+    tables = tables_of(sections_of(profile))
+    known = ["findings", *tables]
     for name in arguments.show or ():
         if name not in known:
             raise ProfileError(f"there is no section {name!r}, only {', '.join(known)}")
-    sections = Sections(
-        profile, options.top(arguments), options.recorded_rank(profile, arguments.rank)
-    )
+    scope = Scope(profile, options.top(arguments), options.recorded_rank(profile, arguments.rank))
     print(text.printable(overview.one_line(profile)))
     for notice in filter(None, [overview.incomplete(profile), *overview.caveats(profile)]):
         print(text.wrapped(notice))
     for name in arguments.show or known:
-        if name == "findings":
-            findings = overview.findings(profile)
-            none = ", ".join(filter(None, ["none", overview.note(profile, "no_findings")]))
-            print("\nFindings" if findings else f"\nFindings: {text.printable(none)}")
-            for number, finding in enumerate(findings, 1):
-                said = f"{finding.kind}, about {finding.cost}. {finding.text}"
-                print(text.wrapped(said, f"{number}. "))
+        if name in tables:
+            print(f"\n{tables[name](scope)}")
+        elif findings := overview.findings(profile):
+            print("\nFindings")
+            for number, (kind, cost, _, said) in enumerate(findings, 1):
+                print(text.wrapped(f"{kind}, about {cost}. {said}", f"{number}. "))
         else:
-            print(f"\n{SECTIONS[name](sections)}")
+            remark = text.printable(profile.note("no_findings"))
+            print(f"\nFindings: none{remark and ', '}{remark}")

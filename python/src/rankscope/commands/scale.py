@@ -7,13 +7,12 @@ keeps the size for each rank, so the time should stay. The smallest run is the m
 from __future__ import annotations
 
 import argparse
-import sys
 
 import pandas as pd
 
-from .. import paths, records, text
+from .. import paths, text, writers
 from ..listings import Field, index, listing
-from ..progress import progress
+from ..progress_bar import progress
 from ..scaling import GOOD_EFFICIENCY, Scaling, scale
 from . import options
 
@@ -34,39 +33,26 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "table":
         _print(scaling, options.top(arguments))
     else:
-        rows = scaling.rows
-        records.WRITERS[arguments.format](sys.stdout, list(rows.columns), records.rows_of(rows))
+        writers.print_frame(scaling.rows, arguments.format)
     return 0
 
 
 def _print(scaling: Scaling, top: int | None) -> None:
     runs, limits = scaling.runs, scaling.limits
     limits["name"] = limits["name"].map(paths.shown)
-    fields = [
-        Field("ranks", "ranks", text.count),
-        Field("runs", "runs", text.count),
-        Field("wall time", "wall_time", text.seconds),
-        Field("speed-up", "speedup", "{:.2f}".format),
-        Field("efficiency", "efficiency", text.percent),
-        Field("in MPI", "mpi_share", text.percent),
-        Field("load balance", "load_balance", text.percent),
-        Field("communication eff.", "communication_efficiency", text.percent),
-    ]
+    speedup = Field("speed-up", "speedup", "{:.2f}".format)
+    communication = Field("communication eff.", "communication_efficiency", text.percent)
+    shares = "efficiency", "mpi_share", "load_balance", communication
     title = "Weak scaling" if scaling.weak else "Strong scaling (--weak if the problem grew)"
-    print(f"{listing(title, runs, fields, None)}\n\n{text.wrapped(_verdict(limits))}")
+    print(listing(title, runs, None, "ranks", "runs", "wall_time", speedup, *shares))
+    print(f"\n{text.wrapped(_verdict(limits))}")
     if runs["load_balance"].iloc[-1] < GOOD_EFFICIENCY:
         print("The work is uneven, so time in MPI may be waiting: see the largest run's findings.")
-    fields = [
-        Field("time", "time", text.seconds),
-        Field("ideal", "ideal", text.seconds),
-        Field("lost", "lost", text.seconds),
-        Field("efficiency", "efficiency", text.percent),
-        Field("stops at", "stops_at", index),
-    ]
+    fields = "time", "ideal", "lost", "efficiency", Field("stops at", "stops_at", index)
     for kind, heading in TITLES.items():
         heading += f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
         rows = limits[limits["kind"] == kind]
-        print(f"\n{listing(heading, rows, [Field(kind, 'name'), *fields], top)}")
+        print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
 
 
 def _verdict(limits: pd.DataFrame) -> str:

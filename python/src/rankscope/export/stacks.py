@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import TextIO
 
 import pandas as pd
 
 from .. import overview, paths, text
-from ..aggregate import BEYOND_WALL_TIME, EXACT, joined_quality, scan, sum_by
-from ..profile import Profile
+from ..sums import EXACT, joined_quality, sum_by
+from ..tables import Tables
 
 Stack = tuple[str, ...]
 Row = tuple[str, int, float, str]
@@ -40,11 +40,11 @@ class Node:
 
 
 def call_tree(
-    regions: Iterable[Row], calls: Iterable[CallRow], wall_time: float
+    regions: Iterable[Row], calls: Iterable[CallRow], wall_time: float, outside: Container[str] = ()
 ) -> dict[Stack, Node]:
     """Parents come before their children; the root is `()`.
 
-    The root takes the wall time and the start and end of MPI, or what is inside it if that is more.
+    The root takes the wall time and the functions `outside` it, or its contents if those are more.
     """
     tree: dict[Stack, Node] = {(): Node(count=1, time=wall_time)}
     for path, count, time, quality in regions:
@@ -53,7 +53,7 @@ def call_tree(
         node = _node(tree, (*paths.names_of(path), function))
         node.add(count, time, quality)
         node.is_call = True
-        tree[()].time += time if function in BEYOND_WALL_TIME else 0
+        tree[()].time += time if function in outside else 0
     for stack, node in reversed(tree.items()):
         # Sampled calls can seem to outlast their region, and a folded parent has no row of its own.
         node.time = max(node.time, node.inner_time)
@@ -70,32 +70,29 @@ def _node(tree: dict[Stack, Node], stack: Stack) -> Node:
     return tree[stack]
 
 
-def rows_by_thread(profile: Profile, rank: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+def rows_by_thread(profile: Tables, rank: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Regions and calls, summed over sites and ranks."""
 
     def summed(table: str, keys: list[str]) -> pd.DataFrame:
-        pieces = scan(profile, table, [*keys, "count", "time", "quality"], rank=rank)
+        pieces = profile.scan(table, [*keys, "count", "time", "quality"], rank=rank)
         return sum_by(pieces, keys, ["count", "time"])
 
     return summed("regions", ["thread", "path"]), summed("calls", ["thread", "region", "function"])
 
 
-def tree_of(regions: pd.DataFrame, calls: pd.DataFrame, wall_time: float) -> dict[Stack, Node]:
-    return call_tree(
-        regions[REGION_COLUMNS].itertuples(index=False, name=None),
-        calls[CALL_COLUMNS].itertuples(index=False, name=None),
-        wall_time,
-    )
+def plain_rows(regions: pd.DataFrame, calls: pd.DataFrame) -> tuple[list[Row], list[CallRow]]:
+    return regions[REGION_COLUMNS].to_numpy().tolist(), calls[CALL_COLUMNS].to_numpy().tolist()
 
 
-def write_folded(profile: Profile, rank: int | None, out: TextIO) -> None:
+def write_folded(profile: Tables, rank: int | None, out: TextIO) -> None:
     """A line for each stack, with its own microseconds summed over ranks."""
     regions, calls = rows_by_thread(profile, rank)
     wall_time = profile.table("ranks", rank=rank, columns=["wall_time"])["wall_time"].sum()
     program = overview.program(profile) + ("" if profile.meta["complete"] else " (incomplete)")
+    outside = profile.functions_with["lifecycle"]
     for main in (True, False):
-        own_regions, own_calls = (rows[(rows["thread"] == 0) == main] for rows in (regions, calls))
-        tree = tree_of(own_regions, own_calls, wall_time if main else 0)
+        own = plain_rows(*(rows[(rows["thread"] == 0) == main] for rows in (regions, calls)))
+        tree = call_tree(*own, wall_time if main else 0, outside)
         lines: dict[Stack, str] = {(): _frame(program) + ("" if main else ";(other threads)")}
         for stack, node in tree.items():
             if stack:

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
 from .. import text
-from ..aggregate import EXACT
 from ..errors import ProfileError
-from ..profile import Profile
-from ..progress import progress
-from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree, rows_by_thread, tree_of
+from ..progress_bar import progress
+from ..sums import EXACT
+from ..tables import Tables
+from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree, plain_rows, rows_by_thread
 
 ROOT = ".TAU application"
 RANKS_AT_ONCE = 512
@@ -26,7 +26,7 @@ MOST_PADDED_ROWS = 5_000_000
 _SYNTAX = re.compile(r'"|(?<==)>|\[(?=[{@])|^ | $| (?=C )')
 
 
-def write(profile: Profile, rank: int | None, directory: Path) -> None:
+def write(profile: Tables, rank: int | None, directory: Path) -> None:
     if any(directory.glob("profile.*")):
         raise ProfileError(f"{directory} has profile.* files, which readers would mix with these")
     directory.mkdir(exist_ok=True)
@@ -42,21 +42,21 @@ class Padding(NamedTuple):
     tree: dict[Stack, Node]
 
 
-def _padding(profile: Profile, rank: int | None, ranks: int) -> Padding:
+def _padding(profile: Tables, rank: int | None, ranks: int) -> Padding:
     """With pandas 3, Hatchet fails unless all ranks have the same threads and call paths.
 
     So each gets empty rows for the others', up to a size that Hatchet could not load anyway.
     """
     regions, calls = rows_by_thread(profile, rank)
     threads = {0, *regions["thread"], *calls["thread"]}
-    tree = tree_of(regions, calls, 0)
+    tree = call_tree(*plain_rows(regions, calls), 0)
     if ranks * len(threads) * len(tree) > MOST_PADDED_ROWS:
         return Padding({0}, {})
     return Padding(threads, {stack: Node(is_call=node.is_call) for stack, node in tree.items()})
 
 
 def _by_thread(
-    profile: Profile, table: str, columns: list[str], ranks: range
+    profile: Tables, table: str, columns: list[str], ranks: range
 ) -> dict[tuple[int, int], list[Any]]:
     rows = profile.table(table, rank=ranks, columns=["rank", "thread", *columns])
     groups = defaultdict(list)
@@ -65,20 +65,21 @@ def _by_thread(
     return groups
 
 
-def _write_ranks(profile: Profile, ranks: range, padding: Padding, directory: Path) -> None:
+def _write_ranks(profile: Tables, ranks: range, padding: Padding, directory: Path) -> None:
     regions = _by_thread(profile, "regions", REGION_COLUMNS, ranks)
     calls = _by_thread(profile, "calls", CALL_COLUMNS, ranks)
     facts = {row["rank"]: row for row in profile.table("ranks", rank=ranks).to_dict("records")}
+    outside, upc = profile.functions_with["lifecycle"], profile.functions_with["upc"]
     for rank, thread in {*regions, *calls, *product(facts, padding.threads)}:
         wall_time = facts[rank]["wall_time"] if thread == 0 else 0
-        tree = {**padding.tree, **call_tree(regions[rank, thread], calls[rank, thread], wall_time)}
+        tree = call_tree(regions[rank, thread], calls[rank, thread], wall_time, outside)
         metadata = {
             "Metric Name": "TIME",  # Hatchet needs this one first
             "Hostname": facts[rank]["host"],
             "Command Line": profile.meta["command"],
             "Rankscope State": facts[rank]["state"],
         }
-        rows = list(_rows(tree))
+        rows = list(_rows({**padding.tree, **tree}, upc))
         (directory / f"profile.{rank}.0.{thread}").write_text(
             f"{len(rows)} templated_functions_MULTI_TIME\n"
             f"# Name Calls Subrs Excl Incl ProfileCalls # {_xml(metadata)}\n"
@@ -95,16 +96,18 @@ def _xml(metadata: dict[str, str]) -> str:
     return f"<metadata>{''.join(entries).replace('#', '&#x23;')}</metadata>"
 
 
-def _rows(tree: dict[Stack, Node]) -> Iterator[str]:
+def _rows(tree: dict[Stack, Node], upc: set[str]) -> Iterator[str]:
     """The root, in whole microseconds as Hatchet needs; each name's totals; each call path."""
     root = tree[()]
     times = f"{round(root.self_time * 1e6)} {round(root.time * 1e6)}"
     yield f'"{ROOT}" 1 {root.inner_count} {times} 0 GROUP="TAU_DEFAULT"\n'
     for name, node in _flat(tree).items():
-        yield _row(_name(name), node, "")
+        yield _row(_name(name), node, "", name in upc)
     for stack, node in tree.items():
         if stack:
-            yield _row(" => ".join([ROOT, *map(_name, stack)]), node, "TAU_CALLPATH|")
+            yield _row(
+                " => ".join([ROOT, *map(_name, stack)]), node, "TAU_CALLPATH|", stack[-1] in upc
+            )
 
 
 def _flat(tree: dict[Stack, Node]) -> dict[str, Node]:
@@ -120,8 +123,8 @@ def _flat(tree: dict[Stack, Node]) -> dict[str, Node]:
     return totals
 
 
-def _row(name: str, node: Node, groups: str) -> str:
-    groups += "MPI" if node.is_call else "TAU_USER"
+def _row(name: str, node: Node, groups: str, is_upc: bool) -> str:
+    groups += "TAU_USER" if not node.is_call else "UPC" if is_upc else "MPI"
     groups += "" if node.quality == EXACT else "|RANKSCOPE_NOT_EXACT"
     times = f"{node.self_time * 1e6:.3f} {node.time * 1e6:.3f}"
     return f'"{name}" {node.count} {node.inner_count} {times} 0 GROUP="{groups}"\n'

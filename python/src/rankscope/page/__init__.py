@@ -3,118 +3,61 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-
-import jinja2
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
+from typing import Any
 
 from .. import overview, text
-from ..errors import AbsentError, ProfileError
-from ..listings import Listing
-from ..progress import progress
-from ..sections import Sections
-from ..whatif import figures, has_trace
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..errors import AbsentError
+from ..progress_bar import progress
+from ..sections import SECTIONS, sections_of, tables_of
+from ..sections.section import Part, Scope
+from ..tables import Tables
 
 PAGE_ROWS = 100
-FIRST_ROWS = 10
 NOTEBOOK_ROWS = 5
 
 
-@dataclass
-class Part:
-    """A section of the page. The template holds its heading and how to read it."""
+def _render(template: str, scope: Scope, **values: Any) -> str:
+    import jinja2  # only now: every profile that is loaded imports this module
 
-    figure: dict[str, Any] | None = None
-    absent: str = ""
-    notes: list[str] = field(default_factory=list)
-    tables: list[Listing] = field(default_factory=list)
-
-
-def _render(template: str, profile: Profile, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
+        finalize=lambda value: value if hasattr(value, "__html__") else text.printable(value),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(
-        profile=profile,
-        program=overview.program(profile),
-        one_line=overview.one_line(profile),
-        headlines=overview.headlines(profile),
-        incomplete=overview.incomplete(profile),
-        findings=overview.findings(profile),
-        no_findings=overview.note(profile, "no_findings"),
-        caveats=overview.caveats(profile),
-        first_rows=FIRST_ROWS,
-        **values,
-    )
+    values.update(profile=scope.profile, scope=scope, overview=overview, tables=tables_of(SECTIONS))
+    return environment.get_template(template).render(values)
 
 
-def _part(draw: Callable[[], Any], *tables: Callable[[], Listing]) -> Part:
+def _filled(part: Part, scope: Scope) -> dict[str, Any]:
+    calls = overview.kinds_of_calls(scope.profile)
+    title, guide = (" ".join(each.replace("{calls}", calls).split()) for each in part[:2])
+    filled: dict[str, Any] = {"title": title, "guide": guide, "tables": [], "notes": []}
     try:
-        part = Part(figure=json.loads(draw().to_json()))
+        filled["tables"] = [table(scope) for table in part.tables]
+        filled["figure"] = json.loads(part.plot(scope.profile).to_json())
+        filled["notes"] = part.notes(scope)
     except AbsentError as absence:
-        part = Part(absent=str(absence))
-    part.tables = [table for make in tables if (table := make()).rows]
-    return part
+        filled["absent"] = str(absence)
+    return filled
 
 
-def _site_notes(profile: Profile) -> list[str]:
-    notes = []
-    if any(map(overview.is_address, overview.call_sites(profile)["site"].head(FIRST_ROWS))):
-        notes.append("A site such as lib.so+0x1a2b is an address. Compile with -g for its line.")
-    return list(filter(None, [*notes, overview.note(profile, "unreturned_calls")]))
+def page(profile: Tables) -> str:
+    from plotly.offline import get_plotlyjs
+
+    scope, parts = Scope(profile, PAGE_ROWS), {}
+    for section in progress(sections_of(profile), "drawing"):
+        told = None
+        for part in section.parts:
+            filled = _filled(part, scope)
+            if "figure" in filled or filled["absent"] != told:  # a section gives each reason once
+                parts[part.anchor or part.plot.__name__] = filled
+            told = filled.get("absent")
+    figures = {name: part["figure"] for name, part in parts.items() if "figure" in part}
+    return _render("page.html", scope, parts=parts, figures=figures, plotly=get_plotlyjs())
 
 
-def _traced_parts(profile: Profile) -> dict[str, Part]:
-    if not has_trace(profile):
-        return {"whatif": Part(absent="This run has no trace. RANKSCOPE_TRACE=on records one.")}
-    try:
-        parts = {"whatif": _part(profile.plot.whatif), "path": _part(profile.plot.critical_path)}
-        parts["whatif"].notes = figures.notes(profile)
-        parts["path"].notes, sites = figures.path_details(profile, FIRST_ROWS)
-        parts["path"].tables = [sites]
-    except ProfileError as unusable:
-        return {"whatif": Part(absent=str(unusable))}
-    return parts
-
-
-def page(profile: Profile) -> str:
-    plot, tables = profile.plot, Sections(profile, PAGE_ROWS)
-    contents = {
-        "ranks": (plot.ranks, tables.waits),
-        "matrix": (plot.matrix,),
-        "sizes": (plot.sizes,),
-        "timeline": (plot.timeline,),
-        "regions": (plot.regions, tables.regions, tables.progress),
-        "sites": (plot.sites, tables.sites, tables.functions),
-        "counters": (plot.counters, tables.counters),
-        "placement": (plot.placement,),
-    }
-    parts = {name: _part(*contents[name]) for name in progress(contents, "drawing")}
-    parts["sites"].notes = _site_notes(profile)
-    parts.update(_traced_parts(profile))
-    return _render(
-        "page.html",
-        profile,
-        parts=parts,
-        figures={name: part.figure for name, part in parts.items() if part.figure},
-        positions=tables.positions(),
-        facts=overview.facts(profile),
-        plotly=Markup(get_plotlyjs()),
-    )
-
-
-def notebook_summary(profile: Profile) -> str:
-    tables = Sections(profile, NOTEBOOK_ROWS)
-    listed = [tables.positions(), tables.functions(), tables.regions()]
-    return _render("notebook.html", profile, tables=[table for table in listed if table.rows])
+def notebook_summary(profile: Tables) -> str:
+    return _render("notebook.html", Scope(profile, NOTEBOOK_ROWS))

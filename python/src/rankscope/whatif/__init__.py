@@ -8,25 +8,22 @@ analysis.critical_path()
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from ..tables import Tables
 from .analysis import Analysis
 from .trace import MAX_EVENTS, has_trace
 
-if TYPE_CHECKING:
-    from ..profile import Profile
-
 __all__ = ["Analysis", "DoubtWarning", "analyse", "has_trace", "predict"]
 
-_analyses: WeakKeyDictionary[Profile, dict[int, Analysis]] = WeakKeyDictionary()
+_analyses: WeakKeyDictionary[Tables, dict[int, Analysis]] = WeakKeyDictionary()
 
 
 class DoubtWarning(UserWarning):
     """The trace holds something that the replay does not model."""
 
 
-def analyse(profile: Profile, max_events: int = MAX_EVENTS) -> Analysis:
+def analyse(profile: Tables, max_events: int = MAX_EVENTS) -> Analysis:
     """Matches and aligns the profile's trace, once. Raises ProfileError if it has none to use.
 
     Of a trace with more than `max_events` events in all, it uses the beginning.
@@ -38,7 +35,7 @@ def analyse(profile: Profile, max_events: int = MAX_EVENTS) -> Analysis:
     return known[limit]
 
 
-def predict(profile: Profile, region: str, reduction: float) -> float:
+def predict(profile: Tables, region: str, reduction: float) -> float:
     """What `profile.whatif` does: `Analysis.saving`, with a warning for each doubt."""
     analysis = analyse(profile)
     saving = analysis.saving(region, reduction)

@@ -5,25 +5,21 @@ from __future__ import annotations
 import re
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ..errors import ProfileError
-from ..overview import note
 from ..paths import shown
+from ..tables import Tables
 from . import attribution, ideals, ranking, reliability
 from .replay import Replay
 from .targets import Targets, as_stretch, region_targets, stretch_targets
 from .trace import read_trace
 
-if TYPE_CHECKING:
-    from ..profile import Profile
-
 GROUPINGS = ("region", "stretch")
 
 
-def _optional_table(profile: Profile, name: str, columns: list[str]) -> pd.DataFrame:
+def _optional_table(profile: Tables, name: str, columns: list[str]) -> pd.DataFrame:
     if name in profile.tables:
         return profile.table(name, columns=columns)
     return pd.DataFrame(columns=columns)
@@ -36,13 +32,13 @@ class Analysis:
     the ranking, as "#1".
     """
 
-    def __init__(self, profile: Profile, max_events: int) -> None:
+    def __init__(self, profile: Tables, max_events: int) -> None:
         self.replay = Replay(read_trace(profile, max_events))
         self.window = self.replay.measured_time
         self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
         self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
-        self._cpu_shortage = note(profile, "cpu_shortage")
+        self._cpu_shortage = profile.note("cpu_shortage")
         self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
 
     @cached_property

@@ -8,7 +8,6 @@ import pandas as pd
 from ..storage import Array
 from .arrays import numbered, picked, size_of
 from .replay import Replay
-from .trace import strings_of
 
 PLACE = ["function", "site", "caller"]
 ESTIMATE_COLUMNS = ["function", "site", "time", "wait_time"]
@@ -28,7 +27,7 @@ def _place_codes(replay: Replay, events: Array) -> dict[str, Array]:
 
 def _with_place_texts(replay: Replay, table: pd.DataFrame) -> pd.DataFrame:
     for name in PLACE:
-        strings = np.append(strings_of(getattr(replay.trace.events, name)), "")
+        strings = np.append(getattr(replay.trace.events, name).texts(), "")
         table[name] = pd.Series(strings[table[name].to_numpy()], dtype=str)
     return table
 

@@ -16,7 +16,7 @@ from ..storage import Array
 from .arrays import NONE, picked, run_starts, search_within
 from .matching import FROM_ALL, FROM_ROOT, FROM_SOME, TO_ROOT, Collectives, Messages
 from .timeline import Timeline
-from .trace import Trace, matches
+from .trace import Trace
 
 LEAST_HOLD = 10e-6  # seconds; a shorter wait for a partner may be chance
 ALWAYS_EAGER = 256  # bytes
@@ -114,7 +114,7 @@ class _Builder:
         held = (call != NONE) & self.was_held(waiter, timeline.start[call])
         began = timeline.node_of[transfers.event[send]]
         alone = (began != NONE) & (picked(timeline.end, call, -np.inf) < timeline.start[began])
-        buffered = matches(self.trace.events.function, "MPI_I?bsend", transfers.event[send])
+        buffered = self.trace.have("buffered", transfers.event[send])
         synchronous, size = transfers.synchronous[send], transfers.bytes[send]
         standard = ~buffered & ~synchronous
 

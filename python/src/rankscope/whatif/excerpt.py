@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ..progress import progress
+from ..progress_bar import progress
 from ..storage import Column, Storage
 
 Columns = dict[str, Column]

@@ -12,7 +12,6 @@ from .arrays import NONE, numbered, size_of
 from .matching import FROM_ALL
 from .replay import Replay
 from .targets import Targets
-from .trace import matches
 
 
 class IdealNetwork(NamedTuple):
@@ -28,7 +27,7 @@ def ideal_network(replay: Replay) -> IdealNetwork:
     """Every call takes no time but its wait. File calls keep theirs: that is not the network's."""
     timeline = replay.timeline
     calls = np.flatnonzero(timeline.is_call)
-    calls = calls[~matches(replay.trace.events.function, "MPI_File_.*", timeline.event[calls])]
+    calls = calls[~replay.trace.have("io", timeline.event[calls])]
     ideal = replay.time_without(calls, replay.transfer[calls])
     useful = float(np.bincount(timeline.lane, timeline.work).max())
     return IdealNetwork(

@@ -13,24 +13,11 @@ import numpy as np
 
 from ..storage import Array
 from .arrays import NONE, numbered, picked, run_starts, search_within, size_of
-from .trace import (
-    COLLECTIVE,
-    COLLECTIVE_DONE,
-    PROBE,
-    RECEIVE,
-    SEND,
-    SEND_DONE,
-    Trace,
-    matches,
-)
+from .trace import COLLECTIVE, COLLECTIVE_DONE, PROBE, RECEIVE, SEND, SEND_DONE, Trace
 
-FROM_ALL, FROM_ROOT, TO_ROOT, FROM_SOME = range(4)
-FLOWS = {
-    FROM_ALL: "MPI_I?(Barrier|Allreduce|Allgather|Alltoall|Reduce_scatter_block)",
-    FROM_ROOT: "MPI_I?(Bcast|Scatterv?)",
-    TO_ROOT: "MPI_I?(Reduce|Gatherv?)",
-}
-NO_FLOW = len(FLOWS) + 1  # a collective of no data, which may return at once
+# NO_FLOW is a collective of no data, which may return at once.
+FROM_ALL, FROM_ROOT, TO_ROOT, FROM_SOME, NO_FLOW = range(5)
+FLOWS = {FROM_ALL: "from_all", FROM_ROOT: "from_root", TO_ROOT: "to_root"}  # their traits
 
 
 @dataclass
@@ -171,7 +158,7 @@ def match_messages(trace: Trace) -> Messages:
 
 
 def match_collectives(trace: Trace) -> Collectives:
-    transfers, function = trace.transfers, trace.events.function
+    transfers = trace.transfers
     rows = np.flatnonzero((transfers.kind == COLLECTIVE) & (transfers.members != 1))
     instance = numbered(transfers.comm[rows], transfers.order[rows])
     by_instance = np.argsort(instance, kind="stable")
@@ -179,9 +166,9 @@ def match_collectives(trace: Trace) -> Collectives:
 
     began = transfers.event[rows]
     flow = np.full(len(rows), FROM_SOME, np.int8)
-    for each, pattern in FLOWS.items():
-        flow[matches(function, pattern, began)] = each
-    empty = (transfers.bytes[rows] == 0) & ~matches(function, "MPI_I?Barrier", began)
+    for each, trait in FLOWS.items():
+        flow[trace.have(trait, began)] = each
+    empty = (transfers.bytes[rows] == 0) & ~trace.have("barrier", began)
     flow[empty & (flow != FROM_SOME)] = NO_FLOW
 
     root_of = np.full(size_of(instance), NONE)

@@ -15,7 +15,7 @@ from . import excerpt
 from .arrays import NONE, size_of
 from .cut import FINISHED
 from .replay import Replay
-from .trace import ENTER, ONE_SIDED, RECEIVE, SEND, matches, strings_of
+from .trace import ENTER, ONE_SIDED, RECEIVE, SEND
 
 NOTABLE = 0.01  # of the window
 NOTABLE_CLOCK_ERROR = 100e-6
@@ -97,7 +97,7 @@ def regions_of_other_threads(replay: Replay) -> set[str]:
     events = replay.trace.events
     others = _other_threads(replay)
     codes = np.unique(events.region.values[others[events.kind[others] == ENTER]])
-    return {name for path in strings_of(events.region)[codes] for name in names_of(path)}
+    return {name for path in events.region.texts()[codes] for name in names_of(path)}
 
 
 def _thread_doubts(replay: Replay) -> Iterator[str]:
@@ -147,11 +147,7 @@ def _timing_doubts(replay: Replay) -> Iterator[str]:
     timeline, transfers = replay.timeline, replay.trace.transfers
     all_time = replay.measured_time * len(timeline.first)
     calls = np.flatnonzero(timeline.is_call)
-    locks = matches(
-        replay.trace.events.function,
-        "MPI_Win_(lock|unlock|flush|start|complete|post|wait).*",
-        timeline.event[calls],
-    )
+    locks = replay.trace.have("orders_access", timeline.event[calls])
     if locks.any() or (transfers.kind == ONE_SIDED).any():
         yield (
             "The program makes one-sided calls. They keep their measured length, and the order "

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Iterator
 
 import pandas as pd
 
-from ..text import percent, printable, seconds, shorten, table
+from ..text import percent, printable, seconds, shorten, table, wrapped
 from .analysis import Analysis
 from .ranking import COLUMNS
 from .targets import ARROW, OUTSIDE, bare_function
 
-WIDTH = 100
 CANDIDATES = 50
 BARS = " \u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
 PATH_HEADINGS = ["Critical path by call site", "work before", "in the call"]
@@ -24,7 +22,7 @@ THROUGHPUT_ASSUMPTION = (
 
 
 def _paragraph(*sentences: str) -> str:
-    return textwrap.fill(printable(" ".join(sentences)), WIDTH)
+    return wrapped(" ".join(sentences))
 
 
 def _share(fraction: float) -> str:

@@ -11,7 +11,7 @@ from ..paths import names_of
 from ..storage import Array
 from .arrays import NONE, numbered, picked, size_of
 from .replay import Replay
-from .trace import Events, strings_of
+from .trace import Events
 
 ARROW = " -> "
 OUTSIDE = "(outside regions)"
@@ -61,7 +61,7 @@ def _describe(events: Events, event: int, otherwise: str) -> tuple[str, str]:
     if event == NONE:
         return otherwise, otherwise
     site, function, caller = (
-        strings_of(column)[column.values[event]]
+        column.texts()[column.values[event]]
         for column in (events.site, events.function, events.caller)
     )
     return site, f"{function} in {bare_function(caller)}" if caller else function

@@ -7,9 +7,8 @@ import numpy as np
 from ..storage import Array
 from .arrays import NONE, concatenated_ranges, latest_marked, next_marked, picked
 from .cut import Cut
-from .trace import CALL, LEAVE, POLLS, Trace, matches, strings_of
+from .trace import CALL, LEAVE, POLLS, Trace
 
-POLL_FUNCTIONS = "MPI_(Test.*|Im?probe|Request_get_status.*|Parrived)"
 LONGEST_SPIN = 200e-6  # seconds between polls, in a loop that only waits
 
 
@@ -64,8 +63,8 @@ class Timeline:
         used = np.flatnonzero(np.bincount(code + 1, minlength=1)[1:])
 
         numbers = {"": 0}
-        itself, parent = np.zeros((2, len(strings_of(column)) + 1), np.int32)
-        for each, path in zip(used, strings_of(column)[used]):
+        itself, parent = np.zeros((2, len(column.texts()) + 1), np.int32)
+        for each, path in zip(used, column.texts()[used]):
             itself[each] = numbers.setdefault(path, len(numbers))
             parent[each] = numbers.setdefault(path.rpartition("/")[0], len(numbers))
         leaves = picked(trace.events.kind, event) == LEAVE
@@ -81,7 +80,7 @@ class Timeline:
         following = np.minimum(np.append(next_marked(self.is_call)[1:], 0)[runs], self.last[-1])
         succeeds = (self.lane[following] == self.lane[runs]) & (following > runs)
         succeeds &= self.communicates[following]
-        succeeds &= matches(events.function, POLL_FUNCTIONS, self.event[following])
+        succeeds &= trace.have("poll", self.event[following])
         between = events.between[self.event[runs]]
         outside = between + self.start[following] - self.end[runs]
         spins = succeeds & (outside < LONGEST_SPIN * events.count[self.event[runs]])

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import ProfileError
 from ..storage import Array, Column
+from ..tables import Tables
 from .excerpt import Columns, read_excerpt
-
-if TYPE_CHECKING:
-    from ..profile import Profile
 
 MAX_EVENTS = 20_000_000  # a replay takes up to 350 bytes for each
 EVENT_KINDS = ("call", "polls", "enter", "leave")
@@ -75,6 +72,7 @@ class Trace:
     channels: pd.DataFrame
     events: Events
     transfers: Transfers
+    functions: dict[str, set[str]]  # by activity, category and trait
 
     def by_rank(self, values: Array, missing: float) -> Array:
         """A value for each window, spread to one for each rank and a last one for rank -1."""
@@ -86,32 +84,26 @@ class Trace:
         traced: Array = self.by_rank(np.ones(len(self.windows), bool), False)[ranks]
         return traced
 
-
-def strings_of(column: Column) -> Array:
-    assert column.strings is not None
-    return column.strings
-
-
-def matches(column: Column, pattern: str, rows: Array) -> Array:
-    """Whether the whole text in each of some rows matches a pattern."""
-    expression = re.compile(pattern, re.IGNORECASE)
-    by_code = np.array([bool(expression.fullmatch(text)) for text in strings_of(column)], bool)
-    found: Array = by_code[column.values[rows]]
-    return found
+    def have(self, word: str, events: Array) -> Array:
+        """Whether each event's function has an activity, category or trait."""
+        function = self.events.function
+        by_code = np.isin(function.texts(), list(self.functions.get(word, ())))
+        found: Array = by_code[function.values[events]]
+        return found
 
 
-def has_trace(profile: Profile) -> bool:
+def has_trace(profile: Tables) -> bool:
     return "trace_windows" in profile.tables
 
 
 def _kinds(column: Column, known: tuple[str, ...]) -> Array:
     """Positions in `known`; what a later version adds comes after them."""
-    positions = [known.index(text) if text in known else len(known) for text in strings_of(column)]
+    positions = [known.index(text) if text in known else len(known) for text in column.texts()]
     kinds: Array = np.array(positions, np.int8)[column.values]
     return kinds
 
 
-def _read_windows(profile: Profile) -> pd.DataFrame:
+def _read_windows(profile: Tables) -> pd.DataFrame:
     if not has_trace(profile):
         raise ProfileError(
             f"{profile.path} has no trace: run the MPI program again with RANKSCOPE_TRACE=on"
@@ -156,7 +148,7 @@ def _is_sound(trace: Trace) -> bool:
     )
 
 
-def read_trace(profile: Profile, max_events: int = MAX_EVENTS) -> Trace:
+def read_trace(profile: Tables, max_events: int = MAX_EVENTS) -> Trace:
     """Of a trace with more events than that, each rank's first ones."""
     storage, windows = profile.storage, _read_windows(profile)
     recorded = storage.length("trace_events")
@@ -171,6 +163,7 @@ def read_trace(profile: Profile, max_events: int = MAX_EVENTS) -> Trace:
         channels=profile.table("trace_channels"),
         events=_as_events(events),
         transfers=_as_transfers(transfers),
+        functions=profile.functions_with,
     )
     if not _is_sound(trace):
         raise ProfileError(f"{profile.path} is damaged: its trace's tables contradict each other")

@@ -13,12 +13,12 @@ import argparse
 import math
 import re
 
-from ..commands import warn
 from ..errors import ProfileError
 from ..profile import load
-from . import analyse, report
-from .analysis import GROUPINGS
-from .trace import MAX_EVENTS
+from ..text import warn
+from ..whatif import analyse, report
+from ..whatif.analysis import GROUPINGS
+from ..whatif.trace import MAX_EVENTS
 
 
 def _fraction(text: str) -> float:

@@ -48,7 +48,7 @@ def _answer(read: Callable[[], object], file_size: int) -> bytes:
         return pickle.dumps((None, error))
 
 
-def capped(read: Callable[[], Result], file_size: int) -> Result:
+def read_within_limits(read: Callable[[], Result], file_size: int) -> Result:
     """What `read` returns or raises; OSError if it passes the cap."""
     # With h5py's lock, no other thread is inside HDF5 or moves the file's position.
     with phil:

@@ -1,86 +1,28 @@
-"""Figures of the hardware: what its counters said, and where the ranks ran."""
+"""Which rank ran on which core."""
 
 from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import text
-from ..aggregate import EXACT, joined_quality
+from .. import figures, text
 from ..errors import AbsentError
 from ..storage import Array
-from . import style
-from .ranks import RankBins
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..tables import Tables
+from .section import Part, Section
 
 MOST_HOSTS = 24
 IDLE, ALONE, MOVED, SHARED = range(4)
 STATES = {
-    "no thread seen here": style.FAINT,
-    "one thread, which stayed there": style.SKY,
-    "last seen here, but moved during the run": style.ORANGE,
-    "shared by several threads": style.RED,
+    "no thread seen here": figures.FAINT,
+    "one thread, which stayed there": figures.SKY,
+    "last seen here, but moved during the run": figures.ORANGE,
+    "shared by several threads": figures.RED,
 }
 
 
-def no_counters(profile: Profile) -> str:
-    reasons = [f"{e}: {why}" for e, why in profile.events[["event", "reason"]].values if why]
-    if reasons:
-        return "No event could be counted. " + "; ".join(reasons)
-    return "No counter was recorded. RANKSCOPE_EVENTS=default asks for a useful set."
-
-
-def counters(profile: Profile, event: str | None = None, region: str = "") -> go.Figure:
-    """An event for each rank, over the whole run or one region. Without `event`, a menu of all."""
-    if not profile.storage.length("counters"):
-        raise AbsentError(no_counters(profile))
-    bins = RankBins(profile)
-    levels = [profile.metrics_by("rank", region), profile.counters_by("rank", region)]
-    events = {str(name): rows for totals in levels for name, rows in totals.groupby("event")}
-    names = sorted(events, key=lambda name: name.endswith("/s"))
-    if event is not None:
-        names = [name for name in names if name.lower() == event.strip().lower()]
-    if not names:
-        raise AbsentError(f"Not counted there. Events of region {region!r}: {', '.join(events)}")
-    bars = [_event_bars(name, events[name], bins) for name in names]
-    menu = [
-        {"label": bar.name, "args": ["visible", [other is bar for other in bars]]} for bar in bars
-    ]
-    bars[0].visible = True
-    return style.figure(
-        *bars,
-        showlegend=False,
-        updatemenus=[{"buttons": menu, "x": 0, "xanchor": "left", "y": 1.03, "yanchor": "bottom"}],
-        xaxis=bins.axis(),
-        yaxis={"title": "mean of the group" if bins.width > 1 else None, "exponentformat": "SI"},
-    )
-
-
-def _event_bars(event: str, rows: pd.DataFrame, bins: RankBins) -> go.Bar:
-    groups = rows.groupby(bins.of(rows["rank"]))
-    if "numerator" in rows:
-        values = groups["numerator"].sum(min_count=1) / groups["denominator"].sum(min_count=1)
-    else:
-        values = groups["value"].mean()
-    quality = joined_quality(rows["quality"].unique())
-    return go.Bar(
-        x=bins.centres[values.index],
-        y=values.to_numpy(float, na_value=np.nan),
-        width=bins.width * 0.85,
-        name=style.label(event) + ("" if quality == EXACT else f" ({style.label(quality)})"),
-        marker_color=style.BLUE,
-        customdata=[bins.names[index] for index in values.index],
-        hovertemplate="%{customdata}: %{y:.4s}",
-        visible=False,
-    )
-
-
-def _seats(profile: Profile, hosts: pd.DataFrame) -> pd.DataFrame:
+def _seats(profile: Tables, hosts: pd.DataFrame) -> pd.DataFrame:
     """Each thread's row of `hosts`, and its core: the last one, if it moved."""
     threads = profile.table("threads", columns=["rank", "thread", "core", "cpu"])
     seats = (
@@ -114,7 +56,7 @@ def _representatives(states: Array) -> dict[int, int]:
     return {rows[0]: len(rows) for rows in sorted(groups[:MOST_HOSTS])}
 
 
-def placement(profile: Profile) -> go.Figure:
+def placement(profile: Tables) -> go.Figure:
     """Which rank ran on which core. In a large job, one row stands for all hosts like it."""
     hosts = profile.hosts.merge(profile.topologies[["topology", "cores"]], on="topology")
     seats = _seats(profile, hosts)
@@ -130,11 +72,11 @@ def placement(profile: Profile) -> go.Figure:
         threads = here[["rank", "thread"]].values[:8]
         hover[cell] = "".join(f"<br>rank {rank}, thread {thread}" for rank, thread in threads)
     labels = [
-        style.label(hosts["host"][row], 30) + (f" and {alike - 1:,} like it" if alike > 1 else "")
+        figures.label(hosts["host"][row], 30) + (f" and {alike - 1:,} like it" if alike > 1 else "")
         for row, alike in drawn.items()
     ]
     omitted = len(hosts) - sum(drawn.values())
-    figure = style.figure(
+    figure = figures.figure(
         go.Heatmap(
             z=np.where(states[rows] < 0, np.nan, states[rows]),
             zmin=IDLE,
@@ -151,11 +93,16 @@ def placement(profile: Profile) -> go.Figure:
         ),
         height=130 + 34 * len(rows),
         showlegend=True,
-        xaxis=style.whole_number_axis(
+        xaxis=figures.whole_number_axis(
             "core" + (f" ({text.plural(omitted, 'more host')} not shown)" if omitted else ""), cores
         ),
-        yaxis=style.named_axis(labels),
+        yaxis=figures.named_axis(labels),
     )
     for name, colour in STATES.items():
         figure.add_bar(x=[None], y=[None], name=name, marker_color=colour)
     return figure
+
+
+GUIDE = """A row for each host and a box for each core, with the rank that ran there. Ranks run best
+with a core of their own that they never leave."""
+SECTION = Section([Part("Ranks on cores", GUIDE, placement)])

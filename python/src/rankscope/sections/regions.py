@@ -1,21 +1,17 @@
-"""Figures of the program's code: its regions and its MPI call sites."""
+"""The parts of the program that it timed."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import plotly.graph_objects as go
 
-from .. import overview, paths, text
-from ..aggregate import EXACT
+from .. import figures, overview, paths, text
 from ..errors import AbsentError
-from . import style
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..listings import Field, Listing
+from ..tables import Tables
+from .progress import list_progress
+from .section import TIME, Part, Scope, Section
 
 MOST_REGIONS = 400
-MOST_SITES = 12
 WIDE_BOX = 0.15  # of the figure
 NO_REGIONS = (
     "The program timed no regions. rankscope_start and rankscope_stop, GPTL calls or "
@@ -23,11 +19,7 @@ NO_REGIONS = (
 )
 
 
-def _mark(quality: str) -> str:
-    return "" if quality == EXACT else f" ({style.label(quality)})"
-
-
-def regions(profile: Profile) -> go.Figure:
+def regions(profile: Tables) -> go.Figure:
     """The region tree: each box as wide as its time, above the regions inside it."""
     if profile.region_totals.empty:
         raise AbsentError(NO_REGIONS)
@@ -43,20 +35,22 @@ def regions(profile: Profile) -> go.Figure:
     shown = rows.loc[order]
     shares = [profile.meta["mpi_share"], *(shown["mpi_time"] / shown["time"]).fillna(0)]
     totals = [profile.ranks["wall_time"].mean(), *(times[path] for path in order)]
-    names = [style.label(name) + _mark(mark) for name, mark in shown[["name", "quality"]].values]
+    names = [
+        figures.label(name) + figures.mark(mark) for name, mark in shown[["name", "quality"]].values
+    ]
     details = [f"{text.seconds(t)}, {text.percent(s)} in MPI" for t, s in zip(totals, shares)]
-    return style.figure(
+    return figures.figure(
         go.Icicle(
             ids=list(number.values()),
             parents=["", *(number[parent] for parent in parents)],
-            labels=[f"{style.label(overview.program(profile))} (whole run)", *names],
+            labels=[f"{figures.label(overview.program(profile))} (whole run)", *names],
             values=[max(time, 0) for time in own.values()],
             # Plotly hides a box's name too, unless all of its text fits.
             text=[said if t >= WIDE_BOX * max(totals) else "" for said, t in zip(details, totals)],
             customdata=details,
             marker={
                 "colors": shares,
-                "colorscale": style.MPI_SHARE_COLOURS,
+                "colorscale": figures.MPI_SHARE_COLOURS,
                 "cmin": 0,
                 "cmax": 1,
                 "colorbar": {"title": "in MPI", "tickformat": ".0%"},
@@ -71,36 +65,23 @@ def regions(profile: Profile) -> go.Figure:
     )
 
 
-def sites(profile: Profile) -> go.Figure:
-    """The costliest MPI call sites: the mean rank's time, and the range over ranks."""
-    rows = overview.call_sites(profile).head(MOST_SITES)
-    if rows.empty:
-        raise AbsentError("No MPI call was recorded.")
-    rows = rows[rows["time"] >= rows["time"].max() / 500]  # a shorter bar could not be seen
-    mean = rows["rank_time_mean"]
-    labels = [
-        f"{style.label(row['function'])}{_mark(row['quality'])} at "
-        + style.label(overview.site_name(row["site"], row["caller"]), 45)
-        for row in rows.to_dict("records")
-    ]
-    return style.figure(
-        go.Bar(
-            x=mean,
-            y=list(range(len(rows))),
-            orientation="h",
-            marker_color=style.ORANGE,
-            error_x={
-                "array": rows["rank_time_max"] - mean,
-                "arrayminus": mean - rows["rank_time_min"],
-                "color": style.INK,
-                "thickness": 1,
-            },
-            customdata=rows[["rank_time_min", "rank_time_max", "max_rank"]].to_numpy(float),
-            hovertemplate="mean %{x:.3s}s; least %{customdata[0]:.3s}s; "
-            "most %{customdata[1]:.3s}s, on rank %{customdata[2]}<extra></extra>",
-        ),
-        height=100 + 26 * len(rows),
-        margin_t=10,
-        xaxis={"title": "seconds a rank (bar: mean; line: least to most)", "rangemode": "tozero"},
-        yaxis=style.named_axis(labels),
-    )
+def list_regions(scope: Scope) -> Listing:
+    rows = scope.timed("region_totals", "regions", ["path", "name"], "self_time", "mpi_time")
+    rows = rows.set_index("path")
+    order = paths.tree_order(dict(zip(rows.index, rows["time"])), scope.top)
+    rows = rows.loc[[*order, *rows.index.difference(order)]]
+    indents = ["  " * min(path.count("/"), 20) for path in rows.index]
+    rows["region"] = [indent + name for indent, name in zip(indents, rows["name"])]
+    rows["self_time"] /= len(scope.ranks)
+    rows["mpi_share"] = rows["mpi_time"] / rows["time"]
+    if scope.rank is None:
+        rows = rows.join(scope.profile.efficiency.set_index("region")["load_balance"])
+    times = Field("entries", "count", text.count), *TIME, Field("self", "self_time", text.seconds)
+    tree = scope.listing("Regions{}", rows, "region", *times, "mpi_share", "load_balance")
+    tree.precedence = [int(n) - 1 for n in rows["time"].rank(method="first", ascending=False)]
+    return tree
+
+
+GUIDE = """The parts of the program that it timed. Each box is as wide as its time on the mean rank,
+and sits below the region that called it; click one to zoom. Self time leaves out inner regions."""
+SECTION = Section([Part("Regions", GUIDE, regions, [list_regions, list_progress])], [list_regions])

@@ -2,46 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from .progress import progress
-
-if TYPE_CHECKING:
-    from .profile import Profile
-
 EXACT = "exact"
-BEYOND_WALL_TIME = (
-    "MPI_Init",
-    "MPI_Init_thread",
-    "MPI_Finalize",
-    "MPI_Session_init",
-    "MPI_Session_finalize",
-)
 
 
 def joined_quality(marks: Iterable[str]) -> str:
     """The quality of a sum: all that is said against any of its terms."""
     flags = {flag for mark in set(marks) for flag in mark.split(",")}
     return ",".join(sorted(flags - {EXACT, ""})) or EXACT
-
-
-def scan(
-    profile: Profile,
-    table: str,
-    columns: Sequence[str] | None = None,
-    where: Mapping[str, object] | None = None,
-    *,
-    rank: int | None = None,
-) -> Iterator[pd.DataFrame]:
-    """A table in pieces, with a progress bar; or all of one rank's rows in one piece."""
-    if rank is not None:
-        return iter([profile.table(table, rank=rank, columns=columns)])
-    pieces = profile.batches(table, columns, where)
-    return progress(pieces, f"reading {table}", profile.batch_count(table))
 
 
 def sum_by(

@@ -1,28 +1,26 @@
-"""Figures of messages: who sent to whom, and of what size."""
+"""Who sent messages to whom, and of what size."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
-from .. import text
-from ..aggregate import EXACT, joined_quality, scan
+from .. import figures, text
 from ..errors import AbsentError
+from ..figures import RankBins
+from ..listings import Field, Listing, index
 from ..storage import Array
-from . import style
-from .ranks import RankBins
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..sums import EXACT, joined_quality
+from ..tables import Tables
+from .section import Part, Scope, Section
 
 
-def _traffic(profile: Profile, bins: RankBins) -> tuple[Array, Array, list[str]]:
+def _traffic(profile: Tables, bins: RankBins) -> tuple[Array, Array, list[str]]:
     """Bytes and messages between groups of ranks, and what the picture cannot show."""
     sums = {name: np.zeros(bins.count**2) for name in ("bytes", "messages")}
     outside, marks = 0, set()
-    for piece in scan(profile, "pairs", ["src", "dst", "bytes", "messages", "quality"]):
+    for piece in profile.scan("pairs", ["src", "dst", "bytes", "messages", "quality"]):
         marks.update(piece["quality"].unique())
         inside = piece["dst"].between(0, bins.ranks - 1)
         outside += int(piece["bytes"][~inside].sum())
@@ -30,17 +28,14 @@ def _traffic(profile: Profile, bins: RankBins) -> tuple[Array, Array, list[str]]
         cell = bins.of(rows["src"]) * bins.count + bins.of(rows["dst"])
         for name, total in sums.items():
             total += np.bincount(cell, rows[name].to_numpy(float), len(total))
-    notes = (
-        [f"Not shown: {text.size(outside)} to other worlds, or to ranks that were not recorded."]
-        if outside
-        else []
-    )
+    unseen = f"Not shown: {text.size(outside)} to other worlds, or to ranks that were not recorded."
+    notes = [unseen] if outside else []
     if joined_quality(marks) != EXACT:
         notes.append(f"Some pairs are not exact: {joined_quality(marks)}.")
     return sums["bytes"].reshape(bins.count, -1), sums["messages"].reshape(bins.count, -1), notes
 
 
-def matrix(profile: Profile) -> go.Figure:
+def matrix(profile: Tables) -> go.Figure:
     """The bytes that each rank sent to each other one, in point-to-point and one-sided calls."""
     if not profile.storage.length("pairs"):
         raise AbsentError("No point-to-point or one-sided message was sent.")
@@ -52,22 +47,16 @@ def matrix(profile: Profile) -> go.Figure:
     bottom = min(np.floor(np.nanmin(level, initial=top)), top - 2)
     ticks = np.arange(np.ceil(bottom), top + 1)
     near = "around " if bins.width > 1 else ""
-    return style.figure(
+    return figures.figure(
         go.Heatmap(
             z=level.round(2),
             zmin=bottom,
             zmax=top,
-            text=[
-                [text.size(b) if m else "" for b, m in row] for row in np.dstack([volume, messages])
-            ],
+            text=np.where(messages > 0, np.vectorize(text.size)(volume), "").tolist(),
             texttemplate="%{text}" if bins.count <= 8 else "",
             customdata=messages,
             colorscale=[[0, "#c6dbef"], [0.6, "#4292c6"], [1, "#08306b"]],
-            colorbar={
-                "tickvals": ticks,
-                "ticktext": [text.size(10**t) for t in ticks],
-                "title": "sent",
-            },
+            colorbar={"tickvals": ticks, "ticktext": [*map(text.size, 10**ticks)], "title": "sent"},
             hovertemplate=f"from {near}%{{y:,.0f}} to {near}%{{x:,.0f}}: %{{text}}"
             "<extra>%{customdata:,} messages</extra>",
             hoverongaps=False,
@@ -75,7 +64,7 @@ def matrix(profile: Profile) -> go.Figure:
             **bins.cells("x"),
             **bins.cells("y"),
         ),
-        title={"text": style.label(" ".join(notes), 200), "font_size": 13},
+        title={"text": figures.label(" ".join(notes), 200), "font_size": 13},
         height=400 if bins.count <= 16 else 600,
         width=520 if bins.count <= 16 else 720,
         plot_bgcolor="#f7f8fa",
@@ -84,18 +73,18 @@ def matrix(profile: Profile) -> go.Figure:
     )
 
 
-def sizes(profile: Profile) -> go.Figure:
+def sizes(profile: Tables) -> go.Figure:
     """How many messages of each size were sent, by the function that sent them."""
     rows = profile.size_totals
     direction = "sent" if (rows["direction"] == "sent").any() else "received"
     rows = rows[rows["direction"] == direction]
     if rows.empty:
         raise AbsentError("No MPI call moved data.")
-    busiest = rows.groupby("function")["messages"].sum().nlargest(len(style.PALETTE) - 1).index
+    busiest = rows.groupby("function")["messages"].sum().nlargest(len(figures.PALETTE) - 1).index
     rows = rows.assign(function=rows["function"].where(rows["function"].isin(busiest), "others"))
     classes = sorted(set(zip(rows["min_bytes"], rows["max_bytes"])))
     position = {least: index for index, (least, _) in enumerate(classes)}
-    figure = style.figure(
+    figure = figures.figure(
         barmode="stack",
         showlegend=True,
         legend_traceorder="normal",
@@ -109,12 +98,36 @@ def sizes(profile: Profile) -> go.Figure:
     )
     for function in [*busiest, "others"]:
         counts = rows[rows["function"] == function].groupby("min_bytes")["messages"].sum()
-        if len(counts):
-            figure.add_bar(
-                x=[position[least] for least in counts.index],
-                y=counts,
-                width=0.7,
-                name=style.label(function),
-                hovertemplate="%{y:,} messages",
-            )
-    return figure
+        if x := [position[least] for least in counts.index]:
+            figure.add_bar(x=x, y=counts, name=figures.label(function))
+    return figure.update_traces(width=0.7, hovertemplate="%{y:,} messages")
+
+
+def list_pairs(scope: Scope) -> Listing:
+    pieces = scope.profile.scan("pairs", rank=scope.rank)
+    if scope.top is not None and scope.rank is None:
+        pieces = (piece.nlargest(scope.top, "bytes") for piece in pieces)
+    rows = pd.concat(pieces).sort_values("bytes", ascending=False, kind="stable")
+    ends = Field("from", "src", index), Field("to", "dst", index)
+    size = Field("bytes", "bytes", text.size)
+    pairs = scope.listing("Pairs{}", rows, *ends, "kind", "messages", size)
+    if scope.rank is None:
+        pairs.omitted = scope.profile.storage.length("pairs") - len(pairs.rows)
+    return pairs
+
+
+def list_sizes(scope: Scope) -> Listing:
+    rows = scope.rows("size_totals", "sizes").sort_values("messages", ascending=False)
+    rows["size"] = list(map(text.size_range, rows["min_bytes"], rows["max_bytes"]))
+    size = Field("size", "size", str)
+    return scope.listing("Message sizes{}", rows, "function", "direction", size, "messages")
+
+
+MATRIX_GUIDE = """Each row is a sender and each column a receiver; darker is more bytes. Collective
+calls, such as MPI_Allreduce, are not in this picture."""
+SIZES_GUIDE = """Many messages under a few kB cost mostly latency, and are cheaper when packed
+together. A collective call counts as one message on each rank."""
+SECTION = Section(
+    [Part("Who sent to whom", MATRIX_GUIDE, matrix), Part("Message sizes", SIZES_GUIDE, sizes)],
+    [list_pairs, list_sizes],
+)

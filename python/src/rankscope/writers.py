@@ -7,6 +7,7 @@ import gzip
 import json
 import math
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -88,3 +89,7 @@ def write_json(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None
 
 
 WRITERS = {"csv": write_csv, "json": write_json}
+
+
+def print_frame(frame: pd.DataFrame, form: str) -> None:
+    WRITERS[form](sys.stdout, list(frame.columns), rows_of(frame))

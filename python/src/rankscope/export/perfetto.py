@@ -5,22 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..commands import warn
 from ..paths import names_of
-from ..progress import progress
-from ..records import open_output
+from ..progress_bar import progress
 from ..storage import Array
-from .arrays import run_starts
-from .clocks import align
-from .matching import Messages, match_collectives, match_messages
-from .trace import CALL, ENTER, LEAVE, POLLS, Trace, read_trace, strings_of
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..tables import Tables
+from ..text import warn
+from ..whatif.arrays import run_starts
+from ..whatif.clocks import align
+from ..whatif.matching import Messages, match_collectives, match_messages
+from ..whatif.trace import CALL, ENTER, LEAVE, POLLS, Trace, read_trace
+from ..writers import open_output
 
 BATCH = 1 << 16
 
@@ -66,10 +63,10 @@ def _nanoseconds(seconds: Array) -> Array:
 
 def _slices(trace: Trace, tracks: _Tracks) -> Iterator[str]:
     events = trace.events
-    leaves = [(names_of(path) or ("",))[-1] for path in strings_of(events.region)]
+    leaves = [(names_of(path) or ("",))[-1] for path in events.region.texts()]
     regions = _quoted(np.array(leaves, object))
     texts = [
-        (_quoted(strings_of(column)), column.values)
+        (_quoted(column.texts()), column.values)
         for column in (events.function, events.site, events.caller)
     ]
     for first in progress(range(0, len(events.kind), BATCH), "events"):
@@ -122,7 +119,7 @@ def _arrows(trace: Trace, messages: Messages, tracks: _Tracks) -> Iterator[str]:
                 yield f'{{"ph":"f","bp":"e",{target},"ts":{end / 1000:.3f},{flow}}}'
 
 
-def write(profile: Profile, path: Path) -> None:
+def write(profile: Tables, path: Path) -> None:
     """All of every window, not only the part that is replayed. A name in .gz is compressed."""
     trace = read_trace(profile)
     if len(trace.events.kind) < trace.recorded_events:

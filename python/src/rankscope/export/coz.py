@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..records import open_output
+from ..tables import Tables
 from ..text import printable
-from . import analyse
-from .ranking import COLUMNS, REDUCTIONS
-
-if TYPE_CHECKING:
-    from ..profile import Profile
+from ..whatif import analyse
+from ..whatif.ranking import COLUMNS, REDUCTIONS
+from ..writers import open_output
 
 WHOLE_WINDOW = "window"  # stands in for a progress point
 
@@ -21,7 +18,7 @@ def _field(text: str) -> str:
     return printable(text).translate({ord(mark): f"\\x{ord(mark):02x}" for mark in "=<&"})
 
 
-def write(profile: Profile, path: Path) -> None:
+def write(profile: Tables, path: Path) -> None:
     analysis = analyse(profile)
     window = analysis.window * 1e9
     points = analysis.throughput(0)

@@ -1,0 +1,145 @@
+"""How each rank spent its time, whom it waited for, and where it was if it did not finish."""
+
+from __future__ import annotations
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from .. import figures, overview, paths, text
+from ..figures import RankBins
+from ..listings import NOTICEABLE_SHARE, Field, Listing, index
+from ..sums import sum_by
+from ..tables import Tables
+from .section import BYTES, Part, Scope, Section
+
+LAYERS = {
+    "computing": ("computing (outside MPI)", figures.BLUE),
+    "upc": ("in UPC calls", figures.GREEN),
+    "waiting": ("in MPI, waiting for late ranks (estimated)", figures.RED),
+    "unfinished": ("in an MPI call that had not returned", figures.GREY),
+    "mpi": ("other time in MPI", figures.ORANGE),
+}
+
+
+def _upc_time(profile: Tables) -> pd.Series[float]:
+    """By rank, that of the thread which has most."""
+    if not (upc := profile.functions_with["upc"] - profile.functions_with["mpi"]):
+        return pd.Series(dtype=float)
+    pieces = profile.scan("calls", ["rank", "thread", "function", "time"])
+    calls = pd.concat(piece[piece["function"].isin(upc)] for piece in pieces)
+    return calls.groupby(["rank", "thread"])["time"].sum().groupby("rank").max()
+
+
+def _time_parts(profile: Tables) -> pd.DataFrame:
+    """Each rank's wall time, split into LAYERS. A layer that no rank has is NaN."""
+    ranks = profile.ranks
+    mpi = ranks["thread_mpi_time"]
+    unfinished = ranks["current_time"].where(ranks["current_call"] != "").clip(upper=mpi)
+    waiting = ranks["wait_time"].clip(upper=mpi - unfinished.fillna(0))
+    known = pd.DataFrame({"waiting": waiting, "unfinished": unfinished})
+    known = known.fillna({name: 0 for name in known if known[name].notna().any()})
+    outside = ranks["wall_time"] - mpi
+    upc = ranks["rank"].map(_upc_time(profile)).clip(upper=outside)
+    return known.assign(computing=outside - upc.fillna(0), upc=upc, mpi=mpi - known.sum(axis=1))
+
+
+def ranks(profile: Tables) -> go.Figure:
+    """Each rank's time: computing, in MPI, and the part of that spent waiting for other ranks."""
+    ranks, bins = profile.ranks, RankBins(profile)
+    parts = _time_parts(profile)
+    groups = parts.groupby(bins.of(ranks["rank"]))
+    means = groups.mean()
+    shared = {
+        "x": bins.centres[means.index],
+        "customdata": [bins.names[index] for index in means.index],
+        "hovertemplate": "%{customdata}: %{y:.3s}s",
+    }
+    figure = figures.figure(
+        *(
+            go.Bar(y=means[part], name=name, marker_color=colour, width=bins.width * 0.85, **shared)
+            for part, (name, colour) in LAYERS.items()
+            if parts[part].notna().any()
+        ),
+        barmode="stack",
+        xaxis=bins.axis(),
+        yaxis={"title": "seconds" + (", mean of the group" if bins.width > 1 else "")},
+        legend_traceorder="normal",
+    )
+    if bins.width > 1:  # a mean would hide one straggler
+        figure.add_scatter(
+            y=groups["computing"].max(),
+            name="most computing by one rank",
+            mode="markers",
+            marker={"color": figures.INK, "size": 4},
+            **shared,
+        )
+        busiest = parts["computing"].to_numpy().argmax()
+        rank = ranks["rank"].iloc[busiest]
+        figure.add_annotation(
+            x=bins.centres[rank // bins.width],
+            y=parts["computing"].iloc[busiest],
+            text=f"busiest: rank {rank}",
+            bgcolor="white",
+            ay=40,
+        )
+    elif len(ranks) < bins.ranks:
+        for rank in sorted(set(range(bins.ranks)) - set(ranks["rank"])):
+            figure.add_annotation(
+                x=rank, y=0.5, yref="paper", text="no record", textangle=-90, showarrow=False
+            )
+    return figure
+
+
+def list_ranks(scope: Scope) -> Listing:
+    place = "rank", "host", Field("CPUs", "cpuset"), "state"
+    mpi = Field("in MPI", "mpi_time", text.seconds)
+    waiting = Field("waiting (est.)", "wait_time", text.seconds)
+    fields = "wall_time", mpi, waiting, *BYTES, Field("memory", "max_rss", text.size)
+    return scope.listing("Ranks" if scope.rank is None else "Rank", scope.ranks, *place, *fields)
+
+
+def list_positions(scope: Scope) -> Listing:
+    rows = scope.profile.table("positions")
+    if scope.rank is not None:
+        rows = rows.loc[[scope.rank in ranks for ranks in rows["ranks"]]]
+    rows = rows.assign(
+        who=[overview.some_ranks(r if scope.rank is None else [scope.rank]) for r in rows["ranks"]],
+        call=rows["call"].replace("", "(outside MPI)"),
+        region=rows["region"].map(paths.shown),
+    )
+    call = Field("in call", "call"), Field("with rank", "peer", index)
+    length = Field("for", "time", text.seconds)
+    return scope.listing("Unfinished ranks", rows, "who", "state", *call, length, "site", "region")
+
+
+def list_waits(scope: Scope) -> Listing:
+    keys = ["function", "site", "late_rank", "late_region", "late_site"]
+    pieces = scope.profile.scan("waits", [*keys, "wait_time", "quality"], rank=scope.rank)
+    rows = sum_by(pieces, keys, ["wait_time"]).sort_values("wait_time", ascending=False)
+    rows = rows[rows["wait_time"] > 0]
+    sites = rows.groupby(keys[:2], sort=False)["wait_time"].transform("sum")
+    rows = rows.assign(waited=sites / len(scope.ranks), blame=rows["wait_time"] / sites)
+    rows = rows.drop_duplicates(keys[:2]).drop(columns="quality")
+    if scope.top is not None:
+        rows = rows[rows["waited"] >= NOTICEABLE_SHARE * scope.ranks["wall_time"].mean()]
+    blamed = zip(rows["late_rank"], rows["blame"])
+    rows["mostly for"] = [f"rank {r} ({part:.0%})" if r >= 0 else "-" for r, part in blamed]
+    callers = dict(scope.profile.site_totals[["site", "caller"]].to_numpy())
+    for column in ("site", "late_site"):
+        rows[column] = [overview.site_name(s, callers.get(s, "")) for s in rows[column]]
+    rows["which was held up in"] = [
+        paths.shown(region, f"the code before the call at {site}" if site else "")
+        for region, site in zip(rows["late_region"], rows["late_site"])
+    ]
+    rows = rows.sort_values("waited", ascending=False)
+    cost = Field("mean rank waited", "waited", text.seconds), "mostly for", "which was held up in"
+    waits = scope.listing("Waiting{} (estimated)", rows, "function", "site", *cost)
+    waits.empty = "next to none" if scope.ranks["wait_time"].notna().any() else "unavailable"
+    return waits
+
+
+GUIDE = """A rank is one process of the job. Blue is the program's own work. Even blue bars mean
+even work; where one is taller, the other ranks usually spend the difference waiting for it."""
+SECTION = Section(
+    [Part("Time per rank", GUIDE, ranks, [list_waits])], [list_ranks, list_positions, list_waits]
+)
