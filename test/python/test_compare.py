@@ -75,7 +75,8 @@ def test_threshold_sets_the_exit_status(two, four, command, options, status):
 
 
 def test_a_killed_run_is_never_taken_for_a_fast_one(make, two, command):
-    killed = make(meta={"complete": 0, "ending": "killed"})
+    why = [{"topic": "ending", "text": "Incomplete: the job was killed."}]
+    killed = make(meta={"complete": 0, "ending": "killed"}, notes=why)
     assert "was killed" in command("diff", two, killed).out
     assert "incomplete" in command("diff", two, killed, "--threshold", "5", status=2).err
     assert "incomplete" in command("scale", two, killed, status=2).err

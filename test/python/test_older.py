@@ -8,14 +8,15 @@ from harness import ROOT
 from survival import stuck
 
 import rankscope
+from rankscope import older
 
 
 def without(path, tables, directory):
-    older = shutil.copy(path, directory / "older.h5")
-    with h5py.File(older, "r+") as file:
+    copy = shutil.copy(path, directory / "older.h5")
+    with h5py.File(copy, "r+") as file:
         for name in tables:
             del file[name]
-    return rankscope.load(older)
+    return rankscope.load(copy)
 
 
 def test_a_hung_job(job, tmp_path):
@@ -23,13 +24,28 @@ def test_a_hung_job(job, tmp_path):
         stuck.kill(job, launcher)
     stuck.wait_for(lambda: stuck.is_unlocked(job), "the ranks to end")
     profile = stuck.collect(job).profile
-    older = without(profile.path, ["notes", "positions"], tmp_path)
+    old = without(profile.path, ["notes", "positions"], tmp_path)
     assert sorted(rank for ranks in profile.positions["ranks"] for rank in ranks) == [0, 1, 2]
-    assert older.positions[list(profile.positions)].equals(profile.positions)
-    notes = dict(profile.notes.values)
+    assert old.positions[list(profile.positions)].equals(profile.positions)
+    notes, derived = dict(profile.notes.values), dict(old.notes.values)
+    for each in (notes, derived):
+        each.pop("cpu_shortage", None)  # it depends on the machine's load
     assert notes["ending"] == "Incomplete: the job was killed, or crashed."
     assert "unreturned_calls" in notes
-    assert dict(older.notes.values) == notes
+    assert derived == notes
+
+
+def test_the_meanings_of_functions(real, tmp_path):
+    stored = rankscope.load(real).functions_with
+    derived = without(real, ["functions"], tmp_path).functions_with
+    assert derived["lifecycle"] == {"MPI_Init", "MPI_Finalize"}
+    for word in ["lifecycle", *older.TRAITS, *older.ACTIVITIES]:
+        assert derived[word] == stored[word], word
+
+
+def test_the_released_file_tells_of_its_shortage_of_cpus():
+    released = rankscope.load(ROOT / "test/fixtures/format-1.h5")
+    assert "waited for a CPU 94.1% of the time" in released.note("cpu_shortage")
 
 
 def test_reports_show_what_the_file_says_and_judge_nothing(make, command):

@@ -21,7 +21,6 @@ PLACE = ["state", "call", "site", "region"]
 NOTES = {
     "ending": r"(?:Snapshot|Incomplete): [^:]*?\.(?= Where the ranks)",
     "no_findings": r"(?<=Findings: none, )(?:though .*? call sites|but .*? to judge)",
-    "cpu_shortage": r"Ranks waited for a CPU .*? as waiting\.",
     "unreturned_calls": r"Calls that had not returned .*?\.",
 }
 QUALITIES = {
@@ -30,6 +29,12 @@ QUALITIES = {
     "throttled": r"Timing of tiny, .*? to the end\.",
     "dropped": r"A rank's record .*? Raise RANKSCOPE_MEMORY\.",
     "folded": r"Rows named \(other\) .*?\.",
+}
+SHORTAGE = "Ranks waited for a CPU {:.1%} of the time. That also shows as work and as waiting."
+# The efficiencies' descriptions, which made sense only in a row.
+REWORDED = {
+    "the product of the two": "load balance times communication efficiency. 100% is ideal",
+    "that maximum over the longest time": "the busiest rank's time outside MPI over the wall time",
 }
 # What the names of that release's functions mean, as far as this package asks.
 TRAITS = {
@@ -67,21 +72,35 @@ def _quoted(patterns: dict[str, str], key: str, storage: Storage) -> pd.DataFram
     return pd.DataFrame([(name, at[0]) for name, at in found.items() if at], columns=[key, "text"])
 
 
+def _read(storage: Storage, table: str, *columns: str) -> pd.DataFrame:
+    return pd.DataFrame({name: c.decoded() for name, c in storage.read(table, columns).items()})
+
+
+def _notes(storage: Storage) -> pd.DataFrame:
+    notes = _quoted(NOTES, "topic", storage)
+    if "threads" in storage.tables:  # not every such summary tells of a shortage
+        walls = _read(storage, "ranks", "wall_time")["wall_time"]
+        waits = _read(storage, "threads", "rank", "cpu_wait_time").groupby("rank")["cpu_wait_time"]
+        if walls.mean() > 0.2 and (share := waits.max().sum() / walls.sum()) > 0.1:
+            notes.loc[len(notes)] = ["cpu_shortage", SHORTAGE.format(min(share, 1))]
+    return notes
+
+
 def _positions(storage: Storage) -> pd.DataFrame:
-    columns = storage.read("ranks").items()
-    ranks = pd.DataFrame({name.removeprefix("current_"): each.decoded() for name, each in columns})
+    ranks = _read(storage, "ranks").rename(columns=lambda name: name.removeprefix("current_"))
     places = ranks[ranks["state"] != "finalized"].groupby(PLACE, as_index=False, sort=False)
     groups = places.agg(
         ranks=("rank", format_ranges),
         peer=("peer", lambda peers: peers.iloc[0] if peers.nunique() == 1 else -4),
         time=("time", "max"),
     )
+    groups = groups.astype({"peer": int})
     return groups.iloc[(-places.size()["size"]).argsort(kind="stable")].reset_index(drop=True)
 
 
 TABLES: dict[str, Callable[[Storage], pd.DataFrame]] = {
     "functions": _functions,
-    "notes": partial(_quoted, NOTES, "topic"),
+    "notes": _notes,
     "qualities": partial(_quoted, QUALITIES, "word"),
     "positions": _positions,
 }

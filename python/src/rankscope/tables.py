@@ -80,8 +80,8 @@ class Tables:
 
     def describe(self, name: str) -> pd.DataFrame:
         """The units and meaning of a table's columns, as the file gives them."""
-        described = self.storage.describe(name)
-        return pd.DataFrame(described, columns=["column", "units", "description"])
+        rows = [(*row, older.REWORDED.get(d, d)) for *row, d in self.storage.describe(name)]
+        return pd.DataFrame(rows, columns=["column", "units", "description"])
 
     def scan(
         self, name: str, columns: Columns = None, where: Where = None, *, rank: int | None = None
