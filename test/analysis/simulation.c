@@ -45,16 +45,16 @@ void simulate_work(struct simulation *simulation, int rank, const char *region, 
     if (!region)
         return;
     struct simulated_row *row = row_of(self, region, 0);
-    if (!row->region)
-        row->region = synthetic_region(self->record, 0, 0, region, 0, 0);
-    row->region->count++;
-    row->region->ticks += ticks;
-    if (ticks < row->region->min) {
-        row->region->min = ticks;
-    } else if (ticks - row->region->min > self->overrun) {
-        self->overrun = ticks - row->region->min;
-        self->came_from = row->region->block.id;
+    if (!row->region.row) {
+        struct rs_region_row *added = synthetic_region(self->record, 0, 0, region, 0, 0);
+        row->region = (struct rs_region){.row = added,
+                                         .parent = &self->root,
+                                         .id = added->block.id,
+                                         .best_own_ticks = UINT64_MAX};
     }
+    self->thread.row = synthetic_thread(self->record, 0);
+    rs_region_open(&self->thread, &row->region, SYNTHETIC_START + self->now - ticks);
+    rs_region_close(&self->thread, SYNTHETIC_START + self->now);
 }
 
 struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, const char *function,
@@ -112,8 +112,8 @@ static void take_part(struct simulation *simulation, int rank, const struct coll
     offer(self, row_of(self, call->function, line),
           (struct rs_wait_sample){key, wait + call->transfer, call->bytes, call->members,
                                   call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root,
-                                  self->came_from, (uint32_t)(self->away >> 10)});
-    self->away = self->overrun = self->came_from = 0;
+                                  self->thread.came_from, (uint32_t)(self->away >> 10)});
+    self->away = self->thread.overrun = self->thread.came_from = 0;
 }
 
 void simulate_collective(struct simulation *simulation, struct collective call)

@@ -3,6 +3,7 @@
 #ifndef RS_TEST_ANALYSIS_SIMULATION_H
 #define RS_TEST_ANALYSIS_SIMULATION_H
 
+#include "core/region.h"
 #include "test/output/inspect.h"
 #include "test/output/synthetic.h"
 
@@ -18,12 +19,13 @@ struct simulated_rank {
     uint64_t now;
     uint64_t waited; /* the truth */
 
-    uint64_t call_end, away, overrun;
-    uint32_t came_from;
+    uint64_t call_end, away;
+    struct rs_thread thread; /* regions are timed by the real code */
+    struct rs_region root;
     struct simulated_row {
         const char *name;
         uint32_t line;
-        struct rs_region_row *region;
+        struct rs_region region;
         struct rs_call_row *call;
         struct rs_wait_samples_block *samples;
     } rows[MOST_ROWS];
