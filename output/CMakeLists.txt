@@ -4,7 +4,8 @@ option(RANKSCOPE_WITH_LIBDW "Turn call sites into files and lines, if libdw is t
 
 include(${PROJECT_SOURCE_DIR}/cmake/Hdf5.cmake)
 
-rankscope_glob(sources *.c findings/*.c hdf5/*.c read/*.c stages/*.c stages/*/*.c summary/*.c)
+rankscope_glob(sources files/*.c findings/*.c hdf5/*.c merge/*.c read/*.c reduce/*.c stages/*/*.c
+  summary/*.c)
 add_library(rankscope_output STATIC ${sources} symbols/symbols.c)
 target_link_libraries(rankscope_output PUBLIC rankscope_base PRIVATE rankscope_hdf5)
 

@@ -1,7 +1,7 @@
 /* rankscope-writer: the process that rank 0 feeds at finalize (see runtime/transport.h). */
 #include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/merge.h"
+#include "output/merge/merge.h"
 #include "runtime/transport.h"
 
 #include <stdlib.h>

@@ -4,9 +4,9 @@
 #define RS_OUTPUT_STAGES_STAGE_H
 
 #include "output/hdf5/table.h"
-#include "output/merge.h"
+#include "output/merge/merge.h"
 #include "output/read/rank.h"
-#include "output/stages/spill.h"
+#include "output/reduce/spill.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "test/output/inspect.h"
 
 #include "base/command/memory.h"
-#include "output/merge.h"
+#include "output/merge/merge.h"
 #include "output/read/strings.h"
 
 #include <hdf5.h>

@@ -5,7 +5,7 @@
 #include "base/command/ranges.h"
 #include "output/hdf5/chunk.h"
 #include "output/read/strings.h"
-#include "output/stages/spill.h"
+#include "output/reduce/spill.h"
 #include "test/check.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Damaged records are refused with a reason, or else are safe for every stage. */
-#include "output/merge.h"
+#include "output/merge/merge.h"
 #include "test/check.h"
 #include "test/output/large_job.h"
 #include "test/output/synthetic.h"

@@ -3,7 +3,7 @@
 #define RS_OUTPUT_COMMANDS_COLLECT_PROFILE_H
 
 #include "output/commands/collect/runs.h"
-#include "output/merge.h"
+#include "output/merge/merge.h"
 
 /* Writes the profile and prints the summary; of a live run, as a snapshot. True once the file is
  * safe. Records that are not in it are marked as refused. */

@@ -3,7 +3,7 @@
 #define RS_OUTPUT_COMMANDS_COLLECT_REQUEST_H
 
 #include "base/command/arguments.h"
-#include "output/merge.h"
+#include "output/merge/merge.h"
 
 enum { RS_STATUS_DONE, RS_STATUS_FAILED, RS_STATUS_USAGE };
 

@@ -1,5 +1,5 @@
 /* The table ranks. Rows wait in a spill, since other stages fill two columns late. */
-#include "output/stages/spread.h"
+#include "output/reduce/spread.h"
 #include "output/stages/stages.h"
 #include "output/stages/tables/columns.h"
 

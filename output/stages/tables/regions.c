@@ -1,6 +1,6 @@
 /* The tables regions and region_totals. */
 #include "base/command/memory.h"
-#include "output/stages/spread.h"
+#include "output/reduce/spread.h"
 #include "output/stages/stages.h"
 #include "output/stages/tables/columns.h"
 

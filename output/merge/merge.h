@@ -1,8 +1,8 @@
 /* Turns the records of one world into its HDF5 file and summary, holding one record at a time.
  * Trouble is printed on stderr, after "rankscope: ". Beginning a merge ignores SIGXFSZ and SIGPIPE,
  * so that they become errors. */
-#ifndef RS_OUTPUT_MERGE_H
-#define RS_OUTPUT_MERGE_H
+#ifndef RS_OUTPUT_MERGE_MERGE_H
+#define RS_OUTPUT_MERGE_MERGE_H
 
 #include "output/read/view.h"
 

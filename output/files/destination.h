@@ -1,8 +1,8 @@
 /* Where the profile and the summary go: RANKSCOPE_OUTPUT and RANKSCOPE_SUMMARY. */
-#ifndef RS_OUTPUT_DESTINATION_H
-#define RS_OUTPUT_DESTINATION_H
+#ifndef RS_OUTPUT_FILES_DESTINATION_H
+#define RS_OUTPUT_FILES_DESTINATION_H
 
-#include "output/merge.h"
+#include "output/merge/merge.h"
 #include "output/read/strings.h"
 
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "output/stages/spill.h"
+#include "output/reduce/spill.h"
 
 #include "base/command/memory.h"
 

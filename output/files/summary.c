@@ -1,8 +1,8 @@
-#include "output/summary/target.h"
+#include "output/files/summary.h"
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/permissions.h"
+#include "output/files/permissions.h"
 
 #include <errno.h>
 #include <fcntl.h>

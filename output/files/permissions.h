@@ -1,6 +1,6 @@
 /* Who may read the files that we write, and whose links and files we trust. */
-#ifndef RS_OUTPUT_PERMISSIONS_H
-#define RS_OUTPUT_PERMISSIONS_H
+#ifndef RS_OUTPUT_FILES_PERMISSIONS_H
+#define RS_OUTPUT_FILES_PERMISSIONS_H
 
 #include <stdbool.h>
 #include <stdio.h>

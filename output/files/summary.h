@@ -1,8 +1,8 @@
 /* Where the summary is shown: RANKSCOPE_SUMMARY. A zeroed target shows nothing. */
-#ifndef RS_OUTPUT_SUMMARY_TARGET_H
-#define RS_OUTPUT_SUMMARY_TARGET_H
+#ifndef RS_OUTPUT_FILES_SUMMARY_H
+#define RS_OUTPUT_FILES_SUMMARY_H
 
-#include "output/destination.h"
+#include "output/files/destination.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* A temporary file, for what a stage needs of every rank again at the end. Write it all, then read
  * it back any number of times. The job closes it, and fails if it could not be written or read. */
-#ifndef RS_OUTPUT_STAGES_SPILL_H
-#define RS_OUTPUT_STAGES_SPILL_H
+#ifndef RS_OUTPUT_REDUCE_SPILL_H
+#define RS_OUTPUT_REDUCE_SPILL_H
 
 #include <stdbool.h>
 #include <stddef.h>

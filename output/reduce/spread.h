@@ -1,6 +1,6 @@
 /* How a figure varies over the ranks that have it. A zeroed one is empty. */
-#ifndef RS_OUTPUT_STAGES_SPREAD_H
-#define RS_OUTPUT_STAGES_SPREAD_H
+#ifndef RS_OUTPUT_REDUCE_SPREAD_H
+#define RS_OUTPUT_REDUCE_SPREAD_H
 
 #include "output/hdf5/table.h"
 

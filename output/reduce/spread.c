@@ -1,4 +1,4 @@
-#include "output/stages/spread.h"
+#include "output/reduce/spread.h"
 
 void rs_spread_add(struct rs_spread *spread, int32_t rank, double value)
 {

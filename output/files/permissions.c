@@ -1,4 +1,4 @@
-#include "output/permissions.h"
+#include "output/files/permissions.h"
 
 #include "base/command/memory.h"
 

@@ -1,9 +1,9 @@
-#include "output/destination.h"
+#include "output/files/destination.h"
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
+#include "output/files/permissions.h"
 #include "output/hdf5/origin.h"
-#include "output/permissions.h"
 
 #include <ctype.h>
 #include <dirent.h>

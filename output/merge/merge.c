@@ -1,10 +1,10 @@
-#include "output/merge.h"
+#include "output/merge/merge.h"
 
 #include "base/command/memory.h"
-#include "output/destination.h"
+#include "output/files/destination.h"
+#include "output/files/summary.h"
 #include "output/hdf5/file.h"
 #include "output/stages/stages.h"
-#include "output/summary/target.h"
 
 #include <errno.h>
 #include <math.h>
