@@ -25,7 +25,7 @@ static inline struct rs_estimate rs_estimate_count(const struct rs_count *count,
     if (!multiplexed && count->ticks > 0)
         return (struct rs_estimate){RS_COUNT_PARTIAL, 1};
     /* With less than two turns, the count shows one moment of the region and not the whole. */
-    if (multiplexed && (double)count->ticks * seconds_per_tick >= 2e-3 * RS_TURN_MILLISECONDS)
+    if (multiplexed && (double)count->ticks * seconds_per_tick >= 2e-3 * RS_SLICE_MILLISECONDS)
         return (struct rs_estimate){RS_COUNT_ESTIMATED, (double)ticks / (double)count->ticks};
     return (struct rs_estimate){RS_COUNT_UNAVAILABLE, 0};
 }

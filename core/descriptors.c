@@ -1,6 +1,7 @@
 #include "core/descriptors.h"
 
 #include "core/slow.h"
+#include "core/start.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,35 +14,12 @@
 
 enum { CLOSE_RANGE_CALL = 436, CLOSE_RANGE_UNSHARING = 2 }; /* older headers lack them */
 
-static struct output {
-    bool was_open;
-    dev_t device;
-    ino_t inode;
-} outputs[STDERR_FILENO + 1];
-
-/* Another library's constructor may start MPI before this one has run. */
-__attribute__((constructor)) static void note_outputs(void)
-{
-    static bool noted;
-    int error = errno;
-    struct stat status;
-    for (int each = STDOUT_FILENO; !noted && each <= STDERR_FILENO; each++)
-        if (fstat(each, &status) == 0)
-            outputs[each] = (struct output){true, status.st_dev, status.st_ino};
-    noted = true;
-    errno = error;
-}
-
-static bool is_same_file(const struct output *output, const struct stat *status)
-{
-    return output->was_open && output->device == status->st_dev && output->inode == status->st_ino;
-}
-
 bool rs_is_jobs_output(int descriptor)
 {
-    note_outputs();
-    struct stat status;
-    return fstat(descriptor, &status) == 0 && is_same_file(&outputs[descriptor], &status);
+    const struct stat *first = &rs_process_start()->outputs[descriptor];
+    struct stat now;
+    return first->st_mode && fstat(descriptor, &now) == 0 && now.st_dev == first->st_dev &&
+           now.st_ino == first->st_ino;
 }
 
 bool rs_write_without_signals(int descriptor, const void *data, size_t length)

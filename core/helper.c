@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/descriptors.h"
 #include "core/slow.h"
+#include "core/start.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -37,20 +38,6 @@ struct launch {
     bool keeps[STDERR_FILENO + 1];
     pid_t pid; /* 0 unless it has started */
 };
-
-static char library_directory[PATH_MAX];
-
-/* Before the program can change directory, in case we were loaded by a relative path. Another
- * library's constructor may need a helper before this one has run. */
-__attribute__((constructor)) static void note_library_directory(void)
-{
-    int error = errno;
-    Dl_info self;
-    if (!*library_directory && dladdr(library_directory, &self) &&
-        realpath(self.dli_fname, library_directory))
-        *strrchr(library_directory, '/') = '\0';
-    errno = error;
-}
 
 static bool is_under(const char *directories, const char *relative, const char *name, char *path)
 {
@@ -87,9 +74,8 @@ static bool is_on_run_path(const char *name, char *path)
 /* A program that holds librankscope.a has no library to look beside. */
 static bool find_helper(const char *name, char *path)
 {
-    note_library_directory();
-    return is_under(library_directory, "", name, path) || is_on_run_path(name, path) ||
-           is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
+    return is_under(rs_process_start()->library_directory, "", name, path) ||
+           is_on_run_path(name, path) || is_under(RS_INSTALLED_LIBRARY_DIRECTORY, "", name, path) ||
            is_under(secure_getenv("PATH"), "/../lib", name, path);
 }
 

@@ -7,17 +7,17 @@
 
 enum { FIRST_CAPACITY = 32, SPARSE_BELOW = 4096 };
 
-static struct rs_map_entry no_entries[1];
+struct rs_map_entry rs_map_no_entries[1];
 
 void rs_map_init(struct rs_map *map)
 {
-    *map = (struct rs_map){.entries = no_entries};
+    *map = (struct rs_map)RS_EMPTY_MAP;
 }
 
 void rs_map_clear(struct rs_map *map)
 {
     RS_SLOW_PATH(NULL);
-    if (map->entries != no_entries)
+    if (map->entries != rs_map_no_entries)
         rs_arena_release(map->entries, (map->mask + 1) * sizeof *map->entries);
     rs_map_init(map);
 }

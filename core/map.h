@@ -1,4 +1,5 @@
-/* A hash map from two words to a pointer, for one thread. A zeroed map must be initialized. */
+/* A hash map from two words to a pointer, for one thread. It starts as RS_EMPTY_MAP, not as zeros.
+ */
 #ifndef RS_CORE_MAP_H
 #define RS_CORE_MAP_H
 
@@ -21,7 +22,13 @@ struct rs_map {
     uint32_t count;
 };
 
-/* Allocates nothing, so it cannot fail. */
+extern struct rs_map_entry rs_map_no_entries[1] RS_SHARED(map_no_entries);
+#define RS_EMPTY_MAP \
+    { \
+        .entries = rs_map_no_entries \
+    }
+
+/* The same for a map that is zeroed. */
 void rs_map_init(struct rs_map *map) RS_SHARED(map_init);
 
 /* Empties the map. The values are the caller's. */

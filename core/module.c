@@ -25,7 +25,7 @@ struct mapping {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rs_map blocks, mappings;
+static struct rs_map blocks = RS_EMPTY_MAP, mappings = RS_EMPTY_MAP;
 static struct mapping *all_mappings;
 
 static int holds_address(struct dl_phdr_info *module, size_t size, void *context)
@@ -106,10 +106,6 @@ static struct mapping *mapping_of(const struct dl_phdr_info *module)
 static uint32_t module_id(const struct dl_phdr_info *module)
 {
     RS_SLOW_PATH(&lock);
-    if (!mappings.entries) {
-        rs_map_init(&blocks);
-        rs_map_init(&mappings);
-    }
     struct mapping *mapping = mapping_of(module);
     const struct rs_module_block *block = mapping && !mapping->id ? block_of(module) : NULL;
     if (block) {
@@ -170,6 +166,15 @@ struct rs_code rs_module_locate(const void *address)
     uint32_t module = dl_iterate_phdr(holds_address, &search) ? module_id(&search.found) : 0;
     return (struct rs_code){.address = search.address - (module ? search.found.dlpi_addr : 0),
                             .module = module};
+}
+
+const void *rs_module_address(struct rs_code code)
+{
+    RS_SLOW_PATH(&lock);
+    for (const struct mapping *mapping = all_mappings; mapping; mapping = mapping->next)
+        if (mapping->id && mapping->id == code.module)
+            return (const void *)(mapping->bias + code.address);
+    return NULL;
 }
 
 const char *rs_module_path(const void *address)

@@ -2,10 +2,14 @@
 #ifndef RS_CORE_MODULE_H
 #define RS_CORE_MODULE_H
 
+#include "base/compiler.h"
 #include "base/formats/record.h"
 
 /* An address in a form that means the same in every process, and after this one has ended. */
 struct rs_code rs_module_locate(const void *address);
+
+/* The reverse; NULL if the module is not loaded now. */
+const void *rs_module_address(struct rs_code code) RS_SHARED(module_address);
 
 /* The loader's own name for the module that holds an address: "" for the program, NULL for none.
  * It is the same pointer throughout a module, and lasts while that is loaded. */

@@ -16,7 +16,7 @@ struct key {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rs_map names;
+static struct rs_map names = RS_EMPTY_MAP;
 
 static struct key key_of_source(const char *text, size_t length, const char *file, uint32_t line)
 {
@@ -27,20 +27,18 @@ static struct key key_of_source(const char *text, size_t length, const char *fil
 static struct rs_name_block *find(struct key key)
 {
     RS_SLOW_PATH(&lock);
-    return names.entries ? rs_map_get(&names, key.first, key.second) : NULL;
+    return rs_map_get(&names, key.first, key.second);
 }
 
-static struct rs_name_block *add(struct key key, struct rs_name_block head, const char *text,
+static struct rs_name_block *add(struct key key, struct rs_name_block *head, const char *text,
                                  const char *file, enum rs_room room)
 {
     RS_SLOW_PATH(&lock);
-    if (!names.entries)
-        rs_map_init(&names);
     struct rs_name_block *name = rs_map_get(&names, key.first, key.second);
     if (name)
         return name;
-    head.block.kind = RS_BLOCK_NAME;
-    name = rs_record_append_text(&head, offsetof(struct rs_name_block, text), text, file, room);
+    head->block.kind = RS_BLOCK_NAME;
+    name = rs_record_append_text(head, offsetof(struct rs_name_block, text), text, file, room);
     return name && rs_map_put(&names, key.first, key.second, name) ? name : NULL;
 }
 
@@ -53,7 +51,7 @@ struct rs_name_block *rs_name_other(void)
     } unrecorded = {.name.flags = RS_NAME_OTHER};
 
     struct rs_name_block *name =
-        add((struct key){0}, (struct rs_name_block){.flags = RS_NAME_OTHER}, OTHER, "",
+        add((struct key){0}, &(struct rs_name_block){.flags = RS_NAME_OTHER}, OTHER, "",
             RS_ROOM_RESERVE);
     return name ? name : &unrecorded.name;
 }
@@ -68,7 +66,7 @@ struct rs_name_block *rs_name_of_source(const char *text, size_t length, const c
     if (!name && !rs_record_is_full()) {
         char *terminated = rs_arena_allocate(length + 1);
         if (terminated)
-            name = add(key, (struct rs_name_block){.line = line}, memcpy(terminated, text, length),
+            name = add(key, &(struct rs_name_block){.line = line}, memcpy(terminated, text, length),
                        file, RS_ROOM_ORDINARY);
         rs_arena_release(terminated, length + 1);
     }
@@ -86,7 +84,7 @@ struct rs_name_block *rs_name_of_function(const void *entry)
     struct key key = {code.address, code.module + UINT64_C(1)};
     struct rs_name_block *name = find(key);
     if (!name && !rs_record_is_full())
-        name = add(key, (struct rs_name_block){.code = code}, "", "", RS_ROOM_ORDINARY);
+        name = add(key, &(struct rs_name_block){.code = code}, "", "", RS_ROOM_ORDINARY);
     return name ? name : rs_name_other();
 }
 

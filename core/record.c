@@ -1,6 +1,7 @@
 #include "core/record.h"
 
 #include "base/settings.h"
+#include "core/map.h"
 #include "core/slow.h"
 #include "core/source.h"
 #include "core/storage.h"
@@ -41,6 +42,14 @@ enum rs_room rs_record_share(unsigned percent, size_t extra)
     return room_count++;
 }
 
+static uint32_t *keep_warning(const char *topic, const char *message)
+{
+    const struct rs_warning_block head = {.block.kind = RS_BLOCK_WARNING};
+    struct rs_warning_block *block = rs_record_append_text(
+        &head, offsetof(struct rs_warning_block, text), topic, message, RS_ROOM_RESERVE);
+    return block ? &block->printed : NULL;
+}
+
 bool rs_record_open(void)
 {
     RS_SLOW_PATH(&lock);
@@ -66,6 +75,7 @@ bool rs_record_open(void)
     *memory = header;
     ordinary_bytes = sizeof header;
     rs_record = memory;
+    rs_warnings_keep(keep_warning);
     return true;
 }
 
@@ -131,6 +141,20 @@ void *rs_record_append_text(const void *head, size_t head_size, const char *firs
         publish(block, size, size);
     }
     return block;
+}
+
+const void *rs_record_block(uint32_t id)
+{
+    static struct rs_map by_id = RS_EMPTY_MAP;
+    static size_t offset = sizeof *rs_record;
+    RS_SLOW_PATH(&lock);
+    while (by_id.count < id && by_id.count < block_count) {
+        struct rs_block *block = (struct rs_block *)((char *)rs_record + offset);
+        if (!rs_map_put(&by_id, by_id.count + 1, 0, block))
+            break;
+        offset += block->size;
+    }
+    return rs_map_get(&by_id, id, 0);
 }
 
 void rs_record_fact(const char *key, const char *value)

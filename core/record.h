@@ -42,6 +42,9 @@ void *rs_record_append(const void *initial, size_t filled, size_t capacity, enum
 void *rs_record_append_text(const void *head, size_t head_size, const char *first,
                             const char *second, enum rs_room room) RS_SHARED(record_append_text);
 
+/* NULL for 0, and for a block that is not there yet. */
+const void *rs_record_block(uint32_t id) RS_SHARED(record_block);
+
 /* Notes how the job ran. Does nothing for a NULL value. */
 void rs_record_fact(const char *key, const char *value) RS_SHARED(record_fact);
 

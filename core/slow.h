@@ -4,13 +4,16 @@
 
 #include "base/compiler.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Nonzero within a slow path. An entry point that the program's own malloc or error handler can
- * reach must then do nothing: the thread may hold our locks. */
+/* The one guard for "inside Rankscope": nonzero within a slow path, and on our own threads. An
+ * entry point that our code, the program's malloc or a signal handler can reach must then only pass
+ * the call on: the thread may hold our locks. Threads that are made meanwhile are not the
+ * program's. */
 extern RS_THREAD_LOCAL unsigned rs_slow_depth RS_SHARED(slow_depth);
 
 struct rs_slow_path {
@@ -37,5 +40,10 @@ uint64_t rs_slow_stamp(void);
 /* The same for a wait for other processes, which the program's signals must be able to end. Nothing
  * that a handler may call can need the mutex. */
 #define RS_WAITING_PATH(mutex) RS_SLOW_SCOPE(mutex, false)
+
+/* Until the block ends: floating point raises no trap, and then it has left no flag. */
+#define RS_KEEP_FLOATING_POINT \
+    __attribute__((cleanup(fesetenv))) fenv_t floating_point_; \
+    feholdexcept(&floating_point_)
 
 #endif

@@ -1,7 +1,9 @@
 #include "core/start.h"
 
+#include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,11 +19,16 @@ __attribute__((constructor)) static void note_start(void)
     clock_gettime(CLOCK_REALTIME, &now);
     start.directory = getcwd(directory, sizeof directory);
     start.unix_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    for (int output = STDOUT_FILENO; output <= STDERR_FILENO; output++)
+        fstat(output, &start.outputs[output]);
+    Dl_info self;
+    if (dladdr(directory, &self) && realpath(self.dli_fname, start.library_directory))
+        *strrchr(start.library_directory, '/') = '\0';
     errno = error;
 }
 
-struct rs_start rs_process_start(void)
+const struct rs_start *rs_process_start(void)
 {
     note_start();
-    return start;
+    return &start;
 }

@@ -5,7 +5,6 @@
 #include "base/spool.h"
 #include "core/clock.h"
 #include "core/map.h"
-#include "core/prune.h"
 #include "core/slow.h"
 #include "core/start.h"
 #include "core/warn.h"
@@ -133,14 +132,12 @@ static void drop_file(void)
 }
 
 /* Returns a descriptor of a new, empty and locked file, or -1 with the reason. */
-static int create_file(bool prune, const char **problem)
+static int create_file(const char **problem)
 {
     int directory = rs_spool_open(directory_path, true, problem);
     if (directory < 0)
         return -1;
     has_directory = true;
-    if (prune)
-        rs_spool_prune(directory);
     int file = openat(directory, basename(file_path), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                       S_IRUSR | S_IWUSR);
     *problem = strerror(errno);
@@ -172,6 +169,17 @@ static int map_file(int file, size_t size)
     return 0;
 }
 
+char *rs_storage_spool_path(void)
+{
+    char *spool = rs_spool_path(rs_setting_text(RS_SETTING_SPOOL), geteuid()), *absolute;
+    const char *base = rs_process_start()->directory;
+    if (!spool || *spool == '/' || !base)
+        return spool;
+    int length = asprintf(&absolute, "%s/%s", base, spool);
+    free(spool);
+    return length > 0 ? absolute : NULL;
+}
+
 static bool choose_paths(const char *host)
 {
     char name[NAME_MAX];
@@ -179,14 +187,8 @@ static bool choose_paths(const char *host)
              (unsigned)rs_mix(rs_nanoseconds()));
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '_';
-    char *spool = rs_spool_path(rs_setting_text(RS_SETTING_SPOOL), geteuid());
-    const char *base = spool && *spool != '/' ? rs_process_start().directory : NULL;
-    bool named =
-        spool &&
-        asprintf(&directory_path, "%s%s%s", base ? base : "", base ? "/" : "", spool) > 0 &&
-        asprintf(&file_path, "%s/%s", directory_path, name) > 0;
-    free(spool);
-    return named;
+    directory_path = rs_storage_spool_path();
+    return directory_path && asprintf(&file_path, "%s/%s", directory_path, name) > 0;
 }
 
 void *rs_storage_open(size_t size, const char *host)
@@ -196,7 +198,7 @@ void *rs_storage_open(size_t size, const char *host)
         return NULL;
     state = MISSING;
     const char *problem;
-    int file = create_file(true, &problem);
+    int file = create_file(&problem);
     if (file >= 0) {
         problem = strerror(map_file(file, GROWTH));
         close(file);
@@ -301,7 +303,7 @@ void rs_storage_keep(void)
         check_file(now);
     const char *problem;
     int file = state == COPIED                       ? reopen_file()
-               : state == MISSING && now >= next_try ? create_file(false, &problem)
+               : state == MISSING && now >= next_try ? create_file(&problem)
                                                      : -1;
     if (file < 0)
         return;

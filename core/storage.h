@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Where the spool should be, to be freed; NULL without memory. */
+char *rs_storage_spool_path(void);
+
 /* Maps `size` zeroed bytes that never move, or returns NULL. Call it once. */
 void *rs_storage_open(size_t size, const char *host);
 

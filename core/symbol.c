@@ -1,5 +1,6 @@
 #include "core/symbol.h"
 
+#include "core/module.h"
 #include "core/slow.h"
 
 #include <dlfcn.h>
@@ -23,23 +24,31 @@ static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *context
     return true;
 }
 
-static void *find_in_local_libraries(const char *name)
+void *rs_find_symbol(const char *name,
+                     bool (*accepts)(void *library, const char *name, const void *symbol))
 {
-    const void *global = dlsym(RTLD_DEFAULT, name); /* ours, or one that leads to ours */
     for (unsigned index = 0;; index++) {
         struct nth_module search = {.to_skip = index};
         if (!dl_iterate_phdr(copy_nth_path, &search))
             return NULL;
         void *library = search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
         free(search.path);
-        void *symbol = library ? dlsym(library, name) : NULL;
-        if (library)
-            dlclose(library);
-        Dl_info found, self;
-        if (symbol && symbol != global && dladdr(symbol, &found) &&
-            dladdr((void *)copy_nth_path, &self) && found.dli_fbase != self.dli_fbase)
+        if (!library)
+            continue;
+        void *symbol = dlsym(library, name);
+        bool accepted = symbol && accepts(library, name, symbol);
+        dlclose(library);
+        if (accepted)
             return symbol;
     }
+}
+
+/* The global definition is ours, or one that leads to ours. */
+static bool is_hidden(void *library, const char *name, const void *symbol)
+{
+    (void)library;
+    return symbol != dlsym(RTLD_DEFAULT, name) &&
+           rs_module_path(symbol) != rs_module_path((const void *)is_hidden);
 }
 
 void *rs_next_symbol(const char *name)
@@ -47,7 +56,7 @@ void *rs_next_symbol(const char *name)
     RS_SLOW_PATH(NULL);
     void *symbol = dlsym(RTLD_NEXT, name);
     if (!symbol)
-        symbol = find_in_local_libraries(name);
+        symbol = rs_find_symbol(name, is_hidden);
     dlerror();
     return symbol;
 }

@@ -2,8 +2,15 @@
 #ifndef RS_CORE_SYMBOL_H
 #define RS_CORE_SYMBOL_H
 
+#include <stdbool.h>
+
 /* The next definition in the loader's order, or else one in a library that was opened with
  * RTLD_LOCAL; or NULL. It lasts for as long as its library is loaded. Keeps errno. */
 void *rs_next_symbol(const char *name);
+
+/* The first definition that `accepts` takes, trying each loaded library with its own dependencies.
+ * It is given dlopen's handle. Call this within a slow path. */
+void *rs_find_symbol(const char *name,
+                     bool (*accepts)(void *library, const char *name, const void *symbol));
 
 #endif

@@ -38,19 +38,6 @@ struct rs_thread {
 /* NULL until the thread attaches, and again once it has ended. */
 extern RS_THREAD_LOCAL struct rs_thread *rs_self RS_SHARED(self);
 
-/* Returns rs_self, attaching the thread if need be; NULL if there is no record or no room. */
-struct rs_thread *rs_thread_attach(void) RS_SHARED(thread_attach);
-
-/* State for another thread: the kernel's thread `tid`, which gets it when it attaches, or (0) one
- * that is about to be made and will claim it. NULL if there is no room. */
-struct rs_thread *rs_thread_reserve(pid_t tid);
-
-/* Attaches the calling thread, which must not be attached, to reserved state. Returns that. */
-struct rs_thread *rs_thread_claim(struct rs_thread *thread);
-
-/* Gives back a worker's reserved state that nobody claimed. */
-void rs_thread_release(struct rs_thread *thread);
-
 /* Uniform over 64 bits; the high ones are the more random. */
 RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)
 {
@@ -59,8 +46,5 @@ RS_INLINE uint64_t rs_thread_random(struct rs_thread *thread)
 
 /* The first of all threads, ended ones too. The list only grows, at its head. */
 struct rs_thread *rs_threads(void) RS_SHARED(threads);
-
-/* In a forked child that has a copy of the record, on the thread that forked. */
-void rs_threads_end_all_but(struct rs_thread *survivor);
 
 #endif

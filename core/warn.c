@@ -1,10 +1,8 @@
 #include "core/warn.h"
 
 #include "base/utf8.h"
-#include "core/arena.h"
 #include "core/descriptors.h"
 #include "core/map.h"
-#include "core/record.h"
 #include "core/slow.h"
 
 #include <stdarg.h>
@@ -15,18 +13,18 @@
 
 #define PREFIX "rankscope: "
 
-enum { TOPIC_LIMIT = 64, MESSAGE_LIMIT = 1024 };
+enum { TOPIC_LIMIT = 64, TOPIC_LENGTH = 80, MESSAGE_LIMIT = 1024 };
 
 /* No lock guards these: the record's lock is held around some warnings, and taken within all. */
 static struct warning {
     _Atomic uint64_t topic_hash; /* 0 while the slot is free */
-    char *topic;
-    char *_Atomic message; /* set last */
-    struct rs_warning_block *_Atomic block;
-    atomic_bool kept, printed;
+    uint32_t *_Atomic kept_printed;
+    atomic_bool whole, kept, printed;
+    char topic[TOPIC_LENGTH], message[MESSAGE_LIMIT];
 } warnings[TOPIC_LIMIT];
 
-static atomic_bool keeping, printing;
+static uint32_t *(*_Atomic keep)(const char *topic, const char *message);
+static atomic_bool printing;
 
 static bool print(const char *message)
 {
@@ -41,25 +39,16 @@ static bool print(const char *message)
            rs_write_without_signals(STDERR_FILENO, line, (size_t)(end - line));
 }
 
-/* Not strdup: the timer's thread warns too. */
-static char *copy_of(const char *text)
-{
-    char *copy = rs_arena_allocate(strlen(text) + 1);
-    return copy ? memcpy(copy, text, strlen(text)) : NULL;
-}
-
 static void settle(struct warning *warning)
 {
-    const struct rs_warning_block head = {.block.kind = RS_BLOCK_WARNING};
-    if (!warning->message)
+    if (!warning->whole)
         return;
-    if (keeping && !atomic_exchange(&warning->kept, true))
-        warning->block = rs_record_append_text(&head, offsetof(struct rs_warning_block, text),
-                                               warning->topic, warning->message, RS_ROOM_RESERVE);
+    if (keep && !atomic_exchange(&warning->kept, true))
+        warning->kept_printed = keep(warning->topic, warning->message);
     if (printing && !atomic_exchange(&warning->printed, true))
         warning->printed = print(warning->message);
-    if (warning->block && warning->printed)
-        __atomic_store_n(&warning->block->printed, true, __ATOMIC_RELAXED);
+    if (warning->kept_printed && warning->printed)
+        __atomic_store_n(warning->kept_printed, true, __ATOMIC_RELAXED);
 }
 
 /* NULL if the topic has been warned of. */
@@ -82,13 +71,12 @@ void rs_warn(const char *topic, const char *format, ...)
     if (!warning)
         return;
     RS_SLOW_PATH(NULL);
-    char message[MESSAGE_LIMIT];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(warning->message, sizeof warning->message, format, arguments);
     va_end(arguments);
-    warning->topic = copy_of(topic);
-    warning->message = warning->topic ? copy_of(message) : NULL;
+    snprintf(warning->topic, sizeof warning->topic, "%s", topic);
+    warning->whole = true;
     settle(warning);
 }
 
@@ -106,13 +94,14 @@ void rs_say(const char *format, ...)
 static void settle_all(void)
 {
     RS_SLOW_PATH(NULL);
-    for (struct warning *warning = warnings; warning < warnings + TOPIC_LIMIT; warning++)
+    for (struct warning *warning = warnings;
+         warning < warnings + TOPIC_LIMIT && warning->topic_hash; warning++)
         settle(warning);
 }
 
-void rs_warnings_keep(void)
+void rs_warnings_keep(uint32_t *(*keeper)(const char *topic, const char *message))
 {
-    keeping = true;
+    keep = keeper;
     settle_all();
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-#include <stdbool.h>
+#include <stdint.h>
 
 /* Keeps the process's first warning on a topic in the record. Rank 0 prints its own as soon as it
  * knows its rank; the writer prints the other ranks' topics at the end. Give the cause and the
@@ -15,8 +15,9 @@ void rs_warn(const char *topic, const char *format, ...) RS_SHARED(warn) RS_PRIN
 /* Prints at once, whatever the rank: for trouble after which no writer will run. */
 void rs_say(const char *format, ...) RS_PRINTF(1, 2);
 
-/* Moves warnings given before the record was open into it. */
-void rs_warnings_keep(void);
+/* Has warnings kept, those so far and later ones. `keeper` returns where to note that one has been
+ * printed, or NULL. */
+void rs_warnings_keep(uint32_t *(*keeper)(const char *topic, const char *message));
 
 /* Tells that this process prints its warnings, those so far and later ones. */
 void rs_warnings_print(void);

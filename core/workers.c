@@ -1,7 +1,9 @@
 #include "core/workers.h"
 
 #include "core/arena.h"
-#include "core/thread.h"
+#include "core/attach.h"
+#include "core/slow.h"
+#include "core/symbol.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -73,7 +75,7 @@ static void *begin(void *allocated)
 /* Threads made within MPI calls are MPI's, and so are those that its threads make. */
 static bool makes_workers(void)
 {
-    if (foreign_depth)
+    if (foreign_depth || rs_slow_depth)
         return false;
     if (rs_self)
         return !rs_self->row->in_flight.communicating;
@@ -102,7 +104,7 @@ static bool find_next(create_function **next)
         may_run_first = in_front || !(__tsan_init || __msan_init);
         found = in_front && __interceptor_pthread_create
                     ? __interceptor_pthread_create
-                    : (create_function *)dlsym(RTLD_NEXT, "pthread_create");
+                    : (create_function *)rs_next_symbol("pthread_create");
     }
     *next = found;
     return may_run_first;
@@ -141,8 +143,21 @@ static int add_tls_size(struct dl_phdr_info *module, size_t size, void *total)
     return 0;
 }
 
+static void *begin_own(void *allocated)
+{
+    struct birth birth = *(struct birth *)allocated;
+    rs_slow_depth++;
+    rs_arena_release(allocated, sizeof birth);
+    return birth.routine(birth.argument);
+}
+
 int rs_start_own_thread(pthread_t *handle, void *(*routine)(void *), void *argument)
 {
+    RS_SLOW_PATH(NULL);
+    struct birth *birth = rs_arena_allocate(sizeof *birth);
+    if (!birth)
+        return ENOMEM;
+    *birth = (struct birth){routine, argument, NULL};
     /* glibc cuts thread-local storage out of the stack. PAPI keeps large buffers in the rest. */
     size_t stack_size = 512 << 10;
     dl_iterate_phdr(add_tls_size, &stack_size);
@@ -152,9 +167,7 @@ int rs_start_own_thread(pthread_t *handle, void *(*routine)(void *), void *argum
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    foreign_depth++;
-    int result = pthread_create(handle, &attributes, routine, argument);
-    foreign_depth--;
+    int result = pthread_create(handle, &attributes, begin_own, birth);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return result;

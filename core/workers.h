@@ -17,7 +17,8 @@ void rs_workers_follow(bool on);
 void rs_foreign_threads_begin(void);
 void rs_foreign_threads_end(void);
 
-/* pthread_create for a thread of ours, which takes no signals and has a small stack. */
+/* pthread_create for a thread of ours, which takes no signals, has a small stack and is inside
+ * Rankscope for life (slow.h). */
 int rs_start_own_thread(pthread_t *handle, void *(*routine)(void *), void *argument);
 
 #endif

@@ -16,7 +16,7 @@ rankscope_soname(papi_soname ${PAPI_LIBRARY})
 
 set(shared availability.c derived.c library.c names.c set.c)
 target_sources(rankscope_objects PRIVATE
-  ${shared} adapter.c counters.c energy.c meter.c plan.c program_use.c reader.c request.c rows.c
+  ${shared} adapter.c counters.c energy.c event_list.c meter.c plan.c program_use.c rows.c
   session.c)
 target_sources(rankscope-events PRIVATE ${shared} list.c)
 foreach(target IN ITEMS rankscope_objects rankscope-events)

@@ -44,15 +44,10 @@ int rs_counters_add(const char *name)
     return -1;
 }
 
-const char *rs_counters_name(int event)
+const char *rs_counters_description(int event)
 {
     (void)event;
     return "";
-}
-
-const char *rs_counters_description(int event)
-{
-    return rs_counters_name(event);
 }
 
 void rs_tally_add_region(struct rs_tally *tally, const struct rs_region *region)
@@ -64,11 +59,6 @@ void rs_tally_read_thread(struct rs_tally *tally, struct rs_thread *thread)
 {
     (void)thread;
     *tally = (struct rs_tally){0};
-}
-
-void rs_tally_subtract(struct rs_tally *tally, const struct rs_tally *earlier)
-{
-    (void)tally, (void)earlier;
 }
 
 double rs_tally_value(const struct rs_tally *tally, int event)

@@ -4,78 +4,44 @@
 #include "papi/counters.h"
 #include "papi/library.h"
 #include "papi/meter.h"
-#include "papi/observe.h"
 #include "papi/rows.h"
 #include "papi/session.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* After true, leave the session. */
-static bool enter_papi(struct rs_session_guard *guard)
+static bool start_or_warn(void)
 {
-    if (!rs_session_enter(guard))
-        return false;
-    rs_source_add(&rs_counters_source);
     const char *problem = rs_session_start();
-    if (!problem)
-        return true;
-    if (!rs_plan.event_count) /* else the events' own warning has given the reason */
+    if (problem && !rs_plan.event_count) /* else the events' own warning has given the reason */
         rs_warn("events", "events cannot be counted: %s", problem);
-    rs_session_leave(guard);
-    return false;
+    return !problem;
 }
 
 bool rs_counters_load(void)
 {
-    struct rs_session_guard guard;
-    if (!enter_papi(&guard))
-        return false;
-    rs_session_leave(&guard);
-    return true;
+    RS_SESSION_OR_RETURN(false);
+    return start_or_warn();
 }
 
 bool rs_counters_name_to_code(const char *name, int *code)
 {
-    struct rs_session_guard guard;
-    if (!enter_papi(&guard))
-        return false;
+    RS_SESSION_OR_RETURN(false);
     struct rs_named_event event;
-    bool known = rs_names_resolve(name, &event);
-    if (known)
-        *code = event.code;
-    rs_session_leave(&guard);
-    return known;
+    if (!start_or_warn() || !rs_names_resolve(name, &event))
+        return false;
+    *code = event.code;
+    return true;
 }
 
 bool rs_counters_code_to_name(int code, char *name, size_t size)
 {
-    struct rs_session_guard guard;
-    if (!enter_papi(&guard))
-        return false;
+    RS_SESSION_OR_RETURN(false);
     char found[PAPI_HUGE_STR_LEN];
-    bool known = rs_papi.event_code_to_name(code, found) == PAPI_OK;
-    if (known)
-        snprintf(name, size, "%s", found);
-    rs_session_leave(&guard);
-    return known;
-}
-
-int rs_counters_add(const char *name)
-{
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
-        return -1;
-    rs_source_add(&rs_counters_source);
-    const struct rs_event *event = rs_session_request(name);
-    rs_counters_observe();
-    rs_session_leave(&guard);
-    return event ? (int)(event - rs_plan.events) : -1;
-}
-
-const char *rs_counters_name(int event)
-{
-    return rs_plan.events[event].name;
+    if (!start_or_warn() || rs_papi.event_code_to_name(code, found) != PAPI_OK)
+        return false;
+    snprintf(name, size, "%s", found);
+    return true;
 }
 
 const char *rs_counters_description(int event)
@@ -102,13 +68,6 @@ void rs_tally_read_thread(struct rs_tally *tally, struct rs_thread *thread)
     rs_meter_read(thread, tally->counts, &tally->ticks);
 }
 
-void rs_tally_subtract(struct rs_tally *tally, const struct rs_tally *earlier)
-{
-    tally->ticks -= earlier->ticks;
-    for (size_t i = 0; i < RS_MAX_COUNTERS; i++)
-        tally->counts[i] = rs_count_since(tally->counts[i], earlier->counts[i]);
-}
-
 static double count_of(const struct rs_tally *tally, unsigned counter)
 {
     const struct rs_count *count = &tally->counts[counter];
@@ -123,14 +82,12 @@ static double count_of(const struct rs_tally *tally, unsigned counter)
 double rs_tally_value(const struct rs_tally *tally, int number)
 {
     const struct rs_event *event = &rs_plan.events[number];
-    fenv_t floating_point;
-    feholdexcept(&floating_point);
+    RS_KEEP_FLOATING_POINT;
     /* Volatile, so that the arithmetic is done before the environment comes back. */
     volatile double value = event->kind == RS_EVENT_REFUSED ? NAN : count_of(tally, event->counter);
     if (event->kind == RS_EVENT_RATIO) {
         double denominator = count_of(tally, event->denominator);
         value = denominator != 0 ? value / denominator : NAN;
     }
-    fesetenv(&floating_point);
     return value;
 }

@@ -4,7 +4,6 @@
 #include "base/settings.h"
 #include "core/call.h"
 #include "papi/meter.h"
-#include "papi/observe.h"
 #include "papi/rows.h"
 #include "papi/session.h"
 
@@ -33,7 +32,7 @@ static void look_for_awaited(bool last_time)
             snprintf(event->description, sizeof event->description, "it is spelt %s", other.name);
             event->kind = RS_EVENT_REFUSED;
             rs_plan_record(event, NULL);
-            rs_session_request(other.name);
+            rs_session_count(other.name);
         } else {
             any = true;
         }
@@ -46,13 +45,12 @@ static void check_awaited(void)
 {
     enum { EAGER_CHECKS = 64 };
     static uint64_t checks;
-    struct rs_session_guard guard;
     checks++;
-    if ((checks > EAGER_CHECKS && checks & (checks - 1)) || !rs_session_enter(&guard))
+    if (checks > EAGER_CHECKS && checks & (checks - 1))
         return;
+    RS_SESSION_OR_RETURN();
     if (rs_session_is_running())
         look_for_awaited(false);
-    rs_session_leave(&guard);
 }
 
 static void enter_region(struct rs_thread *thread, struct rs_region *region, uint64_t now)
@@ -60,25 +58,6 @@ static void enter_region(struct rs_thread *thread, struct rs_region *region, uin
     if (RS_UNLIKELY(__atomic_load_n(&awaiting, __ATOMIC_RELAXED)) && thread->number == 0)
         check_awaited();
     rs_meter_enter_region(thread, region, now);
-}
-
-static void begin_thread(struct rs_thread *thread)
-{
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
-        return;
-    rs_session_begin_thread(thread);
-    rs_session_leave(&guard);
-}
-
-static void end_thread(struct rs_thread *thread)
-{
-    struct rs_session_guard guard;
-    rs_meter_abandon_reading(thread);
-    if (!rs_session_enter(&guard))
-        return;
-    rs_session_end_thread(thread);
-    rs_session_leave(&guard);
 }
 
 /* For the profile of a killed job: no other thread can read all of the main thread's events. */
@@ -94,23 +73,12 @@ static void tick(struct rs_thread *thread)
 
 static void finish(void)
 {
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
+    RS_SESSION_OR_RETURN();
+    if (!rs_session_is_running())
         return;
-    if (rs_session_is_running()) {
-        rs_session_end(NULL);
-        look_for_awaited(true);
-        rs_plan_publish();
-    }
-    rs_session_leave(&guard);
-}
-
-/* The child shares the parent's counters, and lacks the pages through which PAPI reads them. */
-static void forked(void)
-{
-    rs_session_forked();
-    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
-        thread->state[rs_counters_source.slot] = NULL;
+    rs_session_end(NULL);
+    look_for_awaited(true);
+    rs_plan_publish();
 }
 
 static void enter_call(struct rs_thread *thread, struct rs_site *site)
@@ -125,47 +93,36 @@ static void leave_call(struct rs_thread *thread, struct rs_site *site, uint64_t 
     rs_meter_cross_call(thread, false);
 }
 
-void rs_counters_observe(void)
+/* Until the plan has a counter, regions and calls cost nothing more. */
+int rs_counters_add(const char *name)
 {
+    RS_SESSION_OR_RETURN(-1);
+    const struct rs_event *event = rs_session_count(name);
     __atomic_store_n(&awaiting, true, __ATOMIC_RELAXED);
     if (!rs_plan.counter_count)
-        return;
+        return -1;
     RS_SET_HOOK(rs_counters_source, region_leave, rs_meter_leave_region);
     RS_SET_HOOK(rs_counters_source, region_enter, enter_region);
     if (rs_setting_number(RS_SETTING_EVENTS_IN_MPI)) {
         RS_SET_HOOK(rs_counters_source, call_leave, leave_call);
         RS_SET_HOOK(rs_counters_source, call_enter, enter_call);
     }
+    return event ? (int)(event - rs_plan.events) : -1;
 }
 
 static void start(void)
 {
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
-        return;
-    rs_session_request(rs_setting_text(RS_SETTING_EVENTS));
-    rs_counters_observe();
-    rs_session_leave(&guard);
-}
-
-/* A child cannot use its parent's PAPI. */
-static void resume(void)
-{
-    if (rs_session_is_running())
-        rs_session_disown();
+    rs_counters_add(rs_setting_text(RS_SETTING_EVENTS));
 }
 
 static void join(void)
 {
-    struct rs_session_guard guard;
-    if (!rs_session_enter(&guard))
+    RS_SESSION_OR_RETURN();
+    if (!rs_session_is_running() || rs_session_start())
         return;
-    if (rs_session_is_running() && !rs_session_start()) {
-        look_for_awaited(false);
-        for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
-            rs_meter_begin_run(thread);
-    }
-    rs_session_leave(&guard);
+    look_for_awaited(false);
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
+        rs_meter_begin_run(thread);
 }
 
 struct rs_source rs_counters_source = {
@@ -175,9 +132,9 @@ struct rs_source rs_counters_source = {
     .start = start,
     .join = join,
     .finish = finish,
-    .forked = forked,
-    .resume = resume,
-    .thread_begin = begin_thread,
-    .thread_end = end_thread,
+    .forked = rs_session_forked,
+    .resume = rs_session_resume,
+    .thread_begin = rs_session_begin_thread,
+    .thread_end = rs_session_end_thread,
     .tick = tick,
 };

@@ -19,8 +19,7 @@ bool rs_counters_code_to_name(int code, char *name, size_t size) RS_SHARED(count
  */
 int rs_counters_add(const char *name) RS_SHARED(counters_add);
 
-/* The clean name and a one-line description of an event that rs_counters_add gave. */
-const char *rs_counters_name(int event) RS_SHARED(counters_name);
+/* A one-line description of an event that rs_counters_add gave. */
 const char *rs_counters_description(int event) RS_SHARED(counters_description);
 
 /* What was counted in some stretches of one thread's time. Zeroed, it stands for none. */
@@ -37,9 +36,6 @@ void rs_tally_add_region(struct rs_tally *tally, const struct rs_region *region)
 /* Sets `tally` to all that the thread has counted so far. */
 void rs_tally_read_thread(struct rs_tally *tally, struct rs_thread *thread)
     RS_SHARED(tally_read_thread);
-
-void rs_tally_subtract(struct rs_tally *tally, const struct rs_tally *earlier)
-    RS_SHARED(tally_subtract);
 
 /* An event's count, or a derived event's ratio, in a tally; NaN if it is unavailable there. */
 double rs_tally_value(const struct rs_tally *tally, int event) RS_SHARED(tally_value);

@@ -1,11 +1,11 @@
 #include "papi/meter.h"
 
 #include "base/settings.h"
+#include "core/node.h"
 #include "core/record.h"
 #include "core/warn.h"
 #include "papi/rows.h"
 #include "papi/set.h"
-#include "sources/placement/node.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -18,7 +18,7 @@
 enum { UNREGISTERED = -1 }; /* what a software-defined event reads before the program has it */
 
 /* The running set of one component. */
-struct source {
+struct component {
     const struct rs_set *set;
     const struct rs_open_set *running; /* NULL once it has failed */
     uint64_t awaited;                  /* a bit for each place in the set */
@@ -32,8 +32,8 @@ struct rs_meter {
     bool interrupted; /* closed by another thread, so its own runs on uncounted */
     uint64_t read_at;
     struct rs_counts_row *totals;
-    size_t source_count, descriptors;
-    struct source sources[RS_MAX_SETS];
+    size_t component_count, descriptors;
+    struct component components[RS_MAX_SETS];
     struct rs_open_set sets[RS_MAX_SETS];
     long long first_energy[RS_MAX_COUNTERS]; /* by counter; see rs_energy_advance */
 };
@@ -81,74 +81,75 @@ bool rs_meter_has_seen(unsigned counter)
     return atomic_load_explicit(&seen_counters, memory_order_relaxed) >> counter & 1;
 }
 
-static void note_registrations(struct source *source, long long *values)
+static void note_registrations(struct component *component, long long *values)
 {
-    for (size_t i = 0; i < source->set->size; i++) {
-        if (!(source->awaited >> i & 1))
+    for (size_t i = 0; i < component->set->size; i++) {
+        if (!(component->awaited >> i & 1))
             continue;
         if (values[i] == UNREGISTERED) {
             values[i] = 0;
             continue;
         }
-        unsigned counter = source->set->counters[i];
-        source->awaited &= ~(UINT64_C(1) << i);
+        unsigned counter = component->set->counters[i];
+        component->awaited &= ~(UINT64_C(1) << i);
         if (!(atomic_fetch_or(&seen_counters, UINT64_C(1) << counter) >> counter & 1))
             rs_plan_record(rs_plan.counters[counter].event, NULL);
     }
 }
 
-static void give_up(struct source *source, int result)
+static void give_up(struct component *component, int result)
 {
-    source->running = NULL;
+    component->running = NULL;
     rs_warn("events-failed", "the events of PAPI's %s component stopped counting (%s)%s",
-            rs_papi_component_name(source->set->component), rs_papi.strerror(result),
-            source->set->scope == RS_SCOPE_PROCESS ? "; keep them registered until the end" : "");
+            rs_papi_component_name(component->set->component), rs_papi.strerror(result),
+            component->set->scope == RS_SCOPE_PROCESS ? "; keep them registered until the end"
+                                                      : "");
 }
 
 /* Where a counter wraps, moves its last reading so that the difference is what was really used. */
-static void unwrap(const struct rs_meter *meter, struct source *source, long long *values)
+static void unwrap(const struct rs_meter *meter, struct component *component, long long *values)
 {
-    for (size_t i = 0; i < source->set->size; i++) {
-        unsigned counter = source->set->counters[i];
+    for (size_t i = 0; i < component->set->size; i++) {
+        unsigned counter = component->set->counters[i];
         struct rs_wrap wrap = rs_plan.counters[counter].wrap;
         if (!wrap.range)
             continue;
-        long long last = source->values[i];
+        long long last = component->values[i];
         int64_t used = rs_energy_advance(wrap, meter->first_energy[counter], &last, values[i]);
         values[i] = last;
-        source->values[i] = rs_wrapping_difference(last, used);
+        component->values[i] = rs_wrapping_difference(last, used);
     }
 }
 
-RS_INLINE void read_source(struct rs_meter *meter, struct source *source, uint64_t now)
+RS_INLINE void read_component(struct rs_meter *meter, struct component *component, uint64_t now)
 {
     long long values[RS_MAX_COUNTERS];
-    int result = rs_set_read(source->running, values);
+    int result = rs_set_read(component->running, values);
     if (RS_UNLIKELY(result != PAPI_OK)) {
-        give_up(source, result);
+        give_up(component, result);
         return;
     }
-    if (RS_UNLIKELY(source->awaited))
-        note_registrations(source, values);
+    if (RS_UNLIKELY(component->awaited))
+        note_registrations(component, values);
 
-    const struct rs_set *set = source->set;
+    const struct rs_set *set = component->set;
     if (RS_UNLIKELY(set->is_energy))
-        unwrap(meter, source, values);
-    uint64_t ticks = rs_elapsed(source->read_at, now);
-    source->read_at += ticks;
+        unwrap(meter, component, values);
+    uint64_t ticks = rs_elapsed(component->read_at, now);
+    component->read_at += ticks;
     for (size_t i = 0; i < set->size; i++) {
         struct rs_count *count = &meter->totals->counts[set->counters[i]].total;
-        int64_t change = rs_wrapping_difference(values[i], source->values[i]);
-        source->values[i] = values[i];
+        int64_t change = rs_wrapping_difference(values[i], component->values[i]);
+        component->values[i] = values[i];
         rs_count_add(count, (struct rs_count){change, meter->in_call ? change : 0, ticks});
     }
 }
 
 /* Other components run the program's callbacks, which do not expect a thread of ours. */
-RS_INLINE bool may_read(const struct rs_thread *thread, const struct source *source)
+RS_INLINE bool may_read(const struct rs_thread *thread, const struct component *component)
 {
-    return thread == rs_self || source->running->shared || source->set->is_energy ||
-           (source->set->scope != RS_SCOPE_THREAD && rs_self);
+    return thread == rs_self || component->running->shared || component->set->is_energy ||
+           (component->set->scope != RS_SCOPE_THREAD && rs_self);
 }
 
 RS_INLINE void advance(const struct rs_thread *thread, struct rs_meter *meter, uint64_t now)
@@ -158,10 +159,10 @@ RS_INLINE void advance(const struct rs_thread *thread, struct rs_meter *meter, u
     int saved_errno = errno;
     uint64_t ticks = rs_elapsed(meter->read_at, now);
     meter->read_at += ticks;
-    for (size_t i = 0; i < meter->source_count; i++) {
-        struct source *source = &meter->sources[i];
-        if (RS_LIKELY(source->running && may_read(thread, source)))
-            read_source(meter, source, meter->read_at);
+    for (size_t i = 0; i < meter->component_count; i++) {
+        struct component *component = &meter->components[i];
+        if (RS_LIKELY(component->running && may_read(thread, component)))
+            read_component(meter, component, meter->read_at);
     }
     meter->totals->ticks += ticks;
     errno = saved_errno;
@@ -226,40 +227,41 @@ void rs_meter_begin_run(struct rs_thread *thread)
     unlock(meter);
 }
 
-static void start_source(struct rs_meter *meter, struct source *source, const struct rs_set *set)
+static void start_component(struct rs_meter *meter, struct component *component,
+                            const struct rs_set *set)
 {
-    *source = (struct source){
+    *component = (struct component){
         .set = set, .running = &meter->sets[set - rs_plan.sets], .read_at = meter->read_at};
     for (size_t i = 0; i < set->size; i++)
-        source->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
-    int result = rs_set_start(source->running);
+        component->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
+    int result = rs_set_start(component->running);
     if (result == PAPI_OK && set->is_energy) {
         long long values[RS_MAX_COUNTERS];
-        result = rs_set_read(source->running, values);
+        result = rs_set_read(component->running, values);
         for (size_t i = 0; result == PAPI_OK && i < set->size; i++)
             meter->first_energy[set->counters[i]] = values[i];
     }
     if (result != PAPI_OK)
-        give_up(source, result);
+        give_up(component, result);
 }
 
-void rs_meter_take_turn(struct rs_thread *thread)
+void rs_meter_switch_set(struct rs_thread *thread)
 {
     struct rs_meter *meter = lock(thread);
     if (!meter)
         return;
     advance(thread, meter, rs_ticks());
-    for (size_t i = 0; meter->open && i < meter->source_count; i++) {
-        struct source *source = &meter->sources[i];
-        if (source->set->scope != RS_SCOPE_THREAD || !source->running)
+    for (size_t i = 0; meter->open && i < meter->component_count; i++) {
+        struct component *component = &meter->components[i];
+        if (component->set->scope != RS_SCOPE_THREAD || !component->running)
             continue;
-        size_t next = (size_t)(source->set - rs_plan.sets);
+        size_t next = (size_t)(component->set - rs_plan.sets);
         do
             next = (next + 1) % rs_plan.set_count;
         while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || !meter->sets[next].is_open);
-        rs_set_stop(source->running);
-        start_source(meter, source, &rs_plan.sets[next]);
-        source->read_at = rs_ticks(); /* nothing counted during the switch */
+        rs_set_stop(component->running);
+        start_component(meter, component, &rs_plan.sets[next]);
+        component->read_at = rs_ticks(); /* nothing counted during the switch */
     }
     unlock(meter);
 }
@@ -296,7 +298,7 @@ static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
 {
     /* Its own set is much quicker to read, and the main thread is there to do so at the end. */
     bool reads_itself = thread->number == 0 && thread->tid == gettid() && !rs_plan.multiplexed;
-    bool has_thread_source = false;
+    bool has_thread_component = false;
     for (size_t i = 0; i < rs_plan.set_count; i++) {
         const struct rs_set *set = &rs_plan.sets[i];
         bool of_thread = set->scope == RS_SCOPE_THREAD;
@@ -307,10 +309,10 @@ static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
         if (result != PAPI_OK)
             rs_warn("events-thread", "some threads are not counted: PAPI answered '%s'",
                     rs_papi.strerror(result));
-        if (result != PAPI_OK || (of_thread && has_thread_source))
+        if (result != PAPI_OK || (of_thread && has_thread_component))
             continue;
-        has_thread_source |= of_thread;
-        meter->sources[meter->source_count++].set = set;
+        has_thread_component |= of_thread;
+        meter->components[meter->component_count++].set = set;
     }
 }
 
@@ -346,8 +348,8 @@ void rs_meter_open(struct rs_thread *thread)
         uint64_t now = rs_ticks();
         totals->ticks += meter->interrupted ? rs_elapsed(meter->read_at, now) : 0;
         meter->read_at = now;
-        for (size_t i = 0; i < meter->source_count; i++)
-            start_source(meter, &meter->sources[i], meter->sources[i].set);
+        for (size_t i = 0; i < meter->component_count; i++)
+            start_component(meter, &meter->components[i], meter->components[i].set);
     }
     unlock(meter);
 }
@@ -361,7 +363,7 @@ void rs_meter_close(struct rs_thread *thread)
     for (size_t i = 0; i < rs_plan.set_count; i++)
         rs_set_close(&meter->sets[i]);
     open_descriptors -= meter->descriptors;
-    meter->descriptors = meter->source_count = 0;
+    meter->descriptors = meter->component_count = 0;
     meter->interrupted = thread != rs_self && (meter->open || meter->interrupted);
     meter->open = false;
     meter->totals->flags &= ~RS_COUNTS_OPEN;

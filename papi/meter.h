@@ -5,7 +5,7 @@
 #include "core/region.h"
 #include "papi/plan.h"
 
-/* These four are called within rs_session_enter, on any thread. */
+/* These four are called with the session's lock held, on any thread. */
 
 /* Starts the plan's sets for a thread, unless they run. Its totals go on from where they were. */
 void rs_meter_open(struct rs_thread *thread);
@@ -16,8 +16,8 @@ void rs_meter_close(struct rs_thread *thread);
 /* Reads what the caller can, and begins the run there. */
 void rs_meter_begin_run(struct rs_thread *thread);
 
-/* Gives the next multiplexed set its turn. */
-void rs_meter_take_turn(struct rs_thread *thread);
+/* Stops the running one of the multiplexed sets, and starts the next. */
+void rs_meter_switch_set(struct rs_thread *thread);
 
 /* Reads what the caller can. `totals` (may be NULL) gets RS_MAX_COUNTERS counts and the ticks. */
 void rs_meter_read(struct rs_thread *thread, struct rs_count *totals, uint64_t *ticks);

@@ -88,7 +88,7 @@ static bool join_set(struct rs_set *set, const struct rs_named_event *events, si
     return true;
 }
 
-static bool place_together(const struct rs_named_event *events, size_t count, bool allow_turns)
+static bool place_together(const struct rs_named_event *events, size_t count, bool may_multiplex)
 {
     int component = rs_papi.get_event_component(events[0].code);
     bool component_has_set = false;
@@ -100,7 +100,7 @@ static bool place_together(const struct rs_named_event *events, size_t count, bo
 
     enum rs_scope scope = rs_papi_scope(component);
     if (rs_plan.set_count == RS_MAX_SETS ||
-        (component_has_set && !(allow_turns && scope == RS_SCOPE_THREAD)))
+        (component_has_set && !(may_multiplex && scope == RS_SCOPE_THREAD)))
         return false;
     struct rs_set *set = &rs_plan.sets[rs_plan.set_count];
     *set = (struct rs_set){
@@ -122,22 +122,22 @@ static bool is_placed(const struct rs_named_event *named)
     return event && event->kind == RS_EVENT_COUNTER;
 }
 
-bool rs_plan_place(const struct rs_named_event *events, size_t count, bool allow_turns)
+bool rs_plan_place(const struct rs_named_event *events, size_t count, bool may_multiplex)
 {
     if (count == 2 && (is_placed(&events[0]) || events[0].code == events[1].code))
-        return rs_plan_place(&events[1], 1, allow_turns);
+        return rs_plan_place(&events[1], 1, may_multiplex);
     if (is_placed(&events[count - 1]))
-        return count == 1 || rs_plan_place(events, 1, allow_turns);
+        return count == 1 || rs_plan_place(events, 1, may_multiplex);
     if (rs_plan.counter_count + count > RS_MAX_COUNTERS ||
         rs_plan.event_count + count > RS_MAX_EVENTS)
         return false;
     /* Counting everything all the time is better than keeping a ratio's two events together. */
     if (place_together(events, count, false))
         return true;
-    if (allow_turns && place_together(events, count, true))
+    if (may_multiplex && place_together(events, count, true))
         return true;
-    return count == 2 && rs_plan_place(&events[0], 1, allow_turns) &&
-           rs_plan_place(&events[1], 1, allow_turns);
+    return count == 2 && rs_plan_place(&events[0], 1, may_multiplex) &&
+           rs_plan_place(&events[1], 1, may_multiplex);
 }
 
 void rs_plan_renew_codes(void)

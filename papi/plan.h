@@ -1,5 +1,5 @@
 /* The process's events, and how their counters are shared out among PAPI's event sets.
- * It only grows. Change it within rs_session_enter, while no thread's meter is open. */
+ * It only grows. Change it with the session's lock held, while no thread's meter is open. */
 #ifndef RS_PAPI_PLAN_H
 #define RS_PAPI_PLAN_H
 
@@ -24,7 +24,7 @@ struct rs_counter {
     struct rs_wrap wrap;
 };
 
-/* Counters that run together. Several sets of RS_SCOPE_THREAD take turns. */
+/* Counters that run together. Several sets of RS_SCOPE_THREAD are multiplexed. */
 struct rs_set {
     int component;
     enum rs_scope scope;
@@ -47,8 +47,8 @@ extern struct rs_plan rs_plan;
 struct rs_event *rs_plan_find(const char *name);
 
 /* Finds room for those of `count` countable events (one or two) that have none yet, in one set if
- * they fit. False if that would need more turns than are allowed, or if a limit is reached. */
-bool rs_plan_place(const struct rs_named_event *events, size_t count, bool allow_turns);
+ * they fit. False if that would need multiplexing that is not allowed, or if a limit is reached. */
+bool rs_plan_place(const struct rs_named_event *events, size_t count, bool may_multiplex);
 
 /* Each returns the event, or NULL if it is refused or there are too many. */
 struct rs_event *rs_plan_add_ratio(const char *name, const char *description,

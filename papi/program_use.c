@@ -1,45 +1,8 @@
 #include "papi/program_use.h"
 
-#include "papi/library.h"
-#include "papi/session.h"
-
-#include <dlfcn.h>
 #include <link.h>
+#include <stdint.h>
 #include <string.h>
-
-/* Returns PAPI's function, once nothing of ours is in its way. */
-static void *give_way_to(const char *name)
-{
-    struct rs_session_guard guard;
-    if (rs_session_enter(&guard)) {
-        rs_session_end(RS_PROGRAM_USES_PAPI);
-        rs_session_leave(&guard);
-    }
-    /* A plugin's PAPI is not in the order that RTLD_NEXT searches. */
-    void *function = dlsym(RTLD_NEXT, name);
-    void *library = function ? NULL : rs_papi_loaded();
-    if (library) {
-        function = dlsym(library, name);
-        dlclose(library);
-    }
-    return function;
-}
-
-static int create_eventset(int *set)
-{
-    int (*real)(int *) = (int (*)(int *))give_way_to("PAPI_create_eventset");
-    return real ? real(set) : PAPI_ENOINIT;
-}
-
-/* Weak, so that librankscope.a and libpapi.a can be linked together. */
-RS_EXPORT __attribute__((weak, alias("create_eventset"))) int PAPI_create_eventset(int *set);
-
-RS_EXPORT __attribute__((weak)) void PAPI_shutdown(void)
-{
-    void (*real)(void) = (void (*)(void))give_way_to("PAPI_shutdown");
-    if (real)
-        real();
-}
 
 /* The names that a module takes from others are among its dynamic strings. */
 static bool names_papi(const char *strings, size_t size)
@@ -75,10 +38,7 @@ static int check_module(struct dl_phdr_info *module, size_t size, void *unused)
     return names_papi((const char *)strings, length);
 }
 
-bool rs_program_may_use_papi_unseen(void)
+bool rs_program_refers_to_papi(void)
 {
-    bool replaced_by_archive = PAPI_create_eventset != create_eventset && !rs_papi_loaded();
-    void *first = dlsym(RTLD_DEFAULT, "PAPI_create_eventset");
-    return replaced_by_archive ||
-           (first && first != (void *)create_eventset && dl_iterate_phdr(check_module, NULL));
+    return dl_iterate_phdr(check_module, NULL);
 }

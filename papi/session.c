@@ -1,15 +1,21 @@
 #include "papi/session.h"
 
-#include "core/workers.h"
+#include "core/symbol.h"
+#include "core/timer.h"
+#include "core/warn.h"
+#include "papi/event_list.h"
 #include "papi/library.h"
 #include "papi/meter.h"
 #include "papi/program_use.h"
-#include "papi/reader.h"
-#include "papi/request.h"
+#include "papi/rows.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
+
+#define PROGRAM_USES_PAPI \
+    "the program uses PAPI itself, and keeps it; switch that off to count events with Rankscope"
+
+enum { MILLISECOND = 1000000, READING_MILLISECONDS = 200 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool forked, running;
@@ -20,34 +26,68 @@ static RS_THREAD_LOCAL bool registered;
 /* When a thread unregisters, PAPI frees the sets that it made, also those for other threads. */
 static RS_THREAD_LOCAL bool made_others_sets;
 
-bool rs_session_enter(struct rs_session_guard *guard)
+struct rs_session_lock rs_session_lock(void)
 {
     if (forked || holds_lock)
-        return false;
+        return (struct rs_session_lock){0};
     holds_lock = true;
-    feholdexcept(&guard->floating_point);
-    rs_foreign_threads_begin(); /* some components start threads, and wait for them */
-    guard->slow_path = rs_slow_begin(&lock, true);
-    return true;
+    return (struct rs_session_lock){true, rs_slow_begin(&lock, true)};
 }
 
-void rs_session_leave(const struct rs_session_guard *guard)
+void rs_session_unlock(const struct rs_session_lock *held)
 {
-    rs_slow_end(&guard->slow_path);
-    rs_foreign_threads_end();
-    fesetenv(&guard->floating_point);
+    if (!held->held)
+        return;
+    rs_slow_end(&held->slow_path);
     holds_lock = false;
 }
 
 void rs_session_forked(void)
 {
     forked = true;
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
+        thread->state[rs_counters_source.slot] = NULL;
 }
 
-void rs_session_disown(void)
+void rs_session_resume(void)
 {
+    if (!running)
+        return;
     running = false;
     rs_session_end("PAPI was started before this process was forked");
+}
+
+static void give_way(void)
+{
+    RS_SESSION_OR_RETURN();
+    rs_session_end(PROGRAM_USES_PAPI);
+}
+
+static int create_eventset(int *set)
+{
+    give_way();
+    int (*real)(int *) = (int (*)(int *))rs_next_symbol("PAPI_create_eventset");
+    return real ? real(set) : PAPI_ENOINIT;
+}
+
+/* Weak, so that librankscope.a and libpapi.a can be linked together. */
+RS_EXPORT __attribute__((weak, alias("create_eventset"))) int PAPI_create_eventset(int *set);
+
+RS_EXPORT __attribute__((weak)) void PAPI_shutdown(void)
+{
+    give_way();
+    void (*real)(void) = (void (*)(void))rs_next_symbol("PAPI_shutdown");
+    if (real)
+        real();
+}
+
+/* Whether the link order puts PAPI in front of us, and some module refers to it. */
+static bool program_may_use_papi_unseen(void)
+{
+    bool replaced_by_archive = PAPI_create_eventset != create_eventset && !rs_papi_loaded();
+    void *first = dlsym(RTLD_DEFAULT, "PAPI_create_eventset");
+    return replaced_by_archive ||
+           (first && first != (void *)create_eventset && rs_program_refers_to_papi());
 }
 
 bool rs_session_is_running(void)
@@ -57,20 +97,21 @@ bool rs_session_is_running(void)
 
 static const char *start_papi(void)
 {
-    if (rs_program_may_use_papi_unseen())
-        return RS_PROGRAM_USES_PAPI;
+    if (program_may_use_papi_unseen())
+        return PROGRAM_USES_PAPI;
     const char *problem = rs_papi_open();
     if (problem)
         return problem;
     /* Then PAPI tells threads apart in the program's way, in which ours may all look alike. */
     if (rs_papi.is_initialized() & PAPI_THREAD_LEVEL_INITED)
-        return RS_PROGRAM_USES_PAPI;
+        return PROGRAM_USES_PAPI;
     return rs_papi_start();
 }
 
 const char *rs_session_start(void)
 {
     if (!running && !unusable[0]) {
+        rs_source_add(&rs_counters_source);
         const char *problem = start_papi();
         running = !problem;
         if (problem)
@@ -101,36 +142,48 @@ void rs_session_end(const char *reason)
     rs_plan_publish();
 }
 
+/* Keeps all threads' counts fresh for the profile of a killed job, and follows energy counters as
+ * they wrap. It also switches among multiplexed sets. PAPI's own multiplexing scales totals since
+ * the start by a factor of two digits, so differences between its readings are noise, and may be
+ * negative. Here each region knows how long each event was really counted in it. */
+static uint64_t read_threads(void)
+{
+    static uint64_t runs;
+    RS_SESSION_OR_RETURN(0);
+    /* Only a thread that starts sets need be known to PAPI, which allocates for it. */
+    if (!running || (rs_plan.multiplexed && rs_session_start()))
+        return 0;
+    for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
+        if (rs_plan.multiplexed)
+            rs_meter_switch_set(thread);
+        else
+            rs_meter_read(thread, NULL, NULL);
+    }
+    /* Slices of one length could keep step with a periodic program, and always see one phase. */
+    uint64_t mean = rs_plan.multiplexed ? RS_SLICE_MILLISECONDS : READING_MILLISECONDS;
+    return mean * MILLISECOND / 2 + rs_hash(0, runs++) % (mean * MILLISECOND);
+}
+
 static void open_meters(void)
 {
+    static struct rs_task task = {.run = read_threads, .shares_descriptors = true};
+    static bool has_task;
     made_others_sets = true;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
         if (thread->row->alive && thread->tid)
             rs_meter_open(thread);
-    rs_reader_start();
+    if (!has_task && !rs_timer_add(&task))
+        rs_warn("events-reader", "no thread can be started, so events cannot be multiplexed, and "
+                                 "energy may be missed");
+    has_task = true;
 }
 
-struct rs_event *rs_session_request(const char *list)
+struct rs_event *rs_session_count(const char *list)
 {
     const char *problem = rs_session_start();
     if (!problem)
-        close_meters(); /* a trial needs the hardware to itself */
-
-    struct rs_event *event = NULL;
-    bool wants_default = false;
-    char word[RS_EVENT_NAME_SIZE];
-    while (rs_names_next(&list, word, sizeof word)) {
-        if (problem && !rs_plan_find(word))
-            rs_plan_refuse(word, problem);
-        else if (!problem && strcasecmp(word, "default") == 0)
-            wants_default = true;
-        else if (!problem && !(event = rs_request(word)))
-            rs_plan_renew_codes();
-    }
-    if (wants_default)
-        rs_request_default();
-    rs_plan_publish();
-
+        close_meters(); /* trying an event needs the hardware to itself */
+    struct rs_event *event = rs_event_list_add(list, problem);
     if (!problem && rs_plan.counter_count)
         open_meters();
     return event;
@@ -138,12 +191,15 @@ struct rs_event *rs_session_request(const char *list)
 
 void rs_session_begin_thread(struct rs_thread *thread)
 {
+    RS_SESSION_OR_RETURN();
     if (running && rs_plan.counter_count && !rs_session_start())
         rs_meter_open(thread);
 }
 
 void rs_session_end_thread(struct rs_thread *thread)
 {
+    rs_meter_abandon_reading(thread);
+    RS_SESSION_OR_RETURN();
     if (!running || !rs_plan.counter_count || rs_session_start())
         return;
     rs_meter_close(thread);

@@ -11,7 +11,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Every MPI has this function. A stub has no use for it, and we do not define it. */
@@ -59,37 +58,13 @@ bool rs_mpi_owns(const void *code)
             (strstr(name, "fort") || strstr(name, "mpifh") || strstr(name, "usempi")));
 }
 
-struct nth_module {
-    unsigned to_skip;
-    char *path;
-};
-
-static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *context)
-{
-    (void)size;
-    struct nth_module *search = context;
-    if (!*module->dlpi_name || !rs_mpi_owns(module->dlpi_phdr) || search->to_skip--)
-        return false;
-    search->path = strdup(module->dlpi_name);
-    return true;
-}
-
 /* Python and other hosts load MPI with RTLD_LOCAL, out of RTLD_NEXT's sight. */
-static void *find_in_own_libraries(const char *name)
+static bool is_mpis_own(void *library, const char *name, const void *symbol)
 {
-    void *symbol = NULL;
-    for (unsigned index = 0; !symbol; index++) {
-        struct nth_module search = {.to_skip = index};
-        if (!dl_iterate_phdr(copy_nth_path, &search))
-            return NULL;
-        void *library = search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        free(search.path);
-        if (!library)
-            continue;
-        symbol = rs_mpi_is_in(library) ? dlsym(library, name) : NULL;
-        dlclose(library);
-    }
-    return symbol;
+    (void)name, (void)symbol;
+    struct link_map *map;
+    return dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0 && rs_mpi_owns(map->l_ld) &&
+           rs_mpi_is_in(library);
 }
 
 /* A linker that saw us define every MPI function may have dropped MPI itself. */
@@ -119,7 +94,7 @@ void *rs_mpi_find(const char *name)
 {
     void *symbol = rs_mpi_later_definition(name);
     if (!symbol && mark)
-        symbol = find_in_own_libraries(name);
+        symbol = rs_find_symbol(name, is_mpis_own);
     return symbol ? symbol : rs_next_symbol(name);
 }
 

@@ -125,8 +125,8 @@ void rs_note_facts(void)
     note_command();
     rs_record_fact("program", program_invocation_short_name);
     rs_record_fact("version", RS_VERSION);
-    rs_record_fact("directory", rs_process_start().directory);
-    note_number("started", rs_process_start().unix_ns);
+    rs_record_fact("directory", rs_process_start()->directory);
+    note_number("started", rs_process_start()->unix_ns);
     note_number("uid", getuid());
     rs_record_fact("launch", rs_record->run);
     rs_record_fact("inherited_output", is_inherited(RS_SETTING_OUTPUT) ? "1" : NULL);

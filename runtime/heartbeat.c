@@ -3,12 +3,11 @@
 #include "base/proc.h"
 #include "core/clock.h"
 #include "core/record.h"
+#include "core/slow.h"
 #include "core/source.h"
 #include "core/storage.h"
 #include "core/timeline.h"
 #include "core/timer.h"
-
-#include <fenv.h>
 
 static const uint64_t SECOND = 1000000000;
 enum { BEATS_A_SECOND_AT_FIRST = 20, BEATS_IN_A_LIFE = 64 };
@@ -17,10 +16,8 @@ static uint64_t born;
 
 static void note_life(void)
 {
-    fenv_t environment;
-    feholdexcept(&environment);
+    RS_KEEP_FLOATING_POINT;
     *(volatile double *)&rs_record->ticks_per_second = (double)rs_ticks_per_second();
-    fesetenv(&environment);
     __atomic_store_n(&rs_record->alive_tick, rs_ticks(), __ATOMIC_RELAXED);
 }
 

@@ -4,9 +4,9 @@
  * Whoever finds a place empty closes it, so all get the same answer whenever they ask. In any job,
  * the file also tells which of the node's ranks have reached the finish. */
 #include "core/descriptors.h"
+#include "core/node.h"
 #include "core/record.h"
 #include "runtime/roll_call.h"
-#include "sources/placement/node.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -3,9 +3,9 @@
 #include "core/clock.h"
 #include "core/descriptors.h"
 #include "core/map.h"
+#include "core/node.h"
 #include "core/record.h"
 #include "core/slow.h"
-#include "sources/placement/node.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,6 +2,8 @@
 
 #include "base/settings.h"
 #include "core/arena.h"
+#include "core/attach.h"
+#include "core/node.h"
 #include "core/poll.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -13,10 +15,9 @@
 #include "runtime/facts.h"
 #include "runtime/heartbeat.h"
 #include "runtime/identity.h"
-#include "runtime/marker.h"
+#include "runtime/prune.h"
 #include "runtime/sources.h"
 
-#include <fenv.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -31,18 +32,10 @@ static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pid_t owner;
 static bool joined, declined, finish_held;
 
-static void restore_floating_point(const fenv_t *environment)
-{
-    fesetenv(environment);
-}
-
 /* RS_SLOW_PATH for steps that run other libraries' code, which may use floating point. */
 #define UNNOTICED \
     RS_SLOW_PATH(NULL); \
-    KEEP_FLOATING_POINT
-#define KEEP_FLOATING_POINT \
-    __attribute__((cleanup(restore_floating_point))) fenv_t floating_point; \
-    feholdexcept(&floating_point)
+    RS_KEEP_FLOATING_POINT
 
 static void set_state(enum rs_record_state state)
 {
@@ -65,25 +58,25 @@ static RS_THREAD_LOCAL struct {
     void *copy;
     size_t size;
     uint64_t stamp;
-} legacy;
+} at_fork;
 
 static void prepare_fork(void)
 {
-    legacy.copy = NULL;
+    at_fork.copy = NULL;
     if ((phase != MEASURING && phase != INHERITED) || joined)
         return;
     RS_SLOW_PATH(NULL);
-    legacy.thread = rs_thread_reserve(gettid());
-    legacy.stamp = rs_slow_stamp();
-    legacy.size = rs_record->used;
-    legacy.copy = legacy.thread ? rs_arena_allocate(legacy.size) : NULL;
-    if (legacy.copy)
-        memcpy(legacy.copy, rs_record, legacy.size);
+    at_fork.thread = rs_thread_reserve(gettid());
+    at_fork.stamp = rs_slow_stamp();
+    at_fork.size = rs_record->used;
+    at_fork.copy = at_fork.thread ? rs_arena_allocate(at_fork.size) : NULL;
+    if (at_fork.copy)
+        memcpy(at_fork.copy, rs_record, at_fork.size);
 }
 
-static void release_legacy(void)
+static void release_copy(void)
 {
-    rs_arena_release(legacy.copy, legacy.size);
+    rs_arena_release(at_fork.copy, at_fork.size);
 }
 
 static void enter_child(void)
@@ -95,17 +88,17 @@ static void enter_child(void)
     RS_NOTIFY(forked, ());
     rs_storage_abandon();
     /* A thread that was in a slow path may have left a lock held, or the copy behind. */
-    if (!legacy.copy || !legacy.stamp || legacy.stamp != rs_slow_stamp()) {
+    if (!at_fork.copy || !at_fork.stamp || at_fork.stamp != rs_slow_stamp()) {
         phase = FORKED;
         rs_self = NULL;
         return;
     }
     phase = INHERITED;
-    memcpy(rs_record, legacy.copy, legacy.size);
-    release_legacy();
+    memcpy(rs_record, at_fork.copy, at_fork.size);
+    release_copy();
     rs_record->pid = getpid();
     rs_timer_forget();
-    rs_threads_end_all_but(legacy.thread);
+    rs_threads_end_all_but(at_fork.thread);
 }
 
 static void complain(const char *variable, const char *message)
@@ -145,6 +138,7 @@ static void start(void)
         phase = OFF;
         return;
     }
+    rs_spool_prune();
     rs_sources_take_shares();
     if (!rs_record_open()) {
         phase = OFF;
@@ -154,13 +148,12 @@ static void start(void)
     owner = getpid();
     rs_polls_sampled = strcmp(rs_setting_text(RS_SETTING_POLLS), "sample") == 0;
     rs_identify_run();
-    rs_markers_start();
+    rs_node_start();
     rs_heartbeat_now();
     start_wall_time();
     rs_note_facts();
     rs_record_fact("record", rs_storage_path());
-    rs_warnings_keep();
-    pthread_atfork(prepare_fork, release_legacy, enter_child);
+    pthread_atfork(prepare_fork, release_copy, enter_child);
     rs_on_sudden_exit(finish_without_world);
     rs_workers_adopt();
     rs_workers_follow(true);
@@ -289,7 +282,7 @@ void rs_runtime_finish(const struct rs_transport *transport)
     if (before == FINISHED)
         return;
     RS_WAITING_PATH(NULL);
-    KEEP_FLOATING_POINT;
+    RS_KEEP_FLOATING_POINT;
     rs_timer_stop();
     if (!transport)
         return;
@@ -297,7 +290,7 @@ void rs_runtime_finish(const struct rs_transport *transport)
     void *packed = before == CLOSED ? rs_record_pack(&length) : NULL;
     if (rs_deliver(transport, packed, length) && packed) {
         rs_storage_delete();
-        rs_markers_remove();
+        rs_node_remove_files();
     }
     free(packed);
 }
@@ -336,7 +329,7 @@ static const char *quoted(const char *text, char *buffer, size_t size)
 void rs_runtime_say_records_stay(const char *why)
 {
     RS_SLOW_PATH(NULL);
-    if (!rs_record || !rs_is_spokesman("kept"))
+    if (!rs_record || !rs_node_may_speak("kept"))
         return;
     char spool[PATH_MAX];
     if (rs_storage_path())

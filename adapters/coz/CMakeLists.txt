@@ -1,1 +1,1 @@
-target_sources(rankscope_objects PRIVATE coz.c sampler.c)
+target_sources(rankscope_objects PRIVATE coz.c)

@@ -1,13 +1,13 @@
 #include "adapters/gptl/derive.h"
 
-#include "adapters/gptl/blocks.h"
 #include "adapters/gptl/thread.h"
+#include "core/record.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
 
-/* A call row or region row of the record. */
-struct source {
+/* A call row or region row of the record, from which a timer's figures come. */
+struct origin {
     const struct rs_block *block;
     struct rs_thread *core;
     struct rs_gptl_name *name;
@@ -26,7 +26,7 @@ struct reading {
     bool running, estimated;
 };
 
-static struct rs_list sources;
+static struct rs_list origins;
 static uint32_t last_block;
 
 static struct reading read_call(const struct rs_call_row *row)
@@ -40,7 +40,7 @@ static struct reading read_call(const struct rs_call_row *row)
 
 static struct reading read_region(const struct rs_region_row *row, bool recursive)
 {
-    const struct rs_name_block *name = rs_gptl_block(row->name);
+    const struct rs_name_block *name = rs_record_block(row->name);
     bool running = row->started;
     uint64_t count = rs_elapsed(running, row->count);
     return (struct reading){
@@ -50,115 +50,116 @@ static struct reading read_region(const struct rs_region_row *row, bool recursiv
     };
 }
 
-static bool give_timer(struct source *source)
+static bool give_timer(struct origin *origin)
 {
-    struct rs_gptl_thread *thread = rs_gptl_thread_of_core(source->core);
-    struct rs_gptl_timer *timer = thread ? rs_gptl_timer_add(thread, source->name) : NULL;
-    source->route = timer ? rs_gptl_route_add(timer, source->parent) : NULL;
-    source->timer = source->route ? timer : NULL;
-    return source->timer;
+    struct rs_gptl_thread *thread = rs_gptl_thread_of_core(origin->core);
+    struct rs_gptl_timer *timer = thread ? rs_gptl_timer_add(thread, origin->name) : NULL;
+    origin->route = timer ? rs_gptl_route_add(timer, origin->parent) : NULL;
+    origin->timer = origin->route ? timer : NULL;
+    return origin->timer;
 }
 
-static void credit(struct source *source, struct reading *now)
+static void credit(struct origin *origin, struct reading *now)
 {
-    uint64_t count = rs_elapsed(source->seen.count, now->ticks.count);
-    if (!source->timer && (!(count || now->running) || !give_timer(source)))
+    uint64_t count = rs_elapsed(origin->seen.count, now->ticks.count);
+    if (!origin->timer && (!(count || now->running) || !give_timer(origin)))
         return;
-    struct rs_gptl_figures *figures = &source->timer->figures;
+    struct rs_gptl_figures *figures = &origin->timer->figures;
     if (count)
-        now->ticks.latest = rs_elapsed(source->seen.total, now->ticks.total) / count;
-    rs_gptl_figures_fold(figures, &now->ticks, &source->seen);
-    figures->bytes += rs_elapsed(source->seen_bytes, now->bytes);
+        now->ticks.latest = rs_elapsed(origin->seen.total, now->ticks.total) / count;
+    rs_gptl_figures_fold(figures, &now->ticks, &origin->seen);
+    figures->bytes += rs_elapsed(origin->seen_bytes, now->bytes);
     figures->running |= now->running;
     figures->estimated |= now->estimated;
-    if (!source->recursive)
-        source->route->count += count;
+    if (!origin->recursive)
+        origin->route->count += count;
 }
 
 static void follow(size_t first)
 {
     bool timing = rs_gptl.initialized && !rs_gptl.disabled;
     if (!rs_runtime_enabled())
-        return; /* a forked child has no record behind the sources */
-    for (size_t i = first; i < sources.count; i++) {
-        struct source *source = sources.items[i];
-        const void *row = source->block;
-        struct reading now = source->block->kind == RS_BLOCK_CALL
+        return; /* a forked child has no record behind the origins */
+    for (size_t i = first; i < origins.count; i++) {
+        struct origin *origin = origins.items[i];
+        const void *row = origin->block;
+        struct reading now = origin->block->kind == RS_BLOCK_CALL
                                  ? read_call(row)
-                                 : read_region(row, source->recursive);
-        if (timing && source->depth < rs_gptl.depth_limit)
-            credit(source, &now);
-        source->seen = now.ticks;
-        source->seen_bytes = now.bytes;
+                                 : read_region(row, origin->recursive);
+        if (timing && origin->depth < rs_gptl.depth_limit)
+            credit(origin, &now);
+        origin->seen = now.ticks;
+        origin->seen_bytes = now.bytes;
     }
 }
 
 /* NULL for "(other)", whose entries GPTL's own timers keep apart. */
 static struct rs_gptl_name *name_of_region(const struct rs_region_row *row)
 {
-    const struct rs_name_block *name = rs_gptl_block(row->name);
+    const struct rs_name_block *name = rs_record_block(row->name);
     return name->flags & RS_NAME_OTHER ? NULL : rs_gptl_name_of_block(name);
 }
 
-/* Names the source and returns the region around it. It stays nameless if it is not for us. */
-static const struct rs_region_row *identify(struct source *source)
+/* Names the origin and returns the region around it. It stays nameless if it is not for us. */
+static const struct rs_region_row *identify(struct origin *origin)
 {
-    if (source->block->kind == RS_BLOCK_CALL) {
-        const struct rs_call_row *call = (const void *)source->block;
-        const struct rs_function_block *function = rs_gptl_block(call->function);
+    if (origin->block->kind == RS_BLOCK_CALL) {
+        const struct rs_call_row *call = (const void *)origin->block;
+        const struct rs_function_block *function = rs_record_block(call->function);
         if (function && function->category != RS_CATEGORY_LIFECYCLE)
-            source->name = rs_gptl_name_add(rs_gptl_c_text(function->name));
-        return rs_gptl_block(call->region);
+            origin->name = rs_gptl_name_add(rs_gptl_c_text(function->name));
+        return rs_record_block(call->region);
     }
-    const struct rs_region_row *region = (const void *)source->block;
+    const struct rs_region_row *region = (const void *)origin->block;
     struct rs_gptl_name *name = name_of_region(region);
-    if (name && name->block != rs_gptl_block(region->name))
-        source->name = name;
-    return rs_gptl_block(region->parent);
+    if (name && name->block != rs_record_block(region->name))
+        origin->name = name;
+    return rs_record_block(region->parent);
 }
 
-static void add_source(const struct rs_block *block)
+static void add_origin(const struct rs_block *block)
 {
-    struct source found = {.block = block, .core = rs_threads()};
+    struct origin found = {.block = block, .core = rs_threads()};
     const struct rs_region_row *around = identify(&found);
     while (found.core && found.core->number != block->thread)
         found.core = found.core->next;
     if (!found.name || !found.core)
         return;
-    for (; around; around = rs_gptl_block(around->parent)) {
+    for (; around; around = rs_record_block(around->parent)) {
         found.parent = found.parent ? found.parent : name_of_region(around);
         found.depth++;
         found.recursive |= block->kind == RS_BLOCK_REGION && name_of_region(around) == found.name;
     }
-    struct source *source = malloc(sizeof *source);
-    if (source && rs_list_append(&sources, source))
-        *source = found;
+    struct origin *origin = malloc(sizeof *origin);
+    if (origin && rs_list_append(&origins, origin))
+        *origin = found;
     else
-        free(source);
+        free(origin);
 }
 
-static void add_sources(void)
+static void add_origins(void)
 {
-    for (const struct rs_block *block; (block = rs_gptl_block(last_block + 1)); last_block++)
+    for (const struct rs_block *block;
+         rs_runtime_enabled() && (block = rs_record_block(last_block + 1)); last_block++)
         if (block->kind == RS_BLOCK_CALL || block->kind == RS_BLOCK_REGION)
-            add_source(block);
+            add_origin(block);
 }
 
 void rs_gptl_derive(void)
 {
-    add_sources();
-    for (size_t i = 0; i < sources.count; i++) {
-        const struct source *source = sources.items[i];
-        if (source->timer)
-            source->timer->figures.running = false;
+    add_origins();
+    for (size_t i = 0; i < origins.count; i++) {
+        const struct origin *origin = origins.items[i];
+        if (origin->timer)
+            origin->timer->figures.running = false;
     }
     follow(0);
 }
 
 void rs_gptl_derive_new(void)
 {
-    size_t first = sources.count;
-    add_sources();
+    size_t first = origins.count;
+    add_origins();
     follow(first);
 }
 
@@ -173,8 +174,8 @@ const struct rs_gptl_name *rs_gptl_name_current(struct rs_gptl_text text)
 
 void rs_gptl_derive_forget(void)
 {
-    for (size_t i = 0; i < sources.count; i++) {
-        struct source *source = sources.items[i];
-        source->timer = NULL;
+    for (size_t i = 0; i < origins.count; i++) {
+        struct origin *origin = origins.items[i];
+        origin->timer = NULL;
     }
 }

@@ -9,6 +9,10 @@
 
 enum { RS_GPTL_LONGEST_NAME = 127 }; /* bytes, in either dialect */
 
+/* Gives a C function its Fortran name too, where Fortran passes it what C does. */
+#define RS_GPTL_FORTRAN_TOO(function, name) \
+    RS_EXPORT __attribute__((alias(#function))) __typeof__(function) name
+
 struct rs_gptl_figures;
 struct rs_gptl_report;
 struct rs_gptl_summary;

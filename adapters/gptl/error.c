@@ -11,27 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const topics[RS_GPTL_TROUBLES] = {
-    [RS_GPTL_NOT_INITIALIZED] = "gptl_not_initialized",
-    [RS_GPTL_INITIALIZED_TWICE] = "gptl_initialized_twice",
-    [RS_GPTL_LATE_OPTION] = "gptl_late_option",
-    [RS_GPTL_BAD_OPTION] = "gptl_bad_option",
-    [RS_GPTL_NULL_ARGUMENT] = "gptl_null_argument",
-    [RS_GPTL_LONG_NAME] = "gptl_long_name",
-    [RS_GPTL_UNPRINTABLE_NAME] = "gptl_unprintable_name",
-    [RS_GPTL_BAD_HANDLE] = "gptl_bad_handle",
-    [RS_GPTL_NOT_STARTED] = "gptl_not_started",
-    [RS_GPTL_CROSSED] = "gptl_crossed",
-    [RS_GPTL_TOO_DEEP] = "gptl_too_deep",
-    [RS_GPTL_TOO_MANY_THREADS] = "gptl_too_many_threads",
-    [RS_GPTL_BAD_VALUE] = "gptl_bad_value",
-    [RS_GPTL_BAD_QUERY] = "gptl_bad_query",
-    [RS_GPTL_BAD_EVENT] = "gptl_bad_event",
-    [RS_GPTL_BAD_FILE] = "gptl_bad_file",
-    [RS_GPTL_MPI_FAILED] = "gptl_mpi_failed",
-    [RS_GPTL_NO_MEMORY] = "gptl_no_memory",
-};
-
 static atomic_bool told[RS_GPTL_TROUBLES];
 static atomic_llong errors, warnings;
 
@@ -46,8 +25,10 @@ static void tell(enum rs_gptl_trouble trouble, bool fatal, const char *format, v
         fprintf(stderr, "rankscope: GPTL: %s; exiting, as abort_on_error asks\n", message);
         exit(255);
     }
+    char topic[16];
+    snprintf(topic, sizeof topic, "gptl-%u", trouble);
     if (rs_runtime_thread())
-        rs_warn(topics[trouble], "GPTL: %s", message);
+        rs_warn(topic, "GPTL: %s", message);
     errno = saved;
 }
 

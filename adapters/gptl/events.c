@@ -1,5 +1,6 @@
 #include "adapters/gptl/events.h"
 
+#include "adapters/gptl/dialect.h"
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/options.h"
 #include "adapters/gptl/usage.h"
@@ -142,3 +143,5 @@ RS_EXPORT int GPTLevent_code_to_name(int code, char *name)
     memcpy(name, found, strlen(found) + 1);
     return 0;
 }
+
+RS_GPTL_FORTRAN_TOO(GPTL_PAPIlibraryinit, gptl_papilibraryinit_);

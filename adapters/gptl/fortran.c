@@ -1,5 +1,5 @@
-/* The Fortran entry points that both dialects have alike. The lengths of strings come last;
- * compilers pass them as 4 or 8 bytes, and an int reads both. */
+/* The Fortran entry points that both dialects have alike, but for RS_GPTL_FORTRAN_TOO's. The
+ * lengths of strings come last; compilers pass them as 4 or 8 bytes, and an int reads both. */
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/events.h"
 #include "adapters/gptl/query.h"
@@ -32,36 +32,6 @@ RS_EXPORT int gptlsetoption_(const int *option, const int *value)
 RS_EXPORT int gptlsetutr_(const int *clock)
 {
     return GPTLsetutr(*clock);
-}
-
-RS_EXPORT int gptlinitialize_(void)
-{
-    return GPTLinitialize();
-}
-
-RS_EXPORT int gptlfinalize_(void)
-{
-    return GPTLfinalize();
-}
-
-RS_EXPORT int gptlenable_(void)
-{
-    return GPTLenable();
-}
-
-RS_EXPORT int gptldisable_(void)
-{
-    return GPTLdisable();
-}
-
-RS_EXPORT int gptlreset_(void)
-{
-    return GPTLreset();
-}
-
-RS_EXPORT int gptlstamp_(double *wall, double *user, double *system)
-{
-    return GPTLstamp(wall, user, system);
 }
 
 RS_EXPORT int gptlpr_(const int *id)
@@ -130,11 +100,6 @@ RS_EXPORT int gptlprint_memusage_(const char *label, int length)
     return GPTLprint_memusage(terminated(label, length, buffer));
 }
 
-RS_EXPORT int gptl_papilibraryinit_(void)
-{
-    return GPTL_PAPIlibraryinit();
-}
-
 RS_EXPORT int gptlevent_name_to_code_(const char *name, int *code, int length)
 {
     return rs_gptl_event_code(rs_gptl_fortran_text(name, length), code);
@@ -147,7 +112,7 @@ RS_EXPORT int gptlevent_code_to_name_(const int *code, char *name, int length)
         return -1;
     if (strlen(found) > (size_t)length)
         return rs_gptl_fail(RS_GPTL_BAD_EVENT, "%s does not fit in %d characters", found, length);
-    memset(name, ' ', length);
-    memcpy(name, found, strnlen(found, length));
+    strncpy(name, found, length);
+    pad(name, length);
     return 0;
 }

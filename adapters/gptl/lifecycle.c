@@ -168,3 +168,10 @@ RS_EXPORT int GPTLstamp(double *wall, double *user, double *system)
     *wall = rs_gptl_clock_runs() ? (double)(rs_nanoseconds() - first_nanosecond) / 1e9 : 0;
     return 0;
 }
+
+RS_GPTL_FORTRAN_TOO(GPTLinitialize, gptlinitialize_);
+RS_GPTL_FORTRAN_TOO(GPTLfinalize, gptlfinalize_);
+RS_GPTL_FORTRAN_TOO(GPTLenable, gptlenable_);
+RS_GPTL_FORTRAN_TOO(GPTLdisable, gptldisable_);
+RS_GPTL_FORTRAN_TOO(GPTLreset, gptlreset_);
+RS_GPTL_FORTRAN_TOO(GPTLstamp, gptlstamp_);

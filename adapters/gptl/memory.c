@@ -13,12 +13,8 @@
 int rs_gptl_memory_now(struct rs_gptl_memory *memory)
 {
     *memory = (struct rs_gptl_memory){0};
-    char line[256];
-    FILE *file = fopen("/proc/self/statm", "re");
-    char *next = file ? fgets(line, sizeof line, file) : NULL;
-    if (file)
-        fclose(file);
-    if (!next)
+    char line[256], *next = line;
+    if (!rs_proc_read("/proc/self/statm", line, sizeof line))
         return rs_gptl_fail(RS_GPTL_BAD_FILE, "/proc/self/statm cannot be read");
     long unused;
     long *fields[] = {&memory->size, &memory->resident, &memory->shared,

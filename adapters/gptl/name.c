@@ -1,20 +1,17 @@
 #include "adapters/gptl/name.h"
 
 #include "adapters/gptl/dialect.h"
-#include "adapters/gptl/symbol.h"
+#include "core/module.h"
+#include "core/record.h"
 
+#include <dlfcn.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const char unnamed[] = "(unnamed)";
 
-static struct rs_map by_text; /* by hash and attempt */
-static struct rs_map by_block;
-
-__attribute__((constructor)) static void make_maps(void)
-{
-    rs_map_init(&by_text);
-    rs_map_init(&by_block);
-}
+static struct rs_map by_text = RS_EMPTY_MAP; /* by hash and attempt */
+static struct rs_map by_block = RS_EMPTY_MAP;
 
 /* Leaves in `key` where the name is, or would be, filed. */
 static struct rs_gptl_name *look_up(struct rs_gptl_text text, uint64_t key[2])
@@ -74,6 +71,19 @@ void rs_gptl_name_claim(struct rs_gptl_name *name)
         rs_map_put(&by_block, (uintptr_t)name->block, 0, name);
 }
 
+/* Within the process, only dynamic symbols are at hand. */
+static void name_function(struct rs_code code, char *text, size_t size)
+{
+    const struct rs_module_block *module = rs_record_block(code.module);
+    const void *address = rs_module_address(code);
+    Dl_info info;
+    if (address && dladdr(address, &info) && info.dli_saddr == address)
+        snprintf(text, size, "%s", info.dli_sname);
+    else
+        snprintf(text, size, "%.100s+0x%" PRIx64, module ? basename(module->path) : "",
+                 code.address);
+}
+
 struct rs_gptl_name *rs_gptl_name_of_block(const struct rs_name_block *block)
 {
     struct rs_gptl_name *name = rs_map_get(&by_block, (uintptr_t)block, 0);
@@ -83,7 +93,7 @@ struct rs_gptl_name *rs_gptl_name_of_block(const struct rs_name_block *block)
     if (block->text[0])
         snprintf(text, sizeof text, "%s", block->text);
     else
-        rs_gptl_symbol(block->code, text, sizeof text);
+        name_function(block->code, text, sizeof text);
     name = rs_gptl_name_add(rs_gptl_c_text(text));
     if (name)
         rs_map_put(&by_block, (uintptr_t)block, 0, name);

@@ -51,8 +51,7 @@ static void add_own_timers(struct gathering *gathering, int rank)
 {
     rs_gptl_lock();
     rs_gptl_derive();
-    struct rs_map done;
-    rs_map_init(&done);
+    struct rs_map done = RS_EMPTY_MAP;
     for (size_t number = 0; number < rs_gptl.threads.count; number++) {
         const struct rs_gptl_thread *thread = rs_gptl.threads.items[number];
         for (size_t i = 0; thread && i < thread->timers.count; i++) {
@@ -148,7 +147,7 @@ static int conclude(const struct gathering *gathering, int rank, const char *pat
 /* A rank that has cause to fail takes part first, since the others would wait for it. */
 RS_EXPORT int GPTLpr_summary_file(MPI_Comm comm, const char *path)
 {
-    struct gathering gathering = {.summary.ranks = 1};
+    struct gathering gathering = {.summary = {.ranks = 1, .by_name = RS_EMPTY_MAP}};
     int rank = 0;
     if (rs_gptl_mpi_runs()) {
         comm = rs_gptl_comm(comm);
@@ -156,7 +155,6 @@ RS_EXPORT int GPTLpr_summary_file(MPI_Comm comm, const char *path)
             return rs_gptl_fail(RS_GPTL_MPI_FAILED, "GPTLpr_summary needs a valid communicator");
         PMPI_Comm_size(comm, &gathering.summary.ranks);
     }
-    rs_map_init(&gathering.summary.by_name);
     add_own_timers(&gathering, rank);
     int status = gathering.summary.ranks > 1 ? reduce(&gathering, rank, comm) : MPI_SUCCESS;
     int result = status == MPI_SUCCESS

@@ -31,15 +31,6 @@ static bool read_events(const struct rs_gptl_timer *timer, struct rs_tally *tall
     return true;
 }
 
-static void add_events(struct rs_tally *sum, const struct rs_tally *part)
-{
-    sum->ticks += part->ticks;
-    for (size_t i = 0; i < RS_MAX_COUNTERS; i++) {
-        sum->counts[i].value += part->counts[i].value;
-        sum->counts[i].ticks += part->counts[i].ticks;
-    }
-}
-
 void rs_gptl_usage_start(struct rs_gptl_timer *timer)
 {
     struct rs_gptl_usage *usage = timer->figures.usage;
@@ -57,15 +48,19 @@ void rs_gptl_usage_stop(struct rs_gptl_timer *timer)
         usage->cpu.system += now.system - usage->cpu_at_start.system;
     }
     struct rs_tally now;
-    if (read_events(timer, &now)) {
-        rs_tally_subtract(&now, &usage->events_at_start);
-        add_events(&usage->events, &now);
-    }
+    if (!read_events(timer, &now))
+        return;
+    usage->events.ticks += now.ticks - usage->events_at_start.ticks;
+    for (size_t i = 0; i < RS_MAX_COUNTERS; i++)
+        rs_count_add(&usage->events.counts[i],
+                     rs_count_since(now.counts[i], usage->events_at_start.counts[i]));
 }
 
 void rs_gptl_usage_add(struct rs_gptl_usage *sum, const struct rs_gptl_usage *part)
 {
     sum->cpu.user += part->cpu.user;
     sum->cpu.system += part->cpu.system;
-    add_events(&sum->events, &part->events);
+    sum->events.ticks += part->events.ticks;
+    for (size_t i = 0; i < RS_MAX_COUNTERS; i++)
+        rs_count_add(&sum->events.counts[i], part->events.counts[i]);
 }

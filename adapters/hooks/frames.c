@@ -12,6 +12,8 @@
 enum { FIRST_FRAMES = 64 };
 
 uint64_t rs_hooks_era = 1;
+RS_THREAD_LOCAL struct rs_hooks *rs_own_hooks;
+static struct rs_source source;
 static bool saw_other_stack;
 
 RS_READS_STACK bool rs_frame_is_intact(struct rs_hook_frame *frame)
@@ -132,7 +134,7 @@ void rs_hooks_drop_dead(struct rs_thread *thread, struct rs_hooks *hooks)
 /* A call or a timer is about to be filed under the innermost region, perhaps by a catch block. */
 static void settle(struct rs_thread *thread)
 {
-    struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
+    struct rs_hooks *hooks = thread->state[source.slot];
     if (!hooks || hooks->busy_at)
         return;
     rs_hooks_occupy(hooks, (uintptr_t)__builtin_dwarf_cfa());
@@ -142,9 +144,10 @@ static void settle(struct rs_thread *thread)
 
 static void end_thread(struct rs_thread *thread)
 {
-    struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
+    struct rs_hooks *hooks = thread->state[source.slot];
     if (!hooks)
         return;
+    rs_own_hooks = NULL;
     hooks->top = hooks->base;
     hooks->busy_at = hooks->stack_low = hooks->stack_size = 0;
 }
@@ -171,7 +174,7 @@ static void forget_code(uintptr_t start, uintptr_t end)
 {
     __atomic_fetch_add(&rs_hooks_era, 1, __ATOMIC_RELAXED);
     for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_hooks *hooks = thread->state[rs_hooks_source.slot];
+        struct rs_hooks *hooks = thread->state[source.slot];
         for (size_t i = 0; hooks && i < RS_COUNT_OF(hooks->skipped); i++)
             if (hooks->skipped[i] - start < end - start)
                 hooks->skipped[i] = 0;
@@ -181,9 +184,16 @@ static void forget_code(uintptr_t start, uintptr_t end)
     }
 }
 
-struct rs_source rs_hooks_source = {
+/* A child that has no record has no rs_self. */
+static void forked(void)
+{
+    rs_own_hooks = NULL;
+}
+
+static struct rs_source source = {
     .name = "hooks",
     .finish = finish,
+    .forked = forked,
     .thread_end = end_thread,
     .unloaded = forget_code,
     .settle = settle,
@@ -228,12 +238,12 @@ static bool find_stack(struct rs_thread *thread, struct rs_hooks *hooks)
 struct rs_hooks *rs_hooks_attach(void)
 {
     struct rs_thread *thread = rs_runtime_thread();
-    struct rs_hooks *hooks = thread ? thread->state[rs_hooks_source.slot] : NULL;
+    struct rs_hooks *hooks = thread ? thread->state[source.slot] : NULL;
     if (!thread || (hooks && hooks->stack_size))
-        return hooks;
+        return rs_own_hooks = hooks;
     RS_SLOW_PATH(NULL);
-    rs_source_add(&rs_hooks_source);
+    rs_source_add(&source);
     if (!hooks)
-        hooks = thread->state[rs_hooks_source.slot] = new_hooks();
-    return hooks && find_stack(thread, hooks) ? hooks : NULL;
+        hooks = thread->state[source.slot] = new_hooks();
+    return rs_own_hooks = hooks && find_stack(thread, hooks) ? hooks : NULL;
 }

@@ -18,7 +18,7 @@ struct site {
 /* Frames on a coroutine's stack, or on that for signals, say nothing of those on the thread's. */
 static bool is_on_other_stack(const struct rs_hook_event *event)
 {
-    const struct rs_hooks *hooks = rs_self ? rs_self->state[rs_hooks_source.slot] : NULL;
+    const struct rs_hooks *hooks = rs_own_hooks;
     if (!hooks || !hooks->stack_size || rs_hooks_own_stack(hooks, event->stack_pointer))
         return false;
     rs_hooks_note_other_stack();
@@ -300,8 +300,7 @@ static __attribute__((noinline)) void exit_slowly(uintptr_t function, uintptr_t 
         rs_muted.key = 0;
         return;
     }
-    if (rs_is_still_muted(&event) || !rs_self || !rs_self->state[rs_hooks_source.slot] ||
-        rs_must_stay_out(&event))
+    if (rs_is_still_muted(&event) || !rs_self || rs_must_stay_out(&event))
         return;
     struct rs_hooks *hooks = occupy(&event);
     if (!hooks)
@@ -330,14 +329,13 @@ static __attribute__((noinline)) void leave(uintptr_t function, uintptr_t return
 
 /* The hooks themselves hold only the test for a skipped function, so that it needs no frame. */
 #define DISPATCH(quickly, slowly) \
-    struct rs_thread *thread = rs_self; \
-    struct rs_hooks *hooks = RS_LIKELY(thread) ? thread->state[rs_hooks_source.slot] : NULL; \
+    struct rs_hooks *hooks = rs_own_hooks; \
     if (RS_UNLIKELY(!hooks)) \
         slowly((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0), \
                (uintptr_t)__builtin_dwarf_cfa()); \
     else if (*rs_skipped_entry(hooks, (uintptr_t)function) != (uintptr_t)function) \
     quickly((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0), \
-            (uintptr_t)__builtin_dwarf_cfa(), thread, hooks)
+            (uintptr_t)__builtin_dwarf_cfa(), rs_self, hooks)
 
 RS_EXPORT void __cyg_profile_func_enter(void *function, void *call_site)
 {

@@ -62,7 +62,9 @@ struct rs_hooks {
 /* How many modules have been unloaded, plus one. */
 extern uint64_t rs_hooks_era;
 
-extern struct rs_source rs_hooks_source RS_LOCAL;
+/* The source's state in rs_self, which is quicker to reach here. NULL until the thread's first
+ * hook. */
+extern RS_THREAD_LOCAL struct rs_hooks *rs_own_hooks RS_LOCAL;
 
 /* The calling thread's state, ready for use; NULL if nothing is measured. */
 struct rs_hooks *rs_hooks_attach(void);

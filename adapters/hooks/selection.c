@@ -18,7 +18,7 @@
 enum { PATIENCE_SECONDS = 60 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rs_map verdicts;
+static struct rs_map verdicts = RS_EMPTY_MAP;
 static const bool answers[] = {false, true};
 static bool any_included, given_up;
 static struct rs_helper helper = {.socket = -1};
@@ -42,22 +42,10 @@ static bool accept_verdict(struct rs_verdict verdict)
     return verdict.included && !verdict.excluded;
 }
 
-static const struct rs_module_block *module_block(uint32_t id)
-{
-    static const struct rs_block *latest;
-    if (!id)
-        return NULL;
-    if (!latest || latest->id > id)
-        latest = (const void *)(rs_record + 1);
-    while (latest->id != id)
-        latest = (const void *)((const char *)latest + latest->size);
-    return (const void *)latest;
-}
-
 static bool judge_code(struct rs_code code)
 {
     static struct rs_question question;
-    const struct rs_module_block *module = module_block(code.module);
+    const struct rs_module_block *module = rs_record_block(code.module);
     question.address = code.address;
     if (given_up || !module || module->block.filled > sizeof question.module)
         return true;
@@ -81,8 +69,6 @@ bool rs_selects_address(const void *function)
         return true;
     struct rs_code code = rs_module_locate(function);
     RS_SLOW_PATH(&lock);
-    if (!verdicts.entries)
-        rs_map_init(&verdicts);
     const bool *known = rs_map_get(&verdicts, code.address, code.module);
     if (!known) {
         known = &answers[judge_code(code)];

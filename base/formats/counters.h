@@ -13,8 +13,8 @@ enum {
 
 enum {
     RS_MAX_COUNTERS = 64,
-    RS_MAX_EVENTS = 128,       /* derived and refused ones included */
-    RS_TURN_MILLISECONDS = 10, /* how long a set of multiplexed events counts at a time */
+    RS_MAX_EVENTS = 128,        /* derived and refused ones included */
+    RS_SLICE_MILLISECONDS = 10, /* how long a set of multiplexed events counts at a time */
 };
 
 enum rs_scope { RS_SCOPE_THREAD, RS_SCOPE_PROCESS, RS_SCOPE_NODE, RS_SCOPES };
@@ -31,7 +31,7 @@ struct rs_event_block {
     struct rs_block block;
     uint8_t kind;        /* enum rs_event_kind */
     uint8_t scope;       /* enum rs_scope */
-    uint8_t multiplexed; /* it takes turns with others */
+    uint8_t multiplexed; /* it is counted for only a part of the time */
     uint8_t counter;     /* its place in the rows of counts; of a ratio, the numerator's */
     uint8_t denominator;
     uint8_t unused[3];

@@ -1,9 +1,9 @@
 #include "sources/placement/pin.h"
 
+#include "core/node.h"
 #include "core/record.h"
 #include "core/warn.h"
 #include "sources/placement/kernel.h"
-#include "sources/placement/node.h"
 #include "sources/placement/openmp.h"
 #include "sources/placement/plan.h"
 #include "sources/placement/topology.h"
@@ -16,7 +16,7 @@
 
 static struct rs_pin_wish wish;
 static bool announced;
-static bool on_trial; /* the rank has fewer cores than OpenMP would start threads */
+static bool may_be_undone; /* the rank has fewer cores than OpenMP would start threads */
 static struct rs_cpus node;
 static struct rs_cpuset share, in_use, ever_used; /* cores */
 
@@ -132,7 +132,7 @@ static bool find_share(struct wishes all)
         for (size_t i = 0; i < all.count; i++)
             all.items[i].threads = all.items[i].threads_are_a_guess ? 1 : all.items[i].threads;
         fits = plan_share(all);
-        on_trial = wish.threads_are_a_guess && wish.threads > 1;
+        may_be_undone = wish.threads_are_a_guess && wish.threads > 1;
     }
     if (!fits && rs_openmp_binds())
         rs_warn("pin", "RANKSCOPE_PIN=core changes nothing, as OpenMP binds the threads, and puts "
@@ -203,7 +203,7 @@ int rs_pin_thread(pid_t tid, int preferred)
     if (!rs_binding_get(tid, &binding) || !is_inherited(&binding))
         return -1;
     int core = free_core(preferred);
-    if (core < 0 && on_trial) {
+    if (core < 0 && may_be_undone) {
         rs_warn(
             "pin",
             "RANKSCOPE_PIN=core is undone on %s: too few cores (%d a rank) for the threads that "

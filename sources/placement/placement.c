@@ -1,10 +1,10 @@
 /* The source of where ranks and threads run, and of RANKSCOPE_PIN. */
 #include "base/settings.h"
 #include "core/clock.h"
+#include "core/node.h"
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/source.h"
-#include "sources/placement/node.h"
 #include "sources/placement/pin.h"
 #include "sources/placement/topology.h"
 #include "sources/placement/watch.h"
@@ -21,15 +21,13 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool over, pinning, has_pinned;
 static uint64_t last_pinned_at; /* 0 once all pinned threads have settled */
 
-/* Runs `action` alone, and unseen by the program's thread. */
-static void exclusively(void (*action)(struct rs_thread *), struct rs_thread *thread)
-{
-    if (__atomic_load_n(&over, __ATOMIC_RELAXED)) /* in a forked child, the lock may be held */
-        return;
-    RS_SLOW_PATH(&lock);
-    if (!over)
-        action(thread);
-}
+/* Begins a hook, which then runs alone. In a forked child, the lock may be held. */
+#define LOCK_OR_RETURN \
+    if (__atomic_load_n(&over, __ATOMIC_RELAXED)) \
+        return; \
+    RS_SLOW_PATH(&lock); \
+    if (over) \
+    return
 
 static void unpin_all(void)
 {
@@ -55,8 +53,9 @@ static void pin(const struct rs_thread *thread, struct rs_watch *watch)
     last_pinned_at = rs_nanoseconds();
 }
 
-static void begin_watching(struct rs_thread *thread)
+static void begin_thread(struct rs_thread *thread)
 {
+    LOCK_OR_RETURN;
     struct rs_watch *watch = rs_watch_of(thread) ? NULL : rs_watch_begin(thread);
     if (watch && has_pinned && !pinning)
         rs_pin_undo(watch->tid);
@@ -77,6 +76,12 @@ static void end_watching(struct rs_thread *thread)
     rs_watch_end(watch);
 }
 
+static void end_thread(struct rs_thread *thread)
+{
+    LOCK_OR_RETURN;
+    end_watching(thread);
+}
+
 static void restore_pins(void)
 {
     if (!last_pinned_at)
@@ -92,6 +97,9 @@ static void restore_pins(void)
 
 static void see_self(struct rs_thread *thread)
 {
+    if (thread->number != 0) /* the others' calls must not queue at a lock */
+        return;
+    LOCK_OR_RETURN;
     struct rs_watch *watch = rs_watch_of(thread);
     restore_pins();
     if (watch)
@@ -99,9 +107,9 @@ static void see_self(struct rs_thread *thread)
 }
 
 /* Keeps the rows fresh for the reader of a killed job, a few at a time. */
-static void look_around(struct rs_thread *unused)
+static void look_around(void)
 {
-    (void)unused;
+    LOCK_OR_RETURN;
     static struct rs_thread *next;
     static uint64_t due;
     restore_pins();
@@ -118,62 +126,30 @@ static void look_around(struct rs_thread *unused)
     }
 }
 
-static void end_all(struct rs_thread *unused)
+static void end_all(void)
 {
-    (void)unused;
+    LOCK_OR_RETURN;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
         end_watching(thread);
     rs_topology_get(true);
     __atomic_store_n(&over, true, __ATOMIC_RELAXED);
 }
 
-static void unpin_self(struct rs_thread *unused)
+static void unpin_self(void)
 {
-    (void)unused;
+    LOCK_OR_RETURN;
     if (has_pinned)
         rs_pin_undo(0);
 }
 
-static void on_thread_begin(struct rs_thread *thread)
-{
-    exclusively(begin_watching, thread);
-}
-
-static void on_thread_end(struct rs_thread *thread)
-{
-    exclusively(end_watching, thread);
-}
-
-static void on_foreign_thread(void)
-{
-    exclusively(unpin_self, NULL);
-}
-
-static void on_tick(struct rs_thread *thread)
-{
-    if (thread->number == 0) /* the others' calls must not queue at a lock */
-        exclusively(see_self, thread);
-}
-
-static void on_heartbeat(void)
-{
-    exclusively(look_around, NULL);
-}
-
-static void on_finish(void)
-{
-    exclusively(end_all, NULL);
-}
-
-static void on_forked(void)
+static void forked(void)
 {
     over = true;
 }
 
 /* Also in a forked child, which has the watches of its parent's threads. */
-static void adopt_all(struct rs_thread *unused)
+static void adopt_all(void)
 {
-    (void)unused;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
         struct rs_watch *watch = rs_watch_of(thread);
         if (watch) {
@@ -185,18 +161,19 @@ static void adopt_all(struct rs_thread *unused)
     }
 }
 
-static void on_start(void)
+static void start(void)
 {
     rs_record_fact("launcher", rs_node_launch().launcher);
     if (rs_setting_number(RS_SETTING_PIN))
         rs_pin_announce();
     rs_topology_start();
-    exclusively(adopt_all, NULL);
+    LOCK_OR_RETURN;
+    adopt_all();
 }
 
-static void on_resume(void)
+static void resume(void)
 {
-    adopt_all(NULL);
+    adopt_all();
     over = false;
 }
 
@@ -216,29 +193,24 @@ static void begin_run(struct rs_thread *first)
     }
 }
 
-static void join(struct rs_thread *unused)
+static void join(void)
 {
-    (void)unused;
+    LOCK_OR_RETURN;
     rs_topology_get(false);
     has_pinned = pinning = rs_setting_number(RS_SETTING_PIN) && rs_pin_decide();
     begin_run(rs_threads());
 }
 
-static void on_join(void)
-{
-    exclusively(join, NULL);
-}
-
 struct rs_source rs_placement_source = {
     .name = "placement",
-    .start = on_start,
-    .join = on_join,
-    .finish = on_finish,
-    .forked = on_forked,
-    .resume = on_resume,
-    .thread_begin = on_thread_begin,
-    .thread_end = on_thread_end,
-    .foreign_thread_begin = on_foreign_thread,
-    .heartbeat = on_heartbeat,
-    .tick = on_tick,
+    .start = start,
+    .join = join,
+    .finish = end_all,
+    .forked = forked,
+    .resume = resume,
+    .thread_begin = begin_thread,
+    .thread_end = end_thread,
+    .foreign_thread_begin = unpin_self,
+    .heartbeat = look_around,
+    .tick = see_self,
 };

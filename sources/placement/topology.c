@@ -4,9 +4,9 @@
 #include "core/arena.h"
 #include "core/descriptors.h"
 #include "core/helper.h"
+#include "core/node.h"
 #include "core/record.h"
 #include "core/warn.h"
-#include "sources/placement/node.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

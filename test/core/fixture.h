@@ -3,6 +3,7 @@
 #define RS_TEST_CORE_FIXTURE_H
 
 #include "base/settings.h"
+#include "core/attach.h"
 #include "core/call.h"
 #include "core/record.h"
 #include "core/storage.h"
@@ -27,7 +28,6 @@ static inline struct rs_thread *open_record(const char *megabytes)
     rs_settings_load(NULL);
     rs_clock_start();
     CHECK(rs_record_open());
-    rs_warnings_keep();
     rs_record->start_tick = 1;
     struct rs_thread *thread = rs_thread_attach();
     thread->row->call_end = 1;

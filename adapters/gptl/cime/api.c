@@ -200,14 +200,11 @@ RS_EXPORT int GPTLprint_memusage(const char *label)
     return 0;
 }
 
-/* Fortran passes these what C does. */
-#define SAME_AS(function) __attribute__((alias(#function)))
-RS_EXPORT int gptlprefix_set_(const char *prefix, int length) SAME_AS(GPTLprefix_setf);
-RS_EXPORT int gptlprefix_unset_(void) SAME_AS(GPTLprefix_unset);
-RS_EXPORT int gptlprint_mode_query_(void) SAME_AS(GPTLprint_mode_query);
-RS_EXPORT int gptlpr_set_append_(void) SAME_AS(GPTLpr_set_append);
-RS_EXPORT int gptlpr_set_write_(void) SAME_AS(GPTLpr_set_write);
-RS_EXPORT int gptlpr_query_append_(void) SAME_AS(GPTLpr_query_append);
-RS_EXPORT int gptlpr_query_write_(void) SAME_AS(GPTLpr_query_write);
-RS_EXPORT int gptlget_memusage_(int *size, int *resident, int *shared, int *text, int *data)
-    SAME_AS(GPTLget_memusage);
+RS_GPTL_FORTRAN_TOO(GPTLprefix_setf, gptlprefix_set_);
+RS_GPTL_FORTRAN_TOO(GPTLprefix_unset, gptlprefix_unset_);
+RS_GPTL_FORTRAN_TOO(GPTLprint_mode_query, gptlprint_mode_query_);
+RS_GPTL_FORTRAN_TOO(GPTLpr_set_append, gptlpr_set_append_);
+RS_GPTL_FORTRAN_TOO(GPTLpr_set_write, gptlpr_set_write_);
+RS_GPTL_FORTRAN_TOO(GPTLpr_query_append, gptlpr_query_append_);
+RS_GPTL_FORTRAN_TOO(GPTLpr_query_write, gptlpr_query_write_);
+RS_GPTL_FORTRAN_TOO(GPTLget_memusage, gptlget_memusage_);

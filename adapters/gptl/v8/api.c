@@ -178,9 +178,7 @@ RS_EXPORT int GPTLnum_warn(void)
     return rs_gptl_warning_count();
 }
 
-/* Fortran passes these what C does. */
-RS_EXPORT int gptlget_memusage_(float *peak) __attribute__((alias("GPTLget_memusage")));
-RS_EXPORT int gptlget_procsiz_(float *size, float *resident)
-    __attribute__((alias("GPTLget_procsiz")));
-RS_EXPORT int gptlnum_errors_(void) __attribute__((alias("GPTLnum_errors")));
-RS_EXPORT int gptlnum_warn_(void) __attribute__((alias("GPTLnum_warn")));
+RS_GPTL_FORTRAN_TOO(GPTLget_memusage, gptlget_memusage_);
+RS_GPTL_FORTRAN_TOO(GPTLget_procsiz, gptlget_procsiz_);
+RS_GPTL_FORTRAN_TOO(GPTLnum_errors, gptlnum_errors_);
+RS_GPTL_FORTRAN_TOO(GPTLnum_warn, gptlnum_warn_);

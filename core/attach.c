@@ -1,4 +1,4 @@
-#include "core/thread.h"
+#include "core/attach.h"
 
 #include "core/arena.h"
 #include "core/call.h"
@@ -6,7 +6,6 @@
 #include "core/slow.h"
 
 #include <stdatomic.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 RS_THREAD_LOCAL struct rs_thread *rs_self;
@@ -17,11 +16,6 @@ static bool has_ending_key, has_living_key;
 static atomic_uint living; /* the main thread and the attached ones */
 static struct rs_thread *all, *idle;
 static uint16_t worker_count;
-
-static pid_t own_tid(void)
-{
-    return (pid_t)syscall(SYS_gettid);
-}
 
 static void count_end(void *unused)
 {
@@ -56,6 +50,7 @@ static void end_thread(void *value)
     uint64_t now = rs_ticks();
     while (thread->region->parent)
         rs_region_leave(thread, now);
+    RS_SLOW_PATH(NULL);
     RS_NOTIFY(thread_end, (thread));
     thread->row->in_flight = thread->row->enclosing = (struct rs_in_flight){0};
     rs_self = NULL;
@@ -123,7 +118,7 @@ struct rs_thread *rs_thread_claim(struct rs_thread *thread)
 {
     {
         RS_SLOW_PATH(&lock);
-        thread->tid = own_tid();
+        thread->tid = gettid();
     }
     RS_SLOW_PATH(NULL);
     count_life();
@@ -140,7 +135,7 @@ struct rs_thread *rs_thread_attach(void)
 {
     if (rs_self || !rs_record)
         return rs_self;
-    struct rs_thread *thread = rs_thread_reserve(own_tid());
+    struct rs_thread *thread = rs_thread_reserve(gettid());
     return thread ? rs_thread_claim(thread) : NULL;
 }
 
@@ -160,6 +155,6 @@ void rs_threads_end_all_but(struct rs_thread *survivor)
         thread->row->alive = false;
         thread->tid = 0;
     }
-    survivor->tid = own_tid();
+    survivor->tid = gettid();
     living = has_living_key && pthread_getspecific(living_key);
 }

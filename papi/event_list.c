@@ -1,4 +1,4 @@
-#include "papi/request.h"
+#include "papi/event_list.h"
 
 #include "base/compiler.h"
 #include "papi/derived.h"
@@ -20,7 +20,7 @@ static struct rs_event *counted(const char *name)
     return event && event->kind != RS_EVENT_REFUSED ? event : NULL;
 }
 
-static struct rs_event *request_counter(const char *typed)
+static struct rs_event *add_counter(const char *typed)
 {
     struct rs_named_event event;
     char reason[RS_REASON_SIZE];
@@ -40,7 +40,7 @@ static bool try_operand(const char *typed, struct rs_named_event *event, char *r
 }
 
 /* Without a name of its own, the ratio is called A/B. */
-static struct rs_event *request_ratio(const struct rs_derived *ratio, const char *typed)
+static struct rs_event *add_ratio(const struct rs_derived *ratio, const char *typed)
 {
     struct rs_named_event operands[2];
     char reason[RS_REASON_SIZE];
@@ -60,25 +60,25 @@ static struct rs_event *request_ratio(const struct rs_derived *ratio, const char
                              counted(operands[1].name));
 }
 
-struct rs_event *rs_request(const char *word)
+static struct rs_event *add_word(const char *word)
 {
     const struct rs_derived *derived = rs_derived_find(word);
     if (derived)
-        return request_ratio(derived, word);
+        return add_ratio(derived, word);
 
     const char *slash = strchr(word, '/');
     if (!slash)
-        return request_counter(word);
+        return add_counter(word);
     char numerator[RS_EVENT_NAME_SIZE];
     snprintf(numerator, sizeof numerator, "%.*s", (int)(slash - word), word);
     if (strcasecmp(slash, "/s") == 0 || strcasecmp(slash, "/sec") == 0)
-        return request_counter(numerator); /* every counter gets its rate */
+        return add_counter(numerator); /* every counter gets its rate */
 
     /* A component's own names may hold a slash. */
     struct rs_named_event denominator;
     if (strstr(numerator, ":::") && !rs_names_resolve(slash + 1, &denominator))
-        return request_counter(word);
-    return request_ratio(&(struct rs_derived){NULL, numerator, slash + 1, ""}, word);
+        return add_counter(word);
+    return add_ratio(&(struct rs_derived){NULL, numerator, slash + 1, ""}, word);
 }
 
 static bool count_if_it_fits(const char *name)
@@ -104,7 +104,8 @@ static void add_ratios_that_cost_nothing(void)
     }
 }
 
-void rs_request_default(void)
+/* A useful set of events that this processor can count all at once. */
+static void add_default(void)
 {
     /* The most useful first, each with the events that can stand in for it. */
     enum { CHOICES = 4 };
@@ -132,7 +133,26 @@ void rs_request_default(void)
                           counted("perf::CYCLES"));
     if (any)
         return;
-    rs_request("IPC");
+    add_word("IPC");
     count_if_it_fits("perf::TASK-CLOCK");
     count_if_it_fits("perf::PAGE-FAULTS");
+}
+
+struct rs_event *rs_event_list_add(const char *list, const char *problem)
+{
+    struct rs_event *event = NULL;
+    bool wants_default = false;
+    char word[RS_EVENT_NAME_SIZE];
+    while (rs_names_next(&list, word, sizeof word)) {
+        if (problem)
+            refuse_once(word, problem);
+        else if (strcasecmp(word, "default") == 0)
+            wants_default = true;
+        else if (!(event = add_word(word)))
+            rs_plan_renew_codes();
+    }
+    if (wants_default)
+        add_default();
+    rs_plan_publish();
+    return event;
 }

@@ -1,11 +1,13 @@
-#include "sources/placement/node.h"
+#include "core/node.h"
 
 #include "core/map.h"
 #include "core/record.h"
 #include "core/storage.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -13,11 +15,15 @@
 #include <string.h>
 #include <unistd.h>
 
+static char run[RS_RUN_LENGTH];
+
+void rs_node_start(void)
+{
+    memcpy(run, rs_record->run, sizeof run);
+}
+
 int rs_node_open(const char *topic, int flags)
 {
-    static char run[RS_RUN_LENGTH]; /* as it was at the start: a lone process renames its run */
-    if (!run[0])
-        memcpy(run, rs_record->run, sizeof run);
     if (!rs_storage_directory()) {
         errno = ENOENT;
         return -1;
@@ -37,6 +43,28 @@ bool rs_node_is_first(const char *topic)
         return errno != EEXIST;
     close(file);
     return true;
+}
+
+bool rs_node_may_speak(const char *topic)
+{
+    enum { LOW_RANKS = 64 };
+    int rank = rs_record->rank;
+    bool is_power_of_two = (rank & (rank - 1)) == 0;
+    return (rank < LOW_RANKS || is_power_of_two || rank == rs_record->world_size - 1) &&
+           rs_node_is_first(topic);
+}
+
+void rs_node_remove_files(void)
+{
+    DIR *listing = rs_storage_directory() ? opendir(rs_storage_directory()) : NULL;
+    if (!listing)
+        return;
+    char pattern[RS_RUN_LENGTH + sizeof ".*.once"];
+    snprintf(pattern, sizeof pattern, "%s.*.once", run);
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(pattern, entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
 }
 
 static int number_in(const char *variable, int otherwise)
