@@ -4,6 +4,7 @@
 #include "core/slow.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +44,16 @@ void *rs_find_symbol(const char *name,
     }
 }
 
-/* The global definition is ours, or one that leads to ours. */
+/* The global definition is ours, or one that leads to ours. But the C library precedes us when only
+ * a library of the program is linked with us, and our own calls still reach our definitions. */
 static bool is_hidden(void *library, const char *name, const void *symbol)
 {
     (void)library;
-    return symbol != dlsym(RTLD_DEFAULT, name) &&
-           rs_module_path(symbol) != rs_module_path((const void *)is_hidden);
+    const char *path = rs_module_path(symbol);
+    if (!path || path == rs_module_path((const void *)is_hidden))
+        return false;
+    return symbol != dlsym(RTLD_DEFAULT, name) || strcmp(basename(path), LIBC_SO) == 0 ||
+           strcmp(basename(path), LIBPTHREAD_SO) == 0;
 }
 
 void *rs_next_symbol(const char *name)

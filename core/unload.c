@@ -17,6 +17,7 @@ static void forget(uint32_t module, uintptr_t start, uintptr_t end)
 /* Weak, so that a program that links us statically may have its own. */
 RS_EXPORT __attribute__((weak)) int dlclose(void *library)
 {
+    /* Not rs_next_symbol, which calls dlclose. */
     int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
     int result = next ? next(library) : 0;
     /* Within a slow path, or in a forked child, our locks may be held. */

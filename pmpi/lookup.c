@@ -27,12 +27,16 @@ const char *sanitizer_defaults(void)
 #define FIRST_GLIBC "GLIBC_2.17"
 #endif
 
-/* Another preloaded library may define it too. */
+/* Another preloaded library may define it too. There is none if the C library precedes us, as it
+ * does when only a library of the program is linked with us. Our own calls then need the first. */
 static RS_NOINLINE void *next_definition(void **known, const char *name)
 {
     void *function = __atomic_load_n(known, __ATOMIC_RELAXED);
     if (!function) {
-        function = ((__typeof__(dlsym) *)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC))(RTLD_NEXT, name);
+        __typeof__(dlsym) *look_up = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+        void *scope = look_up ? RTLD_NEXT : RTLD_DEFAULT;
+        look_up = look_up ? look_up : dlvsym(scope, "dlsym", FIRST_GLIBC);
+        function = look_up(scope, name);
         __atomic_store_n(known, function, __ATOMIC_RELAXED);
     }
     return function;

@@ -171,3 +171,10 @@ def test_a_program_under_address_sanitizer_is_profiled(build, job, way):
         program = with_mpi(build, "barriers", "-fsanitize=address", "-DOWN_DEFAULTS")
         result = job.mpirun(build.bin / "rankscope-run", program, preload=False)
     assert_barriers(result, 14)
+
+
+def test_only_a_library_is_linked_with_rankscope_so_the_c_library_comes_first(build, job):
+    library = build.compile(f"{PROGRAMS}/linked_library.c", "-DLIBRARY", *SHARED, link=True)
+    result = job.mpirun(without_mpi(build, "linked_library", library), preload=False)
+    assert_barriers(result, 2)
+    assert set(result.profile.calls.query("function == 'MPI_Barrier'").region) == {"work"}
