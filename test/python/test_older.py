@@ -19,7 +19,7 @@ def without(path, tables, directory):
     return rankscope.load(copy)
 
 
-def test_a_hung_job(job, tmp_path):
+def test_a_hung_job(job, command, tmp_path):
     with stuck.hung(job, "deadlock") as launcher:
         stuck.kill(job, launcher)
     stuck.wait_for(lambda: stuck.is_unlocked(job), "the ranks to end")
@@ -27,6 +27,8 @@ def test_a_hung_job(job, tmp_path):
     old = without(profile.path, ["notes", "positions"], tmp_path)
     assert sorted(rank for ranks in profile.positions["ranks"] for rank in ranks) == [0, 1, 2]
     assert old.positions[list(profile.positions)].equals(profile.positions)
+    one = command("report", profile.path, "--show", "positions", "--rank", "0").out
+    assert one.splitlines()[-1].split()[:5] == ["rank", "0", "killed", "MPI_Recv", "2"]
     notes, derived = dict(profile.notes.values), dict(old.notes.values)
     for each in (notes, derived):
         each.pop("cpu_shortage", None)  # it depends on the machine's load

@@ -218,4 +218,4 @@ def test_waits(tmp_path):
 
     waits = analyse(Machine(programs.rendezvous, 2).profile(tmp_path)).waits()
     assert waits["function"][0] == "MPI_Send"
-    assert waits["late_receiver_time"][0] == pytest.approx(waits["wait_time"][0])
+    assert waits["wait_time"][0] > waits["time"][0] / 2

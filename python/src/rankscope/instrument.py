@@ -48,50 +48,33 @@ class region:
             stop(self._name)
 
     def __call__(self, function: Function) -> Function:
-        if inspect.isasyncgenfunction(function):
-            wrap = self._wrap_async_generator
-        elif inspect.iscoroutinefunction(function):
-            wrap = self._wrap_coroutine
-        elif inspect.isgeneratorfunction(function):
-            wrap = self._wrap_generator
-        else:
-            wrap = self._wrap_function
-        return cast(Function, functools.wraps(function)(wrap(function)))
-
-    def _wrap_function(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def timed(*args: Any, **kwargs: Any) -> Any:
+        def plain(*args: Any, **kwargs: Any) -> Any:
             with self:
                 return function(*args, **kwargs)
 
-        return timed
-
-    def _wrap_generator(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def timed(*args: Any, **kwargs: Any) -> Any:
+        def generator(*args: Any, **kwargs: Any) -> Any:
             return (yield from self._resumptions(function(*args, **kwargs)))
 
-        return timed
-
-    def _wrap_coroutine(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        async def timed(*args: Any, **kwargs: Any) -> Any:
+        async def coroutine(*args: Any, **kwargs: Any) -> Any:
             return await self._await(function(*args, **kwargs))
 
-        return timed
-
-    def _wrap_async_generator(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        async def timed(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
-            generator = function(*args, **kwargs)
-            step = generator.asend(None)
+        async def async_generator(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+            steps = function(*args, **kwargs)
+            step = steps.asend(None)
             while True:
                 try:
                     value = await self._await(step)
                 except StopAsyncIteration:
                     return
                 try:
-                    step = generator.asend((yield value))
+                    step = steps.asend((yield value))
                 except BaseException as error:
-                    step = generator.athrow(error)
+                    step = steps.athrow(error)
 
-        return timed
+        timed = generator if inspect.isgeneratorfunction(function) else plain
+        timed = coroutine if inspect.iscoroutinefunction(function) else timed
+        timed = async_generator if inspect.isasyncgenfunction(function) else timed
+        return cast(Function, functools.wraps(function)(timed))
 
     @types.coroutine
     def _await(self, awaitable: Awaitable[Any]) -> Generator[Any, Any, Any]:

@@ -12,10 +12,6 @@ def names_of(path: str) -> tuple[str, ...]:
     return tuple(part.replace("%2F", "/").replace("%25", "%") for part in parts)
 
 
-def parent_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 def shown(path: str, outside: str = "") -> str:
     return " > ".join(names_of(path)) or outside
 
@@ -38,7 +34,6 @@ def tree_order(times: Mapping[str, float], limit: int | None = None) -> list[str
 
 
 def nearest_ancestor(path: str, present: set[str]) -> str:
-    path = parent_of(path)
-    while path and path not in present:
-        path = parent_of(path)
+    while (path := path.rpartition("/")[0]) and path not in present:
+        pass
     return path

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
+import warnings
 from types import MethodType, SimpleNamespace
 from typing import Any
-
-import pandas as pd
 
 from . import overview, page, text, whatif
 from .sections import SECTIONS, counters
@@ -52,14 +51,13 @@ class Profile(Tables):
         plots = [part.plot for section in SECTIONS for part in section.parts]
         return SimpleNamespace(**{plot.__name__: MethodType(plot, self) for plot in plots})
 
-    def counters_by(self, level: str, region: str | None = None) -> pd.DataFrame:
-        """Counters summed for each `core`, `numa`, `package`, `host` or `rank`."""
-        return counters.counters_by(self, level, region)
-
-    def metrics_by(self, level: str, region: str | None = None) -> pd.DataFrame:
-        """Derived events at the same levels as `counters_by`, each a ratio of sums."""
-        return counters.metrics_by(self, level, region)
+    counters_by = counters.counters_by
+    metrics_by = counters.metrics_by
 
     def whatif(self, region: str, reduction: float) -> float:
         """The fraction of the traced window saved if a region took `1 - reduction` of its time."""
-        return whatif.predict(self, region, reduction)
+        analysis = whatif.analyse(self)
+        saving = analysis.saving(region, reduction)
+        for doubt in analysis.doubts:
+            warnings.warn(doubt, whatif.DoubtWarning, stacklevel=2)
+        return saving

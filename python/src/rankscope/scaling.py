@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from . import costs, figures, paths
+from . import costs, figures, overview, paths
 from .errors import ProfileError
 from .profile import Profile
 from .sums import EXACT, joined_quality
@@ -28,6 +28,7 @@ class Scaling:
     weak: bool
     runs: pd.DataFrame
     parts: pd.DataFrame
+    calls: str  # what the functions are: "MPI" or the like
 
     @property
     def limits(self) -> pd.DataFrame:
@@ -85,7 +86,8 @@ def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:
     growth = table["ranks"] / table["ranks"][0]
     table["efficiency"] = table["wall_time"][0] / table["wall_time"] / (1 if weak else growth)
     table["speedup"] = table["efficiency"] * growth
-    return Scaling(weak, table, _against_ideal(pd.concat(parts, ignore_index=True), weak))
+    measured = pd.concat(parts, ignore_index=True)
+    return Scaling(weak, table, _against_ideal(measured, weak), overview.kinds_of_calls(profile))
 
 
 def _run(profile: Profile) -> dict[str, float]:

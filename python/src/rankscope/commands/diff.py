@@ -22,7 +22,7 @@ from ..text import warn
 from . import options
 
 EXIT_REGRESSION = 1
-TITLES = {"region": "Regions", "function": "MPI functions", "site": "Call sites"}
+TITLES = {"region": "Regions", "function": "{} functions", "site": "Call sites"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     rows = diff(before, after)
     if arguments.format == "table":
         _print_runs(before, after, rows.iloc[0])
-        _print_changes(rows, options.top(arguments))
+        _print_changes(rows, options.top(arguments), overview.kinds_of_calls(after))
     else:
         writers.print_frame(rows, arguments.format)
     sys.stdout.flush()
@@ -107,7 +107,7 @@ def _print_runs(before: Profile, after: Profile, wall: pd.Series[float]) -> None
     print("findings in A: {}; in B: {}".format(*map(text.printable, kinds)))
 
 
-def _print_changes(rows: pd.DataFrame, top: int | None) -> None:
+def _print_changes(rows: pd.DataFrame, top: int | None, calls: str) -> None:
     def seconds(value: float) -> str:
         return "-" if math.isnan(value) else text.seconds(value)
 
@@ -123,8 +123,8 @@ def _print_changes(rows: pd.DataFrame, top: int | None) -> None:
         relative=[_relative(*times) for times in rows[["before", "after"]].to_numpy()],
         slowest=rows["slowest_after"].fillna(0) - rows["slowest_before"].fillna(0),
     )
-    for kind, title in TITLES.items():
-        present = rows[rows["kind"] == kind]
+    for kind in TITLES:
+        title, present = TITLES[kind].format(calls), rows[rows["kind"] == kind]
         changed = present[present[["change", "slowest"]].abs().max(axis=1) >= least]
         if kind == "region":
             changed = changed.assign(name=changed["name"].map(paths.shown))

@@ -12,14 +12,13 @@ from __future__ import annotations
 
 import argparse
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TextIO
 
 from .. import overview
 from ..errors import ProfileError
 from ..export import coz, perfetto, stacks, tables, tau
-from ..profile import Profile, load
+from ..profile import load
 from ..text import warn
 from ..writers import open_output
 from . import options
@@ -47,7 +46,12 @@ def run(arguments: argparse.Namespace) -> int:
     profile = load(arguments.file)
     output = arguments.output or "-"
     form = arguments.format or Path(output.lower().removesuffix(".gz")).suffix[1:]
-    _check(form, arguments)
+    if form not in FORMATS:
+        raise ProfileError(f"choose a --format: {', '.join(FORMATS)}")
+    if arguments.table and form not in ("csv", "json"):
+        raise ProfileError("--table is for csv and json")
+    if arguments.rank is not None and form in ("perfetto", "coz"):
+        raise ProfileError(f"--format {form} covers all ranks: leave out --rank")
     several_files = form in ("csv", "tau")
     path = None if output == "-" else options.output_path(output, directory_allowed=several_files)
     rank = options.recorded_rank(profile, arguments.rank)
@@ -55,14 +59,19 @@ def run(arguments: argparse.Namespace) -> int:
         profile.storage.column_names(table)  # refuses an unknown one before anything is written
     names = list(dict.fromkeys(arguments.table or tables.usual_tables(profile)))
 
-    if form == "csv":
-        _write_csv(profile, names, rank, path, arguments)
-    elif form == "json":
-        with _stream(path) as out:
-            tables.write_json(profile, names, rank, out)
-    elif form == "folded":
-        with _stream(path) as out:
-            stacks.write_folded(profile, rank, out)
+    one_file = len(names) == 1 or (path and path.suffix.lower() in (".csv", ".txt", ".gz"))
+    if form == "csv" and path and (path.is_dir() or output.endswith("/") or not one_file):
+        tables.write_csv_files(profile, names, rank, path)
+    elif form == "csv" and arguments.table and len(names) > 1:
+        raise ProfileError("a CSV file holds one table: give -o a directory for several")
+    elif form in ("csv", "json", "folded"):
+        with open_output(path) if path else nullcontext(sys.stdout) as out:
+            if form == "csv":
+                tables.write_csv(profile, names[0] if arguments.table else "calls", rank, out)
+            elif form == "json":
+                tables.write_json(profile, names, rank, out)
+            else:
+                stacks.write_folded(profile, rank, out)
     elif path is None:
         raise ProfileError(f"--format {form} needs -o OUT")
     elif form == "tau":
@@ -72,33 +81,3 @@ def run(arguments: argparse.Namespace) -> int:
     if notice := overview.incomplete(profile):
         warn(notice)
     return 0
-
-
-def _check(form: str, arguments: argparse.Namespace) -> None:
-    if form not in FORMATS:
-        raise ProfileError(f"choose a --format: {', '.join(FORMATS)}")
-    if arguments.table and form not in ("csv", "json"):
-        raise ProfileError("--table is for csv and json")
-    if arguments.rank is not None and form in ("perfetto", "coz"):
-        raise ProfileError(f"--format {form} covers all ranks: leave out --rank")
-
-
-def _stream(path: Path | None) -> AbstractContextManager[TextIO]:
-    return open_output(path) if path else nullcontext(sys.stdout)
-
-
-def _write_csv(
-    profile: Profile,
-    names: list[str],
-    rank: int | None,
-    path: Path | None,
-    arguments: argparse.Namespace,
-) -> None:
-    one_file = len(names) == 1 or (path and path.suffix.lower() in (".csv", ".txt", ".gz"))
-    if path and (path.is_dir() or arguments.output.endswith("/") or not one_file):
-        tables.write_csv_files(profile, names, rank, path)
-    elif arguments.table and len(names) > 1:
-        raise ProfileError("a CSV file holds one table: give -o a directory for several")
-    else:
-        with _stream(path) as out:
-            tables.write_csv(profile, names[0] if arguments.table else "calls", rank, out)

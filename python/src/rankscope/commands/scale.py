@@ -16,7 +16,7 @@ from ..progress_bar import progress
 from ..scaling import GOOD_EFFICIENCY, Scaling, scale
 from . import options
 
-TITLES = {"region": "Regions, without those inside them", "function": "MPI functions"}
+TITLES = {"region": "Regions, without those inside them", "function": "{} functions"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,9 @@ def _print(scaling: Scaling, top: int | None) -> None:
         print("The work is uneven, so time in MPI may be waiting: see the largest run's findings.")
     fields = "time", "ideal", "lost", "efficiency", Field("stops at", "stops_at", index)
     for kind, heading in TITLES.items():
-        heading += f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
+        heading = (
+            heading.format(scaling.calls) + f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
+        )
         rows = limits[limits["kind"] == kind]
         print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
 

@@ -39,14 +39,17 @@ class Node:
             self.quality = joined_quality([quality, self.quality])
 
 
+Tree = dict[Stack, Node]
+
+
 def call_tree(
     regions: Iterable[Row], calls: Iterable[CallRow], wall_time: float, outside: Container[str] = ()
-) -> dict[Stack, Node]:
+) -> Tree:
     """Parents come before their children; the root is `()`.
 
     The root takes the wall time and the functions `outside` it, or its contents if those are more.
     """
-    tree: dict[Stack, Node] = {(): Node(count=1, time=wall_time)}
+    tree: Tree = {(): Node(count=1, time=wall_time)}
     for path, count, time, quality in regions:
         _node(tree, paths.names_of(path)).add(count, time, quality)
     for path, function, count, time, quality in calls:
@@ -63,7 +66,7 @@ def call_tree(
     return tree
 
 
-def _node(tree: dict[Stack, Node], stack: Stack) -> Node:
+def _node(tree: Tree, stack: Stack) -> Node:
     if stack not in tree:
         _node(tree, stack[:-1])
         tree[stack] = Node()

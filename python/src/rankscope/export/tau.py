@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from xml.sax.saxutils import escape
 
 from .. import text
@@ -16,9 +16,10 @@ from ..errors import ProfileError
 from ..progress_bar import progress
 from ..sums import EXACT
 from ..tables import Tables
-from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Stack, call_tree, plain_rows, rows_by_thread
+from .stacks import CALL_COLUMNS, REGION_COLUMNS, Node, Tree, call_tree, plain_rows, rows_by_thread
 
 ROOT = ".TAU application"
+COLUMNS = "# Name Calls Subrs Excl Incl ProfileCalls"
 RANKS_AT_ONCE = 512
 MOST_PADDED_ROWS = 5_000_000
 
@@ -31,28 +32,18 @@ def write(profile: Tables, rank: int | None, directory: Path) -> None:
         raise ProfileError(f"{directory} has profile.* files, which readers would mix with these")
     directory.mkdir(exist_ok=True)
     ranks = profile.table("ranks", rank=rank, columns=["rank"])["rank"].tolist()
-    padding = _padding(profile, rank, len(ranks))
-    for first in progress(range(0, len(ranks), RANKS_AT_ONCE), "writing TAU profiles"):
-        some = ranks[first : first + RANKS_AT_ONCE]
-        _write_ranks(profile, range(some[0], some[-1] + 1), padding, directory)
-
-
-class Padding(NamedTuple):
-    threads: set[int]
-    tree: dict[Stack, Node]
-
-
-def _padding(profile: Tables, rank: int | None, ranks: int) -> Padding:
-    """With pandas 3, Hatchet fails unless all ranks have the same threads and call paths.
-
-    So each gets empty rows for the others', up to a size that Hatchet could not load anyway.
-    """
     regions, calls = rows_by_thread(profile, rank)
+    # With pandas 3, Hatchet fails unless all ranks have the same threads and call paths. So each
+    # gets empty rows for the others', up to a size that Hatchet could not load anyway.
     threads = {0, *regions["thread"], *calls["thread"]}
     tree = call_tree(*plain_rows(regions, calls), 0)
-    if ranks * len(threads) * len(tree) > MOST_PADDED_ROWS:
-        return Padding({0}, {})
-    return Padding(threads, {stack: Node(is_call=node.is_call) for stack, node in tree.items()})
+    empty = {stack: Node(is_call=node.is_call) for stack, node in tree.items()}
+    if len(ranks) * len(threads) * len(empty) > MOST_PADDED_ROWS:
+        threads, empty = {0}, {}
+    for first in progress(range(0, len(ranks), RANKS_AT_ONCE), "writing TAU profiles"):
+        some = ranks[first : first + RANKS_AT_ONCE]
+        for name, content in _files(profile, range(some[0], some[-1] + 1), threads, empty):
+            (directory / name).write_text(content, encoding="utf-8")
 
 
 def _by_thread(
@@ -65,12 +56,14 @@ def _by_thread(
     return groups
 
 
-def _write_ranks(profile: Tables, ranks: range, padding: Padding, directory: Path) -> None:
+def _files(
+    profile: Tables, ranks: range, threads: set[int], empty: Tree
+) -> Iterator[tuple[str, str]]:
     regions = _by_thread(profile, "regions", REGION_COLUMNS, ranks)
     calls = _by_thread(profile, "calls", CALL_COLUMNS, ranks)
     facts = {row["rank"]: row for row in profile.table("ranks", rank=ranks).to_dict("records")}
     outside, upc = profile.functions_with["lifecycle"], profile.functions_with["upc"]
-    for rank, thread in {*regions, *calls, *product(facts, padding.threads)}:
+    for rank, thread in {*regions, *calls, *product(facts, threads)}:
         wall_time = facts[rank]["wall_time"] if thread == 0 else 0
         tree = call_tree(regions[rank, thread], calls[rank, thread], wall_time, outside)
         metadata = {
@@ -79,13 +72,9 @@ def _write_ranks(profile: Tables, ranks: range, padding: Padding, directory: Pat
             "Command Line": profile.meta["command"],
             "Rankscope State": facts[rank]["state"],
         }
-        rows = list(_rows({**padding.tree, **tree}, upc))
-        (directory / f"profile.{rank}.0.{thread}").write_text(
-            f"{len(rows)} templated_functions_MULTI_TIME\n"
-            f"# Name Calls Subrs Excl Incl ProfileCalls # {_xml(metadata)}\n"
-            f"{''.join(rows)}0 aggregates\n",
-            encoding="utf-8",
-        )
+        rows = list(_rows({**empty, **tree}, upc))
+        head = f"{len(rows)} templated_functions_MULTI_TIME\n{COLUMNS} # {_xml(metadata)}\n"
+        yield f"profile.{rank}.0.{thread}", f"{head}{''.join(rows)}0 aggregates\n"
 
 
 def _xml(metadata: dict[str, str]) -> str:
@@ -96,7 +85,7 @@ def _xml(metadata: dict[str, str]) -> str:
     return f"<metadata>{''.join(entries).replace('#', '&#x23;')}</metadata>"
 
 
-def _rows(tree: dict[Stack, Node], upc: set[str]) -> Iterator[str]:
+def _rows(tree: Tree, upc: set[str]) -> Iterator[str]:
     """The root, in whole microseconds as Hatchet needs; each name's totals; each call path."""
     root = tree[()]
     times = f"{round(root.self_time * 1e6)} {round(root.time * 1e6)}"
@@ -105,12 +94,11 @@ def _rows(tree: dict[Stack, Node], upc: set[str]) -> Iterator[str]:
         yield _row(_name(name), node, "", name in upc)
     for stack, node in tree.items():
         if stack:
-            yield _row(
-                " => ".join([ROOT, *map(_name, stack)]), node, "TAU_CALLPATH|", stack[-1] in upc
-            )
+            path = " => ".join([ROOT, *map(_name, stack)])
+            yield _row(path, node, "TAU_CALLPATH|", stack[-1] in upc)
 
 
-def _flat(tree: dict[Stack, Node]) -> dict[str, Node]:
+def _flat(tree: Tree) -> dict[str, Node]:
     totals: dict[str, Node] = defaultdict(Node)
     for stack, node in tree.items():
         if stack:

@@ -21,13 +21,7 @@ from ..tables import Tables
 from .section import Part, Scope, Section
 
 UNAVAILABLE = "unavailable"
-LEVELS = {
-    "core": ["host", "core"],
-    "numa": ["host", "numa"],
-    "package": ["host", "package"],
-    "host": ["host"],
-    "rank": ["rank"],
-}
+LEVELS = ("core", "numa", "package", "host", "rank")  # the first three are parts of a host
 
 
 def mark_unknown(counters: pd.DataFrame) -> pd.DataFrame:
@@ -40,11 +34,13 @@ def mark_unknown(counters: pd.DataFrame) -> pd.DataFrame:
     return counters
 
 
-def counters_by(profile: Tables, level: str, region: str | None) -> pd.DataFrame:
+def counters_by(profile: Tables, level: str, region: str | None = None) -> pd.DataFrame:
+    """Counters summed for each `core`, `numa`, `package`, `host` or `rank`."""
     return _totals(profile, "counters", ["value"], level, region)
 
 
-def metrics_by(profile: Tables, level: str, region: str | None) -> pd.DataFrame:
+def metrics_by(profile: Tables, level: str, region: str | None = None) -> pd.DataFrame:
+    """Derived events at the same levels as `counters_by`, each a ratio of sums."""
     totals = _totals(profile, "metrics", ["numerator", "denominator"], level, region)
     value = totals["numerator"] / totals["denominator"].where(totals["denominator"] != 0)
     totals.insert(list(totals).index("numerator"), "value", value)
@@ -55,10 +51,9 @@ def metrics_by(profile: Tables, level: str, region: str | None) -> pd.DataFrame:
 def _totals(
     profile: Tables, table: str, values: list[str], level: str, region: str | None
 ) -> pd.DataFrame:
-    place = LEVELS.get(level.strip().lower())
-    if place is None:
+    if (place := level.strip().lower()) not in LEVELS:
         raise ValueError(f"the level must be one of {', '.join(LEVELS)}, not {level!r}")
-    keys = [*place, "region", "event"]
+    keys = ["host"] * (place in LEVELS[:3]) + [place, "region", "event"]
     totals = sum_by(_placed_rows(profile, table, values, region), keys, values)
     marks = totals["quality"].unique()
     in_part = {mark: joined_quality([mark.replace(UNAVAILABLE, "partial")]) for mark in marks}

@@ -101,9 +101,11 @@ def list_ranks(scope: Scope) -> Listing:
 def list_positions(scope: Scope) -> Listing:
     rows = scope.profile.table("positions")
     if scope.rank is not None:
-        rows = rows.loc[[scope.rank in ranks for ranks in rows["ranks"]]]
+        own = scope.ranks[scope.ranks["state"] != "finalized"].drop(columns="quality")
+        rows = own.rename(columns=lambda name: name.removeprefix("current_"))
+        rows = rows.assign(ranks=rows["rank"].map(lambda rank: [rank]))
     rows = rows.assign(
-        who=[overview.some_ranks(r if scope.rank is None else [scope.rank]) for r in rows["ranks"]],
+        who=rows["ranks"].map(overview.some_ranks),
         call=rows["call"].replace("", "(outside MPI)"),
         region=rows["region"].map(paths.shown),
     )

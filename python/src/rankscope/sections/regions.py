@@ -35,9 +35,7 @@ def regions(profile: Tables) -> go.Figure:
     shown = rows.loc[order]
     shares = [profile.meta["mpi_share"], *(shown["mpi_time"] / shown["time"]).fillna(0)]
     totals = [profile.ranks["wall_time"].mean(), *(times[path] for path in order)]
-    names = [
-        figures.label(name) + figures.mark(mark) for name, mark in shown[["name", "quality"]].values
-    ]
+    names = shown["name"].map(figures.label) + shown["quality"].map(figures.mark)
     details = [f"{text.seconds(t)}, {text.percent(s)} in MPI" for t, s in zip(totals, shares)]
     return figures.figure(
         go.Icicle(
@@ -48,13 +46,7 @@ def regions(profile: Tables) -> go.Figure:
             # Plotly hides a box's name too, unless all of its text fits.
             text=[said if t >= WIDE_BOX * max(totals) else "" for said, t in zip(details, totals)],
             customdata=details,
-            marker={
-                "colors": shares,
-                "colorscale": figures.MPI_SHARE_COLOURS,
-                "cmin": 0,
-                "cmax": 1,
-                "colorbar": {"title": "in MPI", "tickformat": ".0%"},
-            },
+            marker={"colors": shares, **figures.MPI_SHARE, "cmin": 0, "cmax": 1},
             tiling={"orientation": "v"},
             maxdepth=6,
             hovertemplate="%{label}<br>%{customdata}<extra></extra>",

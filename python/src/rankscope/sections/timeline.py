@@ -56,13 +56,13 @@ def timeline(profile: Tables) -> go.Figure:
         z=_mean(mpi, ranks).clip(0, 1).round(3),
         zmin=0,
         zmax=1,
-        colorscale=figures.MPI_SHARE_COLOURS,
-        colorbar={"title": "in MPI", "tickformat": ".0%", "len": 0.56, "y": 1, "yanchor": "top"},
+        **figures.MPI_SHARE,
         hovertemplate="rank %{y:,.0f} at %{x:.3s}s: %{z:.0%} in MPI<extra></extra>",
         hoverongaps=False,
         **times,
         **bins.cells("y"),
     )
+    share.colorbar.update(len=0.56, y=1, yanchor="top")
     figure = figures.figure(share, height=540, showlegend=False)
     memory = _mean(rss.sum(axis=0), rss_ranks.sum(axis=0))
     for axis, title, unit, values, colour, domain in (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from .. import figures, overview
@@ -11,7 +12,6 @@ from ..listings import Listing
 from ..storage import Array
 from ..tables import Tables
 from ..whatif import Analysis, analyse, has_trace, report
-from ..whatif.arrays import numbered
 from ..whatif.ranking import COLUMNS, REDUCTIONS
 from ..whatif.replay import Replay
 from ..whatif.targets import OUTSIDE
@@ -53,24 +53,19 @@ def list_path(scope: Scope) -> Listing:
     return Listing("Share of the critical path", headings, "lrr", rows)
 
 
-def _title(name: str, description: str) -> str:
-    """Without source lines, the functions say more than the sites' addresses."""
-    return description if description and overview.is_address(name) else name
-
-
 def whatif(profile: Tables) -> go.Figure:
     """What speeding up each region would save."""
     ranking = _analysis(profile).ranking(limit=CANDIDATES).head(CURVES)
     lines = [
         go.Scatter(
             x=REDUCTIONS,
-            y=[row[column] for column in COLUMNS],
-            name=figures.label(_title(row["name"], row["description"]), 100),
-            text=figures.label(row["name"], 160),
+            y=savings,
+            name=figures.label(overview.site_name(name, description), 100),
+            text=figures.label(name, 160),
             mode="lines+markers",
             hovertemplate="%{x:.0%} less time saves %{y:.1%}<br>%{text}",
         )
-        for row in ranking.to_dict("records")
+        for name, description, *savings in ranking[["name", "description", *COLUMNS]].values
     ]
     return figures.figure(
         *lines,
@@ -98,18 +93,13 @@ def critical_path(profile: Tables) -> go.Figure:
     times, nodes, in_call = _path_at_moments(replay)
     outside = OUTSIDE if analysis.grouping == "region" else WORK
     paths = np.array([path or outside for path in timeline.paths], object)
-    region = np.where(in_call, -1, timeline.region[nodes])
-    group = numbered(region)
-    common = np.argsort(-np.bincount(group), kind="stable")
-    named = len(REGION_COLOURS) - 1
-    group[np.isin(group, common[named:])] = -1
-
+    names = pd.Series(np.where(in_call, IN_MPI, paths[timeline.region[nodes]]), dtype=str)
+    common = names.groupby(names, sort=False).size().nlargest(len(REGION_COLOURS) - 1).index
+    names = names.where(names.isin(common), OTHER)
     ranks = timeline.ranks[timeline.lane[nodes]]
     marks, colours = [], iter(REGION_COLOURS)
-    for each in [*common[:named], -1]:
-        if len(chosen := np.flatnonzero(group == each)):
-            first = chosen[0]
-            name = OTHER if each < 0 else IN_MPI if in_call[first] else paths[region[first]]
+    for name in [*common, OTHER]:
+        if (chosen := names == name).any():
             colour = figures.ORANGE if name == IN_MPI else next(colours)
             at = {"x": times[chosen] + replay.cut.start, "y": ranks[chosen]}
             marks.append(go.Scatter(**at, name=figures.label(name), marker_color=colour))

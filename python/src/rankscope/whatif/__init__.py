@@ -7,14 +7,13 @@ analysis.critical_path()
 
 from __future__ import annotations
 
-import warnings
 from weakref import WeakKeyDictionary
 
 from ..tables import Tables
 from .analysis import Analysis
 from .trace import MAX_EVENTS, has_trace
 
-__all__ = ["Analysis", "DoubtWarning", "analyse", "has_trace", "predict"]
+__all__ = ["Analysis", "DoubtWarning", "analyse", "has_trace"]
 
 _analyses: WeakKeyDictionary[Tables, dict[int, Analysis]] = WeakKeyDictionary()
 
@@ -33,12 +32,3 @@ def analyse(profile: Tables, max_events: int = MAX_EVENTS) -> Analysis:
     if limit not in known:
         known[limit] = Analysis(profile, max_events)
     return known[limit]
-
-
-def predict(profile: Tables, region: str, reduction: float) -> float:
-    """What `profile.whatif` does: `Analysis.saving`, with a warning for each doubt."""
-    analysis = analyse(profile)
-    saving = analysis.saving(region, reduction)
-    for doubt in analysis.doubts:
-        warnings.warn(doubt, DoubtWarning, stacklevel=3)
-    return saving

@@ -35,6 +35,13 @@ def size_of(numbers: Array) -> int:
     return int(numbers.max(initial=-1)) + 1
 
 
+def one_of_each(numbers: Array) -> Array:
+    """For each group, the position of one of its members."""
+    positions = np.zeros(size_of(numbers), np.int64)
+    positions[numbers] = np.arange(len(numbers))
+    return positions
+
+
 def run_starts(values: Array) -> Array:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])

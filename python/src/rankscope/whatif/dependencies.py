@@ -28,7 +28,6 @@ CLOCK_ALLOWANCE = 1e-3  # a member that left so long before another came did not
 class Dependencies:
     source: Array
     target: Array
-    to_sender: Array  # whether a send waits for its receiver
     chain: Array  # for each extra node, its collective
     arrival: Array  # and its measured value
 
@@ -36,20 +35,19 @@ class Dependencies:
 class _Builder:
     def __init__(self, trace: Trace, timeline: Timeline) -> None:
         self.trace, self.timeline = trace, timeline
-        self.edges: list[tuple[Array, Array, Array]] = []
+        self.edges: list[tuple[Array, Array]] = []
         self.explained = timeline.start.copy()  # until when each call is known to have waited
         self.calls = np.flatnonzero(timeline.is_call)
 
-    def add(self, source: Array, target: Array, *, to_sender: bool = False) -> None:
-        marks = np.full(len(source), to_sender)
-        self.edges.append((source.astype(np.int32), target.astype(np.int32), marks))
+    def add(self, source: Array, target: Array) -> None:
+        self.edges.append((source.astype(np.int32), target.astype(np.int32)))
 
-    def require(self, began: Array, waiter: Array, *, to_sender: bool = False) -> None:
+    def require(self, began: Array, waiter: Array) -> None:
         """Both are calls' nodes, or NONE."""
         lane = self.timeline.lane
         usable = (began != NONE) & (waiter != NONE) & (lane[began] != lane[waiter])
         began, waiter = began[usable], waiter[usable]
-        self.add(began - 1, waiter, to_sender=to_sender)
+        self.add(began - 1, waiter)
         np.maximum.at(self.explained, waiter, self.timeline.start[began])
 
     def unexplained(self, waiter: Array) -> Array:
@@ -125,7 +123,7 @@ class _Builder:
             eager = size[route & alone].max(initial=ALWAYS_EAGER)
             limit = size[route & held & (size > eager)].min(initial=USUAL_EAGER_LIMIT + 1)
             needs_receiver |= route & (size >= limit) & (size > eager)
-        self.require(call[needs_receiver], waiter[needs_receiver], to_sender=True)
+        self.require(call[needs_receiver], waiter[needs_receiver])
 
     def add_slow_senders(self, messages: Messages) -> None:
         """Some networks move a nonblocking send's data only once its sender is back in MPI."""
@@ -153,8 +151,8 @@ def find_dependencies(
     builder.add_receivers(messages)
     builder.add_slow_senders(messages)
 
-    source, target, marks = (np.concatenate(column) for column in zip(*builder.edges))
+    source, target = (np.concatenate(column) for column in zip(*builder.edges))
     order = np.argsort(target, kind="stable")
     renumbered = np.zeros(len(chain), np.int32)
     renumbered[run_starts(chain)[1:]] = 1
-    return Dependencies(source[order], target[order], marks[order], np.cumsum(renumbered), arrival)
+    return Dependencies(source[order], target[order], np.cumsum(renumbered), arrival)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..storage import Array
-from .arrays import NONE, numbered, size_of
+from .arrays import NONE, numbered, one_of_each
 from .matching import FROM_ALL
 from .replay import Replay
 from .targets import Targets
@@ -79,8 +79,7 @@ def balance(replay: Replay, targets: Targets, labels: list[int]) -> float:
     rounds = numbered(_rounds(replay, nodes)[takes_time])
     nodes, seconds = nodes[takes_time], seconds[takes_time]
     share = numbered(rounds, replay.timeline.lane[nodes])
-    round_of = np.zeros(size_of(share), np.int64)
-    round_of[share] = rounds
+    round_of = rounds[one_of_each(share)]
     own = np.bincount(share, seconds)
     mean = np.bincount(round_of, own) / np.bincount(round_of)
     return replay.saving(nodes, seconds * (1 - mean[round_of] / own)[share])

@@ -43,19 +43,10 @@ def curve(replay: Replay, nodes: Array, seconds: Array) -> Array:
 def rank(replay: Replay, targets: Targets, limit: int) -> pd.DataFrame:
     """No speed-up saves more than the target's time on the critical path. So the candidates are
     those with most of that, or with most time: it is worth knowing that these save nothing."""
-    names = list(targets.members)
-    table = pd.DataFrame(
-        {
-            "name": pd.Series(names, dtype=str),
-            "description": pd.Series(
-                [targets.descriptions.get(each, "") for each in names], dtype=str
-            ),
-            "share": targets.totals(slice(None))
-            / replay.measured_time
-            / len(replay.timeline.first),
-            "critical": targets.totals(replay.critical_nodes) / replay.measured_time,
-        }
-    )
+    rows = [(name, targets.descriptions.get(name, "")) for name in targets.members]
+    table = pd.DataFrame(rows, columns=["name", "description"], dtype=str)
+    table["share"] = targets.totals(slice(None)) / replay.measured_time / len(replay.timeline.first)
+    table["critical"] = targets.totals(replay.critical_nodes) / replay.measured_time
     weight = table[["share", "critical"]].to_numpy().max(axis=1)
     table = table.iloc[np.argsort(-weight, kind="stable")[:limit]].reset_index(drop=True)
 

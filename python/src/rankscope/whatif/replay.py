@@ -31,7 +31,7 @@ class Replay:
         self.clock_error = align(trace, self.messages, collectives)
         self.cut = consistent_cut(trace, self.messages, collectives)
         timeline = self.timeline = Timeline(trace, self.cut)
-        found = self.dependencies = find_dependencies(trace, timeline, self.messages, collectives)
+        found = find_dependencies(trace, timeline, self.messages, collectives)
 
         lanes = np.concatenate([timeline.lane, found.chain + len(timeline.first)])
         self.graph = Graph(lanes, found.source, found.target)
@@ -67,11 +67,3 @@ class Replay:
         end = timeline.last[timeline.next_start[timeline.last].argmax()]
         nodes = self.graph.path_to(int(end), self._latest_before)
         return nodes[nodes < len(timeline.lane)]
-
-    def waits_for_receiver(self) -> Array:
-        """Whether it is a send that each node waits for longest."""
-        found = self.dependencies
-        binding = found.to_sender & (self._latest_before[found.target] == found.source)
-        marks = np.zeros(len(self.wait), bool)
-        marks[found.target[binding]] = True
-        return marks

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
+from math import isnan
 
 import pandas as pd
 
@@ -19,10 +19,6 @@ THROUGHPUT_ASSUMPTION = (
     "Throughput assumes that the window is typical of the run, and that the same visits then take "
     "less time."
 )
-
-
-def _paragraph(*sentences: str) -> str:
-    return wrapped(" ".join(sentences))
 
 
 def _share(fraction: float) -> str:
@@ -51,14 +47,10 @@ def _ranking(analysis: Analysis, ranking: pd.DataFrame, by: str) -> str:
     return f"{title}\n{table(headings, rows, 'lrrrrrlr')}"
 
 
-def _stretch_key(ranking: pd.DataFrame) -> str:
-    return "\n".join(
-        f"{f'#{number}':<4}{printable(name)}\n    "
-        + printable(ARROW.join(shorten(end, 46) for end in description.split(ARROW, 1)))
-        for number, (name, description) in enumerate(
-            zip(ranking["name"], ranking["description"]), 1
-        )
-    )
+def _stretch_key(ranking: pd.DataFrame) -> Iterator[str]:
+    for number, (name, description) in enumerate(ranking[["name", "description"]].values, 1):
+        ends = ARROW.join(shorten(end, 46) for end in description.split(ARROW, 1))
+        yield f"#{number:<3}{printable(name)}\n    {printable(ends)}"
 
 
 def _place(row: dict[object, object]) -> str:
@@ -129,11 +121,11 @@ def _throughput(analysis: Analysis, change: str, saving: float) -> Iterator[str]
     ]
     if rows:
         headings = ["Progress point", "now", shorten(change, 30), "change"]
-        yield f"{table(headings, rows, 'lrrr')}\n{_paragraph(THROUGHPUT_ASSUMPTION)}"
+        yield f"{table(headings, rows, 'lrrr')}\n{wrapped(THROUGHPUT_ASSUMPTION)}"
 
 
 def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
-    yield _paragraph(*analysis.notes)
+    yield wrapped(" ".join(analysis.notes))
     by = by or analysis.grouping
     ranking = analysis.ranking(by, max(top, CANDIDATES)).head(top)
     if ranking.empty:
@@ -141,13 +133,13 @@ def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
     else:
         yield _ranking(analysis, ranking, by)
         if by == "stretch":
-            yield _stretch_key(ranking)
+            yield "\n".join(_stretch_key(ranking))
         best = "#1" if by == "stretch" else ranking["name"][0]
         yield from _throughput(analysis, f"{best} -50%", ranking["saving_50"][0])
     course, sites = critical_path(analysis, top)
-    yield _paragraph(course)
+    yield wrapped(course)
     yield table(PATH_HEADINGS, sites, "lrr")
-    yield _paragraph(network(analysis))
+    yield wrapped(network(analysis))
     yield from _waits(analysis, top)
 
 
@@ -161,13 +153,11 @@ def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iter
         yield table(["reduction", "saves", "time"], rows, "rrr")
         reduction = 0.5
     saving, balance = analysis.saving(region, reduction), analysis.balance(region)
-    yield _paragraph(
+    balanced = f"Balancing it would save {_share(balance)}."
+    yield wrapped(
         f"If {region.strip()} took {100 * reduction:g}% less time, the window would take "
         f"{_share(saving)} less: {seconds((1 - saving) * analysis.window)} instead of "
-        f"{seconds(analysis.window)}.",
-        "Only one rank runs it."
-        if math.isnan(balance)
-        else f"Balancing it would save {_share(balance)}.",
+        f"{seconds(analysis.window)}. {'Only one rank runs it.' if isnan(balance) else balanced}"
     )
     yield from _throughput(analysis, f"-{100 * reduction:g}%", saving)
-    yield _paragraph(*analysis.notes)
+    yield wrapped(" ".join(analysis.notes))

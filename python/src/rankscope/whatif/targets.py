@@ -9,7 +9,7 @@ import numpy as np
 
 from ..paths import names_of
 from ..storage import Array
-from .arrays import NONE, numbered, picked, size_of
+from .arrays import NONE, numbered, one_of_each, picked, size_of
 from .replay import Replay
 from .trace import Events
 
@@ -72,11 +72,8 @@ def stretch_targets(replay: Replay) -> Targets:
     timeline, events = replay.timeline, replay.trace.events
     after, before = timeline.previous_calls(), timeline.next_calls()
     label = numbered(picked(events.site.values, after), picked(events.site.values, before))
-
-    example = np.zeros(size_of(label), np.int64)
-    example[label] = np.arange(len(label))
     targets = Targets(label, timeline.work, {})
-    for each, node in enumerate(example):
+    for each, node in enumerate(one_of_each(label)):
         ends = _describe(events, after[node], "(start)"), _describe(events, before[node], "(end)")
         name, description = (ARROW.join(texts) for texts in zip(*ends))
         targets.members.setdefault(name, []).append(each)
