@@ -6,22 +6,17 @@
 #include <stdio.h>
 #include <string.h>
 
-int rs_try_reading(const int *codes, size_t count, long long *values)
+int rs_try_codes(const int *codes, size_t count, long long *first)
 {
+    long long values[RS_MAX_COUNTERS];
     struct rs_open_set set;
     int result = rs_set_open(&set, codes, count, 0);
     if (result == PAPI_OK)
         result = rs_set_start(&set);
     if (result == PAPI_OK)
-        result = rs_set_read(&set, values);
+        result = rs_set_read(&set, first ? first : values);
     rs_set_close(&set);
     return result;
-}
-
-int rs_try_codes(const int *codes, size_t count)
-{
-    long long values[RS_MAX_COUNTERS];
-    return rs_try_reading(codes, count, values);
 }
 
 static void explain_permission(char *reason, int highest_level)
@@ -134,7 +129,7 @@ bool rs_try_event(struct rs_named_event *event, char *reason)
         result = rs_papi.event_name_to_code(name, &event->code);
     }
     if (result == PAPI_OK)
-        result = rs_try_codes(&event->code, 1);
+        result = rs_try_codes(&event->code, 1, NULL);
     if (result != PAPI_OK && in_kernel)
         explain_permission(reason, 1);
     else if (result != PAPI_OK)

@@ -7,11 +7,9 @@
 
 enum { RS_REASON_SIZE = 512 };
 
-/* PAPI's result of counting these events together. No set of ours may be running. */
-int rs_try_codes(const int *codes, size_t count);
-
-/* The same, with a first reading of each. */
-int rs_try_reading(const int *codes, size_t count, long long *values);
+/* PAPI's result of counting these events together. `first` (may be NULL) gets a reading of each. No
+ * set of ours may be running. */
+int rs_try_codes(const int *codes, size_t count, long long *first);
 
 /* Resolves a name and tries the event alone. If it cannot be counted, `reason` gives the cause and
  * the cure, and event->name the best spelling known. */

@@ -20,7 +20,7 @@ static int64_t range_of(const char *zone)
     int code;
     long long range;
     if (rs_papi.event_name_to_code(name, &code) != PAPI_OK ||
-        rs_try_reading(&code, 1, &range) != PAPI_OK)
+        rs_try_codes(&code, 1, &range) != PAPI_OK)
         return 0;
     return range > 0 ? range : 0;
 }

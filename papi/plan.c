@@ -81,7 +81,7 @@ static bool join_set(struct rs_set *set, const struct rs_named_event *events, si
 {
     for (size_t i = 0; i < count; i++)
         set->codes[set->size + i] = events[i].code;
-    if (rs_try_codes(set->codes, set->size + count) != PAPI_OK)
+    if (rs_try_codes(set->codes, set->size + count, NULL) != PAPI_OK)
         return false;
     for (size_t i = 0; i < count; i++)
         add_counter(set, &events[i]);

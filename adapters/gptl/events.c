@@ -86,8 +86,9 @@ int rs_gptl_event_set(int code, int on)
     return 0;
 }
 
-int rs_gptl_event_code(struct rs_gptl_text name, int *code)
+RS_EXPORT int gptlevent_name_to_code_(const char *chars, int *code, int length)
 {
+    struct rs_gptl_text name = rs_gptl_text_of(chars, length);
     if (!name.chars || !code)
         return rs_gptl_fail_null("GPTLevent_name_to_code");
     for (size_t i = 0; i < RS_COUNT_OF(derived_events); i++) {
@@ -130,7 +131,7 @@ RS_EXPORT int GPTL_PAPIlibraryinit(void)
 
 RS_EXPORT int GPTLevent_name_to_code(const char *name, int *code)
 {
-    return rs_gptl_event_code(rs_gptl_c_text(name), code);
+    return gptlevent_name_to_code_(name, code, RS_GPTL_TERMINATED);
 }
 
 RS_EXPORT int GPTLevent_code_to_name(int code, char *name)

@@ -17,9 +17,8 @@ struct rs_gptl_event {
 
 extern struct rs_gptl_event rs_gptl_events[RS_GPTL_MAX_EVENTS];
 
-/* These two return as GPTL's functions do. */
+/* It returns as GPTL's functions do. */
 int rs_gptl_event_set(int code, int on);
-int rs_gptl_event_code(struct rs_gptl_text name, int *code);
 
 /* NULL unless it is on. */
 const struct rs_gptl_event *rs_gptl_event_named(struct rs_gptl_text name);

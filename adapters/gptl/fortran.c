@@ -1,8 +1,8 @@
-/* The Fortran entry points that both dialects have alike, but for RS_GPTL_FORTRAN_TOO's. The
- * lengths of strings come last; compilers pass them as 4 or 8 bytes, and an int reads both. */
+/* Fortran entry points that both dialects have alike. Those that ask about a name stand
+ * beside C's, which call them with the length RS_GPTL_TERMINATED. The lengths of strings come last;
+ * compilers pass them as 4 or 8 bytes, and an int reads both. */
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/events.h"
-#include "adapters/gptl/query.h"
 #include "adapters/gptl/sync.h"
 #include "include/rankscope/gptl/gptlmpi.h"
 #include "include/rankscope/gptl_shared.h"
@@ -61,26 +61,6 @@ RS_EXPORT int gptlbarrier_(const int *comm, const char *name, int length)
     return rs_gptl_barrier(rs_gptl_fortran_comm(*comm), rs_gptl_fortran_text(name, length));
 }
 
-RS_EXPORT int gptlquery_(const char *name, const int *thread, int *count, int *on, double *wall,
-                         double *user, double *system, long long *counters, const int *max_counters,
-                         int length)
-{
-    return rs_gptl_query(rs_gptl_fortran_text(name, length), *thread, count, on, wall, user, system,
-                         counters, *max_counters);
-}
-
-RS_EXPORT int gptlget_wallclock_(const char *name, const int *thread, double *seconds, int length)
-{
-    return rs_gptl_get_wallclock(rs_gptl_fortran_text(name, length), *thread, seconds);
-}
-
-RS_EXPORT int gptlget_eventvalue_(const char *name, const char *event, const int *thread,
-                                  double *value, int name_length, int event_length)
-{
-    return rs_gptl_get_event(rs_gptl_fortran_text(name, name_length),
-                             rs_gptl_fortran_text(event, event_length), *thread, value);
-}
-
 RS_EXPORT int gptlget_nregions_(const int *thread, int *count)
 {
     return GPTLget_nregions(*thread, count);
@@ -98,11 +78,6 @@ RS_EXPORT int gptlprint_memusage_(const char *label, int length)
 {
     char buffer[PATH_MAX + 1];
     return GPTLprint_memusage(terminated(label, length, buffer));
-}
-
-RS_EXPORT int gptlevent_name_to_code_(const char *name, int *code, int length)
-{
-    return rs_gptl_event_code(rs_gptl_fortran_text(name, length), code);
 }
 
 RS_EXPORT int gptlevent_code_to_name_(const int *code, char *name, int length)

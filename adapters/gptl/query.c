@@ -75,19 +75,21 @@ static void copy_counters(const struct rs_gptl_figures *figures, long long *coun
         counters[i] = llround(value_of(&rs_gptl_events[i], figures));
 }
 
-int rs_gptl_query(struct rs_gptl_text name, int thread, int *count, int *on, double *wall,
-                  double *user, double *system, long long *counters, int max_counters)
+RS_EXPORT int gptlquery_(const char *chars, const int *thread, int *count, int *on, double *wall,
+                         double *user, double *system, long long *counters, const int *max_counters,
+                         int length)
 {
     struct rs_gptl_figures figures = {0};
     bool has_pointers = count && on && wall && user && system;
-    if (get_figures("GPTLquery", name, thread, has_pointers, &figures) || !has_pointers)
+    if (get_figures("GPTLquery", rs_gptl_text_of(chars, length), *thread, has_pointers, &figures) ||
+        !has_pointers)
         return -1;
     *count = count_of(&figures);
     *on = figures.running;
     *wall = figures.wall;
     *user = figures.usage ? rs_gptl_cpu_seconds(figures.usage->cpu.user) : 0;
     *system = figures.usage ? rs_gptl_cpu_seconds(figures.usage->cpu.system) : 0;
-    copy_counters(&figures, counters, max_counters);
+    copy_counters(&figures, counters, *max_counters);
     return 0;
 }
 
@@ -109,11 +111,12 @@ int rs_gptl_get_count(struct rs_gptl_text name, int thread, int *count)
     return 0;
 }
 
-int rs_gptl_get_wallclock(struct rs_gptl_text name, int thread, double *seconds)
+RS_EXPORT int gptlget_wallclock_(const char *chars, const int *thread, double *seconds, int length)
 {
     static const char function[] = "GPTLget_wallclock";
     struct rs_gptl_figures figures = {0};
-    if (get_figures(function, name, thread, seconds, &figures) || need_wall(function))
+    if (get_figures(function, rs_gptl_text_of(chars, length), *thread, seconds, &figures) ||
+        need_wall(function))
         return -1;
     *seconds = figures.wall;
     return 0;
@@ -129,11 +132,13 @@ int rs_gptl_get_latest(struct rs_gptl_text name, int thread, double *seconds)
     return 0;
 }
 
-int rs_gptl_get_event(struct rs_gptl_text name, struct rs_gptl_text event, int thread,
-                      double *value)
+RS_EXPORT int gptlget_eventvalue_(const char *chars, const char *event_chars, const int *thread,
+                                  double *value, int length, int event_length)
 {
+    struct rs_gptl_text event = rs_gptl_text_of(event_chars, event_length);
     struct rs_gptl_figures figures = {0};
-    if (get_figures("GPTLget_eventvalue", name, thread, event.chars && value, &figures))
+    if (get_figures("GPTLget_eventvalue", rs_gptl_text_of(chars, length), *thread,
+                    event.chars && value, &figures))
         return -1;
     const struct rs_gptl_event *found = rs_gptl_event_named(event);
     if (!found)
@@ -168,18 +173,18 @@ int rs_gptl_get_threadwork(struct rs_gptl_text name, double *most, double *imbal
 RS_EXPORT int GPTLquery(const char *name, int thread, int *count, int *on, double *wall,
                         double *user, double *system, long long *counters, int max_counters)
 {
-    return rs_gptl_query(rs_gptl_c_text(name), thread, count, on, wall, user, system, counters,
-                         max_counters);
+    return gptlquery_(name, &thread, count, on, wall, user, system, counters, &max_counters,
+                      RS_GPTL_TERMINATED);
 }
 
 RS_EXPORT int GPTLget_wallclock(const char *name, int thread, double *seconds)
 {
-    return rs_gptl_get_wallclock(rs_gptl_c_text(name), thread, seconds);
+    return gptlget_wallclock_(name, &thread, seconds, RS_GPTL_TERMINATED);
 }
 
 RS_EXPORT int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value)
 {
-    return rs_gptl_get_event(rs_gptl_c_text(name), rs_gptl_c_text(event), thread, value);
+    return gptlget_eventvalue_(name, event, &thread, value, RS_GPTL_TERMINATED, RS_GPTL_TERMINATED);
 }
 
 RS_EXPORT int GPTLget_nregions(int thread, int *count)
