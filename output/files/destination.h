@@ -2,8 +2,9 @@
 #ifndef RS_OUTPUT_FILES_DESTINATION_H
 #define RS_OUTPUT_FILES_DESTINATION_H
 
-#include "output/merge/merge.h"
+#include "output/merge/options.h"
 #include "output/read/strings.h"
+#include "output/read/view.h"
 
 #include <sys/stat.h>
 

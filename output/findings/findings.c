@@ -1,13 +1,13 @@
 #include "output/findings/findings.h"
 
-#include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/stages/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { NAMED_RANGES = 6, PRINTED_FINDINGS = 3 };
+
+static const double least_loss = 0.05; /* seconds: the system can delay any process for less */
 
 struct row {
     rs_text kind, ranks;
@@ -24,12 +24,30 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, text, "the evidence, and what to try"),
 };
 
-void rs_finding_add(const struct rs_job *job, const struct rs_finding *finding)
+struct state {
+    struct rs_list *findings;
+    const char *remark; /* what to say after "none" */
+};
+
+static void begin(void *state, struct rs_job *job)
 {
-    struct rs_findings *findings = rs_job_state(job, &rs_analysis_stage);
-    findings->items =
-        rs_reserve(findings->items, &findings->capacity, findings->count + 1, sizeof *finding);
-    findings->items[findings->count++] = *finding;
+    ((struct state *)state)->findings = RS_JOB_LIST(job, struct rs_finding, RS_FOR_THIS_NODE);
+}
+
+const struct rs_list *rs_findings(const struct rs_job *job)
+{
+    return ((struct state *)rs_job_state(job, &rs_findings_stage))->findings;
+}
+
+void rs_finding_add(struct rs_job *job, const struct rs_finding *finding)
+{
+    rs_list_add(((struct state *)rs_job_state(job, &rs_findings_stage))->findings, 0, finding);
+    job->explained += finding->slows_ranks ? finding->seconds : 0;
+}
+
+bool rs_worth_reporting(const struct rs_job *job, double seconds, double share)
+{
+    return job->world_size > 1 && seconds >= least_loss && seconds >= share * job->wall_time;
 }
 
 const char *rs_finding_name_ranks(const struct rs_ranges *ranks)
@@ -48,14 +66,28 @@ static int costliest_first(const void *left, const void *right)
     return strcmp(rs_string(a->evidence), rs_string(b->evidence));
 }
 
-void rs_findings_write(struct rs_findings *findings, struct rs_job *job)
+/* "None" alone would read as a clean bill of health. */
+static const char *remark_on_none(const struct rs_job *job)
 {
+    double mpi = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        mpi += job->ranks[i].thread_mpi_time / (double)job->rank_count;
+    if (rs_worth_reporting(job, mpi, 0.3))
+        return "though much time is spent in MPI: start from the costliest call sites";
+    return rs_worth_reporting(job, job->wall_time / 4, 0) ? NULL
+                                                          : "but the run is too short to judge";
+}
+
+static void write_findings(void *memory, struct rs_job *job)
+{
+    struct state *state = memory;
+    const struct rs_list *findings = state->findings;
+    if (!findings->count && job->rank_count > 1 && (state->remark = remark_on_none(job)))
+        rs_job_note(job, "no_findings", state->remark);
     struct rs_table *table =
         RS_JOB_TABLE(job, "findings", "what is wrong with the run, costliest first", columns);
-    if (findings->count)
-        qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct rs_finding *finding = &findings->items[i];
+    qsort(findings->items, findings->count, sizeof(struct rs_finding), costliest_first);
+    RS_EACH (findings, struct rs_finding, finding) {
         char *ranks = rs_ranges_text(&finding->ranks, 0);
         rs_text text =
             rs_intern_format("%s %s", rs_string(finding->evidence), rs_string(finding->advice));
@@ -66,11 +98,17 @@ void rs_findings_write(struct rs_findings *findings, struct rs_job *job)
     }
 }
 
-void rs_findings_print(const struct rs_findings *findings, FILE *out)
+static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
-    fputs("\nFindings, by the run time that they cost\n", out);
+    const struct state *state = memory;
+    const struct rs_list *findings = state->findings;
+    if (findings->count)
+        fputs("\nFindings, by the run time that they cost\n", out);
+    else if (job->rank_count > 1)
+        fprintf(out, "\nFindings: none%s%s\n", state->remark ? ", " : "",
+                state->remark ? state->remark : "");
     for (size_t i = 0; i < findings->count && i < PRINTED_FINDINGS; i++) {
-        const struct rs_finding *finding = &findings->items[i];
+        const struct rs_finding *finding = (struct rs_finding *)findings->items + i;
         char lead[40];
         int width = snprintf(lead, sizeof lead, "%9s  ", rs_show_seconds(finding->seconds).text);
         rs_print_wrapped(out, lead, "%s", rs_string(finding->evidence));
@@ -82,9 +120,12 @@ void rs_findings_print(const struct rs_findings *findings, FILE *out)
                 findings->count - PRINTED_FINDINGS);
 }
 
-void rs_findings_free(struct rs_findings *findings)
+static void release(void *state)
 {
-    for (size_t i = 0; i < findings->count; i++)
-        rs_ranges_free(&findings->items[i].ranks);
-    free(findings->items);
+    RS_EACH (((struct state *)state)->findings, struct rs_finding, finding)
+        rs_ranges_free(&finding->ranks);
 }
+
+const struct rs_stage rs_findings_stage = {sizeof(struct state),    .begin = begin,
+                                           .judge = write_findings, .summary = summary,
+                                           .summary_place = 25,     .release = release};

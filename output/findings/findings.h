@@ -1,5 +1,5 @@
-/* Findings: what is wrong with a run, what it cost and what to try. Any stage may add them, up to
- * the end of its `end`. The analysis stage ranks them, writes their table and prints the first. */
+/* Findings: what is wrong with a run, what it cost and what to try. A rule is a stage whose `judge`
+ * adds them. docs/findings.md states each one's conditions. */
 #ifndef RS_OUTPUT_FINDINGS_FINDINGS_H
 #define RS_OUTPUT_FINDINGS_FINDINGS_H
 
@@ -17,21 +17,15 @@ struct rs_finding {
 };
 
 /* Takes over finding->ranks. Whether a finding is worth making is for its rule to decide. */
-void rs_finding_add(const struct rs_job *job, const struct rs_finding *finding);
+void rs_finding_add(struct rs_job *job, const struct rs_finding *finding);
 
 /* "rank 3" or "ranks 0-3,8", cut short if there are many ranges. */
 const char *rs_finding_name_ranks(const struct rs_ranges *ranks);
 
-/* The rest is for the analysis stage, whose state begins with this. */
-struct rs_findings {
-    struct rs_finding *items;
-    size_t count, capacity;
-};
+/* Those that earlier rules have added. */
+const struct rs_list *rs_findings(const struct rs_job *job);
 
-/* Sorts them, costliest first, and writes the table. */
-void rs_findings_write(struct rs_findings *findings, struct rs_job *job);
-/* There must be at least one. */
-void rs_findings_print(const struct rs_findings *findings, FILE *out);
-void rs_findings_free(struct rs_findings *findings);
+/* Whether a loss is at least `share` of a run of several ranks, and too long to be chance. */
+bool rs_worth_reporting(const struct rs_job *job, double seconds, double share);
 
 #endif

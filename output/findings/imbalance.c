@@ -23,18 +23,17 @@ static rs_text whole_node(const struct rs_job *job, const struct rs_laggards *se
     return set->count > 1 && on_host < job->rank_count && 4 * set->count >= 3 * on_host ? host : 0;
 }
 
-/* The seconds of another stage's findings that say why all these ranks are slow. */
-static double already_reported(const struct rs_case *run, const struct rs_laggards *set)
+/* The seconds of earlier rules' findings that say why all these ranks are slow. */
+static double already_reported(struct rs_job *job, const struct rs_laggards *set)
 {
     double seconds = 0;
-    for (size_t i = 0; i < run->findings->count; i++) {
-        const struct rs_finding *finding = &run->findings->items[i];
+    RS_EACH (rs_findings(job), struct rs_finding, finding) {
         size_t covered = 0;
         for (size_t j = 0; finding->slows_ranks && j < finding->ranks.count; j++) {
             const struct rs_range *range = &finding->ranks.items[j];
             for (int32_t rank = range->first; rank <= range->last; rank++) {
-                const struct rs_rank_brief *brief = rs_job_rank(run->job, rank);
-                covered += brief && set->members[brief - run->job->ranks];
+                const struct rs_rank_brief *brief = rs_job_rank(job, rank);
+                covered += brief && set->members[brief - job->ranks];
             }
         }
         seconds += covered == set->count ? finding->seconds : 0;
@@ -43,24 +42,25 @@ static double already_reported(const struct rs_case *run, const struct rs_laggar
 }
 
 /* Sets the finding's region and site, and returns them in words. */
-static const char *locate(const struct rs_case *run, const struct rs_laggards *set,
+static const char *locate(struct rs_job *job, const struct rs_laggards *set,
                           struct rs_finding *finding)
 {
-    const struct rs_work *work = run->work;
+    const struct rs_work *work = rs_work(job);
     const struct rs_task *region = NULL, *stretch = set->task;
-    if (set->task && rs_work_has_regions(work)) {
+    if (set->task && rs_work_has_regions(job)) {
         region = set->task->name ? set->task : NULL;
         /* The ledger compares a rank with all others, the set's other members included. */
-        double ranks = (double)run->job->rank_count;
+        double ranks = (double)job->rank_count;
         double delay = (set->most - set->others) * (ranks - (double)set->count) / (ranks - 1);
-        stretch =
-            rs_ledger_explain(&work->stretches, set->slowest, (struct rs_delay){.seconds = delay});
+        const struct rs_share *share = rs_ledger_explain(
+            &work->stretches, job->ranks[set->slowest].rank, (struct rs_delay){.seconds = delay});
+        stretch = share ? rs_totals_find(work->stretches.tasks, &share->task) : NULL;
     }
     const char *call = "";
     if (stretch) {
         finding->site = stretch->name;
         call = rs_string(rs_intern_format("before %s at %s", rs_string(stretch->function),
-                                          rs_work_name_site(work, stretch->name)));
+                                          rs_work_name_site(job, stretch->name)));
     }
     if (!region && !stretch)
         return set->task ? "outside MPI and all regions" : "outside MPI";
@@ -71,11 +71,11 @@ static const char *locate(const struct rs_case *run, const struct rs_laggards *s
         finding->site = region->source;
         call = rs_string(region->source);
     } else if (!stretch) {
-        struct rs_stall stall = rs_stalls_worst(&run->waits->stalls, &region->name);
+        struct rs_stall stall = rs_stalls_worst(job, &region->name);
         finding->site = stall.site;
         if (stall.site)
             call = rs_string(rs_intern_format("they wait in %s at %s", rs_string(stall.function),
-                                              rs_work_name_site(work, stall.site)));
+                                              rs_work_name_site(job, stall.site)));
     }
     return rs_string(*call
                          ? rs_intern_format("in region \"%s\" (%s)", rs_string(region->name), call)
@@ -95,19 +95,18 @@ static const char *describe_excess(const struct rs_job *job, const struct rs_lag
 }
 
 /* As in a task farm, whose manager only waits. */
-static bool few_are_idle(const struct rs_case *run, const struct rs_laggards *set)
+static bool few_are_idle(struct rs_job *job, const struct rs_laggards *set)
 {
-    for (size_t i = 0; i < run->job->rank_count; i++) {
-        if (!set->members[i] && run->work->seconds[i] > set->most / 20)
+    for (size_t i = 0; i < job->rank_count; i++) {
+        if (!set->members[i] && ((double *)rs_work(job)->seconds->items)[i] > set->most / 20)
             return false;
     }
-    return 2 * set->count > run->job->rank_count;
+    return 2 * set->count > job->rank_count;
 }
 
-static void word(const struct rs_case *run, const struct rs_laggards *set, const char *place,
+static void word(struct rs_job *job, const struct rs_laggards *set, const char *place,
                  struct rs_finding *finding)
 {
-    const struct rs_job *job = run->job;
     const char *ranks = rs_finding_name_ranks(&finding->ranks);
     const char *excess = describe_excess(job, set, place);
     rs_text node = set->others_alike ? whole_node(job, set) : 0;
@@ -119,7 +118,7 @@ static void word(const struct rs_case *run, const struct rs_laggards *set, const
                              ranks, rs_show_seconds(set->most).text, place);
         advice = "Try sharing that work among the ranks (for files, with MPI-IO), doing it less "
                  "often, or letting the others go on meanwhile.";
-    } else if (few_are_idle(run, set)) {
+    } else if (few_are_idle(job, set)) {
         finding->kind = "load_imbalance";
         finding->evidence =
             rs_intern_format("Idle ranks: only %s have work to speak of. %s", ranks, excess);
@@ -149,33 +148,33 @@ static void word(const struct rs_case *run, const struct rs_laggards *set, const
     finding->advice = rs_intern(advice);
 }
 
-static void report(const struct rs_case *run, const struct rs_laggards *set)
+static void report(struct rs_job *job, const struct rs_laggards *set)
 {
     struct rs_finding finding = {.seconds = set->cost};
-    for (size_t i = 0; i < run->job->rank_count; i++) {
+    for (size_t i = 0; i < job->rank_count; i++) {
         if (set->members[i])
-            rs_ranges_add(&finding.ranks, run->job->ranks[i].rank, run->job->ranks[i].rank);
+            rs_ranges_add(&finding.ranks, job->ranks[i].rank, job->ranks[i].rank);
     }
-    word(run, set, locate(run, set, &finding), &finding);
-    rs_finding_add(run->job, &finding);
+    word(job, set, locate(job, set, &finding), &finding);
+    rs_finding_add(job, &finding);
 }
 
-static void judge(void *state, struct rs_case *run)
+static void judge(void *state, struct rs_job *job)
 {
     (void)state;
-    if (run->job->rank_count < 2)
+    if (job->rank_count < 2)
         return;
     struct rs_laggards sets[RS_LAGGARD_LIMIT];
-    size_t count = rs_laggards_find(run, sets);
+    size_t count = rs_laggards_find(job, sets);
     for (size_t i = 0; i < count; i++) {
         const struct rs_laggards *set = &sets[i];
-        double known = already_reported(run, set);
-        run->explained += fmax(0, set->cost - known);
+        double known = already_reported(job, set);
+        job->explained += fmax(0, set->cost - known);
         double share = set->cost < steady_loss ? 2 * least_share : least_share;
-        if (known < set->cost / 2 && rs_worth_reporting(run->job, set->cost, share))
-            report(run, set);
+        if (known < set->cost / 2 && rs_worth_reporting(job, set->cost, share))
+            report(job, set);
         free(set->members);
     }
 }
 
-const struct rs_rule rs_imbalance_rule = {.judge = judge};
+const struct rs_stage rs_imbalance_stage = {.judge = judge};

@@ -10,8 +10,9 @@
 static const double least_excess = 0.002; /* of the run, for a task to be looked at */
 
 struct search {
-    const struct rs_case *run;
+    const struct rs_job *job;
     size_t ranks;
+    const double *work; /* by position */
     double mean_work;
     /* By position: two measures of lateness, less what tasks have accounted for. */
     double *extra_work, *caused;
@@ -23,18 +24,17 @@ static double excess(const struct rs_task *task, size_t ranks)
     return task->most - task->total / (double)ranks;
 }
 
-/* The numbers of the most uneven tasks, in order. One place is left for the whole of the work. */
-static size_t most_uneven(const struct rs_ledger *ledger, double least,
-                          uint32_t tasks[RS_LAGGARD_LIMIT])
+/* The most uneven tasks, in order. One place is left for the whole of the work. */
+static size_t most_uneven(const struct rs_ledger *ledger, size_t ranks, double least,
+                          const struct rs_task *tasks[RS_LAGGARD_LIMIT])
 {
     size_t count = 0;
-    for (uint32_t task = 0; task < ledger->tasks.count; task++) {
-        double own = excess(rs_ledger_task(ledger, task), ledger->ranks);
+    RS_EACH (ledger->tasks, struct rs_task, task) {
+        double own = excess(task, ranks);
         if (own <= least)
             continue;
         size_t place = count;
-        for (; place && excess(rs_ledger_task(ledger, tasks[place - 1]), ledger->ranks) < own;
-             place--)
+        for (; place && excess(tasks[place - 1], ranks) < own; place--)
             tasks[place] = tasks[place - 1];
         tasks[place] = task;
         count += count < RS_LAGGARD_LIMIT - 1;
@@ -50,7 +50,8 @@ static struct rs_laggards select_members(const struct search *search, double tot
     for (uint32_t i = 0; i < search->ranks; i++)
         set.slowest = seconds[i] > seconds[set.slowest] ? i : set.slowest;
     set.most = seconds[set.slowest];
-    double threshold = (set.most + total / (double)search->ranks) / 2, runner_up = 0;
+    double threshold = (set.most + total / (double)search->ranks) / 2, runner_up = 0,
+           rounding = total * 1e-6;
     for (size_t i = 0; i < search->ranks; i++) {
         set.members[i] = seconds[i] > threshold;
         set.count += set.members[i];
@@ -58,7 +59,9 @@ static struct rs_laggards select_members(const struct search *search, double tot
         runner_up = set.members[i] ? runner_up : fmax(runner_up, seconds[i]);
     }
     /* If the others have no share, the total is left with rounding errors. */
-    set.others = runner_up > 0 ? fmax(0, total) / (double)(search->ranks - set.count) : 0;
+    set.others = total > rounding && set.count < search->ranks
+                     ? total / (double)(search->ranks - set.count)
+                     : 0;
     set.others_alike = runner_up - set.others < (set.most - set.others) / 4;
     return set;
 }
@@ -86,8 +89,8 @@ static double claim_lateness(struct search *search, const bool *members, double 
 /* Code that only the first rank runs, or one rank once, in a program that is otherwise parallel. */
 static bool is_serial(const struct search *search, const struct rs_laggards *set)
 {
-    const struct rs_job *job = search->run->job;
-    double own_work = search->run->work->seconds[set->slowest];
+    const struct rs_job *job = search->job;
+    double own_work = search->work[set->slowest];
     double others_work =
         (search->mean_work * (double)search->ranks - own_work) / (double)(search->ranks - 1);
     bool alone = set->count == 1 && set->others < set->most / 20 &&
@@ -122,12 +125,16 @@ static size_t merge(struct rs_laggards *found, size_t count, struct rs_laggards 
 }
 
 static struct rs_laggards weigh_task(struct search *search, const struct rs_ledger *ledger,
-                                     uint32_t number)
+                                     const struct rs_task *task)
 {
-    const struct rs_task *task = rs_ledger_task(ledger, number);
-    for (uint32_t i = 0; i < search->ranks; i++)
-        search->seconds[i] = rs_ledger_share(ledger, i, number);
-    search->seconds[task->busiest] = task->most;
+    const struct rs_job *job = search->job;
+    const struct rs_share *shares = ledger->shares->items;
+    memset(search->seconds, 0, search->ranks * sizeof *search->seconds);
+    for (size_t i = 0; i < ledger->shares->count; i++)
+        if (shares[i].task == task->name)
+            search->seconds[rs_job_rank(job, ledger->shares->ranks[i]) - job->ranks] =
+                shares[i].seconds;
+    search->seconds[rs_job_rank(job, task->busiest) - job->ranks] = task->most;
     struct rs_laggards set = select_members(search, task->total);
     set.task = task;
     set.cost = set.task_cost = claim_lateness(search, set.members, excess(task, search->ranks));
@@ -139,31 +146,32 @@ static struct rs_laggards weigh_task(struct search *search, const struct rs_ledg
 static struct rs_laggards weigh_all_work(struct search *search)
 {
     for (size_t i = 0; i < search->ranks; i++)
-        search->seconds[i] = search->run->work->seconds[i];
+        search->seconds[i] = search->work[i];
     struct rs_laggards set = select_members(search, search->mean_work * (double)search->ranks);
     set.cost = set.task_cost = claim_lateness(search, set.members, search->extra_work[set.slowest]);
     return set;
 }
 
-size_t rs_laggards_find(const struct rs_case *run, struct rs_laggards found[RS_LAGGARD_LIMIT])
+size_t rs_laggards_find(const struct rs_job *job, struct rs_laggards found[RS_LAGGARD_LIMIT])
 {
-    const struct rs_work *work = run->work;
-    size_t ranks = run->job->rank_count;
-    struct search search = {.run = run,
+    const struct rs_work *work = rs_work(job);
+    size_t ranks = job->rank_count;
+    struct search search = {.job = job,
+                            .work = work->seconds->items,
+                            .mean_work = rs_mean(job, work->seconds->items),
                             .ranks = ranks,
                             .extra_work = rs_allocate(ranks, sizeof(double)),
                             .caused = rs_allocate(ranks, sizeof(double)),
                             .seconds = rs_allocate(ranks, sizeof(double))};
-    for (size_t i = 0; i < ranks; i++)
-        search.mean_work += work->seconds[i] / (double)ranks;
+    const double *caused = rs_stalls_caused(job);
     for (size_t i = 0; i < ranks; i++) {
-        search.extra_work[i] = work->seconds[i] - search.mean_work;
-        search.caused[i] = run->waits->caused[i] / (double)ranks;
+        search.extra_work[i] = search.work[i] - search.mean_work;
+        search.caused[i] = caused[i] / (double)ranks;
     }
 
-    const struct rs_ledger *ledger = rs_work_has_regions(work) ? &work->regions : &work->stretches;
-    uint32_t tasks[RS_LAGGARD_LIMIT];
-    size_t task_count = most_uneven(ledger, least_excess * run->job->wall_time, tasks), count = 0;
+    const struct rs_ledger *ledger = rs_work_has_regions(job) ? &work->regions : &work->stretches;
+    const struct rs_task *tasks[RS_LAGGARD_LIMIT];
+    size_t task_count = most_uneven(ledger, ranks, least_excess * job->wall_time, tasks), count = 0;
     for (size_t i = 0; i <= task_count; i++) {
         struct rs_laggards set =
             i < task_count ? weigh_task(&search, ledger, tasks[i]) : weigh_all_work(&search);

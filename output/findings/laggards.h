@@ -2,7 +2,7 @@
 #ifndef RS_OUTPUT_FINDINGS_LAGGARDS_H
 #define RS_OUTPUT_FINDINGS_LAGGARDS_H
 
-#include "output/findings/rule.h"
+#include "output/findings/evidence.h"
 
 enum { RS_LAGGARD_LIMIT = 24 };
 
@@ -23,6 +23,6 @@ struct rs_laggards {
 };
 
 /* Fills `found` and returns how many there are. The caller frees each one's members. */
-size_t rs_laggards_find(const struct rs_case *run, struct rs_laggards found[RS_LAGGARD_LIMIT]);
+size_t rs_laggards_find(const struct rs_job *job, struct rs_laggards found[RS_LAGGARD_LIMIT]);
 
 #endif

@@ -1,76 +1,59 @@
 /* busy_polling: much of the run goes into polls that find nothing. */
 #include "base/command/print.h"
-#include "output/findings/rule.h"
+#include "output/findings/evidence.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const double least_share = 0.10;
 
 enum { FEWEST_POLLS = 1000 }; /* at one site of one rank */
 
-struct polling {
-    struct rs_site_sums sites;
-    struct rs_rank_values seconds;
-    double empty_polls;
-};
-
-static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
-                     int32_t thread)
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
-    struct polling *polling = state;
+    (void)job;
+    struct rs_evidence *polling = state;
     double seconds = 0;
     for (size_t i = 0; i < rank->call_count; i++) {
         const struct rs_call *call = &rank->calls[i];
-        if (call->thread != thread || call->empty_polls < FEWEST_POLLS ||
+        if (call->thread != rank->leading_thread || call->empty_polls < FEWEST_POLLS ||
             call->empty_polls < call->count / 2)
             continue;
         double empty = call->time * fmin(1, (double)call->empty_polls / (double)call->count) +
                        rs_spinning_time(call);
         seconds += empty;
-        polling->empty_polls += (double)call->empty_polls;
-        rs_site_sums_add(&polling->sites, call, empty);
+        rs_evidence_add(polling, call, empty);
     }
-    rs_rank_values_set(&polling->seconds, job, seconds);
+    rs_list_add(polling->seconds, rank->rank, &seconds);
 }
 
-static void judge(void *state, struct rs_case *run)
+static void judge(void *state, struct rs_job *job)
 {
-    const struct polling *polling = state;
-    double mean = rs_rank_values_mean(&polling->seconds, run->job);
-    if (!rs_worth_reporting(run->job, mean, least_share))
+    const struct rs_evidence *polling = state;
+    double mean = rs_mean(job, polling->seconds->items);
+    if (!rs_worth_reporting(job, mean, least_share))
         return;
     /* Polling for a rank that is known to be late costs nothing more, unless blocking calls already
      * account for that rank's lateness. */
-    double for_late_ranks = fmin(mean, fmax(0, run->explained - rs_mean_stalled(run)));
-    run->explained += mean - for_late_ranks;
+    double for_late_ranks = fmin(mean, fmax(0, job->explained - rs_mean_stalled(job)));
+    job->explained += mean - for_late_ranks;
 
-    struct rs_site_sum top = rs_site_sums_top(&polling->sites);
-    struct rs_finding finding = {.kind = "busy_polling",
-                                 .ranks = rs_foremost_ranks(run->job, polling->seconds.values),
-                                 .seconds = mean - for_late_ranks,
-                                 .region = top.region,
-                                 .site = top.site};
+    struct rs_site_sum top = rs_evidence_top(polling);
+    struct rs_finding finding =
+        rs_evidence_finding(polling, job, "busy_polling", mean - for_late_ranks);
     finding.evidence = rs_intern_format(
         "Busy polling: %s polls found nothing and took up to %s on %s, mostly in %s at %s.",
-        rs_show_count(polling->empty_polls).text,
-        rs_show_seconds(rs_largest(polling->seconds.values, run->job->rank_count)).text,
+        rs_show_count(rs_evidence_sum(polling).empty_polls).text,
+        rs_show_seconds(rs_largest(job, polling->seconds->items)).text,
         rs_finding_name_ranks(&finding.ranks), rs_string(top.function),
-        rs_work_name_site(run->work, top.site));
+        rs_work_name_site(job, top.site));
     finding.advice = rs_intern(
         for_late_ranks > mean / 2
             ? "Try fixing the late ranks first: these polls mostly wait for them. A blocking call "
               "(MPI_Wait, MPI_Probe) would do the same, and show whom it waits for."
             : "Try polling less often, with more work between polls. If the loop has nothing else "
               "to do, a blocking call (MPI_Wait, MPI_Probe) will show whom it waits for.");
-    rs_finding_add(run->job, &finding);
+    rs_finding_add(job, &finding);
 }
 
-static void release(void *state)
-{
-    struct polling *polling = state;
-    rs_index_free(&polling->sites.sites);
-    free(polling->seconds.values);
-}
-
-const struct rs_rule rs_polling_rule = {sizeof(struct polling), add_rank, judge, release};
+const struct rs_stage rs_polling_stage = {sizeof(struct rs_evidence), .begin = rs_evidence_begin,
+                                          .rank = add_rank, .judge = judge};

@@ -2,7 +2,7 @@
  */
 #include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/findings/rule.h"
+#include "output/findings/evidence.h"
 #include "output/findings/traffic.h"
 
 #include <math.h>
@@ -25,9 +25,13 @@ static const struct rs_column columns[] = {
 };
 
 struct rank_order {
+    struct rs_evidence sends; /* sites are weighed by bytes; a rank's seconds are in point-to-point
+                                 and one-sided calls */
+    struct rs_list *flows;
+    struct rs_totals *sent; /* a double: the bytes between different ranks */
+    /* On the root. */
     struct rs_traffic traffic;
-    struct rs_site_sums sends; /* weighed by bytes */
-    double seconds;            /* in point-to-point and one-sided calls, over all ranks */
+    double bytes;
 };
 
 struct proposal {
@@ -36,20 +40,30 @@ struct proposal {
     const char *advice;
 };
 
-static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
-                     int32_t thread)
+static void begin(void *state, struct rs_job *job)
+{
+    static const struct rs_field fields[] = {{0, RS_DOUBLE, RS_SUM}};
+    struct rank_order *rule = state;
+    rs_evidence_begin(&rule->sends, job);
+    rule->flows = RS_JOB_LIST(job, struct rs_flow, RS_FOR_END);
+    rule->sent = RS_JOB_TOTALS(job, double, fields, RS_FOR_END);
+}
+
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
     struct rank_order *rule = state;
-    rs_traffic_add(&rule->traffic, job, rank);
+    double seconds = 0;
+    rs_totals_add(rule->sent, rank->rank, &(double){rs_traffic_add(rule->flows, job, rank)});
     for (size_t i = 0; i < rank->call_count; i++) {
         const struct rs_call *call = &rank->calls[i];
         if (call->category != RS_CATEGORY_SEND && call->category != RS_CATEGORY_RECEIVE &&
             call->category != RS_CATEGORY_WAIT && call->category != RS_CATEGORY_ONE_SIDED)
             continue;
-        rule->seconds += call->thread == thread ? call->time : 0;
+        seconds += call->thread == rank->leading_thread ? call->time : 0;
         if (call->bytes_sent)
-            rs_site_sums_add(&rule->sends, call, (double)call->bytes_sent);
+            rs_evidence_add(&rule->sends, call, (double)call->bytes_sent);
     }
+    rs_list_add(rule->sends.seconds, rank->rank, &seconds);
 }
 
 /* An order that a launcher's flag gives is preferred, unless a custom one gains far more. */
@@ -82,20 +96,19 @@ static struct proposal propose(const struct rs_nodes *nodes, const struct rs_tra
     return all[best];
 }
 
-static double cost_of(const struct rank_order *rule, const struct rs_case *run, double crossing,
+static double cost_of(const struct rank_order *rule, struct rs_job *job, double crossing,
                       double saved)
 {
-    double ranks = (double)run->job->rank_count;
-    double seconds =
-        fmin(rule->seconds / ranks - run->explained, crossing / ranks / worst_bandwidth);
+    double ranks = (double)job->rank_count;
+    double seconds = fmin(rs_mean(job, rule->sends.seconds->items) - job->explained,
+                          crossing / ranks / worst_bandwidth);
     return seconds * saved * (network_slowness - 1) /
-           (rule->traffic.bytes + crossing * (network_slowness - 1));
+           (rule->bytes + crossing * (network_slowness - 1));
 }
 
-static void report(const struct rank_order *rule, const struct rs_case *run,
-                   const uint32_t *present, const struct proposal *proposal, double cost)
+static void report(const struct rank_order *rule, struct rs_job *job, const uint32_t *present,
+                   const struct proposal *proposal, double cost)
 {
-    const struct rs_job *job = run->job;
     const struct rs_traffic *traffic = &rule->traffic;
     double *crossing_from = rs_allocate(job->rank_count, sizeof(double)), crossing = 0;
     for (size_t i = 0; i < traffic->count; i++) {
@@ -105,13 +118,13 @@ static void report(const struct rank_order *rule, const struct rs_case *run,
             crossing += flow->bytes;
         }
     }
-    struct rs_site_sum top = rs_site_sums_top(&rule->sends);
+    struct rs_site_sum top = rs_evidence_top(&rule->sends);
     rs_text evidence = rs_intern_format(
         "Rank order: %s of the %s that ranks send each other crosses between nodes, where another "
         "order would leave %s. The heaviest sender is %s at %s.",
-        rs_show_percent(crossing / traffic->bytes).text, rs_show_bytes(traffic->bytes).text,
-        rs_show_percent(proposal->crossing / traffic->bytes).text, rs_string(top.function),
-        rs_work_name_site(run->work, top.site));
+        rs_show_percent(crossing / rule->bytes).text, rs_show_bytes(rule->bytes).text,
+        rs_show_percent(proposal->crossing / rule->bytes).text, rs_string(top.function),
+        rs_work_name_site(job, top.site));
     rs_finding_add(job, &(struct rs_finding){.kind = "rank_order",
                                              .ranks = rs_foremost_ranks(job, crossing_from),
                                              .seconds = cost,
@@ -122,10 +135,9 @@ static void report(const struct rank_order *rule, const struct rs_case *run,
     free(crossing_from);
 }
 
-static void judge(void *state, struct rs_case *run)
+static void judge(void *state, struct rs_job *job)
 {
     struct rank_order *rule = state;
-    struct rs_job *job = run->job;
     struct rs_table *table =
         RS_JOB_TABLE(job, "rank_order", "a better placement, if a finding proposes one", columns);
     if (job->rank_count != (size_t)job->world_size)
@@ -136,17 +148,18 @@ static void judge(void *state, struct rs_case *run)
         present[i] = rs_index_add(&hosts, &job->ranks[i].host, sizeof(rs_text));
         ((uint32_t *)hosts.values)[present[i]]++;
     }
-    rs_traffic_close(&rule->traffic, job);
+    rule->traffic = rs_traffic_of(rule->flows, job);
+    rule->bytes = *(double *)rule->sent->items;
     double crossing = rs_traffic_crossing(&rule->traffic, present);
 
     if (crossing > 0 &&
-        rs_worth_reporting(job, cost_of(rule, run, crossing, crossing), least_share)) {
+        rs_worth_reporting(job, cost_of(rule, job, crossing, crossing), least_share)) {
         struct rs_nodes nodes = {job->rank_count, hosts.count, hosts.values};
         struct proposal proposal = propose(&nodes, &rule->traffic, crossing);
-        double saved = crossing - proposal.crossing, cost = cost_of(rule, run, crossing, saved);
+        double saved = crossing - proposal.crossing, cost = cost_of(rule, job, crossing, saved);
         if (saved >= least_gain * crossing && rs_worth_reporting(job, cost, least_share)) {
-            run->explained += cost;
-            report(rule, run, present, &proposal, cost);
+            job->explained += cost;
+            report(rule, job, present, &proposal, cost);
             for (size_t i = 0; i < job->rank_count; i++) {
                 const rs_text *host = rs_index_key(&hosts, proposal.order[i]);
                 rs_table_append(table, &(struct row){job->ranks[i].rank, *host});
@@ -158,11 +171,5 @@ static void judge(void *state, struct rs_case *run)
     rs_index_free(&hosts);
 }
 
-static void release(void *state)
-{
-    struct rank_order *rule = state;
-    free(rule->traffic.flows);
-    rs_index_free(&rule->sends.sites);
-}
-
-const struct rs_rule rs_rank_order_rule = {sizeof(struct rank_order), add_rank, judge, release};
+const struct rs_stage rs_rank_order_stage = {sizeof(struct rank_order), .begin = begin,
+                                             .rank = add_rank, .judge = judge};

@@ -1,9 +1,8 @@
 /* small_messages: so many calls with so little data that their fixed cost adds up. */
 #include "base/command/print.h"
-#include "output/findings/rule.h"
+#include "output/findings/evidence.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const double least_share = 0.15;
 static const double fixed_cost = 5e-6; /* of a call; what it takes beyond this is something else */
@@ -11,10 +10,16 @@ static const double fixed_cost = 5e-6; /* of a call; what it takes beyond this i
 enum { SMALL_BYTES = 1024, FEWEST_CALLS = 5000 /* at one site of one rank */ };
 
 struct flood {
-    struct rs_site_sums sites;
-    struct rs_rank_values seconds;
-    double calls;
+    struct rs_evidence evidence;
+    struct rs_totals *most_calls; /* a double, of any rank */
 };
+
+static void begin(void *state, struct rs_job *job)
+{
+    static const struct rs_field fields[] = {{0, RS_DOUBLE, RS_MOST}};
+    rs_evidence_begin(state, job);
+    ((struct flood *)state)->most_calls = RS_JOB_TOTALS(job, double, fields, RS_FOR_END);
+}
 
 static bool moves_data(const struct rs_call *call)
 {
@@ -43,14 +48,14 @@ static double fixed_seconds(const struct rs_call *call)
     return fmin(call->time, (double)call->count * fmax(fixed_cost, 2 * call->time_min));
 }
 
-static void add_rank(void *state, const struct rs_job *job, const struct rs_rank *rank,
-                     int32_t thread)
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
+    (void)job;
     struct flood *flood = state;
     double seconds = 0, completing = 0, small_calls = 0, all_calls = 0;
     for (size_t i = 0; i < rank->call_count; i++) {
         const struct rs_call *call = &rank->calls[i];
-        if (call->thread != thread)
+        if (call->thread != rank->leading_thread)
             continue;
         if (moves_data(call)) {
             all_calls += (double)call->count;
@@ -58,7 +63,7 @@ static void add_rank(void *state, const struct rs_job *job, const struct rs_rank
                 continue;
             small_calls += (double)call->count;
             seconds += fixed_seconds(call);
-            rs_site_sums_add(&flood->sites, call, fixed_seconds(call));
+            rs_evidence_add(&flood->evidence, call, fixed_seconds(call));
         } else if (call->category == RS_CATEGORY_WAIT || call->category == RS_CATEGORY_ONE_SIDED) {
             completing += call->time;
         }
@@ -66,8 +71,8 @@ static void add_rank(void *state, const struct rs_job *job, const struct rs_rank
     /* Waits, fences and flushes have no bytes of their own: they complete the other calls'. */
     if (small_calls > 0)
         seconds += fmin(completing * small_calls / all_calls, small_calls * fixed_cost / 2);
-    flood->calls = fmax(flood->calls, small_calls);
-    rs_rank_values_set(&flood->seconds, job, seconds);
+    rs_totals_add(flood->most_calls, rank->rank, &small_calls);
+    rs_list_add(flood->evidence.seconds, rank->rank, &seconds);
 }
 
 static double longest_mpi_time(const struct rs_job *job)
@@ -78,37 +83,27 @@ static double longest_mpi_time(const struct rs_job *job)
     return longest;
 }
 
-static void judge(void *state, struct rs_case *run)
+static void judge(void *state, struct rs_job *job)
 {
     const struct flood *flood = state;
-    double cost = fmin(rs_largest(flood->seconds.values, run->job->rank_count),
-                       longest_mpi_time(run->job) - run->explained);
-    if (!rs_worth_reporting(run->job, cost, least_share))
+    double cost = fmin(rs_largest(job, flood->evidence.seconds->items),
+                       longest_mpi_time(job) - job->explained);
+    if (!rs_worth_reporting(job, cost, least_share))
         return;
     /* The ranks that take no part in the flood wait for those that do. */
-    run->explained += cost;
-    struct rs_site_sum top = rs_site_sums_top(&flood->sites);
-    struct rs_finding finding = {.kind = "small_messages",
-                                 .ranks = rs_foremost_ranks(run->job, flood->seconds.values),
-                                 .seconds = cost,
-                                 .region = top.region,
-                                 .site = top.site};
+    job->explained += cost;
+    struct rs_site_sum top = rs_evidence_top(&flood->evidence);
+    struct rs_finding finding = rs_evidence_finding(&flood->evidence, job, "small_messages", cost);
     finding.evidence = rs_intern_format(
         "A flood of small messages: up to %s calls a rank, on %s, move under %d B each. The "
         "costliest is %s at %s, with %s a call.",
-        rs_show_count(flood->calls).text, rs_finding_name_ranks(&finding.ranks), SMALL_BYTES,
-        rs_string(top.function), rs_work_name_site(run->work, top.site),
-        rs_show_bytes(top.bytes / top.calls).text);
+        rs_show_count(*(double *)flood->most_calls->items).text,
+        rs_finding_name_ranks(&finding.ranks), SMALL_BYTES, rs_string(top.function),
+        rs_work_name_site(job, top.site), rs_show_bytes(top.bytes / top.calls).text);
     finding.advice = rs_intern("Try packing many values into one message or collective: each call "
                                "has a fixed cost, however little it carries.");
-    rs_finding_add(run->job, &finding);
+    rs_finding_add(job, &finding);
 }
 
-static void release(void *state)
-{
-    struct flood *flood = state;
-    rs_index_free(&flood->sites.sites);
-    free(flood->seconds.values);
-}
-
-const struct rs_rule rs_small_messages_rule = {sizeof(struct flood), add_rank, judge, release};
+const struct rs_stage rs_small_messages_stage = {sizeof(struct flood), .begin = begin,
+                                                 .rank = add_rank, .judge = judge};

@@ -13,39 +13,37 @@ static int heaviest_first(const void *left, const void *right)
     return (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
-void rs_traffic_add(struct rs_traffic *traffic, const struct rs_job *job,
-                    const struct rs_rank *rank)
+double rs_traffic_add(struct rs_list *flows, const struct rs_job *job, const struct rs_rank *rank)
 {
-    size_t first = traffic->count;
+    size_t first = flows->count;
+    double bytes = 0;
     RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, pair) {
         if (pair->peer == rank->rank || !pair->bytes)
             continue;
-        traffic->bytes += (double)pair->bytes;
-        traffic->flows = rs_reserve(traffic->flows, &traffic->capacity, traffic->count + 1,
-                                    sizeof *traffic->flows);
-        traffic->flows[traffic->count++] =
-            (struct rs_flow){rank->rank, pair->peer, (float)pair->bytes};
+        bytes += (double)pair->bytes;
+        rs_list_add(flows, rank->rank,
+                    &(struct rs_flow){rank->rank, pair->peer, (float)pair->bytes});
     }
     size_t limit = (size_t)fmax(FEWEST_FLOWS, FLOWS_FOR_THE_JOB / (double)job->world_size);
-    if (traffic->count - first > limit) {
-        qsort(traffic->flows + first, traffic->count - first, sizeof *traffic->flows,
+    if (flows->count - first > limit) {
+        qsort((struct rs_flow *)flows->items + first, flows->count - first, flows->size,
               heaviest_first);
-        traffic->count = first + limit;
+        flows->count = first + limit;
     }
+    return bytes;
 }
 
-void rs_traffic_close(struct rs_traffic *traffic, const struct rs_job *job)
+struct rs_traffic rs_traffic_of(struct rs_list *flows, const struct rs_job *job)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < traffic->count; i++) {
-        struct rs_flow flow = traffic->flows[i];
-        const struct rs_rank_brief *destination = rs_job_rank(job, flow.destination);
+    struct rs_traffic traffic = {flows->items, 0};
+    RS_EACH (flows, struct rs_flow, flow) {
+        const struct rs_rank_brief *destination = rs_job_rank(job, flow->destination);
         if (destination)
-            traffic->flows[kept++] =
-                (struct rs_flow){(int32_t)(rs_job_rank(job, flow.source) - job->ranks),
-                                 (int32_t)(destination - job->ranks), flow.bytes};
+            traffic.flows[traffic.count++] =
+                (struct rs_flow){(int32_t)(rs_job_rank(job, flow->source) - job->ranks),
+                                 (int32_t)(destination - job->ranks), flow->bytes};
     }
-    traffic->count = kept;
+    return traffic;
 }
 
 double rs_traffic_crossing(const struct rs_traffic *traffic, const uint32_t *order)

@@ -1,19 +1,18 @@
 /* The heavier flows between ranks, and ways to place the ranks so that more of them stay within
- * nodes. Ranks are positions in job->ranks. A zeroed struct rs_traffic is empty. */
+ * nodes. Ranks are positions in job->ranks. */
 #ifndef RS_OUTPUT_FINDINGS_TRAFFIC_H
 #define RS_OUTPUT_FINDINGS_TRAFFIC_H
 
 #include "output/stages/stage.h"
 
 struct rs_flow {
-    int32_t source, destination; /* world ranks until rs_traffic_close */
+    int32_t source, destination;
     float bytes;
 };
 
 struct rs_traffic {
     struct rs_flow *flows;
-    size_t count, capacity;
-    double bytes; /* between different ranks, in the flows that were too light to keep as well */
+    size_t count;
 };
 
 /* An order gives each rank a node's number. */
@@ -22,11 +21,11 @@ struct rs_nodes {
     const uint32_t *sizes; /* how many ranks each holds */
 };
 
-void rs_traffic_add(struct rs_traffic *traffic, const struct rs_job *job,
-                    const struct rs_rank *rank);
+/* Adds a rank's heavier flows to a list of them. Returns the bytes of all, to other ranks. */
+double rs_traffic_add(struct rs_list *flows, const struct rs_job *job, const struct rs_rank *rank);
 
-/* After the last rank, and before the rest. */
-void rs_traffic_close(struct rs_traffic *traffic, const struct rs_job *job);
+/* On the root: turns the list's ranks into positions, in place. */
+struct rs_traffic rs_traffic_of(struct rs_list *flows, const struct rs_job *job);
 
 /* The bytes of the kept flows that cross between nodes. */
 double rs_traffic_crossing(const struct rs_traffic *traffic, const uint32_t *order);

@@ -1,7 +1,7 @@
 /* Waiting that no other rule accounts for. In collectives it is load_imbalance that moves from rank
  * to rank, which the ranks' totals do not show; elsewhere it is late_sender or late_receiver. */
 #include "base/command/print.h"
-#include "output/findings/rule.h"
+#include "output/findings/evidence.h"
 
 #include <math.h>
 
@@ -29,14 +29,14 @@ static const struct wording one_late_rank = {
     "straggler", "A straggler", "one rank that is later than its work explains",
     "Try looking at what it does just before that call: other MPI calls may hold it up."};
 
-static const char *describe_origin(const struct rs_case *run, const struct rs_stall *stall)
+static const char *describe_origin(struct rs_job *job, const struct rs_stall *stall)
 {
     if (stall->late_region)
         return rs_string(
             rs_intern_format(" The delay arises in region \"%s\".", rs_string(stall->late_region)));
     if (stall->late_site)
         return rs_string(rs_intern_format(" The delay arises in the code before %s.",
-                                          rs_work_name_site(run->work, stall->late_site)));
+                                          rs_work_name_site(job, stall->late_site)));
     return "";
 }
 
@@ -48,41 +48,38 @@ static bool has_more_ranks_than_cores(const struct rs_job *job)
     return cores < 0.9 * (double)job->rank_count;
 }
 
-static void report(const struct rs_case *run, double cost)
+static void report(struct rs_job *job, double cost)
 {
-    struct rs_stall stall = rs_stalls_worst(&run->waits->stalls, NULL);
-    struct rs_finding finding = {.ranks = rs_foremost_ranks(run->job, run->waits->caused),
+    struct rs_stall stall = rs_stalls_worst(job, NULL);
+    struct rs_finding finding = {.ranks = rs_foremost_ranks(job, rs_stalls_caused(job)),
                                  .seconds = cost,
                                  .region = stall.late_region,
                                  .site = stall.site};
     bool alone = stall.kind == RS_WAIT_COLLECTIVE && finding.ranks.members == 1;
     const struct wording *wording = alone ? &one_late_rank : &wordings[stall.kind];
     finding.kind = wording->kind;
-    finding.evidence =
-        rs_intern_format("%s (%s): the average rank waits %s in %s at %s for %s.%s", wording->title,
-                         rs_finding_name_ranks(&finding.ranks),
-                         rs_show_seconds(stall.seconds / (double)run->job->rank_count).text,
-                         rs_string(stall.function), rs_work_name_site(run->work, stall.site),
-                         wording->whom, describe_origin(run, &stall));
+    finding.evidence = rs_intern_format(
+        "%s (%s): the average rank waits %s in %s at %s for %s.%s", wording->title,
+        rs_finding_name_ranks(&finding.ranks),
+        rs_show_seconds(stall.seconds / (double)job->rank_count).text, rs_string(stall.function),
+        rs_work_name_site(job, stall.site), wording->whom, describe_origin(job, &stall));
     const char *first = "";
-    if (has_more_ranks_than_cores(run->job))
+    if (has_more_ranks_than_cores(job))
         first =
             "Try one core for each rank first: this job had fewer, which alone causes such waits. ";
     finding.advice = rs_intern_format("%s%s", first, wording->advice);
-    rs_finding_add(run->job, &finding);
+    rs_finding_add(job, &finding);
 }
 
-static void judge(void *state, struct rs_case *run)
+static void judge(void *state, struct rs_job *job)
 {
     (void)state;
-    double work = 0;
-    for (size_t i = 0; i < run->job->rank_count; i++)
-        work += run->work->seconds[i];
+    double work = rs_mean(job, rs_work(job)->seconds->items);
     /* A rank cannot wait for longer than the others work: beyond that, it waits for the network. */
-    double stalled = fmin(rs_mean_stalled(run), work - work / (double)run->job->rank_count);
-    double cost = stalled - run->explained;
-    if (rs_worth_reporting(run->job, cost, least_share) && cost >= run->explained / 2)
-        report(run, cost);
+    double stalled = fmin(rs_mean_stalled(job), work * (double)(job->rank_count - 1));
+    double cost = stalled - job->explained;
+    if (rs_worth_reporting(job, cost, least_share) && cost >= job->explained / 2)
+        report(job, cost);
 }
 
-const struct rs_rule rs_waiting_rule = {.judge = judge};
+const struct rs_stage rs_waiting_stage = {.judge = judge};

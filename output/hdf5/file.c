@@ -1,3 +1,5 @@
+#include "output/hdf5/file.h"
+
 #include "base/command/memory.h"
 #include "output/hdf5/checksums.h"
 #include "output/hdf5/handles.h"
@@ -101,7 +103,6 @@ void rs_file_set_summary(struct rs_file *file, const char *summary)
 
 int rs_file_close(struct rs_file *file)
 {
-    rs_tables_close(file);
     if (file->packer) {
         rs_packer_free(file->packer);
         H5Tclose(file->text_type);

@@ -2,7 +2,7 @@
 #ifndef RS_OUTPUT_HDF5_FILE_H
 #define RS_OUTPUT_HDF5_FILE_H
 
-#include "output/hdf5/table.h"
+#include "output/hdf5/column.h"
 
 #include <stdbool.h>
 
@@ -20,10 +20,7 @@ void rs_file_set_real(struct rs_file *file, const char *name, double value);
 /* The dataset /summary. */
 void rs_file_set_summary(struct rs_file *file, const char *summary);
 
-struct rs_table *rs_file_table(struct rs_file *file, const char *name, const char *description,
-                               const struct rs_column *columns, size_t column_count);
-
-/* Finishes the tables and frees all. Returns 0, or the errno of the first failure. */
+/* Frees it, once its tables are closed. Returns 0, or the errno of the first failure. */
 int rs_file_close(struct rs_file *file);
 
 #endif

@@ -1,9 +1,8 @@
-/* What file.c and table.c share; no other part of Rankscope sees HDF5. */
+/* What file.c lends to table.c; no other part of Rankscope sees HDF5. */
 #ifndef RS_OUTPUT_HDF5_HANDLES_H
 #define RS_OUTPUT_HDF5_HANDLES_H
 
 #include "output/hdf5/chunk.h"
-#include "output/hdf5/file.h"
 
 #include <hdf5.h>
 
@@ -12,7 +11,6 @@ struct rs_file {
     hid_t text_type, text_transfer, scalar;
     const char *path;
     int error;
-    struct rs_table *tables;
     struct rs_packer *packer;
 };
 
@@ -20,8 +18,5 @@ struct rs_file {
 hid_t rs_file_check(struct rs_file *file, hid_t result);
 
 void rs_file_annotate(struct rs_file *file, hid_t object, const char *name, const char *text);
-
-/* Finishes and frees the file's tables. */
-void rs_tables_close(struct rs_file *file);
 
 #endif

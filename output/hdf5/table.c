@@ -1,12 +1,11 @@
+#include "output/hdf5/table.h"
+
 #include "base/command/memory.h"
 #include "output/hdf5/handles.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const size_t widths[] = {[RS_INT8] = 1,  [RS_INT16] = 2,  [RS_INT32] = 4, [RS_INT64] = 8,
-                                [RS_FLOAT] = 4, [RS_DOUBLE] = 8, [RS_TEXT] = 4};
 
 struct column {
     const struct rs_column *layout;
@@ -19,7 +18,8 @@ struct column {
 };
 
 struct rs_table {
-    struct rs_file *file;
+    struct rs_file *const *file;
+    bool omitted;
     struct rs_table *next;
     const char *name, *description;
     hid_t group;
@@ -39,8 +39,9 @@ static hid_t hdf5_type(enum rs_column_type type)
     return types[type];
 }
 
-struct rs_table *rs_file_table(struct rs_file *file, const char *name, const char *description,
-                               const struct rs_column *columns, size_t column_count)
+struct rs_table *rs_table_new(struct rs_table **list, struct rs_file *const *file, const char *name,
+                              const char *description, const struct rs_column *columns,
+                              size_t column_count)
 {
     struct rs_table *table = rs_allocate(1, sizeof *table + column_count * sizeof *table->columns);
     table->file = file;
@@ -49,12 +50,13 @@ struct rs_table *rs_file_table(struct rs_file *file, const char *name, const cha
     table->column_count = column_count;
     for (size_t i = 0; i < column_count; i++)
         table->columns[i].layout = &columns[i];
-    table->next = file->tables;
-    file->tables = table;
-    if (!file->error)
-        table->group = rs_file_check(
-            file, H5Gcreate2(file->root, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-    return table;
+    table->next = *list;
+    return *list = table;
+}
+
+void rs_table_omit(struct rs_table *table)
+{
+    table->omitted = true;
 }
 
 /* A table that ends within its first chunk gets a chunk of just its size. */
@@ -68,19 +70,19 @@ static void create_dataset(struct rs_table *table, struct column *column)
         H5Pset_shuffle(options);
         H5Pset_deflate(options, RS_DEFLATE_LEVEL);
     }
-    column->dataset = rs_file_check(table->file, H5Dcreate2(table->group, column->layout->name,
-                                                            hdf5_type(column->layout->type), space,
-                                                            H5P_DEFAULT, options, H5P_DEFAULT));
+    column->dataset = rs_file_check(*table->file, H5Dcreate2(table->group, column->layout->name,
+                                                             hdf5_type(column->layout->type), space,
+                                                             H5P_DEFAULT, options, H5P_DEFAULT));
     H5Pclose(options);
     H5Sclose(space);
-    rs_file_annotate(table->file, column->dataset, "units", column->layout->units);
-    rs_file_annotate(table->file, column->dataset, "description", column->layout->description);
+    rs_file_annotate(*table->file, column->dataset, "units", column->layout->units);
+    rs_file_annotate(*table->file, column->dataset, "description", column->layout->description);
 }
 
 static void write_chunk(struct rs_table *table, struct column *column)
 {
-    struct rs_file *file = table->file;
-    size_t width = widths[column->layout->type], rows = table->held, size = 0;
+    struct rs_file *file = *table->file;
+    size_t width = rs_column_width(column->layout->type), rows = table->held, size = 0;
     hsize_t start = table->written, end = start + rows;
     if (start == 0) {
         create_dataset(table, column);
@@ -97,7 +99,11 @@ static void write_chunk(struct rs_table *table, struct column *column)
 
 static void write_held_rows(struct rs_table *table)
 {
-    for (size_t i = 0; i < table->column_count && !table->file->error; i++)
+    struct rs_file *file = *table->file;
+    if (!table->group && !file->error)
+        table->group = rs_file_check(
+            file, H5Gcreate2(file->root, table->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    for (size_t i = 0; i < table->column_count && !(*table->file)->error; i++)
         write_chunk(table, &table->columns[i]);
     table->written += table->held;
     table->held = 0;
@@ -121,8 +127,8 @@ static void make_room(struct rs_table *table)
     table->capacity = table->capacity ? 4 * table->capacity : RS_CHUNK_ROWS / 256;
     for (size_t i = 0; i < table->column_count; i++) {
         struct column *column = &table->columns[i];
-        column->values =
-            rs_checked(reallocarray(column->values, table->capacity, widths[column->layout->type]));
+        column->values = rs_checked(
+            reallocarray(column->values, table->capacity, rs_column_width(column->layout->type)));
     }
 }
 
@@ -133,7 +139,7 @@ void rs_table_append(struct rs_table *table, const void *row)
     for (size_t i = 0; i < table->column_count; i++) {
         struct column *column = &table->columns[i];
         const void *field = (const char *)row + column->layout->offset;
-        size_t width = widths[column->layout->type];
+        size_t width = rs_column_width(column->layout->type);
         /* Copies of a constant size need no call. */
         if (column->layout->type == RS_TEXT)
             ((int32_t *)column->values)[table->held] = code_of(column, *(const rs_text *)field);
@@ -150,7 +156,7 @@ void rs_table_append(struct rs_table *table, const void *row)
 
 static void write_strings(const struct rs_table *table, const struct column *column)
 {
-    struct rs_file *file = table->file;
+    struct rs_file *file = *table->file;
     char *path = rs_format("/strings/%s.%s", table->name, column->layout->name);
     hsize_t count = column->string_count;
     hid_t space = H5Screate_simple(1, &count, NULL);
@@ -173,8 +179,8 @@ static void describe_table(const struct rs_table *table)
     for (size_t i = 0; i < table->column_count; i++)
         fprintf(out, "%s%s", i ? "," : "", table->columns[i].layout->name);
     fclose(out);
-    rs_file_annotate(table->file, table->group, "columns", rs_checked(names));
-    rs_file_annotate(table->file, table->group, "description", table->description);
+    rs_file_annotate(*table->file, table->group, "columns", rs_checked(names));
+    rs_file_annotate(*table->file, table->group, "description", table->description);
     free(names);
 }
 
@@ -184,24 +190,26 @@ static void close_table(struct rs_table *table)
     describe_table(table);
     for (size_t i = 0; i < table->column_count; i++) {
         struct column *column = &table->columns[i];
-        if (column->layout->type == RS_TEXT && !table->file->error)
+        if (column->layout->type == RS_TEXT && !(*table->file)->error)
             write_strings(table, column);
         if (column->dataset > 0)
-            rs_file_check(table->file, H5Dclose(column->dataset));
+            rs_file_check(*table->file, H5Dclose(column->dataset));
         free(column->values);
         free(column->codes);
         free(column->strings);
     }
     if (table->group > 0)
-        rs_file_check(table->file, H5Gclose(table->group));
+        rs_file_check(*table->file, H5Gclose(table->group));
     free(table);
 }
 
-void rs_tables_close(struct rs_file *file)
+void rs_tables_close(struct rs_table *list)
 {
-    while (file->tables) {
-        struct rs_table *table = file->tables;
-        file->tables = table->next;
-        close_table(table);
+    for (struct rs_table *table; (table = list);) {
+        list = table->next;
+        if (table->omitted || !*table->file)
+            free(table);
+        else
+            close_table(table);
     }
 }

@@ -3,96 +3,20 @@
 #include "base/command/memory.h"
 #include "output/files/destination.h"
 #include "output/files/summary.h"
-#include "output/hdf5/file.h"
-#include "output/stages/stages.h"
+#include "output/merge/job.h"
 
 #include <errno.h>
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Analysis takes findings from the stages before it. Those after it use what others set late. */
-static const struct rs_stage *const stages[] = {
-    &rs_calls_stage,         &rs_regions_stage,   &rs_pairs_stage,    &rs_sizes_stage,
-    &rs_communicators_stage, &rs_placement_stage, &rs_counters_stage, &rs_progress_stage,
-    &rs_trace_stage,         &rs_analysis_stage,  &rs_ranks_stage,    &rs_run_stage,
-    &rs_notes_stage,         &rs_functions_stage,
-};
-static const struct rs_stage *const summary_order[] = {
-    &rs_run_stage,       &rs_analysis_stage, &rs_ranks_stage,    &rs_calls_stage, &rs_regions_stage,
-    &rs_placement_stage, &rs_counters_stage, &rs_progress_stage, &rs_trace_stage, &rs_notes_stage,
-};
-
 struct rs_merge {
-    struct rs_job job; /* first, so that a job leads to its merge */
+    struct rs_whole_job whole;
     struct rs_merge_options options;
-    void *states[RS_COUNT_OF(stages)];
-    size_t rank_capacity, finished_ranks;
-    struct rs_file *file; /* NULL until the first record */
-    struct rs_spill *spills;
     struct rs_destination profile;
     const char *refusal; /* why the profile could not be written */
     struct rs_summary_target target;
 };
-
-static struct rs_merge *merge_of(const struct rs_job *job)
-{
-    return (struct rs_merge *)job;
-}
-
-void *rs_job_state(const struct rs_job *job, const struct rs_stage *stage)
-{
-    size_t i = 0;
-    while (stages[i] != stage)
-        i++;
-    return merge_of(job)->states[i];
-}
-
-static int by_rank(const void *key, const void *brief)
-{
-    int32_t wanted = *(const int32_t *)key, held = ((const struct rs_rank_brief *)brief)->rank;
-    return (wanted > held) - (wanted < held);
-}
-
-struct rs_rank_brief *rs_job_rank(const struct rs_job *job, int32_t rank)
-{
-    if (rank < 0 || !job->rank_count)
-        return NULL;
-    if ((size_t)rank < job->rank_count && job->ranks[rank].rank == rank)
-        return &job->ranks[rank];
-    return bsearch(&rank, job->ranks, job->rank_count, sizeof *job->ranks, by_rank);
-}
-
-struct rs_table *rs_job_table(struct rs_job *job, const char *name, const char *description,
-                              const struct rs_column *columns, size_t column_count)
-{
-    return rs_file_table(merge_of(job)->file, name, description, columns, column_count);
-}
-
-/* Beside the profile, since a node's /tmp is often small, or is memory. */
-struct rs_spill *rs_job_spill(struct rs_job *job)
-{
-    struct rs_merge *merge = merge_of(job);
-    merge->spills =
-        rs_spill_new(merge->refusal ? P_tmpdir : merge->profile.directory, merge->spills);
-    return merge->spills;
-}
-
-void rs_job_set_text(struct rs_job *job, const char *name, const char *value)
-{
-    rs_file_set_text(merge_of(job)->file, name, value);
-}
-
-void rs_job_set_integer(struct rs_job *job, const char *name, int64_t value)
-{
-    rs_file_set_integer(merge_of(job)->file, name, value);
-}
-
-void rs_job_set_real(struct rs_job *job, const char *name, double value)
-{
-    rs_file_set_real(merge_of(job)->file, name, value);
-}
 
 struct rs_merge *rs_merge_begin(const struct rs_merge_options *options)
 {
@@ -100,9 +24,8 @@ struct rs_merge *rs_merge_begin(const struct rs_merge_options *options)
     signal(SIGPIPE, SIG_IGN);
     struct rs_merge *merge = rs_allocate(1, sizeof *merge);
     merge->options = *options;
-    merge->job.options = &merge->options;
-    for (size_t i = 0; i < RS_COUNT_OF(stages); i++)
-        merge->states[i] = rs_allocate(1, stages[i]->state_size);
+    merge->whole.job = (struct rs_job){.options = &merge->options, .is_root = true};
+    rs_job_begin(&merge->whole);
     return merge;
 }
 
@@ -112,86 +35,55 @@ static void open_profile(struct rs_merge *merge, const struct rs_view *first, co
     merge->refusal = rs_destination_open(&merge->profile);
 }
 
-static void start(struct rs_merge *merge, const struct rs_rank *first)
+static void start(struct rs_merge *merge, const struct rs_view *first)
 {
-    merge->job.world_size = first->view->header->world_size;
-    rs_summary_target_choose(&merge->target, first->view, &merge->options);
-    open_profile(merge, first->view, merge->options.output);
+    rs_summary_target_choose(&merge->target, first, &merge->options);
+    open_profile(merge, first, merge->options.output);
     /* Records are often collected because the job's own choice could not be written. */
     if (merge->refusal && !merge->options.output && !merge->options.at_finalize) {
         rs_destination_complain(&merge->profile, "profile", merge->refusal,
                                 "; trying the current directory");
         rs_destination_free(&merge->profile);
-        open_profile(merge, first->view, "./");
+        open_profile(merge, first, "./");
     }
-    merge->file = rs_file_create(merge->profile.temporary);
-    for (size_t i = 0; i < RS_COUNT_OF(stages); i++)
-        if (stages[i]->begin)
-            stages[i]->begin(merge->states[i], &merge->job, first);
-}
-
-static void note_rank(struct rs_merge *merge, const struct rs_rank *rank)
-{
-    struct rs_job *job = &merge->job;
-    job->ranks =
-        rs_reserve(job->ranks, &merge->rank_capacity, job->rank_count + 1, sizeof *job->ranks);
-    job->ranks[job->rank_count++] = (struct rs_rank_brief){
-        .rank = rank->rank,
-        .host = rank->host,
-        .wall_time = rank->wall_time,
-        .mpi_time = rank->mpi_time,
-        .thread_mpi_time = rank->thread_mpi_time,
-        .wait_time = NAN,
-        .cores = 1,
-    };
-    job->wall_time = fmax(job->wall_time, rank->wall_time);
-    job->summed_wall_time += rank->wall_time;
-    merge->finished_ranks += rank->finished;
-    job->complete = merge->finished_ranks == (size_t)job->world_size;
+    merge->whole.file = rs_file_create(merge->profile.temporary);
+    /* Beside the profile, since a node's /tmp is often small, or is memory. */
+    merge->whole.spills.directory = merge->profile.directory;
 }
 
 const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, bool alive)
 {
-    struct rs_job *job = &merge->job;
-    if (merge->file && view->header->world_size != job->world_size)
+    struct rs_job *job = &merge->whole.job;
+    if (job->rank_count && view->header->world_size != job->world_size)
         return "it belongs to a world of another size";
-    if (merge->file && view->header->rank <= job->ranks[job->rank_count - 1].rank)
+    if (job->rank_count && view->header->rank <= job->ranks[job->rank_count - 1].rank)
         return "its rank has a record already";
 
+    job->world_size = view->header->world_size;
+    if (!job->rank_count)
+        start(merge, view);
     struct rs_rank rank;
     rs_rank_load(&rank, view, alive);
-    if (!merge->file)
-        start(merge, &rank);
-    note_rank(merge, &rank);
-    for (size_t i = 0; i < RS_COUNT_OF(stages); i++)
-        if (stages[i]->rank)
-            stages[i]->rank(merge->states[i], job, &rank);
+    rs_job_add(&merge->whole, &rank);
     rs_rank_free(&rank);
     return NULL;
 }
 
-static char *compose_summary(const struct rs_merge *merge)
+static int close_file(struct rs_whole_job *whole)
 {
-    char *summary = NULL;
-    size_t length = 0;
-    FILE *out = rs_checked(open_memstream(&summary, &length));
-    for (size_t i = 0; i < RS_COUNT_OF(summary_order); i++)
-        if (summary_order[i]->summary)
-            summary_order[i]->summary(rs_job_state(&merge->job, summary_order[i]), &merge->job,
-                                      out);
-    fclose(out);
-    return rs_checked(summary);
+    rs_tables_close(whole->tables);
+    int error = whole->file ? rs_file_close(whole->file) : 0;
+    whole->tables = NULL;
+    whole->file = NULL;
+    return error ? error : whole->spills.error;
 }
 
 /* Returns the profile's path, or NULL with the reason in merge->refusal. */
 static char *finish_file(struct rs_merge *merge)
 {
-    int error = rs_file_close(merge->file), spill_error = rs_spills_close(merge->spills);
-    merge->file = NULL;
-    merge->spills = NULL;
+    int error = close_file(&merge->whole);
     if (merge->refusal)
         return NULL;
-    error = error ? error : spill_error;
     char *path = error ? NULL : rs_destination_commit(&merge->profile);
     if (!path)
         merge->refusal = strerror(error ? error : errno);
@@ -203,12 +95,18 @@ static char *finish_file(struct rs_merge *merge)
 char *rs_merge_end(struct rs_merge *merge)
 {
     char *path = NULL;
-    if (merge->file) {
-        for (size_t i = 0; i < RS_COUNT_OF(stages); i++)
-            if (stages[i]->end)
-                stages[i]->end(merge->states[i], &merge->job);
-        char *summary = compose_summary(merge);
-        rs_file_set_summary(merge->file, summary);
+    struct rs_whole_job *whole = &merge->whole;
+    if (whole->file) {
+        RS_JOB_TAKE_STEP(whole, node);
+        rs_exchange_gather(&whole->exchange, RS_FOR_SHARED);
+        RS_JOB_TAKE_STEP(whole, shared);
+        rs_exchange_gather(&whole->exchange, RS_FOR_ANSWERED);
+        RS_JOB_TAKE_STEP(whole, answered);
+        rs_exchange_gather(&whole->exchange, RS_FOR_END);
+        RS_JOB_TAKE_STEP(whole, end);
+        RS_JOB_TAKE_STEP(whole, judge);
+        char *summary = rs_job_summary(whole);
+        rs_file_set_summary(whole->file, summary);
         path = finish_file(merge);
         rs_summary_target_print(&merge->target, summary, path);
         if (!path)
@@ -221,18 +119,10 @@ char *rs_merge_end(struct rs_merge *merge)
 
 void rs_merge_abandon(struct rs_merge *merge)
 {
-    bool started = merge->job.rank_count > 0;
-    for (size_t i = 0; i < RS_COUNT_OF(stages); i++) {
-        if (started && stages[i]->release)
-            stages[i]->release(merge->states[i]);
-        free(merge->states[i]);
-    }
-    if (merge->file)
-        rs_file_close(merge->file);
-    rs_spills_close(merge->spills);
-    if (started)
+    close_file(&merge->whole);
+    if (merge->profile.directory)
         rs_destination_free(&merge->profile);
     rs_summary_target_free(&merge->target);
-    free(merge->job.ranks);
+    rs_job_release(&merge->whole);
     free(merge);
 }

@@ -9,90 +9,100 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MEMORY_BYTES = 512 << 10 };
+enum { MEMORY_BYTES = 64 << 20, BUFFER_BYTES = 256 << 10 };
 
 struct rs_spill {
+    struct rs_spills *spills;
     struct rs_spill *next;
-    const char *directory;
-    FILE *file; /* NULL while all fits in memory */
-    int error;
-    size_t length, position;
-    char memory[MEMORY_BYTES]; /* the start of the data */
-    char buffer[MEMORY_BYTES]; /* the file's, which holds the rest */
+    char *memory; /* the start of the data */
+    size_t kept, capacity, length, position;
+    FILE *file; /* the rest; NULL while there is none */
+    char *buffer;
+    size_t file_position;
+    bool is_reading;
 };
 
-struct rs_spill *rs_spill_new(const char *directory, struct rs_spill *list)
+struct rs_spill *rs_spill_new(struct rs_spills *spills)
 {
     struct rs_spill *spill = rs_allocate(1, sizeof *spill);
-    spill->next = list;
-    spill->directory = directory;
-    return spill;
+    *spill = (struct rs_spill){.spills = spills, .next = spills->first};
+    return spills->first = spill;
 }
 
-static void open_file(struct rs_spill *spill)
+static FILE *open_file(const char *directory)
 {
-    char *path = rs_format("%s/.rankscope-spill-XXXXXX", spill->directory);
+    char *path = rs_format("%s/.rankscope-spill-XXXXXX", directory);
     int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0) {
-        spill->error = errno;
-    } else {
+    if (descriptor >= 0)
         unlink(path);
-        spill->file = rs_checked(fdopen(descriptor, "w+"));
-        setvbuf(spill->file, spill->buffer, _IOFBF, sizeof spill->buffer);
-    }
     free(path);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "w+");
 }
 
-static size_t smaller(size_t a, size_t b)
+static bool move_in_file(struct rs_spill *spill, size_t position, void *data, size_t size,
+                         bool reads)
 {
-    return a < b ? a : b;
+    const char *directory = spill->spills->directory;
+    if (spill->spills->error)
+        return false;
+    if (!spill->file && ((directory && (spill->file = open_file(directory))) ||
+                         (spill->file = open_file(getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir))))
+        setvbuf(spill->file, spill->buffer = rs_allocate(1, BUFFER_BYTES), _IOFBF, BUFFER_BYTES);
+    bool is_there = position == spill->file_position && reads == spill->is_reading;
+    spill->file_position = position + size;
+    spill->is_reading = reads;
+    if (spill->file && (is_there || fseeko(spill->file, (off_t)position, SEEK_SET) == 0) &&
+        (reads ? fread(data, size, 1, spill->file) : fwrite(data, size, 1, spill->file)) == 1)
+        return true;
+    spill->spills->error = errno ? errno : EIO;
+    return false;
 }
 
-void rs_spill_write(struct rs_spill *spill, const void *data, size_t size)
+size_t rs_spill_write(struct rs_spill *spill, const void *data, size_t size)
 {
-    size_t kept = smaller(size, MEMORY_BYTES - spill->length);
-    if (kept)
-        memcpy(spill->memory + spill->length, data, kept);
-    spill->length += kept;
-    if (kept == size || spill->error)
-        return;
-    if (!spill->file)
-        open_file(spill);
-    if (spill->file && fwrite_unlocked((const char *)data + kept, size - kept, 1, spill->file) != 1)
-        spill->error = errno;
+    size_t start = spill->length;
+    spill->length += size;
+    if (!size)
+        return start;
+    if (start > spill->kept || spill->spills->in_memory + size > MEMORY_BYTES) {
+        move_in_file(spill, start - spill->kept, (void *)data, size, false);
+        return start;
+    }
+    if (spill->length > spill->capacity)
+        spill->memory = rs_checked(realloc(spill->memory, spill->capacity = 2 * spill->length));
+    memcpy(spill->memory + start, data, size);
+    spill->kept += size;
+    spill->spills->in_memory += size;
+    return start;
 }
 
-void rs_spill_rewind(struct rs_spill *spill)
+void rs_spill_seek(struct rs_spill *spill, size_t position)
 {
-    spill->position = 0;
-    if (spill->file && !spill->error && fseek(spill->file, 0, SEEK_SET) != 0)
-        spill->error = errno;
+    spill->position = position;
 }
 
 bool rs_spill_read(struct rs_spill *spill, void *data, size_t size)
 {
-    size_t kept = smaller(size, spill->length - spill->position);
+    size_t start = spill->position, kept = start < spill->kept ? spill->kept - start : 0;
+    kept = kept < size ? kept : size;
+    spill->position += size;
     if (kept)
-        memcpy(data, spill->memory + spill->position, kept);
-    spill->position += kept;
-    if (spill->error || kept == size || !spill->file)
-        return kept == size && !spill->error;
-    if (fread_unlocked((char *)data + kept, size - kept, 1, spill->file) == 1)
+        memcpy(data, spill->memory + start, kept);
+    if (kept == size ||
+        (spill->position <= spill->length &&
+         move_in_file(spill, start + kept - spill->kept, (char *)data + kept, size - kept, true)))
         return true;
-    spill->error = ferror(spill->file) ? errno : 0;
+    memset(data, 0, size);
     return false;
 }
 
-int rs_spills_close(struct rs_spill *list)
+void rs_spills_free(struct rs_spills *spills)
 {
-    int error = 0;
-    while (list) {
-        struct rs_spill *next = list->next;
-        error = error ? error : list->error;
-        if (list->file)
-            fclose(list->file);
-        free(list);
-        list = next;
+    for (struct rs_spill *spill; (spill = spills->first); free(spill)) {
+        spills->first = spill->next;
+        if (spill->file)
+            fclose(spill->file);
+        free(spill->buffer);
+        free(spill->memory);
     }
-    return error;
 }

@@ -1,22 +1,31 @@
-/* A temporary file, for what a stage needs of every rank again at the end. Write it all, then read
- * it back any number of times. The job closes it, and fails if it could not be written or read. */
+/* Bytes that are needed again later. They stay in memory while a node has few, and go on in a
+ * temporary file without a name. The job fails if that could not be written or read. */
 #ifndef RS_OUTPUT_REDUCE_SPILL_H
 #define RS_OUTPUT_REDUCE_SPILL_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* For the job: puts a spill at the head of a list. Its file, made in `directory` only if it
- * outgrows memory, has no name. The directory's name must outlive it. */
-struct rs_spill *rs_spill_new(const char *directory, struct rs_spill *list);
+struct rs_spill;
 
-/* For the job: frees the list. Returns 0, or the errno of a failure. */
-int rs_spills_close(struct rs_spill *list);
+/* Appends, and returns where the data starts. */
+size_t rs_spill_write(struct rs_spill *spill, const void *data, size_t size);
 
-void rs_spill_write(struct rs_spill *spill, const void *data, size_t size);
-void rs_spill_rewind(struct rs_spill *spill);
+/* Sets where reading goes on. */
+void rs_spill_seek(struct rs_spill *spill, size_t position);
 
-/* False at the end. */
+/* False, with zeroes, at the end or after a failure. */
 bool rs_spill_read(struct rs_spill *spill, void *data, size_t size);
+
+/* For the merge: all of its spills. Start from zeroes. */
+struct rs_spills {
+    const char *directory; /* for the files; if it is NULL or refuses them, TMPDIR */
+    int error;             /* the errno of the first failure */
+    size_t in_memory;
+    struct rs_spill *first;
+};
+
+struct rs_spill *rs_spill_new(struct rs_spills *spills);
+void rs_spills_free(struct rs_spills *spills);
 
 #endif

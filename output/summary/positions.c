@@ -40,27 +40,27 @@ struct rs_positions {
     int32_t next_rank, world_size;
 };
 
-struct rs_positions *rs_positions_begin(void)
+struct rs_positions *rs_positions_begin(int32_t world_size)
 {
     struct rs_positions *positions = rs_allocate(1, sizeof *positions);
     positions->groups.value_size = sizeof(struct group);
+    positions->world_size = world_size;
     return positions;
 }
 
-void rs_positions_add(struct rs_positions *positions, const struct rs_rank *rank)
+void rs_positions_add(struct rs_positions *positions, int32_t rank, rs_text state,
+                      const struct rs_position *position)
 {
-    const struct rs_position *position = &rank->position;
-    const rs_text key[] = {rank->state, position->call, position->site, position->region};
+    const rs_text key[] = {state, position->call, position->site, position->region};
     struct group *group = rs_index_at(&positions->groups, key, sizeof key);
     if (!group->state)
-        *group = (struct group){rank->state, *position, false, NAN, NAN, {0}};
+        *group = (struct group){state, *position, false, NAN, NAN, {0}};
     group->peers_differ |= position->peer != group->position.peer;
     group->shortest = fmin(group->shortest, position->time);
     group->longest = fmax(group->longest, position->time);
-    rs_ranges_add(&group->ranks, rank->rank, rank->rank);
-    rs_ranges_add(&positions->gaps, positions->next_rank, rank->rank - 1);
-    positions->next_rank = rank->rank + 1;
-    positions->world_size = rank->view->header->world_size;
+    rs_ranges_add(&group->ranks, rank, rank);
+    rs_ranges_add(&positions->gaps, positions->next_rank, rank - 1);
+    positions->next_rank = rank + 1;
 }
 
 char *rs_positions_missing(const struct rs_positions *positions, size_t limit)

@@ -9,10 +9,11 @@
 
 #include <stdio.h>
 
-struct rs_positions *rs_positions_begin(void);
+struct rs_positions *rs_positions_begin(int32_t world_size);
 
 /* Ranks must rise. */
-void rs_positions_add(struct rs_positions *positions, const struct rs_rank *rank);
+void rs_positions_add(struct rs_positions *positions, int32_t rank, rs_text state,
+                      const struct rs_position *position);
 
 /* Prints indented lines: at most `limit` groups, largest first, then the ranks with no record. */
 void rs_positions_print(const struct rs_positions *positions, size_t limit, FILE *out);

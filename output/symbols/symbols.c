@@ -1,13 +1,13 @@
 #include "output/symbols/symbols.h"
 
 #include "base/command/memory.h"
-#include "base/command/print.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { INLINE_LIMIT = 32, NAMED_MODULES = 3 };
+enum { INLINE_LIMIT = 32 };
 
 struct module {
     struct rs_debuginfo *info;
@@ -140,29 +140,14 @@ struct rs_frame rs_symbols_name(const struct rs_name_block *name, const uint32_t
     return *frame;
 }
 
-void rs_symbols_print_hints(FILE *out)
+bool rs_symbols_hint(uint32_t number, struct rs_symbols_hint *hint)
 {
-    struct hint {
-        rs_text modules;
-        unsigned count;
-    };
-    struct rs_index hints = {.value_size = sizeof(struct hint)};
-    for (uint32_t i = 0; i < known_modules.count; i++) {
-        const struct module *module = (struct module *)known_modules.values + i;
-        if (!module->lacked_lines)
-            continue;
-        struct hint *hint = rs_index_at(&hints, module->problem, strlen(module->problem));
-        if (hint->count <= NAMED_MODULES)
-            hint->modules =
-                rs_intern_format("%s%s%s", rs_string(hint->modules), hint->count ? ", " : "",
-                                 hint->count < NAMED_MODULES ? rs_string(module->name) : "...");
-        hint->count++;
-    }
-    for (uint32_t i = 0; i < hints.count; i++)
-        rs_print_wrapped(out, "  ", "No source lines for %s: %s",
-                         rs_string(((struct hint *)hints.values)[i].modules),
-                         (const char *)rs_index_key(&hints, i));
-    rs_index_free(&hints);
+    if (number >= known_modules.count)
+        return false;
+    const struct module *module = (struct module *)known_modules.values + number;
+    *hint = (struct rs_symbols_hint){module->lacked_lines ? rs_intern(module->problem) : 0,
+                                     module->name};
+    return true;
 }
 
 void rs_symbols_forget_all(void)

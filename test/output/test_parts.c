@@ -60,20 +60,26 @@ static void chunks_inflate_to_shuffled_values(void)
 
 static void spills_give_back_what_they_took(void)
 {
-    enum { ITEMS = 100000 };
-    struct rs_spill *spill = rs_spill_new(".", NULL), *homeless = rs_spill_new("missing", NULL);
+    enum { ITEMS = 100000, ITEM_BYTES = 3 * sizeof(uint64_t), ROOM = 1 << 20 };
+    struct rs_spills spills = {.directory = "missing", .in_memory = (64 << 20) - ROOM};
+    struct rs_spill *spill = rs_spill_new(&spills);
+    uint64_t items[6], count = 0;
     for (uint64_t i = 0; i < ITEMS; i++) {
-        rs_spill_write(spill, (uint64_t[]){i, 2 * i, 3 * i}, sizeof(uint64_t[3]));
-        rs_spill_write(homeless, &i, sizeof i);
+        CHECK_EQUAL(rs_spill_write(spill, (uint64_t[]){i, 2 * i, 3 * i}, ITEM_BYTES),
+                    i * ITEM_BYTES);
+        uint64_t earlier = draw() % (i + 1);
+        rs_spill_seek(spill, earlier * ITEM_BYTES);
+        CHECK(i % 1000 || (rs_spill_read(spill, items, ITEM_BYTES) && items[1] == 2 * earlier));
     }
-    for (int pass = 0; pass < 2; pass++) {
-        uint64_t item[3], count = 0;
-        for (rs_spill_rewind(spill); rs_spill_read(spill, item, sizeof item); count++)
-            CHECK(item[0] == count && item[2] == 3 * count);
-        CHECK_EQUAL(count, ITEMS);
-    }
-    CHECK_EQUAL(rs_spills_close(spill), 0);
-    CHECK_EQUAL(rs_spills_close(homeless), ENOENT);
+    for (rs_spill_seek(spill, 0); rs_spill_read(spill, items, sizeof items); count += 2)
+        CHECK(items[0] == count && items[5] == 3 * (count + 1));
+    CHECK_EQUAL(count, ITEMS);
+    CHECK_EQUAL(spills.error, 0);
+
+    setenv("TMPDIR", "missing", true);
+    rs_spill_write(rs_spill_new(&spills), items, sizeof items);
+    CHECK_EQUAL(spills.error, ENOENT);
+    rs_spills_free(&spills);
 }
 
 static void ranges_join_neighbours(void)

@@ -47,14 +47,14 @@ void rs_run_print_positions(const struct rs_run *run, FILE *out)
     rs_print_wrapped(out, "", "%s, run %s, %d rank%s, %s:", rs_string(run->records->program),
                      rs_string(run->name), run->world_size, run->world_size == 1 ? "" : "s",
                      rs_run_state(run));
-    struct rs_positions *positions = rs_positions_begin();
+    struct rs_positions *positions = rs_positions_begin(run->world_size);
     for (size_t i = 0; i < run->count; i++) {
         struct rs_loaded loaded;
         if (run->records[i].is_copy || !rs_found_load(&run->records[i], &loaded))
             continue;
         struct rs_rank rank;
         rs_rank_load(&rank, &loaded.view, run->records[i].alive);
-        rs_positions_add(positions, &rank);
+        rs_positions_add(positions, rank.rank, rank.state, &rank.position);
         rs_rank_free(&rank);
         rs_loaded_free(&loaded);
     }

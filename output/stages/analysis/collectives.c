@@ -1,7 +1,5 @@
 #include "output/stages/analysis/collectives.h"
 
-#include "output/stages/analysis/work.h"
-
 #include <math.h>
 
 enum {
@@ -17,18 +15,43 @@ struct member {
 };
 
 struct call {
+    uint64_t key;
     int32_t members, seen;
     struct member quickest, root, longest_away;
     float quickest_bytes;
     float time_away; /* longest_away's, outside MPI since its previous collective */
     float busyness;  /* the busiest member's time outside MPI, less its time at this call's site */
-    uint32_t busiest;
+    int32_t busiest;
     bool has_root;
 };
 
-void rs_collectives_begin(struct rs_collectives *collectives)
+#define CULPRIT_FIELDS(who) \
+    RS_FIELD(struct call, who.culprit.rank, ALONG), \
+        RS_TEXT_FIELD(struct call, who.culprit.region, ALONG), \
+        RS_TEXT_FIELD(struct call, who.culprit.site, ALONG)
+
+static const struct rs_field fields[] = {
+    RS_FIELD(struct call, key, KEY),
+    RS_FIELD(struct call, members, MOST),
+    RS_FIELD(struct call, seen, SUM),
+    RS_FIELD(struct call, quickest.seconds, LEAST),
+    CULPRIT_FIELDS(quickest),
+    RS_FIELD(struct call, quickest_bytes, ALONG),
+    RS_FIELD(struct call, has_root, MOST),
+    CULPRIT_FIELDS(root),
+    RS_FIELD(struct call, root.seconds, ALONG),
+    RS_FIELD(struct call, time_away, MOST),
+    CULPRIT_FIELDS(longest_away),
+    RS_FIELD(struct call, longest_away.seconds, ALONG),
+    RS_FIELD(struct call, busyness, MOST),
+    RS_FIELD(struct call, busiest, ALONG),
+};
+
+struct rs_totals *rs_collectives_begin(struct rs_job *job)
 {
-    collectives->calls.value_size = sizeof(struct call);
+    struct rs_totals *collectives = RS_JOB_TOTALS(job, struct call, fields, RS_FOR_SHARED);
+    collectives->limit = CALL_LIMIT;
+    return collectives;
 }
 
 double rs_collectives_allowance(int32_t members, int32_t world_size)
@@ -38,37 +61,25 @@ double rs_collectives_allowance(int32_t members, int32_t world_size)
                                      (double)COMPARISONS_A_SITE / world_size));
 }
 
-void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank *rank,
-                        uint32_t position, const struct rs_call *row,
-                        const struct rs_wait_sample *sample)
+void rs_collectives_add(struct rs_totals *collectives, const struct rs_rank *rank,
+                        const struct rs_call *row, const struct rs_wait_sample *sample)
 {
-    struct call *call = collectives->calls.count < CALL_LIMIT
-                            ? rs_index_at(&collectives->calls, &sample->key, sizeof sample->key)
-                            : rs_index_find(&collectives->calls, &sample->key, sizeof sample->key);
-    if (!call)
-        return;
-    bool first = call->seen++ == 0;
-    call->members = sample->members;
-    struct member member = {{position, rs_rank_path(rank, sample->came_from), row->place.site},
+    struct member member = {{rank->rank, rs_rank_path(rank, sample->came_from), row->place.site},
                             (float)rs_rank_seconds(rank, sample->ticks)};
-    if (first || member.seconds < call->quickest.seconds) {
-        call->quickest = member;
-        call->quickest_bytes = (float)sample->bytes;
-    }
-    if (sample->peer == rank->rank) {
-        call->root = member;
-        call->has_root = true;
-    }
-    float time_away = (float)rs_rank_seconds(rank, (uint64_t)sample->outside_kiloticks << 10);
-    if (first || time_away > call->time_away) {
-        call->longest_away = member;
-        call->time_away = time_away;
-    }
-    float busyness = (float)(rank->work_time - row->time);
-    if (first || busyness > call->busyness) {
-        call->busiest = position;
-        call->busyness = busyness;
-    }
+    struct call call = {
+        .key = sample->key,
+        .members = sample->members,
+        .seen = 1,
+        .quickest = member,
+        .root = member,
+        .longest_away = member,
+        .quickest_bytes = (float)sample->bytes,
+        .time_away = (float)rs_rank_seconds(rank, (uint64_t)sample->outside_kiloticks << 10),
+        .busyness = (float)(rank->work_time - row->time),
+        .busiest = rank->rank,
+        .has_root = sample->peer == rank->rank,
+    };
+    rs_totals_add(collectives, rank->rank, &call);
 }
 
 static bool hardly_waited(const struct call *call, const struct member *member, double longer)
@@ -88,10 +99,10 @@ static struct rs_culprit late_member(const struct call *call, double own_seconds
     return call->quickest.culprit;
 }
 
-struct rs_verdict rs_collectives_judge(const struct rs_collectives *collectives,
+struct rs_verdict rs_collectives_judge(const struct rs_totals *collectives,
                                        const struct rs_kept_sample *sample)
 {
-    const struct call *call = rs_index_find(&collectives->calls, &sample->key, sizeof sample->key);
+    const struct call *call = rs_totals_find(collectives, &sample->key);
     if (!call || (call->seen < 2 && call->members > 1))
         return (struct rs_verdict){.basis = RS_BASIS_NONE};
     /* A member that moves more than the quickest, as a gather's root does, needs longer. */
@@ -102,9 +113,4 @@ struct rs_verdict rs_collectives_judge(const struct rs_collectives *collectives,
         .late = late_member(call, sample->seconds),
         .busiest = call->busiest,
     };
-}
-
-void rs_collectives_free(struct rs_collectives *collectives)
-{
-    rs_index_free(&collectives->calls);
 }

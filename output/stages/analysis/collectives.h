@@ -3,27 +3,20 @@
 #ifndef RS_OUTPUT_STAGES_ANALYSIS_COLLECTIVES_H
 #define RS_OUTPUT_STAGES_ANALYSIS_COLLECTIVES_H
 
-#include "output/read/rank.h"
 #include "output/stages/analysis/wait_sample.h"
+#include "output/stages/stage.h"
 
-struct rs_collectives {
-    struct rs_index calls; /* by the sample's key */
-};
-
-void rs_collectives_begin(struct rs_collectives *collectives);
+struct rs_totals *rs_collectives_begin(struct rs_job *job);
 
 /* Of a row's samples, about how many the table can follow for communicators of this size. */
 double rs_collectives_allowance(int32_t members, int32_t world_size);
 
 /* Notes one member's part in a call. */
-void rs_collectives_add(struct rs_collectives *collectives, const struct rs_rank *rank,
-                        uint32_t position, const struct rs_call *call,
-                        const struct rs_wait_sample *sample);
+void rs_collectives_add(struct rs_totals *collectives, const struct rs_rank *rank,
+                        const struct rs_call *call, const struct rs_wait_sample *sample);
 
-/* Once all ranks are added. */
-struct rs_verdict rs_collectives_judge(const struct rs_collectives *collectives,
+/* From `shared` on. */
+struct rs_verdict rs_collectives_judge(const struct rs_totals *collectives,
                                        const struct rs_kept_sample *sample);
-
-void rs_collectives_free(struct rs_collectives *collectives);
 
 #endif

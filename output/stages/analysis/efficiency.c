@@ -1,7 +1,6 @@
-#include "output/stages/analysis/efficiency.h"
-
+/* The POP efficiencies of the job and of each region. */
 #include "base/command/print.h"
-#include "output/stages/analysis/work.h"
+#include "output/stages/stage.h"
 
 #include <math.h>
 
@@ -23,48 +22,54 @@ static const struct rs_column columns[] = {
               "ideal"),
 };
 
-/* Of a rank's threads, the one that was in the region for longest counts. So a rank's figures are
- * held back until the next rank's come. */
 struct tally {
-    double outside_sum, outside_max, time_max;
-    int32_t held_rank;
-    double held_time, held_outside;
+    rs_text region;
+    double work_sum, work_max, time_max;
 };
 
-static void settle(struct tally *tally)
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct tally, region, KEY),
+    RS_FIELD(struct tally, work_sum, SUM),
+    RS_FIELD(struct tally, work_max, MOST),
+    RS_FIELD(struct tally, time_max, MOST),
+};
+
+/* Of a rank's threads, the one that was in the region for longest counts. */
+static const struct rs_field thread_fields[] = {
+    RS_TEXT_FIELD(struct tally, region, KEY),
+    RS_FIELD(struct tally, time_max, MOST),
+    RS_FIELD(struct tally, work_max, ALONG),
+    RS_FIELD(struct tally, work_sum, ALONG),
+};
+
+struct state {
+    struct rs_totals *of_rank, *of_job; /* the first row is the whole run's */
+};
+
+static void begin(void *memory, struct rs_job *job)
 {
-    tally->outside_sum += tally->held_outside;
-    tally->outside_max = fmax(tally->outside_max, tally->held_outside);
-    tally->time_max = fmax(tally->time_max, tally->held_time);
-    tally->held_time = tally->held_outside = 0;
+    struct state *state = memory;
+    state->of_rank = RS_JOB_TOTALS(job, struct tally, thread_fields, RS_FOR_THIS_NODE);
+    state->of_job = RS_JOB_TOTALS(job, struct tally, fields, RS_FOR_END);
 }
 
-static void add(struct rs_efficiency *efficiency, rs_text path, int32_t rank, double time,
-                double outside)
+static void add(struct state *state, rs_text region, double time, double work)
 {
-    struct tally *tally = rs_index_at(&efficiency->regions, &path, sizeof path);
-    if (tally->held_rank != rank)
-        settle(tally);
-    tally->held_rank = rank;
-    if (time > tally->held_time) {
-        tally->held_time = time;
-        tally->held_outside = fmax(0, outside);
-    }
+    work = time > 0 ? fmax(0, work) : 0;
+    rs_totals_add(state->of_rank, 0, &(struct tally){region, work, work, fmax(0, time)});
 }
 
-void rs_efficiency_begin(struct rs_efficiency *efficiency)
+static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    efficiency->regions.value_size = sizeof(struct tally);
-}
-
-void rs_efficiency_add(struct rs_efficiency *efficiency, const struct rs_rank *rank)
-{
-    add(efficiency, 0, rank->rank, rank->wall_time - rank->paused_time, rank->work_time);
-    for (size_t i = 0; i < rank->region_count; i++) {
-        const struct rs_region_stats *region = &rank->regions[i];
-        if (region->entered)
-            add(efficiency, region->path, rank->rank, region->time, region->work_time);
-    }
+    (void)job;
+    struct state *state = memory;
+    rs_totals_clear(state->of_rank);
+    add(state, 0, rank->wall_time - rank->paused_time, rank->work_time);
+    for (size_t i = 0; i < rank->region_count; i++)
+        if (rank->regions[i].entered)
+            add(state, rank->regions[i].path, rank->regions[i].time, rank->regions[i].work_time);
+    RS_EACH (state->of_rank, struct tally, tally)
+        rs_totals_add(state->of_job, rank->rank, tally);
 }
 
 static double ratio(double part, double whole)
@@ -72,41 +77,38 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
-static struct row row_of(const struct rs_efficiency *efficiency, uint32_t number, size_t ranks)
+static struct row row_of(const struct tally *tally, const struct rs_job *job)
 {
-    const struct tally *tally = (const struct tally *)efficiency->regions.values + number;
-    double mean = tally->outside_sum / (double)ranks;
-    return (struct row){*(const rs_text *)rs_index_key(&efficiency->regions, number),
-                        ratio(mean, tally->outside_max), ratio(tally->outside_max, tally->time_max),
-                        ratio(mean, tally->time_max)};
+    double mean = tally->work_sum / (double)job->rank_count;
+    return (struct row){tally->region, ratio(mean, tally->work_max),
+                        ratio(tally->work_max, tally->time_max), ratio(mean, tally->time_max)};
 }
 
-void rs_efficiency_write(struct rs_efficiency *efficiency, struct rs_job *job)
+static void end(void *memory, struct rs_job *job)
 {
+    const struct state *state = memory;
     struct rs_table *table =
         RS_JOB_TABLE(job, "efficiency", "the POP efficiencies of the job or a region", columns);
-    for (uint32_t i = 0; i < efficiency->regions.count; i++) {
-        settle((struct tally *)efficiency->regions.values + i);
-        struct row row = row_of(efficiency, i, job->rank_count);
+    RS_EACH (state->of_job, struct tally, tally) {
+        struct row row = row_of(tally, job);
         rs_table_append(table, &row);
     }
-    struct row whole = row_of(efficiency, 0, job->rank_count);
+    struct row whole = row_of(state->of_job->items, job);
     rs_job_set_real(job, "load_balance", whole.load_balance);
     rs_job_set_real(job, "communication_efficiency", whole.communication_efficiency);
     rs_job_set_real(job, "parallel_efficiency", whole.parallel_efficiency);
 }
 
-void rs_efficiency_print(const struct rs_efficiency *efficiency, const struct rs_job *job,
-                         FILE *out)
+static void summary(void *state, const struct rs_job *job, FILE *out)
 {
-    struct row whole = row_of(efficiency, 0, job->rank_count);
-    fprintf(out, "Parallel efficiency %s = load balance %s x communication efficiency %s\n",
-            rs_show_percent(whole.parallel_efficiency).text,
-            rs_show_percent(whole.load_balance).text,
-            rs_show_percent(whole.communication_efficiency).text);
+    struct row whole = row_of(((struct state *)state)->of_job->items, job);
+    if (job->rank_count > 1)
+        fprintf(out, "\nParallel efficiency %s = load balance %s x communication efficiency %s\n",
+                rs_show_percent(whole.parallel_efficiency).text,
+                rs_show_percent(whole.load_balance).text,
+                rs_show_percent(whole.communication_efficiency).text);
 }
 
-void rs_efficiency_free(struct rs_efficiency *efficiency)
-{
-    rs_index_free(&efficiency->regions);
-}
+const struct rs_stage rs_efficiency_stage = {sizeof(struct state), .begin = begin,
+                                             .rank = add_rank,     .end = end,
+                                             .summary = summary,   .summary_place = 20};

@@ -17,6 +17,39 @@ static const double ordinary_spread = 2;
 /* Within a node, a blocking send this large does not return until the receiver has most of it. */
 static const double unbuffered_bytes = 256e3;
 
+struct pace {
+    int32_t place; /* in best_pace */
+    double pace;
+};
+
+static const struct rs_field fields[] = {RS_FIELD(struct pace, place, KEY),
+                                         RS_FIELD(struct pace, pace, LEAST)};
+
+void rs_messages_begin(struct rs_messages *messages, struct rs_job *job)
+{
+    messages->paces = RS_JOB_TOTALS(job, struct pace, fields, RS_FOR_SHARED);
+}
+
+static double *pace_at(struct rs_messages *messages, int32_t place)
+{
+    int32_t row = place / RS_SIZE_BUCKETS;
+    return &messages->best_pace[row / 2][row % 2][place % RS_SIZE_BUCKETS];
+}
+
+void rs_messages_share(struct rs_messages *messages)
+{
+    for (int32_t place = 0; place < RS_MESSAGE_STYLES * 2 * RS_SIZE_BUCKETS; place++) {
+        double pace = *pace_at(messages, place);
+        rs_totals_add(messages->paces, 0, &(struct pace){place, pace > 0 ? pace : NAN});
+    }
+}
+
+void rs_messages_take_shared(struct rs_messages *messages)
+{
+    RS_EACH (messages->paces, struct pace, best)
+        *pace_at(messages, best->place) = fmax(0, best->pace);
+}
+
 enum rs_message_style rs_message_style(const struct rs_call *call)
 {
     if (call->category == RS_CATEGORY_WAIT)
@@ -82,13 +115,12 @@ struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const st
                                     const struct rs_kept_sample *sample)
 {
     const struct rs_rank_brief *peer = rs_job_rank(job, sample->peer);
-    uint32_t position = peer ? (uint32_t)(peer - job->ranks) : RS_NOBODY;
     double best = best_time(messages, endpoint.style, between_nodes(job, endpoint, peer),
                             moved_bytes(endpoint, sample));
     return (struct rs_verdict){
         .basis = RS_BASIS_WHOLE,
         .transfer = sample->seconds > ordinary_spread * best ? best : sample->seconds,
-        .late = {.position = position},
-        .busiest = position,
+        .late = {.rank = sample->peer},
+        .busiest = sample->peer,
     };
 }

@@ -1,5 +1,4 @@
-/* Compares each sampled receive or send with the best time seen for its size and locality. A zeroed
- * struct rs_messages has seen none. */
+/* Compares each sampled receive or send with the best time seen for its size and locality. */
 #ifndef RS_OUTPUT_STAGES_ANALYSIS_MESSAGES_H
 #define RS_OUTPUT_STAGES_ANALYSIS_MESSAGES_H
 
@@ -19,6 +18,7 @@ enum rs_message_style {
 /* Paces are seconds for each unit of rs_transfer_weight; 0 is "none seen". */
 struct rs_messages {
     double best_pace[RS_MESSAGE_STYLES][2][RS_SIZE_BUCKETS]; /* [style][between nodes][size] */
+    struct rs_totals *paces; /* the same, on their way between nodes */
 };
 
 /* Where a sample was taken. */
@@ -29,11 +29,17 @@ struct rs_endpoint {
 
 enum rs_message_style rs_message_style(const struct rs_call *call);
 
-/* Learns from a sample, once every rank's host is known. */
+void rs_messages_begin(struct rs_messages *messages, struct rs_job *job);
+
+/* Learns from a sample, once all of the node's ranks have come. */
 void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
                      struct rs_endpoint endpoint, const struct rs_kept_sample *sample);
 
-/* Once all samples are added. */
+/* In `node`, after the last sample; and in `shared`. */
+void rs_messages_share(struct rs_messages *messages);
+void rs_messages_take_shared(struct rs_messages *messages);
+
+/* After that. */
 struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
                                     struct rs_endpoint endpoint,
                                     const struct rs_kept_sample *sample);

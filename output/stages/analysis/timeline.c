@@ -1,4 +1,5 @@
-#include "output/stages/analysis/timeline.h"
+/* The table timeline: each rank's MPI time, bytes and memory in bins of equal width. */
+#include "output/stages/stage.h"
 
 #include <math.h>
 
@@ -101,12 +102,17 @@ static void add_threads(struct bins *bins, const struct rs_rank *rank)
     rs_index_free(&timelines);
 }
 
-struct rs_table *rs_timeline_table(struct rs_job *job)
+struct state {
+    struct rs_table *table;
+};
+
+static void begin(void *state, struct rs_job *job)
 {
-    return RS_JOB_TABLE(job, "timeline", "a stretch of a rank's run", columns);
+    ((struct state *)state)->table =
+        RS_JOB_TABLE(job, "timeline", "a stretch of a rank's run", columns);
 }
 
-void rs_timeline_add(struct rs_table *table, const struct rs_job *job, const struct rs_rank *rank)
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
     struct bins bins = {.length = growth(rank->view->header->start_tick, rank->end_tick)};
     bins.width = bins.length ? choose_width(rank, bins.length, job->world_size) : 0;
@@ -116,10 +122,12 @@ void rs_timeline_add(struct rs_table *table, const struct rs_job *job, const str
     add_threads(&bins, rank);
     for (size_t bin = 0; bin < bins.count; bin++) {
         const struct rs_timeline_bin *sum = &bins.sums[bin];
-        rs_table_append(table,
+        rs_table_append(((struct state *)state)->table,
                         &(struct row){rank->rank, rs_rank_seconds(rank, bin * bins.width),
                                       rs_rank_seconds(rank, bin_end(&bins, bin)),
                                       rs_rank_seconds(rank, sum->call_ticks), (int64_t)sum->bytes,
                                       sum->rss ? (int64_t)sum->rss : -1});
     }
 }
+
+const struct rs_stage rs_timeline_stage = {sizeof(struct state), .begin = begin, .rank = add_rank};

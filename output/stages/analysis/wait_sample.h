@@ -14,15 +14,15 @@ struct rs_kept_sample {
     bool collective;
 };
 
-#define RS_NOBODY UINT32_MAX
+enum { RS_NOBODY = -1 };
 
 enum rs_wait_kind { RS_WAIT_COLLECTIVE, RS_WAIT_LATE_SENDER, RS_WAIT_LATE_RECEIVER, RS_WAIT_KINDS };
 
 /* A rank that others waited for. */
 struct rs_culprit {
-    uint32_t position; /* in job->ranks, or RS_NOBODY */
-    rs_text region;    /* that it came from; may be empty */
-    rs_text site;      /* of its own call; may be empty */
+    int32_t rank;   /* or RS_NOBODY */
+    rs_text region; /* that it came from; may be empty */
+    rs_text site;   /* of its own call; may be empty */
 };
 
 struct rs_verdict {
@@ -33,7 +33,7 @@ struct rs_verdict {
     } basis;
     double transfer; /* at most the sample's seconds */
     struct rs_culprit late;
-    uint32_t busiest; /* who is likely to have caused waits that the sample missed */
+    int32_t busiest; /* who is likely to have caused waits that the sample missed */
 };
 
 /* A transfer takes time in proportion to its weight: its bytes, and as many more as could have been

@@ -9,7 +9,7 @@ enum { KEPT_FOR_THE_JOB = 1 << 22 }; /* samples, about; every row keeps at least
 
 struct source {
     struct rs_wait_samples *samples;
-    struct rs_collectives *collectives;
+    struct rs_totals *collectives;
     const struct rs_job *job;
     const struct rs_rank *rank;
     uint32_t position;
@@ -92,7 +92,7 @@ static void add_block(const struct source *source, const struct rs_call *call,
             }
             if (sample->key > compared_limit)
                 continue;
-            rs_collectives_add(source->collectives, rank, source->position, call, sample);
+            rs_collectives_add(source->collectives, rank, call, sample);
         }
         if (sample->key <= kept_limit)
             keep(source->samples, row, sample, seconds);
@@ -154,9 +154,8 @@ static void add_call_in_flight(const struct source *source)
     rs_spill_write(source->samples->spill, &row, sizeof row);
 }
 
-void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_collectives *collectives,
-                         const struct rs_job *job, const struct rs_rank *rank,
-                         int32_t leading_thread)
+void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_totals *collectives,
+                         const struct rs_job *job, const struct rs_rank *rank)
 {
     struct source source = {samples, collectives, job, rank, (uint32_t)job->rank_count - 1};
 
@@ -180,7 +179,7 @@ void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_collectives 
                                      .region = call->region,
                                      .function = call->function,
                                      .site = call->place.site,
-                                     .leading = call->thread == leading_thread,
+                                     .leading = call->thread == rank->leading_thread,
                                      .row_seconds = call->time};
         struct sums sums = {0};
         for (uint32_t id = first[i]; id; id = next[id])

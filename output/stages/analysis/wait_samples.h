@@ -25,11 +25,10 @@ struct rs_wait_samples {
 };
 
 /* Stores the latest rank's rows, and shows its collectives to `collectives`. */
-void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_collectives *collectives,
-                         const struct rs_job *job, const struct rs_rank *rank,
-                         int32_t leading_thread);
+void rs_wait_samples_add(struct rs_wait_samples *samples, struct rs_totals *collectives,
+                         const struct rs_job *job, const struct rs_rank *rank);
 
-/* After rs_spill_rewind, gives the rows in order. False at the end. */
+/* After a seek to the start, gives the rows in order. False at the end. */
 bool rs_wait_samples_read(struct rs_wait_samples *samples, struct rs_sampled_row *row);
 
 #endif

@@ -1,7 +1,10 @@
+/* Waiting against transfer: the table waits, and ranks.wait_time. */
 #include "output/stages/analysis/waits.h"
 
 #include "base/command/memory.h"
+#include "base/command/print.h"
 #include "output/stages/analysis/split.h"
+#include "output/stages/analysis/work.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,114 +41,151 @@ struct charge {
     double seconds;
 };
 
-struct estimator {
-    struct rs_waits *waits;
-    struct rs_job *job;
-    const struct rs_work *work;
-    struct rs_table *table;
-    rs_text kinds[RS_WAIT_KINDS];
-    struct rs_verdict *verdicts; /* of the row at hand, as are the charges */
-    struct charge *charges;
-    size_t verdict_capacity, charge_capacity, charge_count;
-    double *votes;       /* by position; zero between rows */
-    double *estimated;   /* by position: the time of the rows that have an estimate */
-    double *unestimated; /* and of those that have none */
+static const struct rs_field stall_fields[] = {
+    RS_TEXT_FIELD(struct rs_stall, site, KEY),
+    RS_TEXT_FIELD(struct rs_stall, function, KEY),
+    RS_TEXT_FIELD(struct rs_stall, late_region, KEY),
+    RS_TEXT_FIELD(struct rs_stall, late_site, KEY),
+    RS_FIELD(struct rs_stall, seconds, SUM),
 };
 
-void rs_waits_begin(struct rs_waits *waits, struct rs_job *job)
+static const struct rs_field charge_fields[] = {RS_FIELD(struct charge, culprit.rank, KEY),
+                                                RS_FIELD(struct charge, seconds, SUM)};
+
+struct waits {
+    struct rs_job *job;
+    struct rs_table *table;
+    struct rs_wait_samples samples;
+    struct rs_totals *collectives, *stalls;
+    struct rs_messages messages;
+    struct rs_totals *stall_charges; /* of this node's stalls, by culprit */
+    struct rs_list *caused;          /* their seconds, on the way to the root */
+    double *caused_by_position;
+
+    /* Of the row at hand. */
+    struct rs_verdict *verdicts;
+    size_t verdict_capacity;
+    struct rs_list *charges;
+    struct rs_totals *votes; /* the charges by culprit */
+};
+
+static void begin(void *state, struct rs_job *job)
 {
+    struct waits *waits = state;
+    waits->job = job;
+    waits->table = RS_JOB_TABLE(job, "waits", "a rank's waiting at one call site", columns);
     waits->samples.spill = rs_job_spill(job);
-    rs_stalls_begin(&waits->stalls);
-    rs_collectives_begin(&waits->collectives);
+    waits->collectives = rs_collectives_begin(job);
+    rs_messages_begin(&waits->messages, job);
+    waits->stalls = RS_JOB_TOTALS(job, struct rs_stall, stall_fields, RS_FOR_END);
+    waits->stall_charges = RS_JOB_TOTALS(job, struct charge, charge_fields, RS_FOR_THIS_NODE);
+    waits->caused = RS_JOB_LIST(job, double, RS_FOR_END);
+    waits->charges = RS_JOB_LIST(job, struct charge, RS_FOR_THIS_NODE);
+    waits->votes = RS_JOB_TOTALS(job, struct charge, charge_fields, RS_FOR_THIS_NODE);
 }
 
-void rs_waits_add(struct rs_waits *waits, const struct rs_job *job, const struct rs_rank *rank,
-                  int32_t leading_thread)
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
-    waits->without_mpi |= rank->call_count && !(rank->view->header->flags & RS_RECORD_USES_MPI);
-    rs_wait_samples_add(&waits->samples, &waits->collectives, job, rank, leading_thread);
+    struct waits *waits = state;
+    /* GASP keeps no samples. */
+    if (!rank->call_count || rank->view->header->flags & RS_RECORD_USES_MPI)
+        job->ranks[job->rank_count - 1].wait_time = 0;
+    rs_wait_samples_add(&waits->samples, waits->collectives, job, rank);
 }
 
-static void learn_best_times(struct rs_waits *waits, const struct rs_job *job)
+static void learn_best_times(void *state, struct rs_job *job)
 {
+    struct waits *waits = state;
     struct rs_sampled_row row;
-    rs_spill_rewind(waits->samples.spill);
-    while (rs_wait_samples_read(&waits->samples, &row)) {
-        for (uint32_t i = 0; i < row.sample_count; i++) {
+    for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);)
+        for (uint32_t i = 0; i < row.sample_count; i++)
             if (!waits->samples.kept[i].collective)
                 rs_messages_add(&waits->messages, job, row.endpoint, &waits->samples.kept[i]);
-        }
-    }
+    rs_messages_share(&waits->messages);
 }
 
-static struct rs_split judge(struct estimator *estimator, const struct rs_sampled_row *row)
+static struct rs_split judge(struct waits *waits, const struct rs_sampled_row *row)
 {
-    const struct rs_waits *waits = estimator->waits;
-    estimator->verdicts = rs_reserve(estimator->verdicts, &estimator->verdict_capacity,
-                                     row->sample_count + 1, sizeof *estimator->verdicts);
-    if (estimator->job->world_size == 1 && !waits->without_mpi)
+    waits->verdicts = rs_reserve(waits->verdicts, &waits->verdict_capacity, row->sample_count + 1,
+                                 sizeof *waits->verdicts);
+    if (waits->job->world_size == 1 && !isnan(waits->job->ranks->wait_time))
         return (struct rs_split){.basis = RS_BASIS_WHOLE};
     for (uint32_t i = 0; i < row->sample_count; i++) {
         const struct rs_kept_sample *sample = &waits->samples.kept[i];
-        estimator->verdicts[i] =
-            sample->collective
-                ? rs_collectives_judge(&waits->collectives, sample)
-                : rs_messages_judge(&waits->messages, estimator->job, row->endpoint, sample);
+        waits->verdicts[i] = sample->collective ? rs_collectives_judge(waits->collectives, sample)
+                                                : rs_messages_judge(&waits->messages, waits->job,
+                                                                    row->endpoint, sample);
     }
-    return rs_split_row(row, waits->samples.kept, estimator->verdicts);
+    return rs_split_row(row, waits->samples.kept, waits->verdicts);
 }
 
-static void charge(struct estimator *estimator, const struct rs_sampled_row *row,
-                   struct rs_culprit culprit, double seconds)
-{
-    if (culprit.position == RS_NOBODY || culprit.position == row->endpoint.position || seconds <= 0)
-        return;
-    estimator->charges = rs_reserve(estimator->charges, &estimator->charge_capacity,
-                                    estimator->charge_count + 1, sizeof *estimator->charges);
-    estimator->charges[estimator->charge_count++] = (struct charge){culprit, seconds};
-}
+typedef void charger(struct waits *waits, struct charge charge);
 
-static void lay_charges(struct estimator *estimator, const struct rs_sampled_row *row,
-                        const struct rs_split *split)
+static void lay_charges(struct waits *waits, const struct rs_sampled_row *row,
+                        const struct rs_split *split, charger *take)
 {
-    struct rs_culprit suspect = {.position = RS_NOBODY};
+    int32_t self = waits->job->ranks[row->endpoint.position].rank;
+    struct charge unseen = {{.rank = RS_NOBODY}, split->unseen};
     double longest = -1;
     for (uint32_t i = 0; i < row->sample_count; i++) {
-        const struct rs_verdict *verdict = &estimator->verdicts[i];
+        const struct rs_verdict *verdict = &waits->verdicts[i];
         if (verdict->basis != split->basis)
             continue;
-        double wait = estimator->waits->samples.kept[i].seconds - verdict->transfer;
-        charge(estimator, row, verdict->late, wait * split->scale);
+        double wait = waits->samples.kept[i].seconds - verdict->transfer;
+        if (verdict->late.rank != self && wait * split->scale > 0)
+            take(waits, (struct charge){verdict->late, wait * split->scale});
         if (wait > longest) {
             longest = wait;
-            suspect.position = verdict->busiest;
+            unseen.culprit.rank = verdict->busiest;
         }
     }
-    charge(estimator, row, suspect, split->unseen);
+    if (unseen.culprit.rank != self && unseen.seconds > 0)
+        take(waits, unseen);
+}
+
+static void ask_for_work(struct waits *waits, struct charge charge)
+{
+    rs_job_ask(waits->job, charge.culprit.rank);
+}
+
+/* To say why a rank was late takes its work, which is on its own node. */
+static void ask_for_culprits(void *state, struct rs_job *job)
+{
+    (void)job;
+    struct waits *waits = state;
+    struct rs_sampled_row row;
+    rs_messages_take_shared(&waits->messages);
+    for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);) {
+        struct rs_split split = judge(waits, &row);
+        if (split.wait > nameless_wait * row.seconds)
+            lay_charges(waits, &row, &split, ask_for_work);
+    }
+}
+
+static void keep_if_recorded(struct waits *waits, struct charge charge)
+{
+    if (!rs_list_find(rs_work(waits->job)->seconds, charge.culprit.rank, NULL))
+        return;
+    rs_list_add(waits->charges, charge.culprit.rank, &charge);
+    rs_totals_add(waits->votes, 0, &charge);
 }
 
 /* The rank with the largest sum of charges, that sum, and where the rank came from in most. */
-static struct charge main_charge(struct estimator *estimator)
+static struct charge main_charge(const struct waits *waits)
 {
-    const struct charge *charges = estimator->charges;
-    double *votes = estimator->votes;
-    uint32_t winner = charges->culprit.position;
-    for (size_t i = 0; i < estimator->charge_count; i++) {
-        uint32_t position = charges[i].culprit.position;
-        votes[position] += charges[i].seconds;
-        winner = votes[position] > votes[winner] ? position : winner;
-    }
+    struct charge sum = {0};
+    RS_EACH (waits->votes, struct charge, votes)
+        if (votes->seconds > sum.seconds)
+            sum = (struct charge){{.rank = votes->culprit.rank}, votes->seconds};
 
     /* Boyer and Moore's majority vote, with weights. */
-    struct charge sum = {{.position = winner}, votes[winner]};
     double lead = 0;
-    for (size_t i = 0; i < estimator->charge_count; i++) {
-        const struct rs_culprit *culprit = &charges[i].culprit;
-        votes[culprit->position] = 0;
-        if (culprit->position != winner)
+    RS_EACH (waits->charges, struct charge, part) {
+        const struct rs_culprit *culprit = &part->culprit;
+        if (culprit->rank != sum.culprit.rank)
             continue;
         bool agrees = culprit->region == sum.culprit.region && culprit->site == sum.culprit.site;
-        lead += agrees ? charges[i].seconds : -charges[i].seconds;
+        lead += agrees ? part->seconds : -part->seconds;
         if (lead < 0) {
             lead = -lead;
             sum.culprit = *culprit;
@@ -156,36 +196,32 @@ static struct charge main_charge(struct estimator *estimator)
 
 /* How many calls a rank delayed, at least. Unequal waits count as fewer equal ones (Kish's
  * effective sample size), and two may have been sampled by luck, so those are not scaled up. */
-static double delayed_calls(const struct estimator *estimator, const struct rs_sampled_row *row,
+static double delayed_calls(const struct waits *waits, const struct rs_sampled_row *row,
                             struct charge sum)
 {
     double squares = 0;
-    for (size_t i = 0; i < estimator->charge_count; i++) {
-        const struct charge *part = &estimator->charges[i];
-        if (part->culprit.position == sum.culprit.position)
-            squares += part->seconds * part->seconds;
-    }
+    RS_EACH (waits->charges, struct charge, part)
+        squares += part->culprit.rank == sum.culprit.rank ? part->seconds * part->seconds : 0;
     double sampled = sum.seconds * sum.seconds / squares;
     return fmax(sampled, (sampled - 2) * row->calls / row->sample_count);
 }
 
 /* A rank that is late every time does not overrun its own best time, so what it does more of than
  * the others comes before what the sample says. */
-static struct rs_culprit trace_back(struct estimator *estimator, const struct rs_sampled_row *row)
+static struct rs_culprit trace_back(struct waits *waits, const struct rs_sampled_row *row)
 {
-    const struct rs_work *work = estimator->work;
-    struct charge charge = main_charge(estimator);
-    struct rs_delay delay = {charge.seconds, delayed_calls(estimator, row, charge),
-                             row->calls <= 1};
+    const struct rs_work *work = rs_work(waits->job);
+    struct charge charge = main_charge(waits);
+    struct rs_delay delay = {charge.seconds, delayed_calls(waits, row, charge), row->calls <= 1};
     struct rs_culprit culprit = charge.culprit;
-    const struct rs_task *task = rs_ledger_explain(&work->regions, culprit.position, delay);
-    if (task)
-        culprit.region = task->name;
-    task = rs_ledger_explain(&work->stretches, culprit.position, delay);
-    if (!task && culprit.site)
-        task = rs_ledger_suspect(&work->stretches, culprit.position, delay, culprit.site);
-    if (task)
-        culprit.site = task->name;
+    const struct rs_share *share = rs_ledger_explain(&work->regions, culprit.rank, delay);
+    if (share)
+        culprit.region = share->task;
+    share = rs_ledger_explain(&work->stretches, culprit.rank, delay);
+    if (!share && culprit.site)
+        share = rs_ledger_suspect(&work->stretches, culprit.rank, delay, culprit.site);
+    if (share)
+        culprit.site = share->task;
     return culprit;
 }
 
@@ -195,16 +231,6 @@ static bool is_stall(const struct rs_sampled_row *row, const struct rs_split *sp
     return row->leading && long_waits && split->wait > row->seconds / 2;
 }
 
-static void note_stall(struct estimator *estimator, const struct rs_sampled_row *row, double wait,
-                       const struct rs_culprit *late)
-{
-    struct rs_waits *waits = estimator->waits;
-    rs_stalls_add(&waits->stalls, &(struct rs_stall){row->site, row->function, row->kind,
-                                                     late->region, late->site, wait});
-    for (size_t i = 0; i < estimator->charge_count; i++)
-        waits->caused[estimator->charges[i].culprit.position] += estimator->charges[i].seconds;
-}
-
 static const char *quality(const struct rs_split *split)
 {
     if (split->basis == RS_BASIS_WHOLE)
@@ -212,74 +238,131 @@ static const char *quality(const struct rs_split *split)
     return split->basis == RS_BASIS_PARTIAL ? "partial" : "unavailable";
 }
 
-static void estimate_row(struct estimator *estimator, const struct rs_sampled_row *row)
+/* Returns the row's waiting, or NaN. */
+static double estimate_row(struct waits *waits, const struct rs_sampled_row *row)
 {
-    struct rs_rank_brief *ranks = estimator->job->ranks;
-    uint32_t position = row->endpoint.position;
-    struct rs_split split = judge(estimator, row);
-    struct rs_culprit late = {.position = RS_NOBODY};
-    estimator->charge_count = 0;
-    if (split.basis == RS_BASIS_NONE) {
-        estimator->unestimated[position] += row->seconds;
-    } else {
-        estimator->estimated[position] += row->seconds;
-        ranks[position].wait_time += split.wait;
-    }
+    static const char *const kinds[RS_WAIT_KINDS] = {"collective", "late_sender", "late_receiver"};
+    int32_t rank = waits->job->ranks[row->endpoint.position].rank;
+    struct rs_split split = judge(waits, row);
+    struct rs_culprit late = {.rank = RS_NOBODY};
     if (split.wait > nameless_wait * row->seconds) {
-        lay_charges(estimator, row, &split);
-        if (estimator->charge_count)
-            late = trace_back(estimator, row);
-        if (is_stall(row, &split))
-            note_stall(estimator, row, split.wait, &late);
+        rs_list_clear(waits->charges);
+        rs_totals_clear(waits->votes);
+        lay_charges(waits, row, &split, keep_if_recorded);
+        if (waits->charges->count)
+            late = trace_back(waits, row);
+        if (is_stall(row, &split)) {
+            rs_totals_add(waits->stalls, rank,
+                          &(struct rs_stall){row->site, row->function, late.region, late.site,
+                                             row->kind, split.wait});
+            RS_EACH (waits->votes, struct charge, votes)
+                rs_totals_add(waits->stall_charges, rank, votes);
+        }
     }
-    rs_table_append(estimator->table,
-                    &(struct row){ranks[position].rank, row->thread, row->region, row->function,
-                                  row->site, estimator->kinds[row->kind], row->row_seconds,
-                                  split.wait,
-                                  late.position == RS_NOBODY ? -1 : ranks[late.position].rank,
-                                  late.region, late.site, rs_intern(quality(&split))});
+    rs_table_append(waits->table,
+                    &(struct row){rank, row->thread, row->region, row->function, row->site,
+                                  rs_intern(kinds[row->kind]), row->row_seconds, split.wait,
+                                  late.rank, late.region, late.site, rs_intern(quality(&split))});
+    return split.wait;
 }
 
-void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct rs_work *work)
+static void estimate(void *state, struct rs_job *job)
 {
-    struct estimator estimator = {
-        .waits = waits,
-        .job = job,
-        .work = work,
-        .table = RS_JOB_TABLE(job, "waits", "a rank's waiting at one call site", columns),
-        .kinds = {rs_intern("collective"), rs_intern("late_sender"), rs_intern("late_receiver")},
-        .votes = rs_allocate(job->rank_count, sizeof(double)),
-        .estimated = rs_allocate(job->rank_count, sizeof(double)),
-        .unestimated = rs_allocate(job->rank_count, sizeof(double)),
-    };
-    waits->caused = rs_allocate(job->rank_count, sizeof *waits->caused);
-    for (size_t i = 0; i < job->rank_count; i++)
-        job->ranks[i].wait_time = 0;
-
-    learn_best_times(waits, job);
+    struct waits *waits = state;
+    struct {
+        double known, unknown; /* the time of the rows that have an estimate, and of the others */
+    } *times = rs_allocate(job->rank_count, sizeof *times);
     struct rs_sampled_row row;
-    rs_spill_rewind(waits->samples.spill);
-    while (rs_wait_samples_read(&waits->samples, &row))
-        estimate_row(&estimator, &row);
-
+    for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);) {
+        uint32_t position = row.endpoint.position;
+        double wait = estimate_row(waits, &row);
+        *(isnan(wait) ? &times[position].unknown : &times[position].known) += row.seconds;
+        job->ranks[position].wait_time += isnan(wait) ? 0 : wait;
+    }
     for (size_t i = 0; i < job->rank_count; i++) {
-        double known = estimator.estimated[i];
-        double tolerated = known > 0 ? fmax(known / 10, job->ranks[i].wall_time / 100) : 0;
-        if (waits->without_mpi || estimator.unestimated[i] > tolerated)
+        double known = times[i].known;
+        if (times[i].unknown > (known > 0 ? fmax(known / 10, job->ranks[i].wall_time / 100) : 0))
             job->ranks[i].wait_time = NAN;
     }
-    rs_collectives_free(&waits->collectives);
-    free(estimator.verdicts);
-    free(estimator.charges);
-    free(estimator.votes);
-    free(estimator.estimated);
-    free(estimator.unestimated);
+    RS_EACH (waits->stall_charges, struct charge, charge)
+        rs_list_add(waits->caused, charge->culprit.rank, &charge->seconds);
+    free(times);
 }
 
-void rs_waits_free(struct rs_waits *waits)
+static void end(void *state, struct rs_job *job)
 {
-    free(waits->caused);
+    struct waits *waits = state;
+    waits->caused_by_position = rs_allocate(job->rank_count, sizeof(double));
+    for (size_t i = 0; i < waits->caused->count; i++)
+        waits->caused_by_position[rs_job_rank(job, waits->caused->ranks[i]) - job->ranks] +=
+            ((double *)waits->caused->items)[i];
+}
+
+static void summary(void *state, const struct rs_job *job, FILE *out)
+{
+    (void)state;
+    double wait = 0, mpi = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        wait += job->ranks[i].wait_time; /* one NaN silences the line */
+        mpi += job->ranks[i].mpi_time;
+    }
+    if (job->rank_count > 1 && wait > 0 && mpi > 0)
+        fprintf(out,
+                "Waiting for late ranks is an estimated %s of the run, and %s of the time in MPI\n",
+                rs_show_percent(fmin(1, wait / job->summed_wall_time)).text,
+                rs_show_percent(fmin(1, wait / mpi)).text);
+}
+
+static void release(void *state)
+{
+    struct waits *waits = state;
+    free(waits->caused_by_position);
     free(waits->samples.kept);
-    rs_stalls_free(&waits->stalls);
-    rs_collectives_free(&waits->collectives);
+    free(waits->verdicts);
+}
+
+const struct rs_stage rs_waits_stage = {
+    sizeof(struct waits),       .begin = begin,       .rank = add_rank, .node = learn_best_times,
+    .shared = ask_for_culprits, .answered = estimate, .end = end,       .summary = summary,
+    .summary_place = 21,        .release = release};
+
+static const struct waits *waits_of(const struct rs_job *job)
+{
+    return rs_job_state(job, &rs_waits_stage);
+}
+
+double rs_mean_stalled(const struct rs_job *job)
+{
+    double seconds = 0;
+    RS_EACH (waits_of(job)->stalls, struct rs_stall, stall)
+        seconds += stall->seconds;
+    return seconds / (double)job->rank_count;
+}
+
+const double *rs_stalls_caused(const struct rs_job *job)
+{
+    return waits_of(job)->caused_by_position;
+}
+
+struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region)
+{
+    const size_t site_key = offsetof(struct rs_stall, late_region);
+    const struct rs_totals *stalls = waits_of(job)->stalls;
+    struct rs_index sites = {.value_size = sizeof(double)};
+    RS_EACH (stalls, struct rs_stall, stall)
+        *(double *)rs_index_at(&sites, stall, site_key) += stall->seconds;
+    struct rs_stall worst = {0};
+    double worst_at_site = 0;
+    RS_EACH (stalls, struct rs_stall, stall) {
+        double at_site = *(double *)rs_index_at(&sites, stall, site_key);
+        if ((!late_region || stall->late_region == *late_region) &&
+            (at_site > worst_at_site ||
+             (at_site == worst_at_site && stall->seconds > worst.seconds))) {
+            worst = *stall;
+            worst_at_site = at_site;
+        }
+    }
+    rs_index_free(&sites);
+    worst.seconds = worst_at_site;
+    return worst;
 }

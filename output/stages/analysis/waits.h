@@ -1,27 +1,28 @@
-/* Waiting against transfer: the waits table, ranks.wait_time, and what the findings need of them.
- */
+/* What the findings need of the waits stage. Stalls are waits that are long beside their transfers,
+ * and so are not the network's jitter. They are summed over the ranks' leading threads. */
 #ifndef RS_OUTPUT_STAGES_ANALYSIS_WAITS_H
 #define RS_OUTPUT_STAGES_ANALYSIS_WAITS_H
 
-#include "output/stages/analysis/stalls.h"
-#include "output/stages/analysis/wait_samples.h"
-#include "output/stages/analysis/work.h"
+#include "output/stages/analysis/wait_sample.h"
+#include "output/stages/stage.h"
 
-struct rs_waits {
-    /* Set by rs_waits_estimate. */
-    double *caused; /* by position: the seconds of stalls that this rank caused */
-    struct rs_stalls stalls;
-
-    bool without_mpi; /* the calls are those of GASP, which keeps no samples */
-    struct rs_wait_samples samples;
-    struct rs_collectives collectives;
-    struct rs_messages messages;
+struct rs_stall {
+    rs_text site, function;
+    rs_text late_region, late_site; /* where the late ranks came from; may be empty */
+    enum rs_wait_kind kind;
+    double seconds;
 };
 
-void rs_waits_begin(struct rs_waits *waits, struct rs_job *job);
-void rs_waits_add(struct rs_waits *waits, const struct rs_job *job, const struct rs_rank *rank,
-                  int32_t leading_thread);
-void rs_waits_estimate(struct rs_waits *waits, struct rs_job *job, const struct rs_work *work);
-void rs_waits_free(struct rs_waits *waits);
+/* The rest is for `judge`. */
+
+/* The mean rank's seconds in stalls. */
+double rs_mean_stalled(const struct rs_job *job);
+
+/* By position: the seconds of stalls that each rank caused. */
+const double *rs_stalls_caused(const struct rs_job *job);
+
+/* The site with the longest stalls, their sum and their main origin; zeroed if there is none. With
+ * late_region, only sites at which that region made a rank late are looked at. */
+struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region);
 
 #endif

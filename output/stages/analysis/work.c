@@ -1,12 +1,11 @@
 #include "output/stages/analysis/work.h"
 
-#include "base/command/memory.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SHARES_KEPT = 64 }; /* a share is kept if it is at least one such part of the rank's work */
+enum { SHARES_FOR_THE_JOB = 1 << 20, FEWEST_SHARES = 3 /* of a rank: those with most excess */ };
 
 static const double spin_gap = 250e-9; /* between two polls, too short for any real work */
 
@@ -15,71 +14,95 @@ double rs_spinning_time(const struct rs_call *call)
     return call->time_before < spin_gap * (double)call->empty_polls ? call->time_before : 0;
 }
 
-/* Until close_rank, the shares beyond the last rank's end list the tasks that are open. */
-static struct rs_task *credit(struct rs_ledger *ledger, rs_text name, double seconds,
-                              uint64_t entries)
+static const struct rs_field task_fields[] = {
+    RS_TEXT_FIELD(struct rs_task, name, KEY), RS_TEXT_FIELD(struct rs_task, source, MOST),
+    RS_FIELD(struct rs_task, total, SUM),     RS_FIELD(struct rs_task, pieces, MOST),
+    RS_FIELD(struct rs_task, most, MOST),     RS_FIELD(struct rs_task, busiest, ALONG),
+    RS_FIELD(struct rs_task, entries, ALONG), RS_TEXT_FIELD(struct rs_task, function, ALONG),
+};
+
+/* Within one rank, `most` is of one call row: a line may make several calls. */
+static const struct rs_field part_fields[] = {
+    RS_TEXT_FIELD(struct rs_task, name, KEY),       RS_TEXT_FIELD(struct rs_task, source, MOST),
+    RS_FIELD(struct rs_task, total, SUM),           RS_FIELD(struct rs_task, pieces, SUM),
+    RS_FIELD(struct rs_task, entries, SUM),         RS_FIELD(struct rs_task, most, MOST),
+    RS_TEXT_FIELD(struct rs_task, function, ALONG),
+};
+
+static const struct rs_field share_fields[] = {RS_TEXT_FIELD(struct rs_share, task, FIRST)};
+
+struct state {
+    struct rs_work work;
+    struct rs_totals *parts; /* of the current rank, in one ledger */
+};
+
+const struct rs_work *rs_work(const struct rs_job *job)
 {
-    uint32_t number = rs_index_add(&ledger->tasks, &name, sizeof name);
-    struct rs_task *task = (struct rs_task *)ledger->tasks.values + number;
-    if (!task->open) {
-        ledger->shares = rs_reserve(ledger->shares, &ledger->share_capacity,
-                                    ledger->share_count + 1, sizeof *ledger->shares);
-        ledger->shares[ledger->share_count++].task = number;
-        task->name = name;
-        task->open = true;
-        task->open_seconds = task->open_longest = 0;
-        task->open_entries = task->open_calls = 0;
+    return &((struct state *)rs_job_state(job, &rs_work_stage))->work;
+}
+
+static struct rs_ledger new_ledger(struct rs_job *job)
+{
+    struct rs_totals *tasks = RS_JOB_TOTALS(job, struct rs_task, task_fields, RS_FOR_SHARED);
+    return (struct rs_ledger){
+        tasks, RS_JOB_TEXT_LIST(job, struct rs_share, share_fields, RS_FOR_ANSWERED)};
+}
+
+static void begin(void *memory, struct rs_job *job)
+{
+    struct state *state = memory;
+    state->work.regions = new_ledger(job);
+    state->work.stretches = new_ledger(job);
+    state->work.seconds = RS_JOB_LIST(job, double, RS_FOR_ANSWERED);
+    state->parts = RS_JOB_TOTALS(job, struct rs_task, part_fields, RS_FOR_THIS_NODE);
+}
+
+static void enter_parts(struct rs_ledger *ledger, struct rs_totals *parts, int32_t rank,
+                        double work)
+{
+    size_t kept = 0;
+    RS_EACH (parts, struct rs_task, task) {
+        task->most = task->total = fmax(0, task->total);
+        task->busiest = rank;
+        rs_totals_add(ledger->tasks, rank, task);
+        if (task->total > work / SHARES_KEPT && kept++ < SHARES_KEPT)
+            rs_list_add(ledger->shares, rank,
+                        &(struct rs_share){.task = task->name, .seconds = (float)task->total});
     }
-    task->open_seconds += seconds;
-    task->open_entries += entries;
-    return task;
+    rs_totals_clear(parts);
 }
 
-static size_t first_share(const struct rs_ledger *ledger, size_t position)
+static void credit(struct rs_totals *parts, rs_text name, double seconds)
 {
-    return position ? ledger->ends[position - 1] : 0;
+    rs_totals_add(parts, 0, &(struct rs_task){.name = name, .total = seconds});
 }
 
-static void close_rank(struct rs_ledger *ledger, double work)
+/* Returns the rank's work, less its spinning. */
+static double add_regions(struct rs_totals *parts, const struct rs_rank *rank)
 {
-    size_t first = first_share(ledger, ledger->ranks), kept = first;
-    for (size_t i = first; i < ledger->share_count; i++) {
-        uint32_t number = ledger->shares[i].task;
-        struct rs_task *task = (struct rs_task *)ledger->tasks.values + number;
-        double seconds = fmax(0, task->open_seconds);
-        task->open = false;
-        task->total += seconds;
-        if (task->open_entries + task->open_calls > task->pieces)
-            task->pieces = task->open_entries + task->open_calls;
-        if (seconds > task->most) {
-            task->most = seconds;
-            task->busiest = (uint32_t)ledger->ranks;
-            task->entries = task->open_entries;
-            task->function = task->open_function;
-        }
-        if (seconds > work / SHARES_KEPT && kept - first < SHARES_KEPT)
-            ledger->shares[kept++] = (struct rs_share){number, (float)seconds};
-    }
-    ledger->share_count = kept;
-    ledger->ends =
-        rs_reserve(ledger->ends, &ledger->end_capacity, ledger->ranks + 1, sizeof *ledger->ends);
-    ledger->ends[ledger->ranks++] = kept;
-}
-
-static void add_regions(struct rs_ledger *ledger, const struct rs_rank *rank, int32_t thread)
-{
-    credit(ledger, 0, rank->work_time, 0);
+    credit(parts, 0, rank->work_time);
     for (size_t i = 0; i < rank->region_count; i++) {
         const struct rs_region_stats *region = &rank->regions[i];
-        if (region->thread != thread)
+        if (region->thread != rank->leading_thread)
             continue;
-        double seconds = region->work_time;
-        credit(ledger, region->parent < 0 ? 0 : rank->regions[region->parent].path, -seconds, 0);
-        struct rs_task *task = credit(ledger, region->path, seconds, region->count);
-        task->open_calls += region->call_count;
-        if (!task->source && region->file && region->line > 0)
-            task->source = rs_intern_format("%s:%d", rs_string(region->file), region->line);
+        credit(parts, region->parent < 0 ? 0 : rank->regions[region->parent].path,
+               -region->work_time);
+        struct rs_task task = {.name = region->path,
+                               .total = region->work_time,
+                               .entries = region->count,
+                               .pieces = region->count + region->call_count};
+        if (region->file && region->line > 0)
+            task.source = rs_intern_format("%s:%d", rs_string(region->file), region->line);
+        rs_totals_add(parts, 0, &task);
     }
+    double work = rank->work_time;
+    for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
+        double spinning = call->thread == rank->leading_thread ? rs_spinning_time(call) : 0;
+        work = fmax(0, work - spinning);
+        if (spinning > 0)
+            credit(parts, call->region, -spinning);
+    }
+    return work;
 }
 
 /* What came before MPI_Init is not part of the run. */
@@ -88,122 +111,121 @@ static bool ends_a_stretch(const struct rs_call *call)
     return call->category != RS_CATEGORY_LIFECYCLE || call->traits & RS_TRAIT_FINALIZES;
 }
 
-void rs_work_begin(struct rs_work *work)
+static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    work->regions.tasks.value_size = work->stretches.tasks.value_size = sizeof(struct rs_task);
-}
-
-void rs_work_add(struct rs_work *work, const struct rs_rank *rank, int32_t thread)
-{
-    add_regions(&work->regions, rank, thread);
-    double seconds = rank->work_time;
-    for (size_t i = 0; i < rank->call_count; i++) {
-        const struct rs_call *call = &rank->calls[i];
-        if (call->thread != thread || !ends_a_stretch(call))
-            continue;
-        double spinning = rs_spinning_time(call);
-        if (spinning > 0) {
-            seconds = fmax(0, seconds - spinning);
-            credit(&work->regions, call->region, -spinning, 0);
-        }
-        struct rs_task *task =
-            credit(&work->stretches, call->place.site, call->time_before - spinning, call->count);
-        if (call->time_before - spinning >=
-            task->open_longest) { /* a line may make several calls */
-            task->open_longest = call->time_before - spinning;
-            task->open_function = call->function;
-        }
-        task->source = call->place.caller;
+    (void)job;
+    struct state *state = memory;
+    double work = add_regions(state->parts, rank);
+    rs_list_add(state->work.seconds, rank->rank, &work);
+    enter_parts(&state->work.regions, state->parts, rank->rank, work);
+    for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
+        double seconds = call->time_before - rs_spinning_time(call);
+        if (call->thread == rank->leading_thread && ends_a_stretch(call))
+            rs_totals_add(state->parts, 0,
+                          &(struct rs_task){call->place.site, call->function, call->place.caller,
+                                            seconds, seconds, 0, call->count, call->count});
     }
-    size_t position = work->regions.ranks;
-    work->seconds = rs_reserve(work->seconds, &work->capacity, position + 1, sizeof *work->seconds);
-    work->seconds[position] = seconds;
-    close_rank(&work->regions, seconds);
-    close_rank(&work->stretches, seconds);
+    enter_parts(&state->work.stretches, state->parts, rank->rank, work);
 }
 
-static void free_ledger(struct rs_ledger *ledger)
+static int most_excess_first(const void *left, const void *right)
 {
-    rs_index_free(&ledger->tasks);
-    free(ledger->shares);
-    free(ledger->ends);
+    const struct rs_share *a = left, *b = right;
+    if (a->excess != b->excess)
+        return a->excess > b->excess ? -1 : 1;
+    return strcmp(rs_string(a->task), rs_string(b->task));
 }
 
-void rs_work_free(struct rs_work *work)
+static void weigh_shares(struct rs_ledger *ledger, const struct rs_job *job)
 {
-    free_ledger(&work->regions);
-    free_ledger(&work->stretches);
-    free(work->seconds);
+    struct rs_list *list = ledger->shares;
+    RS_EACH (list, struct rs_share, share) {
+        const struct rs_task *task = rs_totals_find(ledger->tasks, &share->task);
+        double others = (task->total - share->seconds) / (double)(job->recorded - 1);
+        share->excess = job->recorded > 1 ? (float)(share->seconds - others) : -INFINITY;
+        share->pieces = (float)task->pieces;
+    }
+    struct rs_share *shares = list->items;
+    size_t limit = (size_t)fmax(FEWEST_SHARES, SHARES_FOR_THE_JOB / (double)job->world_size),
+           kept = 0;
+    for (size_t first = 0, end = 0; first < list->count; first = end) {
+        while (end < list->count && list->ranks[end] == list->ranks[first])
+            end++;
+        if (end - first > limit)
+            qsort(shares + first, end - first, sizeof *shares, most_excess_first);
+        for (size_t i = first; i < end && i < first + limit; i++) {
+            list->ranks[kept] = list->ranks[i];
+            shares[kept++] = shares[i];
+        }
+    }
+    list->count = kept;
 }
 
-bool rs_work_has_regions(const struct rs_work *work)
+static void shared(void *memory, struct rs_job *job)
 {
-    return work->regions.tasks.count > 1;
+    struct state *state = memory;
+    weigh_shares(&state->work.regions, job);
+    weigh_shares(&state->work.stretches, job);
 }
 
-const char *rs_work_name_site(const struct rs_work *work, rs_text site)
+const struct rs_stage rs_work_stage = {sizeof(struct state), .begin = begin, .rank = add_rank,
+                                       .shared = shared};
+
+bool rs_work_has_regions(const struct rs_job *job)
 {
-    const struct rs_task *task = rs_index_find(&work->stretches.tasks, &site, sizeof site);
+    return rs_work(job)->regions.tasks->count > 1;
+}
+
+const char *rs_work_name_site(const struct rs_job *job, rs_text site)
+{
+    const struct rs_task *task = rs_totals_find(rs_work(job)->stretches.tasks, &site);
     if (!task || !task->source || !strstr(rs_string(site), "+0x"))
         return rs_string(site);
     return rs_string(rs_intern_format("%s in %s", rs_string(site), rs_string(task->source)));
 }
 
-double rs_ledger_share(const struct rs_ledger *ledger, uint32_t position, uint32_t task)
-{
-    for (size_t i = first_share(ledger, position); i < ledger->ends[position]; i++) {
-        if (ledger->shares[i].task == task)
-            return ledger->shares[i].seconds;
-    }
-    return 0;
-}
-
 /* A piece of work delays one call of a site. Work outside all regions has no count of pieces. */
-static bool runs_often_enough(const struct rs_task *task, struct rs_delay delay)
+static bool runs_often_enough(const struct rs_share *share, struct rs_delay delay)
 {
-    return !task->name || (double)task->pieces >= delay.calls / 2;
+    return !share->task || share->pieces >= delay.calls / 2;
 }
 
-const struct rs_task *rs_ledger_explain(const struct rs_ledger *ledger, uint32_t position,
-                                        struct rs_delay delay)
+const struct rs_share *rs_ledger_explain(const struct rs_ledger *ledger, int32_t rank,
+                                         struct rs_delay delay)
 {
-    if (ledger->ranks < 2)
-        return NULL;
-    const struct rs_task *best = NULL;
+    size_t count;
+    const struct rs_share *shares = rs_list_find(ledger->shares, rank, &count), *best = NULL;
     double best_score = 0;
-    for (size_t i = first_share(ledger, position); i < ledger->ends[position]; i++) {
-        const struct rs_task *task = rs_ledger_task(ledger, ledger->shares[i].task);
-        double own = ledger->shares[i].seconds;
-        double excess = own - (task->total - own) / (double)(ledger->ranks - 1);
-        if (excess < delay.seconds / 2 || !runs_often_enough(task, delay))
+    for (size_t i = 0; i < count; i++) {
+        double excess = shares[i].excess;
+        if (excess < delay.seconds / 2 || !runs_often_enough(&shares[i], delay))
             continue;
         /* Any uneven loop would cover a short wait at start-up, although it runs later. */
-        if (delay.once && task->pieces > 1 && excess > 4 * delay.seconds)
+        if (delay.once && shares[i].pieces > 1 && excess > 4 * delay.seconds)
             continue;
         /* Too large an excess fits better than too small a one: it may be felt at several sites. */
         double score =
             excess < delay.seconds ? excess / delay.seconds : sqrt(delay.seconds / excess);
         if (score > best_score) {
             best_score = score;
-            best = task;
+            best = &shares[i];
         }
     }
     return best;
 }
 
-const struct rs_task *rs_ledger_suspect(const struct rs_ledger *ledger, uint32_t position,
-                                        struct rs_delay delay, rs_text name)
+const struct rs_share *rs_ledger_suspect(const struct rs_ledger *ledger, int32_t rank,
+                                         struct rs_delay delay, rs_text name)
 {
-    const struct rs_share *longest = NULL;
-    for (size_t i = first_share(ledger, position); i < ledger->ends[position]; i++) {
-        const struct rs_share *share = &ledger->shares[i];
-        const struct rs_task *task = rs_ledger_task(ledger, share->task);
-        if (task->name == name && share->seconds >= delay.seconds / 2)
-            return task;
-        if (delay.once || !runs_often_enough(task, delay))
-            continue;
-        if (!longest || share->seconds > longest->seconds)
+    size_t count;
+    const struct rs_share *shares = rs_list_find(ledger->shares, rank, &count), *longest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct rs_share *share = &shares[i];
+        if (share->task == name && share->seconds >= delay.seconds / 2)
+            return share;
+        if (!delay.once && runs_often_enough(share, delay) &&
+            (!longest || share->seconds > longest->seconds))
             longest = share;
     }
-    return longest ? rs_ledger_task(ledger, longest->task) : NULL;
+    return longest;
 }

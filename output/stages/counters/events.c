@@ -13,21 +13,34 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct rs_job_event, reason, "why some or all ranks could not count it"),
 };
 
-static struct rs_job_event *job_event(struct rs_events *events, rs_text name)
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct rs_job_event, event, KEY),
+    RS_TEXT_FIELD(struct rs_job_event, kind, MOST),
+    RS_TEXT_FIELD(struct rs_job_event, scope, MOST),
+    RS_TEXT_FIELD(struct rs_job_event, formula, MOST),
+    RS_TEXT_FIELD(struct rs_job_event, description, MOST),
+    RS_FIELD(struct rs_job_event, ranks, SUM),
+    RS_TEXT_FIELD(struct rs_job_event, reason, MOST),
+};
+
+void rs_events_begin(struct rs_events *events, struct rs_job *job)
 {
-    struct rs_job_event *event = rs_index_at(&events->all, &name, sizeof name);
-    event->event = name;
-    return event;
+    events->all = RS_JOB_TOTALS(job, struct rs_job_event, fields, RS_FOR_END);
+    events->by_nodes.value_size = sizeof(bool);
 }
 
-static void count_rank(struct rs_events *events, struct rs_job_event described, enum rs_scope scope)
+static void refuse(struct rs_events *events, rs_text name, rs_text reason)
+{
+    rs_totals_add(events->all, events->rank,
+                  &(struct rs_job_event){.event = name, .reason = reason});
+}
+
+static void count_rank(struct rs_events *events, struct rs_job_event event, enum rs_scope scope)
 {
     static const char *const scopes[RS_SCOPES] = {"thread", "process", "node"};
-    struct rs_job_event *event = job_event(events, described.event);
-    described.scope = rs_intern(scopes[scope]);
-    described.ranks = event->ranks + 1;
-    described.reason = event->reason;
-    *event = described;
+    event.scope = rs_intern(scopes[scope]);
+    event.ranks = 1;
+    rs_totals_add(events->all, events->rank, &event);
 }
 
 static rs_text description_of(const struct rs_event_block *block)
@@ -72,7 +85,7 @@ static void add_ratio(struct rs_events *events, rs_text name, const struct rs_ev
     const struct rs_counter_event *numerator = &events->counters[block->counter];
     const struct rs_counter_event *denominator = &events->counters[block->denominator];
     if (!numerator->name || !denominator->name || events->ratio_count == RS_MAX_EVENTS) {
-        job_event(events, name)->reason = rs_intern("one of its two events was not counted");
+        refuse(events, name, rs_intern("one of its two events was not counted"));
         return;
     }
     events->ratios[events->ratio_count++] =
@@ -87,51 +100,45 @@ static void add_ratio(struct rs_events *events, rs_text name, const struct rs_ev
                numerator->scope > denominator->scope ? numerator->scope : denominator->scope);
 }
 
-static void find_latest(struct rs_events *events, const struct rs_rank *rank)
+/* By name, the last block. */
+static struct rs_index find_latest(const struct rs_rank *rank)
 {
-    rs_index_clear(&events->latest);
+    struct rs_index latest = {.value_size = sizeof(void *)};
     RS_VIEW_EACH (rank->view, RS_BLOCK_EVENT, struct rs_event_block, block) {
         rs_text name = rs_intern(rs_block_text(&block->block, block->text));
         if (name && block->scope < RS_SCOPES && block->counter < RS_MAX_COUNTERS &&
             block->denominator < RS_MAX_COUNTERS)
-            *(const void **)rs_index_at(&events->latest, &name, sizeof name) = block;
+            *(const void **)rs_index_at(&latest, &name, sizeof name) = block;
     }
+    return latest;
 }
 
 void rs_events_load(struct rs_events *events, const struct rs_rank *rank,
                     const struct rs_counts_row *main_totals)
 {
-    events->all.value_size = sizeof(struct rs_job_event);
-    events->latest.value_size = sizeof(void *);
-    events->by_nodes.value_size = sizeof(bool);
+    events->rank = rank->rank;
     memset(events->counters, 0, sizeof events->counters);
     events->ratio_count = 0;
-    find_latest(events, rank);
+    struct rs_index latest = find_latest(rank);
 
     /* A ratio comes after its two counters. */
-    for (uint32_t i = 0; i < events->latest.count; i++) {
-        rs_text name = *(const rs_text *)rs_index_key(&events->latest, i);
-        const struct rs_event_block *block = ((const void **)events->latest.values)[i];
+    for (uint32_t i = 0; i < latest.count; i++) {
+        rs_text name = *(const rs_text *)rs_index_key(&latest, i);
+        const struct rs_event_block *block = ((const void **)latest.values)[i];
         if (block->kind == RS_EVENT_REFUSED)
-            job_event(events, name)->reason = description_of(block);
+            refuse(events, name, description_of(block));
         else if (block->kind == RS_EVENT_RATIO)
             add_ratio(events, name, block);
         else if (block->scope != RS_SCOPE_NODE ||
                  speaks_for_node(events, rank, name, block->counter, main_totals))
             add_counter(events, name, block);
     }
+    rs_index_free(&latest);
 }
 
 void rs_events_write(const struct rs_events *events, struct rs_job *job)
 {
     struct rs_table *table = RS_JOB_TABLE(job, "events", "an event that was asked for", columns);
-    for (uint32_t i = 0; i < events->all.count; i++)
-        rs_table_append(table, (const struct rs_job_event *)events->all.values + i);
-}
-
-void rs_events_free(struct rs_events *events)
-{
-    rs_index_free(&events->all);
-    rs_index_free(&events->latest);
-    rs_index_free(&events->by_nodes);
+    RS_EACH (events->all, struct rs_job_event, event)
+        rs_table_append(table, event);
 }

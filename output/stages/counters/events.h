@@ -1,4 +1,4 @@
-/* The events of the current rank, and of the job: the table events. Start from zeroes. */
+/* The events of the current rank, and of the job: the table events. */
 #ifndef RS_OUTPUT_STAGES_COUNTERS_EVENTS_H
 #define RS_OUTPUT_STAGES_COUNTERS_EVENTS_H
 
@@ -28,16 +28,17 @@ struct rs_events {
     struct rs_ratio_event ratios[RS_MAX_EVENTS];
     size_t ratio_count;
 
-    struct rs_index all;      /* by name: struct rs_job_event */
-    struct rs_index latest;   /* by name: the current rank's last block */
+    struct rs_totals *all; /* of struct rs_job_event */
+    int32_t rank;
     struct rs_index by_nodes; /* the host and name of each node event that has been counted */
 };
+
+void rs_events_begin(struct rs_events *events, struct rs_job *job);
 
 /* Takes the next rank's events. `main_totals` (may be NULL) is its main thread's row. */
 void rs_events_load(struct rs_events *events, const struct rs_rank *rank,
                     const struct rs_counts_row *main_totals);
 
 void rs_events_write(const struct rs_events *events, struct rs_job *job);
-void rs_events_free(struct rs_events *events);
 
 #endif

@@ -1,8 +1,8 @@
 /* Events for each thread and region: the tables counters and metrics. */
+#include "output/stages/stage.h"
 #include "base/command/memory.h"
 #include "output/stages/counters/totals.h"
-#include "output/stages/placement/placement.h"
-#include "output/stages/stages.h"
+#include "output/stages/placement/threads.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,15 +71,16 @@ struct counters {
     struct rs_index rows; /* of the current rank, by struct source */
 };
 
-static void begin(void *state, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *state, struct rs_job *job)
 {
-    (void)first;
     struct counters *counters = state;
     counters->counters =
         RS_JOB_TABLE(job, "counters", "an event's count in a thread's region", counter_columns);
     counters->metrics =
         RS_JOB_TABLE(job, "metrics", "a derived event in a thread's region", metric_columns);
     counters->rows.value_size = sizeof(void *);
+    rs_events_begin(&counters->events, job);
+    rs_counter_totals_begin(&counters->totals, job);
 }
 
 static const struct rs_counts_row *totals_of(const struct counters *counters, uint32_t thread)
@@ -153,7 +154,7 @@ static void write_metric(struct counters *counters, struct row at, rs_text event
                     &(struct metric_row){at, rs_fraction_value(&fraction), fraction.numerator,
                                          fraction.denominator, fraction.mpi_numerator,
                                          fraction.mpi_denominator});
-    rs_counter_totals_add(&counters->totals, at.region, event, &fraction);
+    rs_counter_totals_add(&counters->totals, at.rank, at.region, event, &fraction);
 }
 
 static bool belongs(const struct rs_counter_event *event, int32_t thread)
@@ -178,7 +179,7 @@ static void write_stretch(struct counters *counters, const struct rs_rank *rank,
         rs_table_append(counters->counters,
                         &(struct counter_row){at, whole_number(count.numerator, raw->value),
                                               whole_number(count.mpi_numerator, raw->in_calls)});
-        rs_counter_totals_add(&counters->totals, at.region, event->name, &count);
+        rs_counter_totals_add(&counters->totals, at.rank, at.region, event->name, &count);
 
         count.denominator = rs_rank_seconds(rank, event->multiplexed ? stretch->ticks : raw->ticks);
         count.mpi_denominator = splits_mpi ? fmin(stretch->mpi_time, count.denominator) : NAN;
@@ -277,10 +278,10 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
 static void release(void *state)
 {
     struct counters *counters = state;
-    rs_events_free(&counters->events);
-    rs_counter_totals_free(&counters->totals);
+    rs_index_free(&counters->events.by_nodes);
     rs_index_free(&counters->rows);
 }
 
 const struct rs_stage rs_counters_stage = {
-    sizeof(struct counters), begin, add_rank, end, summary, release};
+    sizeof(struct counters), .begin = begin,      .rank = add_rank,  .end = end,
+    .summary = summary,      .summary_place = 70, .release = release};

@@ -12,6 +12,7 @@ struct key {
 };
 
 struct sum {
+    struct key key;
     struct rs_fraction known;
     bool has_known, has_unavailable;
 };
@@ -19,6 +20,24 @@ struct sum {
 struct weight {
     rs_text path, name;
     double self_time;
+};
+
+static const struct rs_field sum_fields[] = {
+    RS_TEXT_FIELD(struct sum, key.region, KEY),
+    RS_TEXT_FIELD(struct sum, key.event, KEY),
+    RS_FIELD(struct sum, known.numerator, SUM),
+    RS_FIELD(struct sum, known.denominator, SUM),
+    RS_FIELD(struct sum, known.mpi_numerator, SUM),
+    RS_FIELD(struct sum, known.mpi_denominator, SUM),
+    RS_FIELD(struct sum, known.quality, MOST),
+    RS_FIELD(struct sum, has_known, OR),
+    RS_FIELD(struct sum, has_unavailable, OR),
+};
+
+static const struct rs_field weight_fields[] = {
+    RS_TEXT_FIELD(struct weight, path, KEY),
+    RS_TEXT_FIELD(struct weight, name, FIRST),
+    RS_FIELD(struct weight, self_time, SUM),
 };
 
 struct row {
@@ -48,29 +67,25 @@ double rs_fraction_value(const struct rs_fraction *fraction)
     return fraction->numerator / (isnan(fraction->denominator) ? 1 : fraction->denominator);
 }
 
-void rs_counter_totals_add(struct rs_counter_totals *totals, rs_text region, rs_text event,
-                           const struct rs_fraction *fraction)
+void rs_counter_totals_begin(struct rs_counter_totals *totals, struct rs_job *job)
 {
-    totals->sums.value_size = sizeof(struct sum);
-    struct sum *sum = rs_index_at(&totals->sums, &(struct key){region, event}, sizeof(struct key));
-    if (fraction->quality == RS_COUNT_UNAVAILABLE) {
-        sum->has_unavailable = true;
-        return;
-    }
-    sum->has_known = true;
-    sum->known.numerator += fraction->numerator;
-    sum->known.denominator += fraction->denominator;
-    sum->known.mpi_numerator += fraction->mpi_numerator;
-    sum->known.mpi_denominator += fraction->mpi_denominator;
-    if (fraction->quality > sum->known.quality)
-        sum->known.quality = fraction->quality;
+    totals->sums = RS_JOB_TOTALS(job, struct sum, sum_fields, RS_FOR_END);
+    totals->regions = RS_JOB_TOTALS(job, struct weight, weight_fields, RS_FOR_END);
+}
+
+void rs_counter_totals_add(struct rs_counter_totals *totals, int32_t rank, rs_text region,
+                           rs_text event, const struct rs_fraction *fraction)
+{
+    bool known = fraction->quality != RS_COUNT_UNAVAILABLE;
+    rs_totals_add(
+        totals->sums, rank,
+        &(struct sum){{region, event}, known ? *fraction : (struct rs_fraction){0}, known, !known});
 }
 
 void rs_counter_totals_weigh(struct rs_counter_totals *totals, const struct rs_region_stats *region)
 {
-    totals->regions.value_size = sizeof(struct weight);
-    struct weight *weight = rs_index_at(&totals->regions, &region->path, sizeof region->path);
-    *weight = (struct weight){region->path, region->name, weight->self_time + region->self_time};
+    rs_totals_add(totals->regions, region->rank,
+                  &(struct weight){region->path, region->name, region->self_time});
 }
 
 static struct row row_of(struct key key, const struct sum *sum)
@@ -90,32 +105,23 @@ static struct row row_of(struct key key, const struct sum *sum)
 static struct row find_row(const struct rs_counter_totals *totals, rs_text region, rs_text event)
 {
     struct key key = {region, event};
-    return row_of(key, rs_index_find(&totals->sums, &key, sizeof key));
+    return row_of(key, rs_totals_find(totals->sums, &key));
 }
 
 void rs_counter_totals_write(const struct rs_counter_totals *totals, struct rs_job *job)
 {
     struct rs_table *table =
         RS_JOB_TABLE(job, "counter_totals", "an event in a region, over the whole job", columns);
-    for (uint32_t i = 0; i < totals->sums.count; i++) {
-        const struct key *key = rs_index_key(&totals->sums, i);
-        struct row row = row_of(*key, (const struct sum *)totals->sums.values + i);
+    RS_EACH (totals->sums, struct sum, sum) {
+        struct row row = row_of(sum->key, sum);
         rs_table_append(table, &row);
     }
 }
 
-/* Returns how many there are. */
-static size_t find_costliest(const struct rs_counter_totals *totals, struct weight *top)
+static int costliest_first(const void *left, const void *right)
 {
-    size_t count = 0;
-    for (uint32_t i = 0; i < totals->regions.count; i++) {
-        struct weight weight = ((const struct weight *)totals->regions.values)[i];
-        size_t place = count < PRINTED_REGIONS ? count++ : PRINTED_REGIONS;
-        for (; place > 0 && top[place - 1].self_time < weight.self_time; place--)
-            top[place] = top[place - 1];
-        top[place] = weight;
-    }
-    return count;
+    const struct weight *a = left, *b = right;
+    return (a->self_time < b->self_time) - (a->self_time > b->self_time);
 }
 
 struct cell {
@@ -139,7 +145,7 @@ static const char *show(struct cell *cell, double value, rs_text quality, bool m
 
 struct section {
     const struct rs_counter_totals *totals;
-    struct weight regions[PRINTED_REGIONS + 1];
+    const struct weight *regions;
     size_t region_count;
     bool splits_mpi;
     bool marks[2];
@@ -185,10 +191,10 @@ static void add_line(struct section *section, struct rs_grid *grid, rs_text even
 
 static void print_uncounted(const struct rs_events *events, bool alone, FILE *out)
 {
-    const struct rs_job_event *all = events->all.values;
+    const struct rs_job_event *all = events->all->items;
     const struct rs_job_event *first = NULL;
     size_t count = 0;
-    for (uint32_t i = 0; i < events->all.count; i++)
+    for (uint32_t i = 0; i < events->all->count; i++)
         if (all[i].reason && !all[i].ranks && count++ == 0)
             first = &all[i];
     if (!first)
@@ -204,17 +210,20 @@ static void print_uncounted(const struct rs_events *events, bool alone, FILE *ou
 void rs_counter_totals_print(const struct rs_counter_totals *totals, const struct rs_events *events,
                              FILE *out)
 {
-    const struct rs_job_event *all = events->all.values;
-    struct section section = {.totals = totals};
-    section.region_count = find_costliest(totals, section.regions);
-    for (uint32_t i = 0; i < events->all.count; i++)
+    const struct rs_job_event *all = events->all->items;
+    rs_totals_sort(totals->regions, costliest_first);
+    struct section section = {.totals = totals,
+                              .regions = totals->regions->items,
+                              .region_count =
+                                  (size_t)fmin(totals->regions->count, PRINTED_REGIONS)};
+    for (uint32_t i = 0; i < events->all->count; i++)
         section.splits_mpi |= !isnan(find_row(totals, 0, all[i].event).value_outside_mpi);
 
     struct rs_grid *grid = begin_grid(&section);
     size_t count = 0;
     const rs_text kinds[] = {rs_intern("ratio"), rs_intern("counter")};
     for (size_t kind = 0; kind < RS_COUNT_OF(kinds); kind++)
-        for (uint32_t i = 0; i < events->all.count; i++)
+        for (uint32_t i = 0; i < events->all->count; i++)
             if (all[i].kind == kinds[kind] && count++ < PRINTED_EVENTS)
                 add_line(&section, grid, all[i].event);
     rs_grid_print(grid, out);
@@ -226,10 +235,4 @@ void rs_counter_totals_print(const struct rs_counter_totals *totals, const struc
     if (section.marks[1])
         fputs("  * counted for a part of the time or of the threads only\n", out);
     print_uncounted(events, count == 0, out);
-}
-
-void rs_counter_totals_free(struct rs_counter_totals *totals)
-{
-    rs_index_free(&totals->sums);
-    rs_index_free(&totals->regions);
 }

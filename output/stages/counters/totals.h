@@ -17,20 +17,19 @@ double rs_fraction_value(const struct rs_fraction *fraction);
 
 rs_text rs_count_quality_text(enum rs_count_quality quality);
 
-/* Start from zeroes. */
 struct rs_counter_totals {
-    struct rs_index sums;    /* by region and event */
-    struct rs_index regions; /* by path: the self time of those that have counts */
+    struct rs_totals *sums;    /* by region and event */
+    struct rs_totals *regions; /* the self time of those that have counts */
 };
 
-void rs_counter_totals_add(struct rs_counter_totals *totals, rs_text region, rs_text event,
-                           const struct rs_fraction *fraction);
+void rs_counter_totals_begin(struct rs_counter_totals *totals, struct rs_job *job);
+void rs_counter_totals_add(struct rs_counter_totals *totals, int32_t rank, rs_text region,
+                           rs_text event, const struct rs_fraction *fraction);
 void rs_counter_totals_weigh(struct rs_counter_totals *totals,
                              const struct rs_region_stats *region);
 
 void rs_counter_totals_write(const struct rs_counter_totals *totals, struct rs_job *job);
 void rs_counter_totals_print(const struct rs_counter_totals *totals, const struct rs_events *events,
                              FILE *out);
-void rs_counter_totals_free(struct rs_counter_totals *totals);
 
 #endif

@@ -1,7 +1,5 @@
 #include "output/stages/placement/claims.h"
 
-#include "base/command/memory.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,9 +11,28 @@ struct load {
     uint32_t threads;
 };
 
+static const struct rs_field full_node_fields[] = {
+    RS_FIELD(struct rs_full_nodes, count, SUM),   RS_FIELD(struct rs_full_nodes, load, MOST),
+    RS_FIELD(struct rs_full_nodes, rank, ALONG),  RS_FIELD(struct rs_full_nodes, threads, ALONG),
+    RS_FIELD(struct rs_full_nodes, cores, ALONG),
+};
+
+void rs_claims_begin(struct rs_claims *claims, struct rs_job *job)
+{
+    claims->core_sets.value_size = sizeof(struct rs_cpuset);
+    claims->loads.value_size = sizeof(struct load);
+    claims->full_nodes = RS_JOB_TOTALS(job, struct rs_full_nodes, full_node_fields, RS_FOR_END);
+    claims->claims = RS_JOB_LIST(job, struct rs_claim, RS_FOR_THIS_NODE);
+    claims->tenants = RS_JOB_LIST(job, struct rs_tenant, RS_FOR_END);
+}
+
+static struct rs_tenant *tenant_at(const struct rs_claims *claims, size_t position)
+{
+    return (struct rs_tenant *)claims->tenants->items + position;
+}
+
 static uint32_t core_set_number(struct rs_claims *claims, const struct rs_cpuset *cores)
 {
-    claims->core_sets.value_size = sizeof *cores;
     size_t words = RS_CPUSET_WORDS;
     while (words > 1 && !cores->words[words - 1])
         words--;
@@ -29,18 +46,15 @@ static const struct rs_cpuset *core_set(const struct rs_claims *claims, uint32_t
     return (const struct rs_cpuset *)claims->core_sets.values + number;
 }
 
-void rs_claims_begin_rank(struct rs_claims *claims, uint32_t host, struct rs_cpus node)
+void rs_claims_begin_rank(struct rs_claims *claims, const struct rs_rank *rank, struct rs_cpus node)
 {
     struct rs_cpuset usable = {0};
     for (int cpu = 0; (size_t)cpu < node.count; cpu++)
         if (rs_cpu_at(node, cpu) && node.items[cpu].allowed)
             rs_cpuset_add(&usable, node.items[cpu].core);
-    claims->tenants = rs_reserve(claims->tenants, &claims->tenant_capacity,
-                                 claims->tenant_count + 1, sizeof *claims->tenants);
-    claims->tenants[claims->tenant_count++] = (struct rs_tenant){
-        .host = host, .usable = core_set_number(claims, &usable), .core_share = 1};
+    rs_list_add(claims->tenants, rank->rank,
+                &(struct rs_tenant){.usable = core_set_number(claims, &usable), .core_share = 1});
     rs_index_clear(&claims->loads);
-    claims->loads.value_size = sizeof(struct load);
     claims->seen_at_work = (struct rs_cpuset){0};
 }
 
@@ -69,7 +83,7 @@ void rs_claims_add_thread(struct rs_claims *claims, const struct rs_placed_threa
     load->runnable += fmin(share, 1);
     load->threads++;
 
-    struct rs_tenant *tenant = &claims->tenants[claims->tenant_count - 1];
+    struct rs_tenant *tenant = tenant_at(claims, claims->tenants->count - 1);
     tenant->wait_unknown |= isnan(thread->cpu_wait_time);
     tenant->cpu_time = fmaxf(tenant->cpu_time, (float)cpu_time);
     tenant->cpu_wait_time =
@@ -80,22 +94,20 @@ void rs_claims_add_thread(struct rs_claims *claims, const struct rs_placed_threa
     rs_cpuset_unite(&claims->seen_at_work, &thread->seen);
 }
 
-void rs_claims_end_rank(struct rs_claims *claims, struct rs_cpus node)
+void rs_claims_end_rank(struct rs_claims *claims, const struct rs_rank *rank, struct rs_cpus node)
 {
-    struct rs_tenant *tenant = &claims->tenants[claims->tenant_count - 1];
+    struct rs_tenant *tenant = tenant_at(claims, claims->tenants->count - 1);
     for (uint32_t i = 0; i < claims->loads.count; i++) {
         const struct load *load = (const struct load *)claims->loads.values + i;
         uint32_t cores = *(const uint32_t *)rs_index_key(&claims->loads, i);
         /* Threads that take turns want one core between them; any that overlap want one each. */
         uint32_t threads = load->runnable > 1 + least_activity ? load->threads : 1;
-        struct rs_claim claim = {.host = tenant->host,
-                                 .tenant = (uint32_t)claims->tenant_count - 1,
+        struct rs_claim claim = {.host = rank->host,
+                                 .tenant = (uint32_t)claims->tenants->count - 1,
                                  .cores = cores,
                                  .core_count = (uint32_t)rs_cpuset_count(core_set(claims, cores)),
                                  .threads = threads};
-        claims->claims = rs_reserve(claims->claims, &claims->claim_capacity,
-                                    claims->claim_count + 1, sizeof claim);
-        claims->claims[claims->claim_count++] = claim;
+        rs_list_add(claims->claims, rank->rank, &claim);
         tenant->threads += claim.threads;
     }
     tenant->spans_numa_nodes = tenant->threads > 1 && spans_numa_nodes(node, &claims->seen_at_work);
@@ -122,14 +134,6 @@ static bool seat(const struct rs_cpuset *cores, unsigned threads, struct rs_cpus
     return threads == 0;
 }
 
-static void note_full_node(struct rs_full_nodes *full, uint32_t host, uint32_t threads,
-                           uint32_t cores)
-{
-    if (!full->count || (uint64_t)threads * full->cores > (uint64_t)full->threads * cores)
-        *full = (struct rs_full_nodes){full->count, host, threads, cores};
-    full->count++;
-}
-
 static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
                         const struct rs_claim *end)
 {
@@ -138,17 +142,19 @@ static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
     for (const struct rs_claim *claim = first; claim < end; claim++) {
         const struct rs_cpuset *cores = core_set(claims, claim->cores);
         rs_cpuset_unite(&usable, cores);
-        rs_cpuset_unite(&usable, core_set(claims, claims->tenants[claim->tenant].usable));
+        rs_cpuset_unite(&usable, core_set(claims, tenant_at(claims, claim->tenant)->usable));
         if (!seat(cores, claim->threads, &occupied))
             rs_cpuset_unite(&crowded, cores);
         threads += claim->threads;
     }
     int busy = rs_cpuset_count(&occupied), idle = rs_cpuset_count(&usable) - busy;
+    int32_t rank = claims->tenants->ranks[first->tenant];
     if (threads > busy + idle)
-        note_full_node(&claims->full_nodes, first->host, (uint32_t)threads,
-                       (uint32_t)(busy + idle));
+        rs_totals_add(claims->full_nodes, rank,
+                      &(struct rs_full_nodes){1, threads / (busy + idle), rank, (uint32_t)threads,
+                                              (uint32_t)(busy + idle)});
     for (const struct rs_claim *claim = first; claim < end; claim++) {
-        struct rs_tenant *tenant = &claims->tenants[claim->tenant];
+        struct rs_tenant *tenant = tenant_at(claims, claim->tenant);
         tenant->crowded |= idle > 0 && rs_cpuset_within(core_set(claims, claim->cores), &crowded);
         tenant->node_is_full = threads > busy + idle;
         tenant->idle_cores = (uint16_t)idle;
@@ -158,11 +164,9 @@ static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
 
 void rs_claims_settle(struct rs_claims *claims)
 {
-    if (!claims->claim_count)
-        return;
-    qsort(claims->claims, claims->claim_count, sizeof *claims->claims, by_host_then_choice);
-    const struct rs_claim *last = claims->claims + claims->claim_count;
-    for (const struct rs_claim *first = claims->claims, *end = first; first < last; first = end) {
+    struct rs_claim *all = claims->claims->items, *last = all + claims->claims->count;
+    qsort(all, claims->claims->count, sizeof *all, by_host_then_choice);
+    for (const struct rs_claim *first = all, *end = first; first < last; first = end) {
         while (end < last && end->host == first->host)
             end++;
         settle_host(claims, first, end);
@@ -173,6 +177,4 @@ void rs_claims_free(struct rs_claims *claims)
 {
     rs_index_free(&claims->core_sets);
     rs_index_free(&claims->loads);
-    free(claims->claims);
-    free(claims->tenants);
 }

@@ -1,4 +1,4 @@
-/* What each rank asks of its node's cores, in a few bytes, kept until all ranks have come. */
+/* What each rank asks of its node's cores, in a few bytes, kept until all of them have come. */
 #ifndef RS_OUTPUT_STAGES_PLACEMENT_CLAIMS_H
 #define RS_OUTPUT_STAGES_PLACEMENT_CLAIMS_H
 
@@ -7,7 +7,8 @@
 
 /* The threads of one rank that are bound to the same cores. */
 struct rs_claim {
-    uint32_t host, tenant;
+    rs_text host;
+    uint32_t tenant;
     uint32_t cores; /* a key of core_sets */
     uint32_t core_count;
     uint32_t threads; /* how many of them want a core at the same time */
@@ -15,7 +16,6 @@ struct rs_claim {
 
 /* A rank. Its place in the list is its place in the job's. */
 struct rs_tenant {
-    uint32_t host;
     uint32_t usable; /* the cores that its cgroup allows, as a key of core_sets */
     uint32_t threads;
     /* Of the thread that has most. */
@@ -33,27 +33,29 @@ struct rs_tenant {
 /* The nodes that have more busy threads than cores, and the one that has most for each core. */
 struct rs_full_nodes {
     uint32_t count;
-    uint32_t host, threads, cores;
+    double load;
+    int32_t rank;
+    uint32_t threads, cores;
 };
 
-/* Start from zeroes. */
 struct rs_claims {
     struct rs_index core_sets;
-    struct rs_full_nodes full_nodes; /* set by rs_claims_settle */
-    struct rs_claim *claims;
-    struct rs_tenant *tenants;
-    size_t claim_count, claim_capacity, tenant_count, tenant_capacity;
+    struct rs_totals *full_nodes; /* set by rs_claims_settle */
+    struct rs_list *claims, *tenants;
 
     /* Of the latest rank. */
     struct rs_index loads;
     struct rs_cpuset seen_at_work;
 };
 
+void rs_claims_begin(struct rs_claims *claims, struct rs_job *job);
+
 /* For each rank: the first, then the second for each of its threads, then the third. */
-void rs_claims_begin_rank(struct rs_claims *claims, uint32_t host, struct rs_cpus node);
+void rs_claims_begin_rank(struct rs_claims *claims, const struct rs_rank *rank,
+                          struct rs_cpus node);
 void rs_claims_add_thread(struct rs_claims *claims, const struct rs_placed_thread *thread,
                           struct rs_cpus node, double wall_time);
-void rs_claims_end_rank(struct rs_claims *claims, struct rs_cpus node);
+void rs_claims_end_rank(struct rs_claims *claims, const struct rs_rank *rank, struct rs_cpus node);
 
 /* Works out, node by node, who is short of cores. */
 void rs_claims_settle(struct rs_claims *claims);

@@ -35,7 +35,7 @@ static const char *plural(unsigned count)
 
 static double shared_cores_loss(struct suspect suspect)
 {
-    bool has_siblings = suspect.topology->cpus.count > (size_t)suspect.topology->cores;
+    bool has_siblings = suspect.topology->cpus > suspect.topology->cores;
     if (!suspect.tenant->crowded)
         return -1;
     if (suspect.tenant->wait_unknown) /* each of two threads waits while the other runs */
@@ -106,7 +106,7 @@ static void word_numa_span(struct rs_finding *finding, struct suspect worst, rs_
         rs_advise_rank_per_numa_node(launcher, numa_nodes, topology->cores / numa_nodes);
 }
 
-void rs_placement_judge(const struct rs_job *job, const struct rs_claims *claims,
+void rs_placement_judge(struct rs_job *job, const struct rs_claims *claims,
                         const struct rs_nodes *nodes, rs_text launcher)
 {
     static const struct rule rules[] = {
@@ -117,10 +117,10 @@ void rs_placement_judge(const struct rs_job *job, const struct rs_claims *claims
     for (const struct rule *rule = rules; rule < rules + RS_COUNT_OF(rules); rule++) {
         struct rs_finding finding = {.kind = rule->kind};
         struct suspect worst = {0};
-        for (size_t i = 0; i < claims->tenant_count; i++) {
-            const struct rs_tenant *tenant = &claims->tenants[i];
+        for (size_t i = 0; i < job->rank_count; i++) {
+            const struct rs_tenant *tenant = (struct rs_tenant *)claims->tenants->items + i;
             struct suspect suspect = {tenant, &job->ranks[i],
-                                      rs_nodes_topology(nodes, tenant->host)};
+                                      rs_nodes_topology(nodes, job->ranks[i].host)};
             double seconds = suspect.topology ? rule->loss(suspect) : -1;
             if (seconds < 0)
                 continue;

@@ -5,7 +5,7 @@
 #include "output/stages/placement/claims.h"
 
 /* The claims must be settled. `launcher` is the record's fact of that name, or empty. */
-void rs_placement_judge(const struct rs_job *job, const struct rs_claims *claims,
+void rs_placement_judge(struct rs_job *job, const struct rs_claims *claims,
                         const struct rs_nodes *nodes, rs_text launcher);
 
 #endif

@@ -1,13 +1,23 @@
 /* Where ranks and threads ran: the tables threads, hosts, topologies and cpus, and the findings. */
+#include "output/stages/stage.h"
 #include "base/command/print.h"
-#include "output/stages/placement/placement.h"
 #include "output/stages/placement/rules.h"
-#include "output/stages/stages.h"
 
 #include <math.h>
 
 static const double noticeable_wait = 0.1; /* of the wall time */
 static const double shortest_judged = 0.2; /* seconds: any start waits for a CPU a little */
+
+struct census {
+    uint64_t threads, moved, pinned, unbound_ranks;
+};
+
+static const struct rs_field fields[] = {
+    RS_FIELD(struct census, threads, SUM),
+    RS_FIELD(struct census, moved, SUM),
+    RS_FIELD(struct census, pinned, SUM),
+    RS_FIELD(struct census, unbound_ranks, SUM),
+};
 
 struct placement {
     struct rs_table *threads;
@@ -16,7 +26,7 @@ struct placement {
     struct rs_index cores; /* of the current rank's threads */
     rs_text launcher;
     rs_text shortage; /* empty unless ranks often waited for a CPU */
-    size_t thread_count, moved_threads, pinned_threads, unbound_ranks;
+    struct rs_totals *census;
 };
 
 int32_t rs_placement_core(const struct rs_job *job, uint16_t thread)
@@ -26,12 +36,14 @@ int32_t rs_placement_core(const struct rs_job *job, uint16_t thread)
     return core ? *core : -1;
 }
 
-static void begin(void *state, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *state, struct rs_job *job)
 {
     struct placement *placement = state;
     placement->threads = rs_threads_table(job);
     placement->cores.value_size = sizeof(int32_t);
-    placement->launcher = rs_intern(rs_view_fact(first->view, "launcher"));
+    placement->census = RS_JOB_TOTALS(job, struct census, fields, RS_FOR_END);
+    rs_nodes_begin(&placement->nodes, job);
+    rs_claims_begin(&placement->claims, job);
 }
 
 static bool is_unbound(struct rs_cpus node, const struct rs_cpuset *binding)
@@ -46,13 +58,16 @@ static bool is_unbound(struct rs_cpus node, const struct rs_cpuset *binding)
 static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
 {
     struct placement *placement = state;
-    uint32_t host = rs_nodes_add(&placement->nodes, rank);
+    if (job->rank_count == 1)
+        placement->launcher = rs_intern(rs_view_fact(rank->view, "launcher"));
+    rs_nodes_add(&placement->nodes, rank);
     struct rs_cpus node = rs_cpus_of_rank(rank);
-    rs_claims_begin_rank(&placement->claims, host, node);
+    rs_claims_begin_rank(&placement->claims, rank, node);
     /* A rank that was killed early may lack the CPUs that an earlier one of its node has. */
-    const struct rs_topology *topology = rs_nodes_topology(&placement->nodes, host);
+    const struct rs_topology *topology = rs_nodes_topology(&placement->nodes, rank->host);
+    static struct rs_cpu room[RS_MAX_CPUS];
     if (!node.count && topology)
-        node = topology->cpus;
+        node = rs_nodes_cpus(&placement->nodes, topology, room);
 
     struct rs_cpuset bindings = {0};
     rs_index_clear(&placement->cores);
@@ -64,12 +79,11 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         *(int32_t *)rs_index_at(&placement->cores, &row->block.thread, sizeof row->block.thread) =
             thread.core;
         rs_cpuset_unite(&bindings, &thread.binding);
-        placement->thread_count++;
-        placement->moved_threads += (size_t)thread.moved;
-        placement->pinned_threads += (size_t)thread.pinned;
-        placement->unbound_ranks += thread.thread == 0 && is_unbound(node, &thread.binding);
+        rs_totals_add(placement->census, rank->rank,
+                      &(struct census){1, thread.moved != 0, thread.pinned != 0,
+                                       thread.thread == 0 && is_unbound(node, &thread.binding)});
     }
-    rs_claims_end_rank(&placement->claims, node);
+    rs_claims_end_rank(&placement->claims, rank, node);
     job->ranks[job->rank_count - 1].cpuset = rs_cpuset_text(&bindings);
 }
 
@@ -77,8 +91,7 @@ static void judge_shortage(struct placement *placement, struct rs_job *job)
 {
     double waited = 0;
     bool oversubscribed = false;
-    for (size_t i = 0; i < placement->claims.tenant_count; i++) {
-        const struct rs_tenant *tenant = &placement->claims.tenants[i];
+    RS_EACH (placement->claims.tenants, struct rs_tenant, tenant) {
         waited += tenant->cpu_wait_time;
         oversubscribed |= tenant->node_is_full || tenant->crowded;
     }
@@ -92,73 +105,81 @@ static void judge_shortage(struct placement *placement, struct rs_job *job)
     rs_job_note(job, "cpu_shortage", rs_string(placement->shortage));
 }
 
-static void end(void *state, struct rs_job *job)
+static void settle(void *state, struct rs_job *job)
 {
     struct placement *placement = state;
-    rs_nodes_write(&placement->nodes, job);
     rs_claims_settle(&placement->claims);
-    for (size_t i = 0; i < placement->claims.tenant_count; i++)
-        job->ranks[i].cores = placement->claims.tenants[i].core_share;
+    for (size_t i = 0; i < job->rank_count; i++)
+        job->ranks[i].cores = ((struct rs_tenant *)placement->claims.tenants->items)[i].core_share;
+}
+
+static void end(void *state, struct rs_job *job)
+{
+    rs_nodes_write(&((struct placement *)state)->nodes, job);
+}
+
+static void judge(void *state, struct rs_job *job)
+{
+    struct placement *placement = state;
     judge_shortage(placement, job);
     rs_placement_judge(job, &placement->claims, &placement->nodes, placement->launcher);
 }
 
 static const char *describe_nodes(const struct rs_nodes *nodes)
 {
-    const struct rs_topology *topology = nodes->topologies.values;
-    if (nodes->topologies.count != 1)
-        return nodes->topologies.count ? "nodes of several kinds" : "unknown cores";
+    const struct rs_topology *topology = nodes->topologies->items;
+    if (nodes->topologies->count != 1)
+        return nodes->topologies->count ? "nodes of several kinds" : "unknown cores";
     rs_text numa = topology->numa_nodes > 1
                        ? rs_intern_format(" in %d NUMA nodes", topology->numa_nodes)
                        : rs_intern("");
-    rs_text hosts = nodes->hosts.count > 1 ? rs_intern_format("%u nodes", nodes->hosts.count)
-                                           : rs_intern("a node");
+    rs_text hosts = nodes->hosts->count > 1 ? rs_intern_format("%u nodes", nodes->hosts->count)
+                                            : rs_intern("a node");
     return rs_string(rs_intern_format("%s of %d core%s%s", rs_string(hosts), topology->cores,
                                       topology->cores > 1 ? "s" : "", rs_string(numa)));
 }
 
-static const char *describe_binding(const struct placement *placement, size_t ranks)
+static const char *describe_binding(const struct census *census, size_t ranks)
 {
-    if (placement->pinned_threads == placement->thread_count)
+    if (census->pinned == census->threads)
         return "all pinned by Rankscope";
-    if (placement->pinned_threads)
-        return rs_string(rs_intern_format("%zu pinned by Rankscope", placement->pinned_threads));
-    if (placement->unbound_ranks == 0 || placement->unbound_ranks >= ranks)
-        return placement->unbound_ranks ? "ranks unbound" : "ranks bound";
-    return rs_string(rs_intern_format("%zu of the ranks unbound", placement->unbound_ranks));
+    if (census->pinned)
+        return rs_string(rs_intern_format("%zu pinned by Rankscope", (size_t)census->pinned));
+    if (census->unbound_ranks == 0 || census->unbound_ranks >= ranks)
+        return census->unbound_ranks ? "ranks unbound" : "ranks bound";
+    return rs_string(rs_intern_format("%zu of the ranks unbound", (size_t)census->unbound_ranks));
 }
 
 /* Threads that sleep or yield hardly wait for a CPU, so this is said whatever the wait. */
-static void print_full_nodes(const struct placement *placement, FILE *out)
+static void print_full_nodes(const struct placement *placement, const struct rs_job *job, FILE *out)
 {
-    const struct rs_full_nodes *full = &placement->claims.full_nodes;
+    const struct rs_full_nodes *full = placement->claims.full_nodes->items;
+    rs_text host = full->count ? rs_job_rank(job, full->rank)->host : 0;
     const struct rs_topology *topology =
-        full->count ? rs_nodes_topology(&placement->nodes, full->host) : NULL;
+        full->count ? rs_nodes_topology(&placement->nodes, host) : NULL;
     if (!topology)
         return;
-    size_t cpus_a_core = topology->cores > 0 ? topology->cpus.count / (size_t)topology->cores : 1;
+    size_t cpus_a_core = topology->cores > 0 ? (size_t)(topology->cpus / topology->cores) : 1;
     bool fits = full->threads <= full->cores * cpus_a_core;
     rs_text others =
         full->count > 1 ? rs_intern_format(", the fullest of %u such nodes", full->count) : 0;
     rs_print_wrapped(out, "           ", "%s: %u ranks or busy threads share %u core%s on %s%s.",
                      fits ? "Hardware threads are in use" : "Oversubscribed", full->threads,
-                     full->cores, full->cores > 1 ? "s" : "",
-                     rs_string(rs_nodes_host(&placement->nodes, full->host)->host),
-                     rs_string(others));
+                     full->cores, full->cores > 1 ? "s" : "", rs_string(host), rs_string(others));
 }
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
     const struct placement *placement = state;
-    if (!placement->thread_count)
+    const struct census *census = placement->census->items;
+    if (!census->threads)
         return;
     fputc('\n', out);
-    rs_print_wrapped(
-        out, "Placement  ", "%s thread%s on %s; %s; %s moved",
-        rs_show_count((double)placement->thread_count).text, placement->thread_count > 1 ? "s" : "",
-        describe_nodes(&placement->nodes), describe_binding(placement, job->rank_count),
-        placement->moved_threads ? rs_show_count((double)placement->moved_threads).text : "none");
-    print_full_nodes(placement, out);
+    rs_print_wrapped(out, "Placement  ", "%s thread%s on %s; %s; %s moved",
+                     rs_show_count((double)census->threads).text, census->threads > 1 ? "s" : "",
+                     describe_nodes(&placement->nodes), describe_binding(census, job->rank_count),
+                     census->moved ? rs_show_count((double)census->moved).text : "none");
+    print_full_nodes(placement, job, out);
     if (placement->shortage)
         rs_print_wrapped(out, "           ", "%s", rs_string(placement->shortage));
 }
@@ -166,10 +187,11 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
 static void release(void *state)
 {
     struct placement *placement = state;
-    rs_nodes_free(&placement->nodes);
     rs_claims_free(&placement->claims);
     rs_index_free(&placement->cores);
 }
 
 const struct rs_stage rs_placement_stage = {
-    sizeof(struct placement), begin, add_rank, end, summary, release};
+    sizeof(struct placement), .begin = begin,      .rank = add_rank,
+    .node = settle,           .end = end,          .judge = judge,
+    .summary = summary,       .summary_place = 60, .release = release};

@@ -27,6 +27,9 @@ void rs_thread_read(struct rs_placed_thread *thread, const struct rs_rank *rank,
 /* The indexes that all of a set's CPUs share; -1 for each that they do not. */
 struct rs_cpu rs_cpus_in_common(struct rs_cpus node, const struct rs_cpuset *cpus);
 
+/* For later stages: the core of a thread of the current rank; -1 if it moved, or is unknown. */
+int32_t rs_placement_core(const struct rs_job *job, uint16_t thread);
+
 /* As in "0-3,8". */
 rs_text rs_cpuset_text(const struct rs_cpuset *cpus);
 

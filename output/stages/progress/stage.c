@@ -1,7 +1,7 @@
 /* Coz's progress points: throughput, and mean latency by Little's law, per rank and for the job. */
+#include "output/stages/stage.h"
 #include "base/command/print.h"
 #include "base/formats/progress.h"
-#include "output/stages/stages.h"
 
 #include <math.h>
 
@@ -40,32 +40,36 @@ static const struct rs_column total_columns[] = {
     FIGURE_COLUMNS,
 };
 
-struct point {
+struct tally {
     rs_text name;
     uint32_t kind; /* enum rs_progress_kind */
-};
-
-struct tally {
     int32_t ranks;
     uint64_t begun, finished, busy_samples;
     double rate, seconds_in_flight;
 };
 
-struct progress {
-    struct rs_table *table;
-    struct rs_index totals; /* struct point to struct tally */
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct tally, name, KEY), RS_FIELD(struct tally, kind, KEY),
+    RS_FIELD(struct tally, ranks, SUM),     RS_FIELD(struct tally, begun, SUM),
+    RS_FIELD(struct tally, finished, SUM),  RS_FIELD(struct tally, busy_samples, SUM),
+    RS_FIELD(struct tally, rate, SUM),      RS_FIELD(struct tally, seconds_in_flight, SUM),
 };
 
-static struct row row_of(const struct point *point, const struct tally *tally)
+struct progress {
+    struct rs_table *table;
+    struct rs_totals *totals;
+};
+
+static struct row row_of(const struct tally *tally)
 {
     struct row row = {.ranks = tally->ranks,
-                      .name = point->name,
+                      .name = tally->name,
                       .kind = rs_intern("throughput"),
                       .count = tally->finished,
                       .rate = tally->rate,
                       .mean_latency = NAN,
                       .quality = rs_intern("exact")};
-    if (point->kind != RS_PROGRESS_LATENCY)
+    if (tally->kind != RS_PROGRESS_LATENCY)
         return row;
     row.kind = rs_intern("latency");
     row.in_flight = (int64_t)(tally->begun - tally->finished);
@@ -77,13 +81,16 @@ static struct row row_of(const struct point *point, const struct tally *tally)
     return row;
 }
 
-static struct tally tally_of(const struct rs_rank *rank, const struct rs_progress_block *block)
+static struct tally tally_of(const struct rs_rank *rank, const struct rs_progress_block *block,
+                             const char *name)
 {
     /* Visits before MPI_Init are counted, so their time has to be as well. */
     double seconds = rank->wall_time;
     if (block->first_tick < rank->view->header->start_tick)
         seconds += rs_rank_seconds(rank, rank->view->header->start_tick - block->first_tick);
-    return (struct tally){.ranks = 1,
+    return (struct tally){.name = rs_intern(*name ? name : "(unnamed)"),
+                          .kind = block->kind,
+                          .ranks = 1,
                           .begun = block->begun.count,
                           .finished = block->finished.count,
                           .busy_samples = block->busy_samples,
@@ -91,12 +98,11 @@ static struct tally tally_of(const struct rs_rank *rank, const struct rs_progres
                           .seconds_in_flight = (double)block->in_flight_us * 1e-6};
 }
 
-static void begin(void *state, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *state, struct rs_job *job)
 {
-    (void)first;
     struct progress *progress = state;
     progress->table = RS_JOB_TABLE(job, "progress", "a Coz progress point on a rank", rank_columns);
-    progress->totals.value_size = sizeof(struct tally);
+    progress->totals = RS_JOB_TOTALS(job, struct tally, fields, RS_FOR_END);
 }
 
 static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
@@ -107,26 +113,12 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         const char *name = rs_block_text(&block->block, block->name);
         if (!name || block->kind > RS_PROGRESS_LATENCY)
             continue;
-        struct point point = {rs_intern(*name ? name : "(unnamed)"), block->kind};
-        struct tally tally = tally_of(rank, block);
-        struct row row = row_of(&point, &tally);
+        struct tally tally = tally_of(rank, block, name);
+        struct row row = row_of(&tally);
         row.rank = rank->rank;
         rs_table_append(progress->table, &row);
-
-        struct tally *total = rs_index_at(&progress->totals, &point, sizeof point);
-        total->ranks++;
-        total->begun += tally.begun;
-        total->finished += tally.finished;
-        total->busy_samples += tally.busy_samples;
-        total->rate += tally.rate;
-        total->seconds_in_flight += tally.seconds_in_flight;
+        rs_totals_add(progress->totals, rank->rank, &tally);
     }
-}
-
-static struct row total_row(const struct progress *progress, uint32_t number)
-{
-    const struct tally *totals = progress->totals.values;
-    return row_of(rs_index_key(&progress->totals, number), &totals[number]);
 }
 
 static void end(void *state, struct rs_job *job)
@@ -134,8 +126,8 @@ static void end(void *state, struct rs_job *job)
     const struct progress *progress = state;
     struct rs_table *table =
         RS_JOB_TABLE(job, "progress_totals", "a Coz progress point, over all ranks", total_columns);
-    for (uint32_t i = 0; i < progress->totals.count; i++) {
-        struct row row = total_row(progress, i);
+    RS_EACH (progress->totals, struct tally, tally) {
+        struct row row = row_of(tally);
         rs_table_append(table, &row);
     }
 }
@@ -146,8 +138,8 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
     const struct progress *progress = state;
     struct rs_grid *grid = rs_grid_begin(
         "prrrl", (const char *[]){"Progress points", "count", "per second", "mean latency", ""});
-    for (uint32_t i = 0; i < progress->totals.count && i < PRINTED_POINTS; i++) {
-        struct row row = total_row(progress, i);
+    for (uint32_t i = 0; i < progress->totals->count && i < PRINTED_POINTS; i++) {
+        struct row row = row_of((struct tally *)progress->totals->items + i);
         bool timed = row.kind == rs_intern("latency");
         char rate[32];
         snprintf(rate, sizeof rate, "%.3g", row.rate);
@@ -158,15 +150,10 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
                                      timed ? rs_string(row.quality) : ""});
     }
     rs_grid_print(grid, out);
-    if (progress->totals.count > PRINTED_POINTS)
-        fprintf(out, "  and %u more in the file\n", progress->totals.count - PRINTED_POINTS);
+    if (progress->totals->count > PRINTED_POINTS)
+        fprintf(out, "  and %u more in the file\n", progress->totals->count - PRINTED_POINTS);
 }
 
-static void release(void *state)
-{
-    struct progress *progress = state;
-    rs_index_free(&progress->totals);
-}
-
-const struct rs_stage rs_progress_stage = {
-    sizeof(struct progress), begin, add_rank, end, summary, release};
+const struct rs_stage rs_progress_stage = {sizeof(struct progress), .begin = begin,
+                                           .rank = add_rank,        .end = end,
+                                           .summary = summary,      .summary_place = 80};

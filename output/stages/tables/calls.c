@@ -1,7 +1,6 @@
 /* The tables calls, function_totals and site_totals. */
 #include "base/command/memory.h"
-#include "output/reduce/spread.h"
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
 #include <stdlib.h>
@@ -17,12 +16,21 @@ struct row {
 };
 
 struct total {
-    rs_text function, site, caller, callers, quality;
+    rs_text function, site, caller, callers; /* the key; of a function, the last three are empty */
+    rs_text quality;
     unsigned flags;
     enum rs_category category;
     struct rs_spread spread;
     uint64_t count, bytes_sent, bytes_recv;
     double time_before;
+};
+
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct total, function, KEY), RS_TEXT_FIELD(struct total, site, KEY),
+    RS_TEXT_FIELD(struct total, caller, KEY),   RS_TEXT_FIELD(struct total, callers, KEY),
+    RS_FIELD(struct total, flags, OR),          RS_SPREAD_FIELD(struct total, spread),
+    RS_FIELD(struct total, count, SUM),         RS_FIELD(struct total, bytes_sent, SUM),
+    RS_FIELD(struct total, bytes_recv, SUM),    RS_FIELD(struct total, time_before, SUM),
 };
 
 #define FUNCTION_COLUMN(row) RS_TEXT_COLUMN(row, function, "the function called, in C's spelling")
@@ -61,39 +69,42 @@ static const struct rs_column site_columns[] = {
 
 struct state {
     struct rs_table *table;
-    struct rs_index functions,
-        sites; /* of struct total; after `end`, sorted and not to be searched */
+    struct rs_totals *functions, *sites;
     bool uses_mpi;
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
     state->table =
         RS_JOB_TABLE(job, "calls", "calls by thread, region, function and site", call_columns);
-    state->functions.value_size = state->sites.value_size = sizeof(struct total);
-    state->uses_mpi = first->view->header->flags & RS_RECORD_USES_MPI;
+    state->functions = RS_JOB_TOTALS(job, struct total, fields, RS_FOR_END);
+    state->sites = RS_JOB_TOTALS(job, struct total, fields, RS_FOR_END);
 }
 
-static void add_to_total(struct total *total, const struct rs_call *call)
+static void add_to_totals(struct state *state, const struct rs_call *call)
 {
-    total->function = call->function;
-    total->site = call->place.site;
-    total->caller = call->place.caller;
-    total->callers = call->place.callers;
-    total->category = call->category;
-    total->flags |= call->quality;
-    total->count += call->count;
-    total->bytes_sent += call->bytes_sent;
-    total->bytes_recv += call->bytes_recv;
-    total->time_before += call->time_before;
-    rs_spread_add(&total->spread, call->rank, call->time);
+    struct total total = {.function = call->function,
+                          .flags = call->quality & ~(unsigned)RS_QUALITY_FOLDED,
+                          .category = call->category,
+                          .spread = rs_spread_of(call->rank, call->time),
+                          .count = call->count,
+                          .bytes_sent = call->bytes_sent,
+                          .bytes_recv = call->bytes_recv,
+                          .time_before = call->time_before};
+    rs_totals_add(state->functions, call->rank, &total);
+    total.site = call->place.site;
+    total.caller = call->place.caller;
+    total.callers = call->place.callers;
+    total.flags = call->quality; /* folding loses only the site */
+    rs_totals_add(state->sites, call->rank, &total);
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    (void)job;
     struct state *state = memory;
+    if (job->rank_count == 1)
+        state->uses_mpi = rank->view->header->flags & RS_RECORD_USES_MPI;
     for (size_t i = 0; i < rank->call_count; i++) {
         const struct rs_call *call = &rank->calls[i];
         if (!call->count && !call->bytes_sent && !call->bytes_recv)
@@ -115,12 +126,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
                                           .time_max = call->time_max,
                                           .time_before = call->time_before,
                                       });
-        const rs_text key[] = {call->function, call->place.site, call->place.caller,
-                               call->place.callers};
-        add_to_total(rs_index_at(&state->sites, key, sizeof key), call);
-        struct total *function = rs_index_at(&state->functions, key, sizeof *key);
-        add_to_total(function, call);
-        function->flags &= ~(unsigned)RS_QUALITY_FOLDED; /* folding loses only the site */
+        add_to_totals(state, call);
     }
 }
 
@@ -130,26 +136,22 @@ static int costliest_first(const void *left, const void *right)
     return (a->spread.sum < b->spread.sum) - (a->spread.sum > b->spread.sum);
 }
 
-static void write_totals(struct rs_index *index, struct rs_table *table)
+static void write_totals(struct rs_totals *totals, struct rs_table *table)
 {
-    struct total *totals = index->values;
-    for (uint32_t i = 0; i < index->count; i++) {
-        rs_spread_close(&totals[i].spread);
-        totals[i].quality = rs_quality_text(totals[i].flags);
+    rs_totals_sort(totals, costliest_first);
+    RS_EACH (totals, struct total, total) {
+        total->quality = rs_quality_text(total->flags);
+        rs_table_append(table, total);
     }
-    if (index->count)
-        qsort(totals, index->count, sizeof *totals, costliest_first);
-    for (uint32_t i = 0; i < index->count; i++)
-        rs_table_append(table, &totals[i]);
 }
 
 static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    write_totals(&state->functions,
+    write_totals(state->functions,
                  RS_JOB_TABLE(job, "function_totals", "each function over the job, costliest first",
                               function_columns));
-    write_totals(&state->sites,
+    write_totals(state->sites,
                  RS_JOB_TABLE(job, "site_totals", "each call site over the job, costliest first",
                               site_columns));
 }
@@ -172,21 +174,20 @@ static struct rs_figure show_bytes(const struct total *total, uint64_t bytes, un
 }
 
 /* Start-up and shut-down are outside the wall time, so they have no share of it. */
-static size_t pick(const struct rs_index *index, const struct total *picked[], size_t room,
+static size_t pick(const struct rs_totals *totals, const struct total *picked[], size_t room,
                    size_t *available)
 {
-    const struct total *totals = index->values;
     *available = 0;
-    for (uint32_t i = 0; i < index->count; i++)
-        if (totals[i].category != RS_CATEGORY_LIFECYCLE && ++*available <= room)
-            picked[*available - 1] = &totals[i];
+    RS_EACH (totals, const struct total, total)
+        if (total->category != RS_CATEGORY_LIFECYCLE && ++*available <= room)
+            picked[*available - 1] = total;
     return *available < room ? *available : room;
 }
 
 static void print_functions(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[FUNCTIONS_SHOWN];
-    size_t available, shown = pick(&state->functions, totals, FUNCTIONS_SHOWN, &available);
+    size_t available, shown = pick(state->functions, totals, FUNCTIONS_SHOWN, &available);
     struct rs_title title = rs_title(state->uses_mpi ? "MPI functions" : "Calls", shown, available);
     struct rs_grid *grid =
         rs_grid_begin("lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max",
@@ -223,7 +224,7 @@ static char *describe_site(const struct total *total)
 static void print_sites(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[SITES_SHOWN];
-    size_t available, shown = pick(&state->sites, totals, SITES_SHOWN, &available);
+    size_t available, shown = pick(state->sites, totals, SITES_SHOWN, &available);
     struct rs_grid *grid =
         rs_grid_begin("lrrrl", (const char *[]){rs_title("Call sites", shown, available).text,
                                                 "% wall", "mean/rank", "calls", "called at"});
@@ -248,12 +249,6 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     print_sites(memory, job, out);
 }
 
-static void release(void *memory)
-{
-    struct state *state = memory;
-    rs_index_free(&state->functions);
-    rs_index_free(&state->sites);
-}
-
-const struct rs_stage rs_calls_stage = {
-    sizeof(struct state), begin, add_rank, end, summary, release};
+const struct rs_stage rs_calls_stage = {sizeof(struct state), .begin = begin,
+                                        .rank = add_rank,     .end = end,
+                                        .summary = summary,   .summary_place = 40};

@@ -1,8 +1,8 @@
 /* The table communicators. */
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
-/* Beyond this many distinct names in a job, communicators keep their rows but not their names. */
+/* Beyond this many distinct names on a node, communicators keep their rows but not their names. */
 enum { NAME_LIMIT = 65536 };
 
 struct row {
@@ -25,16 +25,13 @@ static const struct rs_column columns[] = {
 
 struct state {
     struct rs_table *table;
-    struct rs_index rows; /* the current rank's, by id */
     size_t names;
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
     struct state *state = memory;
     state->table = RS_JOB_TABLE(job, "communicators", "each rank's communicators", columns);
-    state->rows.value_size = sizeof(struct row);
 }
 
 static rs_text name_of(struct state *state, const char *name)
@@ -43,12 +40,13 @@ static rs_text name_of(struct state *state, const char *name)
     return rs_intern(is_new && ++state->names > NAME_LIMIT ? "(other)" : name);
 }
 
-static struct row *row_of(struct state *state, const struct rs_comm_block *comm)
+static struct row *row_of(struct state *state, struct rs_index *rows,
+                          const struct rs_comm_block *comm)
 {
     static const struct rs_comm_block other = {
         .id = UINT64_MAX, .size = -1, .remote_size = -1, .name = "(other)"};
     comm = comm ? comm : &other;
-    struct row *row = rs_index_at(&state->rows, &comm->id, sizeof comm->id);
+    struct row *row = rs_index_at(rows, &comm->id, sizeof comm->id);
     row->id = comm->id;
     row->name = name_of(state, comm->name);
     row->size = comm->size;
@@ -60,30 +58,26 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
 {
     (void)job;
     struct state *state = memory;
-    rs_index_clear(&state->rows);
+    struct rs_index rows = {.value_size = sizeof(struct row)};
     RS_VIEW_EACH (rank->view, RS_BLOCK_COMM, struct rs_comm_block, comm)
-        row_of(state, comm);
+        row_of(state, &rows, comm);
     RS_VIEW_EACH (rank->view, RS_BLOCK_COMM_USE, struct rs_comm_use_row, use) {
         if (!use->comm && !use->count)
             continue;
-        struct row *row =
-            row_of(state, RS_VIEW_GET(rank->view, use->comm, RS_BLOCK_COMM, struct rs_comm_block));
+        struct row *row = row_of(
+            state, &rows, RS_VIEW_GET(rank->view, use->comm, RS_BLOCK_COMM, struct rs_comm_block));
         row->count += use->count;
         row->time += rs_rank_seconds(rank, use->ticks);
         row->bytes_sent += use->bytes_sent;
         row->bytes_recv += use->bytes_recv + use->bytes_recv_elsewhere;
     }
-    struct row *rows = state->rows.values;
-    for (uint32_t i = 0; i < state->rows.count; i++) {
-        rows[i].rank = rank->rank;
-        rs_table_append(state->table, &rows[i]);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        struct row *row = (struct row *)rows.values + i;
+        row->rank = rank->rank;
+        rs_table_append(state->table, row);
     }
+    rs_index_free(&rows);
 }
 
-static void release(void *memory)
-{
-    rs_index_free(&((struct state *)memory)->rows);
-}
-
-const struct rs_stage rs_communicators_stage = {
-    sizeof(struct state), begin, add_rank, NULL, NULL, release};
+const struct rs_stage rs_communicators_stage = {sizeof(struct state), .begin = begin,
+                                                .rank = add_rank};

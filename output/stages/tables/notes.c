@@ -1,15 +1,25 @@
 /* The tables warnings, notes and qualities, and the foot of the summary: what is not exact. */
 #include "base/command/memory.h"
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 #include "output/symbols/symbols.h"
 
 #include <stdlib.h>
 
+enum { NAMED_MODULES = 3 };
+
 struct warning {
     rs_text topic, text;
-    int32_t first_rank, last_rank, ranks;
+    int32_t first_rank, ranks;
     bool printed;
+    struct rs_spread spread; /* counts the ranks */
+};
+
+static const struct rs_field warning_fields[] = {
+    RS_TEXT_FIELD(struct warning, topic, KEY),
+    RS_TEXT_FIELD(struct warning, text, FIRST),
+    RS_FIELD(struct warning, printed, OR),
+    RS_SPREAD_FIELD(struct warning, spread),
 };
 
 static const struct rs_column columns[] = {
@@ -68,77 +78,126 @@ static const struct {
 static const char unreturned[] = "Calls that had not returned count as time in MPI, but are not "
                                  "among the functions and call sites.";
 
-struct state {
-    struct rs_index warnings; /* by topic */
-    struct rs_table *notes;
+struct doubts {
     unsigned quality;
     bool unreturned_calls;
 };
 
-static struct warning *add_warning(const struct rs_job *job, int32_t rank, const char *topic,
-                                   const char *text)
+static const struct rs_field doubt_fields[] = {RS_FIELD(struct doubts, quality, OR),
+                                               RS_FIELD(struct doubts, unreturned_calls, OR)};
+static const struct rs_field hint_fields[] = {RS_TEXT_FIELD(struct rs_symbols_hint, problem, KEY),
+                                              RS_TEXT_FIELD(struct rs_symbols_hint, module, KEY)};
+
+struct state {
+    struct rs_totals *warnings, *doubts, *hints;
+    struct rs_table *notes;
+};
+
+static struct state *state_of(const struct rs_job *job)
 {
-    struct state *state = rs_job_state(job, &rs_notes_stage);
-    rs_text key = rs_intern(topic);
-    state->warnings.value_size = sizeof(struct warning);
-    struct warning *warning = rs_index_at(&state->warnings, &key, sizeof key);
-    if (!warning->ranks)
-        *warning = (struct warning){.topic = key, .text = rs_intern(text), .first_rank = rank};
-    warning->ranks += !warning->ranks || warning->last_rank != rank;
-    warning->last_rank = rank;
-    return warning;
+    return rs_job_state(job, &rs_notes_stage);
+}
+
+static void add_warning(struct rs_job *job, int32_t rank, const char *topic, const char *text,
+                        bool printed)
+{
+    rs_totals_add(state_of(job)->warnings, rank,
+                  &(struct warning){rs_intern(topic), rs_intern(text), rank, 0, printed,
+                                    rs_spread_of(rank, 0)});
 }
 
 void rs_job_warn(struct rs_job *job, int32_t rank, const char *topic, const char *text)
 {
-    add_warning(job, rank, topic, text);
+    add_warning(job, rank, topic, text, false);
+}
+
+static struct rs_table *notes_table(struct rs_job *job)
+{
+    struct state *state = state_of(job);
+    if (!state->notes)
+        state->notes = RS_JOB_TABLE(job, "notes", "judgements of the run as a whole", note_columns);
+    return state->notes;
 }
 
 void rs_job_note(struct rs_job *job, const char *topic, const char *text)
 {
-    const struct state *state = rs_job_state(job, &rs_notes_stage);
-    rs_table_append(state->notes, &(struct note){rs_intern(topic), rs_intern(text)});
+    rs_table_append(notes_table(job), &(struct note){rs_intern(topic), rs_intern(text)});
 }
 
 void rs_job_note_quality(struct rs_job *job, unsigned quality)
 {
-    ((struct state *)rs_job_state(job, &rs_notes_stage))->quality |= quality;
+    rs_totals_add(state_of(job)->doubts, 0, &(struct doubts){.quality = quality});
 }
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
     struct state *state = memory;
-    state->notes = RS_JOB_TABLE(job, "notes", "judgements of the run as a whole", note_columns);
-    struct rs_table *table =
-        RS_JOB_TABLE(job, "qualities", "what each word of a quality means", meaning_columns);
-    for (size_t i = 0; i < RS_COUNT_OF(legend); i++)
-        rs_table_append(
-            table, &(struct meaning){rs_quality_text(legend[i].flag), rs_intern(legend[i].text)});
+    state->warnings = RS_JOB_TOTALS(job, struct warning, warning_fields, RS_FOR_END);
+    state->doubts = RS_JOB_TOTALS(job, struct doubts, doubt_fields, RS_FOR_END);
+    state->hints = RS_JOB_TOTALS(job, struct rs_symbols_hint, hint_fields, RS_FOR_END);
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    struct state *state = memory;
-    state->quality |= rank->quality;
-    state->unreturned_calls |= rank->position.call != 0;
+    struct doubts doubts = {rank->quality, rank->position.call != 0};
     for (size_t i = 0; i < rank->region_count; i++)
-        state->quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
+        doubts.quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
+    rs_totals_add(((struct state *)memory)->doubts, rank->rank, &doubts);
     RS_VIEW_EACH (rank->view, RS_BLOCK_WARNING, struct rs_block, block) {
         const struct rs_warning_block *given = (const void *)block;
-        const char *text = rs_block_second_text(block, given->text);
-        add_warning(job, rank->rank, given->text, text)->printed |= given->printed != 0;
+        add_warning(job, rank->rank, given->text, rs_block_second_text(block, given->text),
+                    given->printed);
+    }
+}
+
+static void add_hints(void *memory, struct rs_job *job)
+{
+    (void)job;
+    struct rs_symbols_hint hint;
+    for (uint32_t i = 0; rs_symbols_hint(i, &hint); i++)
+        if (hint.problem)
+            rs_totals_add(((struct state *)memory)->hints, 0, &hint);
+}
+
+static int by_problem_and_module(const void *left, const void *right)
+{
+    const struct rs_symbols_hint *a = left, *b = right;
+    int order = strcmp(rs_string(a->problem), rs_string(b->problem));
+    return order ? order : strcmp(rs_string(a->module), rs_string(b->module));
+}
+
+static void print_hints(struct rs_totals *totals, FILE *out)
+{
+    rs_totals_sort(totals, by_problem_and_module);
+    const struct rs_symbols_hint *hints = totals->items;
+    for (uint32_t first = 0, end = 0; first < totals->count; first = end) {
+        rs_text modules = 0;
+        for (; end < totals->count && hints[end].problem == hints[first].problem; end++)
+            if (end - first <= NAMED_MODULES)
+                modules = rs_intern_format(
+                    "%s%s%s", rs_string(modules), modules ? ", " : "",
+                    end - first < NAMED_MODULES ? rs_string(hints[end].module) : "...");
+        rs_print_wrapped(out, "  ", "No source lines for %s: %s", rs_string(modules),
+                         rs_string(hints[first].problem));
     }
 }
 
 static void end(void *memory, struct rs_job *job)
 {
     const struct state *state = memory;
-    if (state->unreturned_calls)
+    notes_table(job);
+    if (((struct doubts *)state->doubts->items)->unreturned_calls)
         rs_job_note(job, "unreturned_calls", unreturned);
-    struct rs_table *table = RS_JOB_TABLE(job, "warnings", "what Rankscope warned of", columns);
-    for (uint32_t i = 0; i < state->warnings.count; i++) {
-        const struct warning *warning = (struct warning *)state->warnings.values + i;
+    struct rs_table *table =
+        RS_JOB_TABLE(job, "qualities", "what each word of a quality means", meaning_columns);
+    for (size_t i = 0; i < RS_COUNT_OF(legend); i++)
+        rs_table_append(
+            table, &(struct meaning){rs_quality_text(legend[i].flag), rs_intern(legend[i].text)});
+
+    table = RS_JOB_TABLE(job, "warnings", "what Rankscope warned of", columns);
+    rs_totals_close_spreads(state->warnings);
+    RS_EACH (state->warnings, struct warning, warning) {
+        warning->ranks = warning->spread.ranks;
         rs_table_append(table, warning);
         if (warning->printed && job->options->at_finalize)
             continue;
@@ -156,25 +215,22 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
     (void)job;
     const struct state *state = memory;
+    const struct doubts *doubts = state->doubts->items;
     char *notes = NULL;
     size_t length = 0;
     FILE *buffer = rs_checked(open_memstream(&notes, &length));
     for (size_t i = 0; i < RS_COUNT_OF(legend); i++)
-        if (state->quality & legend[i].flag && legend[i].mark)
+        if (doubts->quality & legend[i].flag && legend[i].mark)
             rs_print_wrapped(buffer, "  ", "%s%s", legend[i].mark, legend[i].text);
-    if (state->unreturned_calls)
+    if (doubts->unreturned_calls)
         rs_print_wrapped(buffer, "  ", "%s", unreturned);
-    rs_symbols_print_hints(buffer);
+    print_hints(state->hints, buffer);
     fclose(buffer);
     if (length)
         fprintf(out, "\nNotes\n%s", notes);
     free(notes);
 }
 
-static void release(void *memory)
-{
-    rs_index_free(&((struct state *)memory)->warnings);
-}
-
-const struct rs_stage rs_notes_stage = {
-    sizeof(struct state), begin, add_rank, end, summary, release};
+const struct rs_stage rs_notes_stage = {sizeof(struct state),  .begin = begin, .rank = add_rank,
+                                        .answered = add_hints, .end = end,     .summary = summary,
+                                        .summary_place = 100};

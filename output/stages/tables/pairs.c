@@ -1,6 +1,6 @@
-/* The table pairs. Rows wait in a spill, since folding them needs every rank's host. */
+/* The table pairs. Rows wait in a spill, since folding them needs their peers' hosts. */
 #include "base/command/memory.h"
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
 #include <stdlib.h>
@@ -28,47 +28,32 @@ static const struct rs_column columns[] = {
     RS_QUALITY_COLUMN(struct row),
 };
 
-struct state {
-    struct rs_spill *spill; /* for each rank, a uint32_t count and its pairs */
-    struct rs_index sums;   /* of struct pair */
-    struct rs_index first_rank_of_host;
-    struct rs_table *table;
+static const struct rs_field pair_fields[] = {
+    RS_FIELD(struct pair, dst, KEY),
+    RS_FIELD(struct pair, kind, KEY),
+    RS_FIELD(struct pair, messages, SUM),
+    RS_FIELD(struct pair, bytes, SUM),
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+struct head {
+    unsigned quality;
+    uint32_t count;
+};
+
+struct state {
+    struct rs_table *table;
+    struct rs_spill *spill; /* for each rank, a head and its pairs, the heaviest first */
+    struct rs_totals *sums;
+    struct rs_list *homes; /* the first rank of each rank's host */
+};
+
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
     struct state *state = memory;
+    state->table = RS_JOB_TABLE(job, "pairs", "who sent to whom; no collectives", columns);
     state->spill = rs_job_spill(job);
-    state->sums.value_size = sizeof(struct pair);
-    state->first_rank_of_host.value_size = sizeof(int32_t);
-}
-
-static void add_pair(struct rs_index *sums, struct pair pair)
-{
-    struct pair *sum = rs_index_at(sums, &pair, offsetof(struct pair, messages));
-    pair.messages += sum->messages;
-    pair.bytes += sum->bytes;
-    *sum = pair;
-}
-
-static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
-{
-    struct state *state = memory;
-    if (!rs_index_find(&state->first_rank_of_host, &rank->host, sizeof rank->host))
-        *(int32_t *)rs_index_at(&state->first_rank_of_host, &rank->host, sizeof rank->host) =
-            rank->rank;
-    rs_index_clear(&state->sums);
-    RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row) {
-        bool known = row->peer >= RS_PEER_OTHER_WORLD && row->peer < job->world_size;
-        if (row->messages || row->bytes)
-            add_pair(&state->sums, (struct pair){known ? row->peer : RS_PEER_FOLDED, row->kind,
-                                                 row->messages, row->bytes});
-    }
-    unsigned quality = rank->quality & RS_QUALITY_TOO_LOW;
-    rs_spill_write(state->spill, &quality, sizeof quality);
-    rs_spill_write(state->spill, &state->sums.count, sizeof state->sums.count);
-    rs_spill_write(state->spill, state->sums.values, state->sums.count * sizeof(struct pair));
+    state->sums = RS_JOB_TOTALS(job, struct pair, pair_fields, RS_FOR_THIS_NODE);
+    state->homes = RS_JOB_LIST(job, int32_t, RS_FOR_SHARED);
 }
 
 static int by_destination(const void *left, const void *right)
@@ -85,12 +70,44 @@ static int heaviest_first(const void *left, const void *right)
     return by_destination(left, right);
 }
 
+static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
+{
+    struct state *state = memory;
+    rs_totals_clear(state->sums);
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PAIR, struct rs_pair_row, row) {
+        bool known = row->peer >= RS_PEER_OTHER_WORLD && row->peer < job->world_size;
+        if (row->messages || row->bytes)
+            rs_totals_add(state->sums, rank->rank,
+                          &(struct pair){known ? row->peer : RS_PEER_FOLDED, row->kind,
+                                         row->messages, row->bytes});
+    }
+    struct head head = {rank->quality & RS_QUALITY_TOO_LOW, state->sums->count};
+    struct pair *pairs = state->sums->items;
+    if (head.count > PAIR_LIMIT)
+        qsort(pairs, head.count, sizeof *pairs, heaviest_first);
+    for (size_t i = PAIR_LIMIT; i < head.count; i++)
+        rs_job_ask(job, pairs[i].dst);
+    rs_spill_write(state->spill, &head, sizeof head);
+    rs_spill_write(state->spill, pairs, head.count * sizeof *pairs);
+}
+
+static void list_homes(void *memory, struct rs_job *job)
+{
+    struct rs_index hosts = {.value_size = sizeof(int32_t)};
+    for (const struct rs_rank_brief *at = job->ranks; at < job->ranks + job->rank_count; at++) {
+        if (!rs_index_find(&hosts, &at->host, sizeof at->host))
+            *(int32_t *)rs_index_at(&hosts, &at->host, sizeof at->host) = at->rank;
+        rs_list_add(((struct state *)memory)->homes, at->rank,
+                    rs_index_at(&hosts, &at->host, sizeof at->host));
+    }
+    rs_index_free(&hosts);
+}
+
 static void write_pairs(struct state *state, int32_t src, struct pair *pairs, size_t count,
                         unsigned quality)
 {
     const rs_text kinds[] = {[RS_PAIR_P2P] = rs_intern("p2p"), [RS_PAIR_RMA] = rs_intern("rma")};
-    if (count)
-        qsort(pairs, count, sizeof *pairs, by_destination);
+    qsort(pairs, count, sizeof *pairs, by_destination);
     for (const struct pair *pair = pairs; count--; pair++) {
         rs_text text = rs_quality_text(pair->dst == RS_PEER_FOLDED ? RS_QUALITY_FOLDED : quality);
         rs_table_append(state->table, &(struct row){src, pair->dst, kinds[pair->kind], text,
@@ -99,56 +116,38 @@ static void write_pairs(struct state *state, int32_t src, struct pair *pairs, si
 }
 
 /* Sums pairs by the host of their destination, which its first rank stands for. */
-static void write_folded(struct state *state, const struct rs_job *job, int32_t src,
-                         const struct pair *pairs, size_t count, unsigned quality)
+static void write_folded(struct state *state, int32_t src, const struct pair *pairs, size_t count,
+                         unsigned quality)
 {
-    rs_index_clear(&state->sums);
+    rs_totals_clear(state->sums);
     for (size_t i = 0; i < count; i++) {
         struct pair pair = pairs[i];
-        const struct rs_rank_brief *peer = rs_job_rank(job, pair.dst);
-        if (peer)
-            pair.dst =
-                *(int32_t *)rs_index_at(&state->first_rank_of_host, &peer->host, sizeof peer->host);
-        else if (pair.dst >= 0)
-            pair.dst = RS_PEER_FOLDED;
-        add_pair(&state->sums, pair);
+        const int32_t *home = rs_list_find(state->homes, pair.dst, NULL);
+        if (pair.dst >= 0)
+            pair.dst = home ? *home : RS_PEER_FOLDED;
+        rs_totals_add(state->sums, src, &pair);
     }
-    write_pairs(state, src, state->sums.values, state->sums.count, quality | RS_QUALITY_BY_NODE);
+    write_pairs(state, src, state->sums->items, state->sums->count, quality | RS_QUALITY_BY_NODE);
 }
 
-static void end(void *memory, struct rs_job *job)
+static void write_ranks(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    state->table = RS_JOB_TABLE(job, "pairs", "who sent to whom; no collectives", columns);
-    struct pair *pairs = NULL;
-    size_t capacity = 0;
-    uint32_t count = 0;
-    rs_spill_rewind(state->spill);
-    for (size_t i = 0; i < job->rank_count; i++) {
-        unsigned quality = 0;
-        if (!rs_spill_read(state->spill, &quality, sizeof quality) ||
-            !rs_spill_read(state->spill, &count, sizeof count))
-            break;
-        pairs = rs_reserve(pairs, &capacity, count, sizeof *pairs);
-        if (!rs_spill_read(state->spill, pairs, count * sizeof *pairs))
-            break;
-        size_t kept = count < PAIR_LIMIT ? count : PAIR_LIMIT;
-        if (kept < count)
-            qsort(pairs, count, sizeof *pairs, heaviest_first);
-        write_pairs(state, job->ranks[i].rank, pairs, kept, quality);
-        if (kept < count) {
-            write_folded(state, job, job->ranks[i].rank, pairs + kept, count - kept, quality);
+    struct head head;
+    rs_spill_seek(state->spill, 0);
+    for (size_t i = 0; rs_spill_read(state->spill, &head, sizeof head); i++) {
+        struct pair *pairs = rs_allocate(head.count, sizeof *pairs);
+        rs_spill_read(state->spill, pairs, head.count * sizeof *pairs);
+        size_t kept = head.count < PAIR_LIMIT ? head.count : PAIR_LIMIT;
+        write_pairs(state, job->ranks[i].rank, pairs, kept, head.quality);
+        if (kept < head.count) {
+            write_folded(state, job->ranks[i].rank, pairs + kept, head.count - kept, head.quality);
             rs_job_note_quality(job, RS_QUALITY_BY_NODE);
         }
+        free(pairs);
     }
-    free(pairs);
+    rs_list_clear(state->homes);
 }
 
-static void release(void *memory)
-{
-    struct state *state = memory;
-    rs_index_free(&state->sums);
-    rs_index_free(&state->first_rank_of_host);
-}
-
-const struct rs_stage rs_pairs_stage = {sizeof(struct state), begin, add_rank, end, NULL, release};
+const struct rs_stage rs_pairs_stage = {sizeof(struct state), .begin = begin, .rank = add_rank,
+                                        .node = list_homes, .shared = write_ranks};

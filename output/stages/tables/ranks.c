@@ -1,6 +1,5 @@
-/* The table ranks. Rows wait in a spill, since other stages fill two columns late. */
-#include "output/reduce/spread.h"
-#include "output/stages/stages.h"
+/* The table ranks. Rows wait in a list, since other stages fill two columns late. */
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
 #include <math.h>
@@ -10,6 +9,7 @@ struct row {
     rs_text host, program, cpuset, state, current_call, current_site, current_region, quality;
     double wall_time, mpi_time, thread_mpi_time, wait_time, paused_time, current_time;
     uint64_t bytes_sent, bytes_recv, max_rss;
+    unsigned flags;
 };
 
 static const struct rs_column columns[] = {
@@ -56,16 +56,30 @@ static const struct {
     [MEMORY] = {"peak memory", rs_show_bytes, 0, true, false},
 };
 
-struct state {
-    struct rs_spill *spill;
-    struct rs_spread spreads[MEASURES];
+struct total {
+    int32_t measure;
     unsigned quality;
+    struct rs_spread spread;
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static const struct rs_field fields[] = {
+    RS_FIELD(struct total, measure, KEY),
+    RS_FIELD(struct total, quality, OR),
+    RS_SPREAD_FIELD(struct total, spread),
+};
+
+struct state {
+    struct rs_table *table;
+    struct rs_list *rows;
+    struct rs_totals *totals;
+};
+
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
-    ((struct state *)memory)->spill = rs_job_spill(job);
+    struct state *state = memory;
+    state->table = RS_JOB_TABLE(job, "ranks", "each rank that left a record", columns);
+    state->rows = RS_JOB_LIST(job, struct row, RS_FOR_THIS_NODE);
+    state->totals = RS_JOB_TOTALS(job, struct total, fields, RS_FOR_END);
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
@@ -93,9 +107,9 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         .bytes_sent = rank->bytes_sent,
         .bytes_recv = rank->bytes_recv,
         .max_rss = header->max_rss ? header->max_rss : UINT64_MAX,
+        .flags = rank->quality,
     };
-    rs_spill_write(state->spill, &row, sizeof row);
-    state->quality |= rank->quality;
+    rs_list_add(state->rows, rank->rank, &row);
 }
 
 static void spread_row(struct state *state, const struct row *row)
@@ -110,26 +124,24 @@ static void spread_row(struct state *state, const struct row *row)
         [RECEIVED] = (double)row->bytes_recv,
         [MEMORY] = row->max_rss == UINT64_MAX ? NAN : (double)row->max_rss,
     };
-    for (int measure = 0; measure < MEASURES; measure++) {
-        if (isnan(values[measure]))
-            continue;
-        rs_spread_add(&state->spreads[measure], row->rank, values[measure]);
-        rs_spread_close(&state->spreads[measure]);
-    }
+    for (int32_t measure = 0; measure < MEASURES; measure++)
+        if (!isnan(values[measure]))
+            rs_totals_add(
+                state->totals, row->rank,
+                &(struct total){measure, row->flags, rs_spread_of(row->rank, values[measure])});
 }
 
-static void end(void *memory, struct rs_job *job)
+static void write_rows(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    struct rs_table *table = RS_JOB_TABLE(job, "ranks", "each rank that left a record", columns);
-    struct row row;
-    rs_spill_rewind(state->spill);
-    for (size_t i = 0; i < job->rank_count && rs_spill_read(state->spill, &row, sizeof row); i++) {
-        row.cpuset = job->ranks[i].cpuset;
-        row.wait_time = job->ranks[i].wait_time;
-        rs_table_append(table, &row);
-        spread_row(state, &row);
+    const struct rs_rank_brief *brief = job->ranks;
+    RS_EACH (state->rows, struct row, row) {
+        row->cpuset = brief->cpuset;
+        row->wait_time = brief++->wait_time;
+        rs_table_append(state->table, row);
+        spread_row(state, row);
     }
+    rs_list_clear(state->rows);
 }
 
 static void summary(void *memory, const struct rs_job *job, FILE *out)
@@ -139,14 +151,15 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     struct rs_grid *grid = job->rank_count > 1
                                ? rs_grid_begin("lrrrrr", titles)
                                : rs_grid_begin("lr", (const char *[]){"The rank", ""});
-    for (int i = 0; i < MEASURES; i++) {
-        const struct rs_spread *spread = &state->spreads[i];
-        if (!spread->ranks || (spread->max <= 0 && !measures[i].always))
+    for (int32_t i = 0; i < MEASURES; i++) {
+        const struct total *total = rs_totals_find(state->totals, &i);
+        if (!total || (total->spread.max <= 0 && !measures[i].always))
             continue;
+        const struct rs_spread *spread = &total->spread;
         const double values[] = {spread->min, spread->mean, spread->max, spread->sum};
         struct rs_figure figures[RS_COUNT_OF(values)];
         for (size_t j = 0; j < RS_COUNT_OF(values); j++)
-            figures[j] = rs_marked(measures[i].show(values[j]), state->quality, measures[i].doubts);
+            figures[j] = rs_marked(measures[i].show(values[j]), total->quality, measures[i].doubts);
         rs_grid_row(grid, (const char *[]){measures[i].label, figures[0].text, figures[1].text,
                                            figures[2].text, rs_show_rank(spread->max_rank).text,
                                            measures[i].adds_up ? figures[3].text : ""});
@@ -154,4 +167,6 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     rs_grid_print(grid, out);
 }
 
-const struct rs_stage rs_ranks_stage = {sizeof(struct state), begin, add_rank, end, summary, NULL};
+const struct rs_stage rs_ranks_stage = {sizeof(struct state), .begin = begin,
+                                        .rank = add_rank,     .answered = write_rows,
+                                        .summary = summary,   .summary_place = 30};

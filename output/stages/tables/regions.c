@@ -1,7 +1,6 @@
 /* The tables regions and region_totals. */
 #include "base/command/memory.h"
-#include "output/reduce/spread.h"
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
 #include <stdlib.h>
@@ -17,17 +16,26 @@ struct row {
 };
 
 struct total {
-    rs_text path, name, quality;
+    rs_text path, name, parent_path, quality;
     unsigned flags;
     struct rs_spread spread;
     uint64_t count, bytes_sent, bytes_recv;
     double self_time, mpi_time;
-    /* Positions in the array of totals, plus one. */
+    /* Set at the end: positions in the array of totals, plus one. */
     uint32_t parent, first_child, next_sibling;
     /* Of the threads that have an "(other)" beside it, those that have this region too. */
     uint64_t beside_other;
     uint64_t with_other; /* threads that have an "(other)" directly within it */
     bool shown;
+};
+
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct total, path, KEY),          RS_TEXT_FIELD(struct total, name, FIRST),
+    RS_TEXT_FIELD(struct total, parent_path, FIRST), RS_FIELD(struct total, flags, OR),
+    RS_SPREAD_FIELD(struct total, spread),           RS_FIELD(struct total, count, SUM),
+    RS_FIELD(struct total, bytes_sent, SUM),         RS_FIELD(struct total, bytes_recv, SUM),
+    RS_FIELD(struct total, self_time, SUM),          RS_FIELD(struct total, mpi_time, SUM),
+    RS_FIELD(struct total, beside_other, SUM),
 };
 
 #define NAME_COLUMNS(row) \
@@ -61,34 +69,17 @@ static const struct rs_column total_columns[] = {
 
 struct state {
     struct rs_table *table;
-    struct rs_index totals; /* by path */
+    struct rs_totals *totals;
     struct total **in_tree_order;
     uint32_t ordered;
     uint64_t with_other; /* at the top */
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
     struct state *state = memory;
     state->table = RS_JOB_TABLE(job, "regions", "each thread's tree of regions", region_columns);
-    state->totals.value_size = sizeof(struct total);
-}
-
-static void add_to_total(struct state *state, const struct rs_region_stats *region, rs_text parent)
-{
-    struct total *total = rs_index_at(&state->totals, &region->path, sizeof region->path);
-    if (!total->path && parent)
-        total->parent = rs_index_add(&state->totals, &parent, sizeof parent) + 1;
-    total->path = region->path;
-    total->name = region->name;
-    total->flags |= region->quality;
-    total->count += region->count;
-    total->self_time += region->self_time;
-    total->mpi_time += region->mpi_time;
-    total->bytes_sent += region->bytes_sent;
-    total->bytes_recv += region->bytes_recv;
-    rs_spread_add(&total->spread, region->rank, region->time);
+    state->totals = RS_JOB_TOTALS(job, struct total, fields, RS_FOR_END);
 }
 
 /* Gives each parent, or for the top each thread, a key. */
@@ -97,35 +88,11 @@ static int64_t siblings_key(const struct rs_region_stats *region)
     return region->parent < 0 ? -1 - (int64_t)region->thread : region->parent;
 }
 
-static void note_others(struct state *state, const struct rs_rank *rank)
-{
-    struct total *totals = state->totals.values;
-    struct rs_index others = {.value_size = 1};
-    for (size_t i = 0; i < rank->region_count; i++) {
-        const struct rs_region_stats *region = &rank->regions[i];
-        int64_t key = siblings_key(region);
-        if (!region->entered || !(region->quality & RS_QUALITY_FOLDED))
-            continue;
-        rs_index_add(&others, &key, sizeof key);
-        const struct total *other =
-            rs_index_find(&state->totals, &region->path, sizeof region->path);
-        ++*(other->parent ? &totals[other->parent - 1].with_other : &state->with_other);
-    }
-    for (size_t i = 0; others.count && i < rank->region_count; i++) {
-        const struct rs_region_stats *region = &rank->regions[i];
-        int64_t key = siblings_key(region);
-        struct total *total = rs_index_find(&state->totals, &region->path, sizeof region->path);
-        if (region->entered && rs_index_find(&others, &key, sizeof key))
-            total->beside_other++;
-    }
-    rs_index_free(&others);
-}
-
 /* A total lacks what a thread summed in an "(other)" in place of the region or of an ancestor. */
 static void mark_if_partly_folded(const struct state *state, struct total *total)
 {
     const struct total *parent =
-        total->parent ? (struct total *)state->totals.values + total->parent - 1 : NULL;
+        total->parent ? (struct total *)state->totals->items + total->parent - 1 : NULL;
     if (total->beside_other < (parent ? parent->with_other : state->with_other) ||
         (parent && parent->flags & RS_QUALITY_FOLDED))
         total->flags |= RS_QUALITY_FOLDED;
@@ -135,8 +102,12 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
 {
     (void)job;
     struct state *state = memory;
-    for (size_t i = 0; i < rank->region_count; i++) {
-        const struct rs_region_stats *region = &rank->regions[i];
+    const struct rs_region_stats *end = rank->regions + rank->region_count;
+    struct rs_index others = {.value_size = 1};
+    for (const struct rs_region_stats *region = rank->regions; region < end; region++)
+        if (region->entered && region->quality & RS_QUALITY_FOLDED)
+            rs_index_add(&others, &(int64_t){siblings_key(region)}, sizeof(int64_t));
+    for (const struct rs_region_stats *region = rank->regions; region < end; region++) {
         if (!region->entered)
             continue;
         rs_table_append(state->table, &(struct row){
@@ -157,10 +128,36 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
                                           .time_max = region->time_max,
                                           .mpi_time = region->mpi_time,
                                       });
-        add_to_total(state, region, region->parent < 0 ? 0 : rank->regions[region->parent].path);
+        struct total total = {
+            .path = region->path,
+            .name = region->name,
+            .parent_path = region->parent < 0 ? 0 : rank->regions[region->parent].path,
+            .flags = region->quality,
+            .spread = rs_spread_of(rank->rank, region->time),
+            .count = region->count,
+            .bytes_sent = region->bytes_sent,
+            .bytes_recv = region->bytes_recv,
+            .self_time = region->self_time,
+            .mpi_time = region->mpi_time,
+            .beside_other =
+                !!rs_index_find(&others, &(int64_t){siblings_key(region)}, sizeof(int64_t)),
+        };
+        rs_totals_add(state->totals, rank->rank, &total);
     }
-    if (rank->quality & RS_QUALITY_FOLDED)
-        note_others(state, rank);
+    rs_index_free(&others);
+}
+
+/* A name that did not fit has become "(other)", whose path does not begin with its parent's. */
+static void link_to_parent(struct state *state, struct total *total)
+{
+    struct total *parent = rs_totals_find(state->totals, &total->parent_path);
+    const char *path = rs_string(total->path);
+    size_t length = strlen(rs_string(total->parent_path));
+    if (parent && (strncmp(path, rs_string(parent->path), length) != 0 || path[length] != '/'))
+        parent = NULL;
+    total->parent = parent ? (uint32_t)(parent - (struct total *)state->totals->items) + 1 : 0;
+    if (total->flags & RS_QUALITY_FOLDED)
+        *(parent ? &parent->with_other : &state->with_other) += total->beside_other;
 }
 
 static int cheapest_first(const void *left, const void *right)
@@ -173,7 +170,7 @@ static int cheapest_first(const void *left, const void *right)
 
 static void list_subtrees(struct state *state, uint32_t first)
 {
-    struct total *totals = state->totals.values;
+    struct total *totals = state->totals->items;
     for (uint32_t at = first; at; at = totals[at - 1].next_sibling) {
         state->in_tree_order[state->ordered++] = &totals[at - 1];
         list_subtrees(state, totals[at - 1].first_child);
@@ -183,11 +180,11 @@ static void list_subtrees(struct state *state, uint32_t first)
 /* Depth first, the costliest child first. */
 static void order_totals(struct state *state)
 {
-    struct total *totals = state->totals.values;
-    uint32_t count = state->totals.count, first_root = 0;
+    struct total *totals = state->totals->items;
+    uint32_t count = state->totals->count, first_root = 0;
     struct total **order = state->in_tree_order = rs_allocate(count, sizeof *order);
     for (uint32_t i = 0; i < count; i++) {
-        rs_spread_close(&totals[i].spread);
+        link_to_parent(state, &totals[i]);
         order[i] = &totals[i];
     }
     qsort(order, count, sizeof *order, cheapest_first);
@@ -277,7 +274,7 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     for (uint32_t i = 0; i < state->ordered; i++) {
         if (!state->in_tree_order[i]->shown)
             continue;
-        char *name = label(state->totals.values, state->in_tree_order[i]);
+        char *name = label(state->totals->items, state->in_tree_order[i]);
         print_total(grid, job, state->in_tree_order[i], name);
         free(name);
     }
@@ -286,10 +283,9 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
 
 static void release(void *memory)
 {
-    struct state *state = memory;
-    rs_index_free(&state->totals);
-    free(state->in_tree_order);
+    free(((struct state *)memory)->in_tree_order);
 }
 
 const struct rs_stage rs_regions_stage = {
-    sizeof(struct state), begin, add_rank, end, summary, release};
+    sizeof(struct state), .begin = begin,      .rank = add_rank,  .end = end,
+    .summary = summary,   .summary_place = 50, .release = release};

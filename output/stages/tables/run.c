@@ -1,10 +1,11 @@
 /* How the job ran: the root attributes, the tables settings and positions, the summary's head. */
 #include "base/command/memory.h"
 #include "base/command/ranges.h"
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 #include "output/summary/positions.h"
 
+#include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,8 +90,10 @@ static void write_settings(struct rs_job *job, const struct rs_view *first)
     rs_index_free(&values);
 }
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void take_facts(void *memory, struct rs_job *job, const struct rs_rank *first)
 {
+    if (!job->is_root || job->rank_count > 1)
+        return;
     struct state *state = memory;
     const char *slurm_job = rs_view_fact(first->view, "slurm_job");
     const char *step = rs_view_fact(first->view, "slurm_step");
@@ -100,19 +103,18 @@ static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
     state->program = rs_intern(rs_view_fact(first->view, "program"));
     state->command = rs_intern(rs_view_fact(first->view, "command"));
     state->uses_mpi = first->view->header->flags & RS_RECORD_USES_MPI;
-    state->ending = RS_COUNT_OF(endings) - 1;
-    state->positions = rs_positions_begin();
     write_facts(job, first->view);
     write_settings(job, first->view);
 }
 
-static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
+static void add_rank(struct state *state, const struct rs_job *job,
+                     const struct rs_rank_brief *rank)
 {
-    (void)job;
-    struct state *state = memory;
+    static const struct rs_position nowhere = {.peer = RS_PEER_NONE, .time = NAN};
+    const struct rs_position *position = rs_job_position(job, rank->rank);
     rs_index_add(&state->hosts, &rank->host, sizeof rank->host);
-    rs_positions_add(state->positions, rank);
-    for (size_t i = 0; i < state->ending; i++)
+    rs_positions_add(state->positions, rank->rank, rank->state, position ? position : &nowhere);
+    for (size_t i = 0; position && i < state->ending; i++)
         if (strcmp(rs_string(rank->state), endings[i].name) == 0)
             state->ending = i;
 }
@@ -135,7 +137,10 @@ static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
     double mpi_time = 0, core_seconds = 0;
+    state->ending = RS_COUNT_OF(endings) - 1;
+    state->positions = rs_positions_begin(job->world_size);
     for (size_t i = 0; i < job->rank_count; i++) {
+        add_rank(state, job, &job->ranks[i]);
         mpi_time += job->ranks[i].thread_mpi_time;
         core_seconds += job->ranks[i].wall_time * job->ranks[i].cores;
     }
@@ -189,7 +194,9 @@ static void release(void *memory)
 {
     struct state *state = memory;
     rs_index_free(&state->hosts);
-    rs_positions_free(state->positions);
+    if (state->positions)
+        rs_positions_free(state->positions);
 }
 
-const struct rs_stage rs_run_stage = {sizeof(struct state), begin, add_rank, end, summary, release};
+const struct rs_stage rs_run_stage = {sizeof(struct state), .rank = take_facts, .end = end,
+                                      .summary = summary, .release = release};

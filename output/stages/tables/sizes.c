@@ -1,5 +1,5 @@
 /* The tables sizes and size_totals. */
-#include "output/stages/stages.h"
+#include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
 struct row {
@@ -20,88 +20,78 @@ static const struct rs_column columns[] = {
     RS_QUALITY_COLUMN(struct row),
 };
 
-struct histogram {
+struct count {
     rs_text function;
+    int16_t direction, bucket; /* the first is 0 for sent */
     unsigned quality;
-    uint64_t messages[2][RS_SIZE_BUCKETS]; /* sent, received */
+    uint64_t messages;
+};
+
+static const struct rs_field fields[] = {
+    RS_TEXT_FIELD(struct count, function, KEY), RS_FIELD(struct count, direction, KEY),
+    RS_FIELD(struct count, bucket, KEY),        RS_FIELD(struct count, quality, OR),
+    RS_FIELD(struct count, messages, SUM),
 };
 
 struct state {
     struct rs_table *table;
-    struct rs_index of_rank, of_job; /* histograms by function */
+    struct rs_totals *of_rank, *of_job;
 };
 
-static void begin(void *memory, struct rs_job *job, const struct rs_rank *first)
+static void begin(void *memory, struct rs_job *job)
 {
-    (void)first;
     struct state *state = memory;
     state->table = RS_JOB_TABLE(job, "sizes", "messages by size, in powers of two", columns);
-    state->of_rank.value_size = state->of_job.value_size = sizeof(struct histogram);
+    state->of_rank = RS_JOB_TOTALS(job, struct count, fields, RS_FOR_THIS_NODE);
+    state->of_job = RS_JOB_TOTALS(job, struct count, fields, RS_FOR_END);
 }
 
-static void add_sizes(struct rs_index *index, const struct rs_rank *rank,
-                      const struct rs_sizes_row *row)
+static int by_function_and_size(const void *left, const void *right)
 {
-    rs_text function = rs_rank_function(rank, row->function);
-    struct histogram *histogram = rs_index_at(index, &function, sizeof function);
-    histogram->function = function;
-    if (rank->quality & RS_QUALITY_DROPPED || (row->shared && rank->threads > 1))
-        histogram->quality |= RS_QUALITY_DROPPED;
-    histogram->quality |= rank->quality & RS_QUALITY_UNSEEN;
-    for (int bucket = 0; bucket < RS_SIZE_BUCKETS; bucket++) {
-        histogram->messages[0][bucket] += row->sent[bucket];
-        histogram->messages[1][bucket] += row->received[bucket];
-    }
+    const struct count *a = left, *b = right;
+    if (a->function != b->function)
+        return strcmp(rs_string(a->function), rs_string(b->function));
+    return a->direction != b->direction ? a->direction - b->direction : a->bucket - b->bucket;
 }
 
-static void write_buckets(struct rs_table *table, struct row row, const uint64_t messages[])
-{
-    for (int bucket = 0; bucket < RS_SIZE_BUCKETS; bucket++) {
-        row.min_bytes = (int64_t)((UINT64_C(1) << bucket) / 2);
-        row.max_bytes = (int64_t)((UINT64_C(1) << bucket) - 1);
-        row.messages = messages[bucket];
-        if (row.messages)
-            rs_table_append(table, &row);
-    }
-}
-
-static void write_histograms(struct rs_table *table, const struct rs_index *index, int32_t rank)
+static void write_counts(struct rs_table *table, struct rs_totals *counts, int32_t rank)
 {
     const rs_text directions[] = {rs_intern("sent"), rs_intern("received")};
-    const struct histogram *histograms = index->values;
-    for (uint32_t i = 0; i < index->count; i++)
-        for (size_t way = 0; way < RS_COUNT_OF(directions); way++)
-            write_buckets(table,
-                          (struct row){rank, histograms[i].function, directions[way], 0, 0, 0,
-                                       rs_quality_text(histograms[i].quality)},
-                          histograms[i].messages[way]);
+    rs_totals_sort(counts, by_function_and_size);
+    RS_EACH (counts, struct count, count) {
+        uint64_t limit = UINT64_C(1) << count->bucket;
+        rs_table_append(table, &(struct row){rank, count->function, directions[count->direction],
+                                             (int64_t)(limit / 2), (int64_t)(limit - 1),
+                                             count->messages, rs_quality_text(count->quality)});
+    }
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
     (void)job;
     struct state *state = memory;
-    rs_index_clear(&state->of_rank);
+    rs_totals_clear(state->of_rank);
     RS_VIEW_EACH (rank->view, RS_BLOCK_SIZES, struct rs_sizes_row, row) {
-        add_sizes(&state->of_rank, rank, row);
-        add_sizes(&state->of_job, rank, row);
+        struct count count = {.function = rs_rank_function(rank, row->function),
+                              .quality =
+                                  (rank->quality & RS_QUALITY_TOO_LOW) |
+                                  (row->shared && rank->threads > 1 ? RS_QUALITY_DROPPED : 0)};
+        for (count.direction = 0; count.direction < 2; count.direction++)
+            for (count.bucket = 0; count.bucket < RS_SIZE_BUCKETS; count.bucket++)
+                if ((count.messages = (count.direction ? row->received : row->sent)[count.bucket]))
+                    rs_totals_add(state->of_rank, rank->rank, &count);
     }
-    write_histograms(state->table, &state->of_rank, rank->rank);
+    write_counts(state->table, state->of_rank, rank->rank);
+    RS_EACH (state->of_rank, struct count, count)
+        rs_totals_add(state->of_job, rank->rank, count);
 }
 
 static void end(void *memory, struct rs_job *job)
 {
-    struct state *state = memory;
     struct rs_table *table = rs_job_table(job, "size_totals", "the job's messages by size",
                                           columns + 1, RS_COUNT_OF(columns) - 1);
-    write_histograms(table, &state->of_job, -1);
+    write_counts(table, ((struct state *)memory)->of_job, -1);
 }
 
-static void release(void *memory)
-{
-    struct state *state = memory;
-    rs_index_free(&state->of_rank);
-    rs_index_free(&state->of_job);
-}
-
-const struct rs_stage rs_sizes_stage = {sizeof(struct state), begin, add_rank, end, NULL, release};
+const struct rs_stage rs_sizes_stage = {sizeof(struct state), .begin = begin, .rank = add_rank,
+                                        .end = end};

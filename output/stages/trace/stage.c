@@ -1,7 +1,7 @@
 /* The trace's tables (docs/trace-format.md). They are in the file only if a rank was traced. */
+#include "output/stages/stage.h"
 #include "base/command/print.h"
 #include "base/formats/trace.h"
-#include "output/stages/stages.h"
 #include "output/stages/trace/events.h"
 
 #include <math.h>
@@ -49,24 +49,35 @@ static const char *const trigger_names[RS_TRIGGERS] = {
     [RS_TRIGGER_PCONTROL] = "pcontrol",
 };
 
-struct trace {
-    struct rs_table *windows, *channels;
-    struct rs_event_tables tables;
-    /* Of the windows that opened. */
+/* Of the windows that opened. */
+struct sums {
     int32_t ranks, full_ranks;
     int64_t events;
     double latest_start, earliest_end, least_share;
 };
 
-static void begin_tables(struct trace *trace, struct rs_job *job)
+static const struct rs_field fields[] = {
+    RS_FIELD(struct sums, ranks, SUM),          RS_FIELD(struct sums, full_ranks, SUM),
+    RS_FIELD(struct sums, events, SUM),         RS_FIELD(struct sums, latest_start, MOST),
+    RS_FIELD(struct sums, earliest_end, LEAST), RS_FIELD(struct sums, least_share, LEAST),
+};
+
+struct trace {
+    struct rs_table *windows, *channels;
+    struct rs_event_tables tables;
+    struct rs_totals *sums;
+};
+
+static void begin(void *state, struct rs_job *job)
 {
+    struct trace *trace = state;
     trace->windows =
         RS_JOB_TABLE(job, "trace_windows", "the part of each rank's run traced", window_columns);
     trace->channels = RS_JOB_TABLE(job, "trace_channels",
                                    "messages before the window, a row for each thread's channel",
                                    channel_columns);
     rs_event_tables_begin(&trace->tables, job);
-    trace->earliest_end = trace->least_share = INFINITY;
+    trace->sums = RS_JOB_TOTALS(job, struct sums, fields, RS_FOR_END);
 }
 
 static void add_channels(const struct trace *trace, const struct rs_rank *rank)
@@ -82,7 +93,8 @@ static void add_channels(const struct trace *trace, const struct rs_rank *rank)
     }
 }
 
-static void add_contents(struct trace *trace, const struct rs_rank *rank,
+/* Returns whether it was cut short by being full. */
+static bool add_contents(struct trace *trace, const struct rs_rank *rank,
                          const struct rs_trace_window_block *window, struct window_row *row)
 {
     bool cut_short = window->ending != RS_ENDING_NONE && window->closed < rank->end_tick;
@@ -96,13 +108,7 @@ static void add_contents(struct trace *trace, const struct rs_rank *rank,
     row->share = rank->wall_time > 0 ? fmin((row->end - row->start) / rank->wall_time, 1) : 0;
     row->events = rs_event_tables_add(&trace->tables, rank, window->opened, closed);
     add_channels(trace, rank);
-
-    trace->ranks++;
-    trace->full_ranks += cut_short && window->ending == RS_ENDING_FULL;
-    trace->events += row->events;
-    trace->latest_start = fmax(trace->latest_start, row->start);
-    trace->earliest_end = fmin(trace->earliest_end, row->end);
-    trace->least_share = fmin(trace->least_share, row->share);
+    return cut_short && window->ending == RS_ENDING_FULL;
 }
 
 static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
@@ -112,8 +118,6 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         rs_view_next(rank->view, NULL, RS_BLOCK_TRACE_WINDOW, sizeof *window);
     if (!window || window->trigger >= RS_TRIGGERS)
         return;
-    if (!trace->windows)
-        begin_tables(trace, job);
 
     struct window_row row = {
         .rank = rank->rank,
@@ -126,18 +130,32 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         .closed_by = rank->state,
         .quality = rs_intern(window->channels_lost ? "channels_lost" : "exact"),
     };
-    if (window->opened)
-        add_contents(trace, rank, window, &row);
-    else if (rank->finished)
+    bool opened = window->opened, full = opened && add_contents(trace, rank, window, &row);
+    if (!opened && rank->finished)
         rs_job_warn(job, rank->rank, "trace window",
                     "a rank's trace is empty: it never reached the time, region or MPI_Pcontrol(1) "
                     "that opens the window; check RANKSCOPE_TRACE_START");
     rs_table_append(trace->windows, &row);
+    rs_totals_add(trace->sums, rank->rank,
+                  &(struct sums){opened, full, row.events, opened ? fmax(0, row.start) : NAN,
+                                 row.end, opened ? row.share : NAN});
+}
+
+static void end(void *state, struct rs_job *job)
+{
+    (void)job;
+    const struct trace *trace = state;
+    if (trace->sums->count)
+        return;
+    rs_table_omit(trace->windows);
+    rs_table_omit(trace->channels);
+    rs_table_omit(trace->tables.events);
+    rs_table_omit(trace->tables.transfers);
 }
 
 static void summarize(void *state, const struct rs_job *job, FILE *out)
 {
-    const struct trace *trace = state;
+    const struct sums *trace = ((struct trace *)state)->sums->items;
     if (!trace->ranks)
         return;
     fputc('\n', out);
@@ -151,8 +169,6 @@ static void summarize(void *state, const struct rs_job *job, FILE *out)
                      trace->full_ranks ? ", which filled RANKSCOPE_TRACE_EVENTS" : "");
 }
 
-const struct rs_stage rs_trace_stage = {
-    .state_size = sizeof(struct trace),
-    .rank = add_rank,
-    .summary = summarize,
-};
+const struct rs_stage rs_trace_stage = {sizeof(struct trace), .begin = begin,
+                                        .rank = add_rank,     .end = end,
+                                        .summary = summarize, .summary_place = 90};
