@@ -2,20 +2,16 @@
  *
  * Ranks form a tree in which each subtree is a range of ranks. Each passes its own packed record
  * up, then its children's streams, in bounded batches. So rank 0 gets every record, in rank order,
- * from a few neighbours, and hands them to rankscope-writer on its standard input as
- *
- *     (uint64_t length, a packed record of that length)...  uint64_t 0
- *
- * The writer takes its settings from the first record's facts, prints the summary and its own
- * errors, and answers on the same socket with one byte: RS_WRITER_DONE once the file is safe. */
+ * from a few neighbours. */
 #ifndef RS_RUNTIME_TRANSPORT_H
 #define RS_RUNTIME_TRANSPORT_H
+
+#include "base/formats/writer.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RS_WRITER_DONE = 'D', RS_WRITER_FAILED = 'F' };
-enum { RS_BATCH_BYTES = 256 << 10, RS_TREE_FANOUT = 16 };
+enum { RS_TREE_FANOUT = 16 };
 
 /* Ordered, reliable messages of 0 to RS_BATCH_BYTES bytes between the ranks of a world. */
 struct rs_transport {

@@ -1,8 +1,8 @@
-/* rankscope-writer: the process that rank 0 feeds at finalize (see runtime/transport.h). */
+/* rankscope-writer: the process that rank 0 feeds at finalize (see base/formats/writer.h). */
+#include "base/formats/writer.h"
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "output/merge/merge.h"
-#include "runtime/transport.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 #include "sources/placement/pin.h"
 
+#include "core/descriptors.h"
 #include "core/node.h"
 #include "core/record.h"
 #include "core/warn.h"
@@ -10,7 +11,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,13 +20,6 @@ static bool may_be_undone; /* the rank has fewer cores than OpenMP would start t
 static struct rs_cpus node;
 static struct rs_cpuset share, in_use, ever_used; /* cores */
 
-/* A write past RLIMIT_FSIZE would end the program. */
-static bool file_may_grow(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur / sizeof wish >= RS_MAX_CPUS;
-}
-
 void rs_pin_announce(void)
 {
     struct rs_launch launch = rs_node_launch();
@@ -35,10 +28,10 @@ void rs_pin_announce(void)
     wish.threads = rs_openmp_binds() ? 1 : rs_openmp_fix_threads(rs_cpuset_count(&wish.allowed));
     wish.order = launch.local_rank >= 0 ? launch.local_rank : RS_MAX_CPUS + getpid();
 
-    int file = file_may_grow() ? rs_node_open("pin", O_WRONLY | O_CREAT | O_APPEND) : -1;
+    int file = rs_node_open("pin", O_WRONLY | O_CREAT | O_APPEND);
     if (file < 0)
         return;
-    announced = write(file, &wish, sizeof wish) == sizeof wish;
+    announced = rs_write_without_signals(file, &wish, sizeof wish);
     close(file);
 }
 
