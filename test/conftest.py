@@ -11,6 +11,7 @@ from harness import Build, Job
 FIRST_FILES = [
     "test/slurm/test_user.py",
     "test/install/test_minimal_build.py",
+    "test/source/test_new_source.py",
     "test/mpi/test_bytes.py",
     "test/mpi/test_nodes.py",
     "test/slurm/test_site.py",
