@@ -16,7 +16,8 @@ void rs_meter_close(struct rs_thread *thread);
 /* Reads what the caller can, and begins the run there. */
 void rs_meter_begin_run(struct rs_thread *thread);
 
-/* Stops the running one of the multiplexed sets, and starts the next. */
+/* Stops the running one of the multiplexed sets, and starts the next. PAPI's own multiplexing
+ * scales totals by a factor of two digits, so a difference of two readings could be negative. */
 void rs_meter_switch_set(struct rs_thread *thread);
 
 /* Reads what the caller can. `totals` (may be NULL) gets RS_MAX_COUNTERS counts and the ticks. */
