@@ -1,5 +1,8 @@
 #include "base/secrets.h"
 
+#include "base/compiler.h"
+
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,33 +13,33 @@
 #define NAME LOWER UPPER "0123456789_-."
 #define SPACE " \t\r\n"
 #define QUOTES "\"'"
+#define CLOSERS QUOTES "\\]" /* what may stand between a name and its sign */
 
-/* These count at the end of a longer word too, as in PGPASSWORD. "key" would take "monkey". */
-static const char *const ENDINGS[] = {"password",   "passwd",  "passphrase", "passcode",
-                                      "secret",     "token",   "credential", "apikey",
-                                      "accesskey",  "authkey", "secretkey",  "privatekey",
-                                      "licensekey", "sshkey",  "passkey"};
-static const char *const WORDS[] = {"key",    "keys",  "pass",          "pwd",
-                                    "pw",     "auth",  "authorization", "bearer",
-                                    "cookie", "creds", "sig",           "signature"};
+/* Patterns for one word of a name, which may have been written without separators: PGPASSWORD. */
+static const char *const SECRET[] = {
+    "*passw*", "*passphrase*", "*passcode*", "*secret*", "*token*",       "*credential*", "*key",
+    "*keys",   "*pass",        "*pwd",       "pw",       "??*pw",         "*auth",        "bearer",
+    "cookie",  "creds",        "jwt",        "sig",      "authorization", "signature"};
+static const char *const HARMLESS[] = {"*tokeni[sz]*", "monkey*",  "turkey*", "hockey",
+                                       "bypass",       "compass",  "lowpass", "highpass",
+                                       "bandpass",     "multipass"};
+
+static bool matches(const char *word, const char *const patterns[], size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        if (fnmatch(patterns[index], word, 0) == 0)
+            return true;
+    return false;
+}
 
 static bool is_secret_word(const char *start, size_t length)
 {
-    char word[32] = "";
+    char word[64] = "";
     size_t kept = length < sizeof word ? length : sizeof word - 1;
     for (size_t index = 0; index < kept; index++) /* tolower would follow the program's locale */
         word[index] = (char)(start[length - kept + index] | ('a' ^ 'A'));
-    for (size_t index = 0; index < sizeof WORDS / sizeof *WORDS; index++)
-        if (strcmp(word, WORDS[index]) == 0)
-            return true;
-    if (kept && word[kept - 1] == 's')
-        word[--kept] = '\0';
-    for (size_t index = 0; index < sizeof ENDINGS / sizeof *ENDINGS; index++) {
-        size_t ending = strlen(ENDINGS[index]);
-        if (ending <= kept && strcmp(word + kept - ending, ENDINGS[index]) == 0)
-            return true;
-    }
-    return false;
+    return matches(word, SECRET, RS_COUNT_OF(SECRET)) &&
+           !matches(word, HARMLESS, RS_COUNT_OF(HARMLESS));
 }
 
 /* A name's words end at anything but a letter, and before a capital that follows a small one. */
@@ -65,7 +68,8 @@ static const char *hide_user(FILE *out, const char *authority)
     if (colon && *authority != '[' && !memchr(authority, '@', host) &&
         colon + 1 + strspn(colon + 1, "0123456789") < authority + host)
         span = strcspn(authority, SPACE);
-    const char *at = memrchr(authority, '@', span);
+    const char *next_item = memmem(authority, span, "\",", 2); /* in JSON */
+    const char *at = memrchr(authority, '@', next_item ? (size_t)(next_item - authority) : span);
     if (at)
         fputs(RS_HIDDEN, out);
     return at ? at : authority;
@@ -79,7 +83,9 @@ static const char *hide_value(FILE *out, const char *value, const char *ends)
     const char quote[] = {*value, '\0'};
     if (!*ends || !strchr(QUOTES, *value)) {
         fputs(RS_HIDDEN, out);
-        return value + strcspn(value, ends);
+        for (; !strchr(ends, *value); value++)
+            value += *value == '\\' && value[1];
+        return value;
     }
     fprintf(out, "%s" RS_HIDDEN, quote);
     for (value++; *value && *value != *quote; value++)
@@ -91,16 +97,22 @@ static const char *hide_value(FILE *out, const char *value, const char *ends)
 static const char *hide_named(FILE *out, const char *name, const char *rest, bool starts_argument)
 {
     size_t length = (size_t)(rest - name);
-    const char *sign = rest + strspn(rest, QUOTES);
-    sign += strspn(sign, SPACE);
-    bool assigns = (*sign == '=' || *sign == ':') && strncmp(sign, "://", 3) != 0;
-    const char *value = assigns ? sign + 1 + strspn(sign + 1, SPACE) : rest + strspn(rest, SPACE);
-    if (assigns ? !is_secret_name(name, length)
-                : value == rest || strncmp(value, "--", 2) == 0 || !announces_secret(name, length))
+    const char *closed = rest + strspn(rest, CLOSERS), *sign = closed + strspn(closed, SPACE);
+    bool assigns = *sign && strchr("=:>", *sign) && strncmp(sign, "://", 3) != 0;
+    /* An option may be quoted, and in a list: ["--token", "x"]. */
+    const char *joint = assigns        ? sign + 1 + (*name != '-' && sign[1] == '>')
+                        : *name == '-' ? closed + (*closed == ',')
+                                       : rest;
+    const char *value = joint + strspn(joint, SPACE);
+    if (assigns
+            ? !is_secret_name(name, length)
+            : value <= closed || strncmp(value, "--", 2) == 0 || !announces_secret(name, length))
         return rest;
     fwrite(rest, 1, (size_t)(value - rest), out);
-    /* A header's value has several words, as in "Authorization: Basic x". */
-    const char *ends = assigns && starts_argument ? "" : *sign == ':' ? QUOTES "\n" : SPACE;
+    /* Where a list or a value in escaped quotes ends is not worked out. A header's value has
+     * several words, as in "Authorization: Basic x". */
+    bool takes_all = (assigns && starts_argument) || (*value && strchr("[{(\\", *value));
+    const char *ends = takes_all ? "" : *sign == ':' ? QUOTES "\n" : SPACE;
     return hide_value(out, value, *ends && *value && strchr(QUOTES, *value) ? SPACE : ends);
 }
 
@@ -120,7 +132,8 @@ static char *without(const char *text, bool is_argument)
             rest = hide_user(out, rest + 3);
             in_url = true;
         } else if (!length) {
-            in_url &= !strchr(SPACE, *rest);
+            /* What follows a URL in a list has names of its own. */
+            in_url &= !strchr(is_argument ? SPACE QUOTES ",<" : SPACE, *rest);
             fputc(*rest++, out);
         } else {
             rest += fwrite(name, 1, length, out) ? length : strlen(name);
