@@ -120,7 +120,7 @@ void rs_identify_run(void)
         *run = '_';
 }
 
-void rs_presume_rank(void)
+bool rs_presume_rank(void)
 {
     static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
@@ -132,9 +132,10 @@ void rs_presume_rank(void)
         if (rank >= 0 && rank < size && size <= INT32_MAX) {
             rs_record->world_size = (int32_t)size;
             rs_record->rank = (int32_t)rank;
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 void rs_identify_lone_process(void)

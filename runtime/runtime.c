@@ -8,12 +8,14 @@
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/storage.h"
+#include "core/symbol.h"
 #include "core/timer.h"
 #include "core/warn.h"
 #include "core/workers.h"
 #include "runtime/exit.h"
 #include "runtime/facts.h"
 #include "runtime/heartbeat.h"
+#include "runtime/heirs.h"
 #include "runtime/identity.h"
 #include "runtime/prune.h"
 #include "runtime/sources.h"
@@ -66,6 +68,7 @@ static void prepare_fork(void)
     if ((phase != MEASURING && phase != INHERITED) || joined)
         return;
     RS_SLOW_PATH(NULL);
+    rs_heirs_watch();
     at_fork.thread = rs_thread_reserve(gettid());
     at_fork.stamp = rs_slow_stamp();
     at_fork.size = rs_record->used;
@@ -118,11 +121,20 @@ void rs_runtime_load_settings(void)
     pthread_once(&loaded, load_settings);
 }
 
+/* A supervisor that ends first must leave the names of the outputs to the rank that it forked. */
+static void note_supervisor(void)
+{
+    RS_SLOW_PATH(NULL);
+    if (rs_heirs_remain() && (rs_presume_rank() || rs_next_symbol("PMPI_Init")))
+        rs_record_fact("supervisor", "1");
+}
+
 static void finish_without_world(void)
 {
     if (phase != MEASURING || joined)
         return;
     finish_held = false;
+    note_supervisor();
     rs_identify_lone_process();
     rs_warnings_print();
     rs_runtime_finish(&(struct rs_transport){.size = 1});

@@ -262,6 +262,11 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
             rs_complain("%s is for the process that started %s, so this one adds -child%s",
                         destination->asked, naming.program.text, naming.pid.text);
             add_suffix(destination, "child", naming.pid.text);
+        } else if (destination->asked && rs_view_fact(first, "supervisor") &&
+                   !is_special(destination->asked)) {
+            rs_complain("%s is for the process that %s forked, so this one adds -parent%s",
+                        destination->asked, naming.program.text, naming.pid.text);
+            add_suffix(destination, "parent", naming.pid.text);
         }
         if (options->snapshot)
             add_suffix(destination, "snapshot", "");

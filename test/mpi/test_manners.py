@@ -87,6 +87,12 @@ class TestForkBeforeInit:
         entries = profile.regions.groupby("path")["count"].sum().to_dict()
         assert entries == {"all": 2, "all/before": 2, "all/between": 2, "worker": 2}
 
+    def test_a_supervisor_that_ends_first_leaves_the_name_to_the_rank(self, job, program):
+        job.mpirun("sh", "-c", f"{program} leave | cat", preload=False, OUTPUT="p.h5")
+        profile = rankscope.load(job.directory / "p.h5")
+        assert totals(profile.calls, "function")["MPI_Barrier"] == [2, 0, 0]
+        assert len(list(job.directory.glob("p-parent*.h5"))) == 2
+
     def test_the_child_leaves_a_record_when_it_is_killed(self, build, job, program):
         job.mpirun(program, "die", ranks=1, preload=False, check=False, OUTPUT="parent.h5")
         (record,) = job.records
