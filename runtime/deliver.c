@@ -1,158 +1,199 @@
-/* rs_deliver: records climb a tree to rank 0, which feeds the writer (see transport.h).
- *
- * Whatever fails, every rank still takes all that its children send and passes the verdict down,
- * so that nobody is left waiting. */
-#include "core/helper.h"
+/* rs_deliver: the first rank of each host is its leader. It starts a rankscope-writer, gives it the
+ * host's records, and carries its messages (courier.h). If a writer fails, the other leaders start
+ * again without it, so that no total counts ranks whose rows are missing. */
+#include "base/formats/record.h"
+#include "core/map.h"
+#include "core/warn.h"
+#include "runtime/courier.h"
 #include "runtime/runtime.h"
-#include "runtime/transport.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* A message's first byte; the rest is a piece of the subtree's stream. */
-enum mark { MORE = 'M', LAST = 'L', BROKEN = 'B' };
+/* One failure may hide another that is nearer to the root. */
+enum { ATTEMPTS = 6 };
 
-enum { PATIENCE_SECONDS = 300, RANKS_A_SECOND = 1000 };
+/* How an attempt went for a leader, and what it tells its ranks. */
+enum outcome { UNHARMED, FAILED, REFUSED, WRITTEN, AGAIN };
 
 /* Not allocated, since a rank without it could not take part. Pages count once they are used. */
 static char batch[RS_BATCH_BYTES];
 
 struct delivery {
-    const struct rs_transport *transport;
-    int parent;              /* -1 on rank 0 */
-    int end;                 /* of this rank's subtree */
-    struct rs_helper writer; /* rank 0's */
-    const char *trouble;     /* the first thing that went wrong */
+    struct rs_tree world, leaders;
+    const void *packed;
+    size_t length;
+    uint32_t host;   /* a hash of its name; 0 without a record */
+    uint32_t *hosts; /* each rank's; NULL if they are all the same */
+    /* For leaders. The second has twice the world's size. */
+    uint32_t *leader_ranks, *scratch;
+    const char *trouble; /* of this node's writer */
+    int lost_nodes, lost_rank;
 };
 
-/* The ranks after a subtree's root are split into up to RS_TREE_FANOUT subtrees of this size. */
-static int child_span(int root, int end)
+static uint32_t host_of(const struct rs_record_header *record)
 {
-    return (end - root - 2) / RS_TREE_FANOUT + 1;
+    uint64_t hash = rs_hash_text(0, record->host, strnlen(record->host, sizeof record->host));
+    return (uint32_t)(hash ^ hash >> 32) | 1;
 }
 
-static void find_place(struct delivery *delivery)
+static bool is_neighbour(const struct delivery *delivery, int rank)
 {
-    int rank = delivery->transport->rank;
-    delivery->parent = -1;
-    delivery->end = delivery->transport->size;
-    for (int root = 0; root != rank;) {
-        int span = child_span(root, delivery->end);
-        delivery->parent = root;
-        root += 1 + (rank - root - 1) / span * span;
-        if (root + span < delivery->end)
-            delivery->end = root + span;
+    return !delivery->hosts || delivery->hosts[rank] == delivery->host;
+}
+
+static void list_leaders(struct delivery *delivery)
+{
+    uint32_t *seen = delivery->scratch, size = (uint32_t)delivery->world.size;
+    for (uint32_t rank = 0; rank < size; rank++) {
+        uint32_t host = delivery->hosts[rank], slot = host % (2 * size);
+        while (seen[slot] && seen[slot] != host)
+            slot = (slot + 1) % (2 * size);
+        if (!host || seen[slot])
+            continue;
+        seen[slot] = host;
+        if (host == delivery->host)
+            delivery->leaders.self = delivery->leaders.size;
+        delivery->leader_ranks[delivery->leaders.size++] = rank;
     }
 }
 
-static void fail(struct delivery *delivery, const char *trouble)
+static enum outcome attempt(struct delivery *delivery)
 {
-    if (!delivery->trouble)
-        delivery->trouble = trouble;
+    struct rs_courier courier = {.leaders = &delivery->leaders};
+    rs_tree_place(&delivery->leaders, delivery->leader_ranks);
+    rs_courier_start(&courier, delivery->packed, delivery->length);
+    for (int rank = delivery->world.self + 1; rank < delivery->world.size; rank++)
+        if (is_neighbour(delivery, rank))
+            rs_courier_fetch(&courier, rank);
+    enum rs_parcel_kind verdict = rs_courier_run(&courier);
+    if (verdict == RS_PARCEL_WRITTEN || verdict == RS_PARCEL_REFUSED)
+        return verdict == RS_PARCEL_WRITTEN ? WRITTEN : REFUSED;
+    delivery->trouble = courier.writer.trouble;
+    return delivery->trouble ? FAILED : UNHARMED;
 }
 
-static void feed_writer(struct delivery *delivery, const char *data, size_t length)
+/* Returns whether there is reason to try again. */
+static bool drop_failed_leaders(struct delivery *delivery, const uint32_t *outcomes)
 {
-    if (!delivery->trouble)
-        rs_helper_send(&delivery->writer, data, length);
-}
-
-/* Passes on the batch, whose `length` includes the mark. */
-static void pass_up(struct delivery *delivery, size_t length, bool last)
-{
-    const struct rs_transport *transport = delivery->transport;
-    if (delivery->parent < 0) {
-        feed_writer(delivery, batch + 1, length - 1);
-        return;
+    struct rs_tree *leaders = &delivery->leaders;
+    int before = leaders->size, self = leaders->self;
+    leaders->size = 0;
+    for (int place = 0; place < before; place++) {
+        if (place == self)
+            leaders->self = leaders->size;
+        if (outcomes[place] != FAILED)
+            delivery->leader_ranks[leaders->size++] = delivery->leader_ranks[place];
+        else if (!delivery->lost_nodes++)
+            delivery->lost_rank = (int)delivery->leader_ranks[place];
     }
-    if (delivery->trouble && !last)
-        return;
-    batch[0] = delivery->trouble ? BROKEN : last ? LAST : MORE;
-    if (!transport->send(transport->context, delivery->parent, batch, length))
-        fail(delivery, "a message between ranks failed");
+    return leaders->size && leaders->size < before;
 }
 
-static void pass_own(struct delivery *delivery, const char *packed, size_t length, bool last)
-{
-    size_t filled = 1;
-    uint64_t prefix = packed ? length : 0;
-    if (prefix) {
-        memcpy(batch + filled, &prefix, sizeof prefix);
-        filled += sizeof prefix;
-    }
-    size_t left = prefix;
-    do {
-        size_t piece = left < sizeof batch - filled ? left : sizeof batch - filled;
-        if (piece)
-            memcpy(batch + filled, packed + (length - left), piece);
-        left -= piece;
-        pass_up(delivery, filled + piece, last && !left);
-        filled = 1;
-    } while (left);
-}
-
-static void pass_child(struct delivery *delivery, int child, bool last)
-{
-    const struct rs_transport *transport = delivery->transport;
-    for (bool more = true; more;) {
-        size_t length = 0;
-        bool received = transport->receive(transport->context, child, batch, &length) && length;
-        if (!received || batch[0] == BROKEN)
-            fail(delivery, "a message between ranks failed");
-        more = received && batch[0] == MORE;
-        pass_up(delivery, received ? length : 1, last && !more);
-    }
-}
-
-static bool ask_writer(struct delivery *delivery)
-{
-    const uint64_t closing_mark = 0;
-    char answer = 0;
-    feed_writer(delivery, (const char *)&closing_mark, sizeof closing_mark);
-    if (!delivery->trouble)
-        rs_helper_receive(&delivery->writer, &answer, 1);
-    rs_helper_end(&delivery->writer);
-    return answer == RS_WRITER_DONE;
-}
-
-static bool ask_parent(const struct delivery *delivery)
-{
-    const struct rs_transport *transport = delivery->transport;
-    size_t length = 0;
-    return transport->receive(transport->context, delivery->parent, batch, &length) &&
-           length == 1 && batch[0] == RS_WRITER_DONE;
-}
-
-/* Without a trouble of ours, the writer has said what its own was. */
-static void report_failure(const struct delivery *delivery)
+static void report(const struct delivery *delivery, enum outcome outcome)
 {
     char why[128] = "no profile was written";
-    if (delivery->writer.trouble)
+    if (outcome == WRITTEN && delivery->lost_nodes)
+        rs_say("lib/rankscope/rankscope-writer failed on %d node%s, among them that of rank %d, so "
+               "the profile lacks the ranks there. Their records stay, for rankscope-collect",
+               delivery->lost_nodes, delivery->lost_nodes > 1 ? "s" : "", delivery->lost_rank);
+    if (outcome == WRITTEN)
+        return;
+    if (delivery->trouble || delivery->lost_nodes)
         snprintf(why, sizeof why, "no profile was written: lib/rankscope/rankscope-writer %s",
-                 delivery->writer.trouble);
-    else if (delivery->trouble)
-        snprintf(why, sizeof why, "no profile was written: %s", delivery->trouble);
+                 delivery->trouble ? delivery->trouble : "failed on other nodes");
+    else if (outcome != REFUSED) /* if it was, the writer has said why */
+        snprintf(why, sizeof why, "no profile was written: a message between ranks failed");
     rs_runtime_say_records_stay(why);
+}
+
+static enum outcome confer(struct delivery *delivery, enum outcome own, bool is_last)
+{
+    uint32_t *outcomes = delivery->scratch;
+    bool is_root = delivery->leaders.self == 0;
+    outcomes[delivery->leaders.self] = own;
+    rs_tree_share(&delivery->leaders, outcomes);
+    enum outcome outcome = (enum outcome)outcomes[0];
+    if (outcome <= FAILED && drop_failed_leaders(delivery, outcomes) && !is_last)
+        return own == FAILED ? FAILED : AGAIN;
+    if (is_root)
+        report(delivery, outcome);
+    return outcome;
+}
+
+static enum outcome lead(struct delivery *delivery)
+{
+    const struct rs_transport *transport = delivery->world.transport;
+    delivery->leaders =
+        (struct rs_tree){.transport = transport, .batch = batch, .size = !delivery->hosts};
+    if (delivery->hosts)
+        list_leaders(delivery);
+    char outcome = AGAIN;
+    for (int count = 1; outcome == AGAIN; count++) {
+        outcome = (char)confer(delivery, attempt(delivery), count == ATTEMPTS);
+        for (int rank = transport->rank + 1; rank < transport->size; rank++)
+            if (is_neighbour(delivery, rank))
+                transport->send(transport->context, rank, &outcome, 1);
+    }
+    return (enum outcome)outcome;
+}
+
+static enum outcome follow(const struct delivery *delivery, int leader)
+{
+    const struct rs_transport *transport = delivery->world.transport;
+    size_t length = 0;
+    do {
+        rs_courier_hand_in(&delivery->world, leader, delivery->packed, delivery->length);
+        if (!transport->receive(transport->context, leader, batch, &length) || length != 1)
+            return FAILED;
+    } while (batch[0] == AGAIN);
+    return (enum outcome)batch[0];
+}
+
+/* Collective. False if the ranks cannot learn their hosts. One host, the usual case, takes least.
+ */
+static bool find_hosts(struct delivery *delivery, uint32_t *room)
+{
+    enum { HIGHEST, LOWEST_NEGATED, SHORT_OF_MEMORY, VALUES };
+    uint32_t values[VALUES] = {delivery->host, ~delivery->host, !room};
+    rs_tree_largest(&delivery->world, values, VALUES);
+    if (!room || values[SHORT_OF_MEMORY] || !values[HIGHEST])
+        return false;
+    delivery->leader_ranks = room + delivery->world.size;
+    delivery->scratch = delivery->leader_ranks + delivery->world.size;
+    if (values[HIGHEST] == ~values[LOWEST_NEGATED])
+        return true;
+    delivery->hosts = room;
+    delivery->hosts[delivery->world.self] = delivery->host;
+    rs_tree_share(&delivery->world, delivery->hosts);
+    return true;
 }
 
 bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length)
 {
-    struct delivery delivery = {.transport = transport};
-    find_place(&delivery);
-    if (delivery.parent < 0)
-        rs_helper_start(&delivery.writer, (const char *const[]){"rankscope-writer", NULL},
-                        PATIENCE_SECONDS + (unsigned)transport->size / RANKS_A_SECOND);
-
-    int first = transport->rank + 1, span = child_span(transport->rank, delivery.end);
-    pass_own(&delivery, packed, length, first == delivery.end);
-    for (int child = first; child < delivery.end; child += span)
-        pass_child(&delivery, child, child + span >= delivery.end);
-
-    bool written = delivery.parent < 0 ? ask_writer(&delivery) : ask_parent(&delivery);
-    if (!written && delivery.parent < 0)
-        report_failure(&delivery);
-    const char verdict = written ? RS_WRITER_DONE : RS_WRITER_FAILED;
-    for (int child = first; child < delivery.end; child += span)
-        transport->send(transport->context, child, &verdict, 1);
-    return written;
+    struct delivery delivery = {
+        .world = {.transport = transport,
+                  .batch = batch,
+                  .self = transport->rank,
+                  .size = transport->size},
+        .packed = packed,
+        .length = length,
+        .host = packed ? host_of(packed) : 0,
+    };
+    rs_tree_place(&delivery.world, NULL);
+    uint32_t *room = calloc((size_t)transport->size, 4 * sizeof *room);
+    enum outcome outcome = FAILED;
+    if (!find_hosts(&delivery, room)) {
+        if (transport->rank == 0)
+            rs_runtime_say_records_stay(
+                "no profile was written: memory ran out, or a message between ranks failed");
+    } else if (packed) {
+        int leader = 0;
+        while (leader < transport->rank && !is_neighbour(&delivery, leader))
+            leader++;
+        outcome = leader == transport->rank ? lead(&delivery) : follow(&delivery, leader);
+    }
+    free(room);
+    return outcome == WRITTEN;
 }

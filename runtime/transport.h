@@ -1,17 +1,11 @@
-/* How records travel to the writer at the end.
- *
- * Ranks form a tree in which each subtree is a range of ranks. Each passes its own packed record
- * up, then its children's streams, in bounded batches. So rank 0 gets every record, in rank order,
- * from a few neighbours. */
+/* How records become the profile at the end. */
 #ifndef RS_RUNTIME_TRANSPORT_H
 #define RS_RUNTIME_TRANSPORT_H
-
-#include "base/formats/writer.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RS_TREE_FANOUT = 16 };
+enum { RS_BATCH_BYTES = 256 << 10 };
 
 /* Ordered, reliable messages of 0 to RS_BATCH_BYTES bytes between the ranks of a world. */
 struct rs_transport {
@@ -23,8 +17,8 @@ struct rs_transport {
     bool (*receive)(void *context, int from, void *data, size_t *length);
 };
 
-/* Collective. Carries each rank's packed record (NULL if it has none) to the writer. Returns, on
- * every rank, whether the file was written. A world of one needs no send or receive. */
+/* Collective. Has the profile written from each rank's packed record (NULL if it has none). Returns
+ * whether this rank's record is in a file that is safe. A world of one needs no send or receive. */
 bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length);
 
 #endif

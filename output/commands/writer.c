@@ -1,39 +1,36 @@
-/* rankscope-writer: the process that rank 0 feeds at finalize (see base/formats/writer.h). */
-#include "base/formats/writer.h"
-#include "base/command/memory.h"
+/* rankscope-writer: a node's part of the merge at finalize (see base/formats/parcel.h). */
 #include "base/command/print.h"
 #include "output/merge/merge.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Above the most that RANKSCOPE_MEMORY and RANKSCOPE_TRACE_EVENTS allow together. */
-static const uint64_t record_limit = UINT64_C(8) << 30;
-
-static void add_record(struct rs_merge *merge, const void *record, size_t length)
+static void add_record(struct rs_merge *merge, const struct rs_parcel *record)
 {
     struct rs_view view;
-    const char *problem =
-        rs_view_open(&view, record, length) ? rs_merge_add(merge, &view, true) : view.problem;
+    const char *problem = rs_view_open(&view, record->data, record->length)
+                              ? rs_merge_add(merge, &view, true)
+                              : view.problem;
     if (problem)
         rs_complain("a rank's record is left out: %s", problem);
     rs_view_close(&view);
 }
 
-/* False if the stream ends before its closing mark. */
-static bool merge_stream(struct rs_merge *merge)
+/* Returns whether the file was written. */
+static bool take_part(struct rs_link *link, struct rs_parcel *parcel)
 {
-    void *record = NULL;
-    size_t capacity = 0;
-    uint64_t length = 1;
-    while (fread(&length, sizeof length, 1, stdin) == 1 && length && length <= record_limit) {
-        record = rs_reserve(record, &capacity, length, 1);
-        if (fread(record, length, 1, stdin) != 1)
-            break;
-        add_record(merge, record, length);
-    }
-    free(record);
-    return length == 0 && !feof(stdin) && !ferror(stdin);
+    const struct rs_parcel_place *place = rs_parcel_take(parcel, sizeof *place);
+    link->parent = place->is_root ? -1 : STDIN_FILENO;
+    while (link->child_count < place->children && link->child_count < RS_TREE_FANOUT)
+        link->children[link->child_count++] = STDIN_FILENO;
+
+    struct rs_merge *merge = rs_merge_begin(&(struct rs_merge_options){.at_finalize = true}, link);
+    while (rs_link_receive(link, STDIN_FILENO, parcel) && parcel->kind == RS_PARCEL_RECORD)
+        add_record(merge, parcel);
+    char *path = rs_merge_end(merge);
+    bool written = path;
+    free(path);
+    return written;
 }
 
 int main(int argc, char **argv)
@@ -44,17 +41,11 @@ int main(int argc, char **argv)
                     "records that a job left, run rankscope-collect.");
         return EXIT_FAILURE;
     }
-    static char buffer[RS_BATCH_BYTES];
-    setvbuf(stdin, buffer, _IOFBF, sizeof buffer);
-    struct rs_merge *merge = rs_merge_begin(&(struct rs_merge_options){.at_finalize = true});
-    char *path = NULL;
-    if (merge_stream(merge))
-        path = rs_merge_end(merge);
-    else
-        rs_merge_abandon(merge);
-
-    char answer = path ? RS_WRITER_DONE : RS_WRITER_FAILED;
-    free(path);
-    bool answered = write(STDIN_FILENO, &answer, 1) == 1;
-    return answered && answer == RS_WRITER_DONE ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct rs_link link = {0};
+    struct rs_parcel parcel = {0};
+    bool written = rs_link_receive(&link, STDIN_FILENO, &parcel) && take_part(&link, &parcel);
+    parcel.length = 0;
+    rs_link_send(&link, STDIN_FILENO, written ? RS_PARCEL_WRITTEN : RS_PARCEL_REFUSED, &parcel);
+    free(parcel.data);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

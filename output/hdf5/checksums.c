@@ -4,6 +4,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,8 @@ int rs_append_checksums(const char *path)
     FILE *file = fopen(path, "r+e");
     if (!file)
         return errno;
+    /* The disk can start on what will be synced next, while we read it. */
+    sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE);
     char *buffer = rs_allocate(1, BUFFER_BYTES);
     setvbuf(file, buffer, _IOFBF, BUFFER_BYTES);
 

@@ -48,7 +48,6 @@ struct rs_file *rs_file_create(const char *path)
     /* By default, each write of strings would clear two megabytes to convert them in. */
     file->text_transfer = H5Pcreate(H5P_DATASET_XFER);
     H5Pset_buffer(file->text_transfer, CONVERSION_BYTES, NULL, NULL);
-    file->packer = rs_packer_new();
     rs_file_set_integer(file, "format_version", RS_FORMAT_VERSION);
     return file;
 }
@@ -103,8 +102,7 @@ void rs_file_set_summary(struct rs_file *file, const char *summary)
 
 int rs_file_close(struct rs_file *file)
 {
-    if (file->packer) {
-        rs_packer_free(file->packer);
+    if (file->path) {
         H5Tclose(file->text_type);
         H5Pclose(file->text_transfer);
         H5Sclose(file->scalar);

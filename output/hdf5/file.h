@@ -20,7 +20,7 @@ void rs_file_set_real(struct rs_file *file, const char *name, double value);
 /* The dataset /summary. */
 void rs_file_set_summary(struct rs_file *file, const char *summary);
 
-/* Frees it, once its tables are closed. Returns 0, or the errno of the first failure. */
+/* Frees it, once its groups are closed. Returns 0, or the errno of the first failure. */
 int rs_file_close(struct rs_file *file);
 
 #endif

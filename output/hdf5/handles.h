@@ -1,8 +1,6 @@
-/* What file.c lends to table.c; no other part of Rankscope sees HDF5. */
+/* What file.c lends to group.c; no other part of Rankscope sees HDF5. */
 #ifndef RS_OUTPUT_HDF5_HANDLES_H
 #define RS_OUTPUT_HDF5_HANDLES_H
-
-#include "output/hdf5/chunk.h"
 
 #include <hdf5.h>
 
@@ -11,7 +9,6 @@ struct rs_file {
     hid_t text_type, text_transfer, scalar;
     const char *path;
     int error;
-    struct rs_packer *packer;
 };
 
 /* Passes on the result of an HDF5 call, and fails the file if it is negative. */

@@ -66,8 +66,7 @@ const struct rs_position *rs_job_position(const struct rs_job *job, int32_t rank
 struct rs_table *rs_job_table(struct rs_job *job, const char *name, const char *description,
                               const struct rs_column *columns, size_t column_count)
 {
-    return rs_table_new(&whole_of(job)->tables, &whole_of(job)->file, name, description, columns,
-                        column_count);
+    return rs_tables_add(&whole_of(job)->tables, name, description, columns, column_count);
 }
 
 struct rs_totals *rs_job_totals(struct rs_job *job, size_t size, const struct rs_field *fields,
@@ -122,7 +121,9 @@ void rs_job_begin(struct rs_whole_job *whole)
     whole->census = RS_JOB_TOTALS(job, struct census, census_fields, RS_FOR_SHARED);
     for (size_t i = 0; i < RS_STAGES; i++)
         whole->states[i] = rs_allocate(1, rs_stages[i]->state_size);
+    whole->tables = (struct rs_tables){.exchange = &whole->exchange, .spills = &whole->spills};
     RS_JOB_TAKE_STEP(whole, begin);
+    rs_tables_begin(&whole->tables);
 }
 
 void rs_job_add(struct rs_whole_job *whole, const struct rs_rank *rank)
@@ -131,6 +132,7 @@ void rs_job_add(struct rs_whole_job *whole, const struct rs_rank *rank)
     rs_list_add(whole->briefs, rank->rank,
                 &(struct rs_rank_brief){rank->rank, rank->host, rank->state, 0, 1, NAN,
                                         rank->wall_time, rank->mpi_time, rank->thread_mpi_time});
+    rs_tables_add_rank(&whole->tables, rank->rank);
     if (!rank->finished)
         rs_list_add(whole->positions, rank->rank, &rank->position);
     rs_totals_add(whole->census, rank->rank,
@@ -179,6 +181,7 @@ void rs_job_release(struct rs_whole_job *whole)
             rs_stages[i]->release(whole->states[i]);
         free(whole->states[i]);
     }
+    rs_tables_free(&whole->tables);
     rs_exchange_free(&whole->exchange);
     rs_spills_free(&whole->spills);
 }

@@ -3,7 +3,7 @@
 #define RS_OUTPUT_MERGE_JOB_H
 
 #include "output/hdf5/file.h"
-#include "output/reduce/exchange.h"
+#include "output/reduce/tables.h"
 #include "output/stages/stage.h"
 
 enum {
@@ -20,7 +20,7 @@ struct rs_whole_job {
     void *states[RS_STAGES];
     struct rs_exchange exchange;
     struct rs_spills spills;
-    struct rs_table *tables;
+    struct rs_tables tables;
     struct rs_file *file; /* the root's, from its first record on */
     struct rs_list *briefs, *positions;
     struct rs_totals *census;

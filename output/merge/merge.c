@@ -1,9 +1,11 @@
 #include "output/merge/merge.h"
 
 #include "base/command/memory.h"
+#include "base/command/print.h"
 #include "output/files/destination.h"
 #include "output/files/summary.h"
 #include "output/merge/job.h"
+#include "output/reduce/rows.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,18 +15,21 @@
 struct rs_merge {
     struct rs_whole_job whole;
     struct rs_merge_options options;
+    struct rs_link alone;
     struct rs_destination profile;
     const char *refusal; /* why the profile could not be written */
     struct rs_summary_target target;
 };
 
-struct rs_merge *rs_merge_begin(const struct rs_merge_options *options)
+struct rs_merge *rs_merge_begin(const struct rs_merge_options *options, struct rs_link *link)
 {
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     struct rs_merge *merge = rs_allocate(1, sizeof *merge);
     merge->options = *options;
-    merge->whole.job = (struct rs_job){.options = &merge->options, .is_root = true};
+    merge->alone.parent = -1;
+    link = merge->whole.exchange.link = link ? link : &merge->alone;
+    merge->whole.job = (struct rs_job){.options = &merge->options, .is_root = link->parent < 0};
     rs_job_begin(&merge->whole);
     return merge;
 }
@@ -60,8 +65,10 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
         return "its rank has a record already";
 
     job->world_size = view->header->world_size;
-    if (!job->rank_count)
+    if (!job->rank_count && job->is_root)
         start(merge, view);
+    else if (!job->rank_count)
+        merge->whole.spills.directory = rs_string(rs_intern(rs_view_fact(view, "directory")));
     struct rs_rank rank;
     rs_rank_load(&rank, view, alive);
     rs_job_add(&merge->whole, &rank);
@@ -69,19 +76,12 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
     return NULL;
 }
 
-static int close_file(struct rs_whole_job *whole)
-{
-    rs_tables_close(whole->tables);
-    int error = whole->file ? rs_file_close(whole->file) : 0;
-    whole->tables = NULL;
-    whole->file = NULL;
-    return error ? error : whole->spills.error;
-}
-
 /* Returns the profile's path, or NULL with the reason in merge->refusal. */
 static char *finish_file(struct rs_merge *merge)
 {
-    int error = close_file(&merge->whole);
+    int error = rs_file_close(merge->whole.file);
+    merge->whole.file = NULL;
+    error = error ? error : merge->whole.spills.error;
     if (merge->refusal)
         return NULL;
     char *path = error ? NULL : rs_destination_commit(&merge->profile);
@@ -92,34 +92,71 @@ static char *finish_file(struct rs_merge *merge)
     return path;
 }
 
-char *rs_merge_end(struct rs_merge *merge)
+static bool share(struct rs_exchange *exchange, enum rs_needed needed)
 {
-    char *path = NULL;
+    return rs_exchange_gather(exchange, needed) && rs_exchange_return(exchange, needed);
+}
+
+/* Takes the nodes' steps. False if the link broke. */
+static bool reduce(struct rs_whole_job *whole)
+{
+    RS_JOB_TAKE_STEP(whole, node);
+    if (!share(&whole->exchange, RS_FOR_SHARED))
+        return false;
+    RS_JOB_TAKE_STEP(whole, shared);
+    if (!share(&whole->exchange, RS_FOR_ANSWERED))
+        return false;
+    RS_JOB_TAKE_STEP(whole, answered);
+    rs_tables_announce(&whole->tables);
+    return rs_exchange_gather(&whole->exchange, RS_FOR_END);
+}
+
+static char *end_root(struct rs_merge *merge)
+{
     struct rs_whole_job *whole = &merge->whole;
-    if (whole->file) {
-        RS_JOB_TAKE_STEP(whole, node);
-        rs_exchange_gather(&whole->exchange, RS_FOR_SHARED);
-        RS_JOB_TAKE_STEP(whole, shared);
-        rs_exchange_gather(&whole->exchange, RS_FOR_ANSWERED);
-        RS_JOB_TAKE_STEP(whole, answered);
-        rs_exchange_gather(&whole->exchange, RS_FOR_END);
-        RS_JOB_TAKE_STEP(whole, end);
-        RS_JOB_TAKE_STEP(whole, judge);
-        char *summary = rs_job_summary(whole);
-        rs_file_set_summary(whole->file, summary);
+    if (whole->exchange.wire.is_crowded)
+        rs_job_warn(&whole->job, 0, "names",
+                    "the job has too many distinct names of regions, sites or files, so some are "
+                    "given as (other)");
+    RS_JOB_TAKE_STEP(whole, end);
+    RS_JOB_TAKE_STEP(whole, judge);
+    char *summary = rs_job_summary(whole), *path = NULL;
+    rs_file_set_summary(whole->file, summary);
+    rs_tables_lay_out(&whole->tables);
+    if (merge->refusal || (rs_exchange_return(&whole->exchange, RS_FOR_END) &&
+                           rs_rows_deliver(&whole->tables, whole->file))) {
         path = finish_file(merge);
         rs_summary_target_print(&merge->target, summary, path);
         if (!path)
             rs_destination_complain(&merge->profile, "profile", merge->refusal, "");
-        free(summary);
     }
+    free(summary);
+    return path;
+}
+
+char *rs_merge_end(struct rs_merge *merge)
+{
+    struct rs_whole_job *whole = &merge->whole;
+    char *path = NULL;
+    if (whole->job.is_root && !whole->file) {
+        whole->exchange.link->is_broken = true;
+    } else if (reduce(whole)) {
+        if (whole->job.is_root)
+            path = end_root(merge);
+        else if (rs_exchange_return(&whole->exchange, RS_FOR_END))
+            rs_rows_deliver(&whole->tables, NULL);
+    }
+    if (!whole->job.is_root && whole->spills.error)
+        rs_complain("cannot write a temporary file for the profile: %s",
+                    strerror(whole->spills.error));
     rs_merge_abandon(merge);
     return path;
 }
 
 void rs_merge_abandon(struct rs_merge *merge)
 {
-    close_file(&merge->whole);
+    if (merge->whole.file)
+        rs_file_close(merge->whole.file);
     if (merge->profile.directory)
         rs_destination_free(&merge->profile);
     rs_summary_target_free(&merge->target);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 static struct rs_index texts = {.value_size = sizeof(rs_text)};
+static size_t text_bytes;
 
 static char *as_utf8(const char *string)
 {
@@ -43,6 +44,7 @@ rs_text rs_intern(const char *string)
     char *valid = as_utf8(safe ? safe : string);
     free(safe);
     uint32_t number = rs_index_add(&texts, valid, strlen(valid));
+    text_bytes += strlen(valid);
     free(valid);
     return ((rs_text *)texts.values)[number] = number + 1;
 }
@@ -63,7 +65,13 @@ const char *rs_string(rs_text text)
     return text ? rs_index_key(&texts, text - 1) : "";
 }
 
+struct rs_text_usage rs_text_usage(void)
+{
+    return (struct rs_text_usage){texts.count, text_bytes};
+}
+
 void rs_text_forget_all(void)
 {
+    text_bytes = 0;
     rs_index_free(&texts);
 }

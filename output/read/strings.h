@@ -19,6 +19,11 @@ rs_text rs_text_find(const char *string);
 /* Valid UTF-8, which never moves. It may hold control characters: print it through print.h. */
 const char *rs_string(rs_text text);
 
+struct rs_text_usage {
+    size_t count, bytes;
+};
+struct rs_text_usage rs_text_usage(void);
+
 /* Frees all strings. See rs_rank_forget_all. */
 void rs_text_forget_all(void);
 

@@ -45,7 +45,7 @@ static bool move_in_file(struct rs_spill *spill, size_t position, void *data, si
     const char *directory = spill->spills->directory;
     if (spill->spills->error)
         return false;
-    if (!spill->file && ((directory && (spill->file = open_file(directory))) ||
+    if (!spill->file && ((directory && *directory && (spill->file = open_file(directory))) ||
                          (spill->file = open_file(getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir))))
         setvbuf(spill->file, spill->buffer = rs_allocate(1, BUFFER_BYTES), _IOFBF, BUFFER_BYTES);
     bool is_there = position == spill->file_position && reads == spill->is_reading;

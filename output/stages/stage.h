@@ -8,11 +8,11 @@
 #ifndef RS_OUTPUT_STAGES_STAGE_H
 #define RS_OUTPUT_STAGES_STAGE_H
 
-#include "output/hdf5/table.h"
 #include "output/merge/options.h"
 #include "output/read/rank.h"
 #include "output/reduce/list.h"
 #include "output/reduce/spill.h"
+#include "output/reduce/table.h"
 #include "output/reduce/totals.h"
 
 #include <stdio.h>

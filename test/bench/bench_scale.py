@@ -1,4 +1,4 @@
-"""Finalize at scale: the real delivery tree, merge and writer, fed with made-up records."""
+"""Finalize at scale: real writers, made-up records and a modelled network."""
 
 import json
 import os
@@ -11,6 +11,12 @@ from pathlib import Path
 from figures import ROOT, arguments, figure, heading, scratch_job
 
 MEGABYTE = 1e6
+PARTS = {
+    "node": "the slowest node reads its ranks",
+    "totals": "totals go up and down, and the root judges",
+    "rows": "rows are packed, and placed by the root",
+    "disk": "the root waits for this machine's disk",
+}
 ONE_RANK = """
 import sys, time, rankscope
 profile = rankscope.load(sys.argv[1])
@@ -20,14 +26,6 @@ rows = profile.table("calls", rank=int(sys.argv[2]))
 assert len(rows) > 0
 print(time.perf_counter() - start)
 """
-
-
-def write_profile(job, ranks):
-    """Gives the driver's figures and the file."""
-    result = job.run([job.build.directory / "test/output/output_scale", ranks], timeout=3600)
-    assert "straggler" in result.stderr, result.stderr
-    (written,) = result.files
-    return json.loads(result.stdout), written.rename(job.directory.parent / f"{ranks}.h5")
 
 
 def python(*words):
@@ -42,21 +40,42 @@ def python(*words):
     return time.perf_counter() - start, usage.ru_maxrss * 1024, output
 
 
-def measure_writing(job, ranks):
-    heading(f"Writing {ranks:,} ranks of 100 call rows, 30 regions and 26 neighbours")
-    tenth, _ = write_profile(job, ranks // 10)
-    whole, path = write_profile(job, ranks)
-    figure("time until the file is safe", whole["seconds"], "s", 60)
-    figure("processor time of the writer", whole["writer_seconds"], "s")
-    note = f"{tenth['seconds']:.2f} s"
-    figure("against a tenth of the ranks", whole["seconds"] / tenth["seconds"], "x", 12, note)
-    note = f"a tenth of the ranks: {tenth['writer_bytes'] / MEGABYTE:.0f} MB"
-    figure("memory of the writer", whole["writer_bytes"] / MEGABYTE, "MB", 512, note)
-    figure("memory of all simulated ranks", whole["rank_bytes"] / MEGABYTE, "MB", 512)
-    figure("ranks that rank 0 receives from", whole["root_neighbours"])
-    figure("one rank's record", whole["record_bytes"] / 1e3, "kB")
-    figure("the file", path.stat().st_size / MEGABYTE, "MB")
-    return path
+def measure_finalize(job, ranks, at_most):
+    result = job.run([job.build.directory / "test/output/output_scale_model", ranks], timeout=600)
+    assert "straggler" in result.stderr, result.stderr
+    model = json.loads(result.stdout)
+    (written,) = result.files
+    size = written.stat().st_size
+    written.unlink()
+
+    heading(
+        f"Finalize of {model['ranks']:,} ranks, 128 a node. The network is modelled: "
+        f"{model['bandwidth'] / 1e9:g} GB/s and {model['latency'] * 1e6:g} us a message"
+    )
+    figure("critical path", sum(model[part] for part in PARTS), "s", at_most)
+    for part, name in PARTS.items():
+        figure(f"  {name}", model[part], "s")
+    memory = max(level["memory"] for level in model["levels"])
+    figure("memory of the largest process", memory / MEGABYTE, "MB", 512)
+    for depth, level in enumerate(model["levels"]):
+        note = f"{level['memory'] / MEGABYTE:.0f} MB of memory"
+        if depth:
+            up, down, pieces = (level[way] / MEGABYTE for way in ("up", "down", "pieces"))
+            note += f"; its link: {up:.2f} MB up, {down:.2f} down, {pieces:.1f} of rows"
+        name = f"CPU time of the writer above {level['nodes'] - 1:,} nodes"
+        figure(name, level["cpu"], "s", note=note)
+    figure("the file", size / MEGABYTE, "MB")
+
+
+def measure_collecting(job, ranks):
+    cores = len(os.sched_getaffinity(0))
+    heading(f"Merging {ranks:,} ranks on this machine's {cores} cores, as rankscope-collect does")
+    start = time.perf_counter()
+    program = job.build.directory / "test/output/output_scale"
+    (written,) = job.run([program, ranks, cores], timeout=3600).files
+    figure("time, making up the records included", time.perf_counter() - start, "s")
+    figure("the file", written.stat().st_size / MEGABYTE, "MB")
+    return written
 
 
 def measure_reading(job, path, ranks):
@@ -72,11 +91,13 @@ def measure_reading(job, path, ranks):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--ranks", type=int, default=100_000, help="the targets are for 100,000")
+    parser.add_argument("--ranks", type=int, default=100_000, help="of the file to read")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="save the profile as FILE")
     options = parser.parse_args()
     with scratch_job(options.build) as job:
-        path = measure_writing(job, options.ranks)
+        measure_finalize(job, 100_000, 3)
+        measure_finalize(job, 1_000_000, 30)
+        path = measure_collecting(job, options.ranks)
         if options.keep:
             path = shutil.move(path, options.keep)
         measure_reading(job, Path(path), options.ranks)

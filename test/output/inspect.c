@@ -5,6 +5,7 @@
 #include "output/read/strings.h"
 
 #include <hdf5.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static hid_t need(hid_t result, const char *what)
 struct profile *profile_merge(struct rs_record_header *const records[], size_t count)
 {
     struct rs_merge *merge =
-        rs_merge_begin(&(struct rs_merge_options){.output = P_tmpdir, .summary = "off"});
+        rs_merge_begin(&(struct rs_merge_options){.output = P_tmpdir, .summary = "off"}, NULL);
     for (size_t i = 0; i < count; i++) {
         struct rs_view view;
         snprintf(records[i]->run, sizeof records[i]->run, "test%d", getpid());
@@ -40,10 +41,16 @@ struct profile *profile_merge(struct rs_record_header *const records[], size_t c
         free(records[i]);
     }
     char *path = rs_merge_end(merge);
-    struct profile *profile = rs_allocate(1, sizeof *profile);
-    profile->file = need(path ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1, "file");
-    unlink(path);
+    struct profile *profile = profile_open(path ? path : "");
     free(path);
+    return profile;
+}
+
+struct profile *profile_open(const char *path)
+{
+    struct profile *profile = rs_allocate(1, sizeof *profile);
+    profile->file = need(H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), "file");
+    unlink(path);
     return profile;
 }
 
@@ -148,4 +155,67 @@ const char *profile_summary(struct profile *profile)
     char *text = NULL;
     read_item(profile, rs_format("summary"), 0, text_type(), &text);
     return keep(text);
+}
+
+static void *read_all(struct profile *profile, const char *path, hid_t type, size_t *rows)
+{
+    hid_t dataset = need(H5Dopen2(profile->file, path, H5P_DEFAULT), path),
+          space = H5Dget_space(dataset);
+    *rows = (size_t)H5Sget_simple_extent_npoints(space);
+    void *values = rs_allocate(*rows, H5Tget_size(type));
+    need(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), path);
+    H5Sclose(space);
+    H5Dclose(dataset);
+    return values;
+}
+
+/* Texts are given as their rs_text. */
+static double *read_column(struct profile *profile, const char *path, size_t *rows)
+{
+    double *values = read_all(profile, path, H5T_NATIVE_DOUBLE, rows);
+    if (H5Aexists_by_name(profile->file, path, "strings", H5P_DEFAULT) <= 0)
+        return values;
+    size_t count;
+    char **strings =
+        read_all(profile, text_attribute(profile, path, "strings"), text_type(), &count);
+    for (size_t i = 0; i < *rows; i++)
+        values[i] = values[i] >= 0 && values[i] < (double)count
+                        ? rs_intern(strings[(size_t)values[i]])
+                        : -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        H5free_memory(strings[i]);
+    free(strings);
+    return values;
+}
+
+static herr_t compare_column(hid_t root, const char *path, const H5L_info_t *link, void *context)
+{
+    (void)root;
+    (void)link;
+    struct profile **profiles = context;
+    if (!strchr(path, '/') || strncmp(path, "strings/", strlen("strings/")) == 0)
+        return 0;
+    size_t rows[2], row = 0;
+    double *a = read_column(profiles[0], path, &rows[0]),
+           *b = read_column(profiles[1], path, &rows[1]);
+    while (rows[0] == rows[1] && row < rows[0] &&
+           (fabs(a[row] - b[row]) <= 1e-10 * fabs(a[row]) || (isnan(a[row]) && isnan(b[row]))))
+        row++;
+    bool differs = rows[0] != rows[1] || row < rows[0];
+    if (differs)
+        fprintf(stderr, "%s has %zu and %zu rows, and differs in row %zu\n", path, rows[0], rows[1],
+                row);
+    free(a);
+    free(b);
+    return differs;
+}
+
+bool profiles_are_alike(struct profile *a, struct profile *b)
+{
+    if (H5Lvisit(a->file, H5_INDEX_NAME, H5_ITER_INC, compare_column, (struct profile *[]){a, b}) !=
+        0)
+        return false;
+    if (profile_summary(a) != profile_summary(b))
+        fprintf(stderr, "the summaries differ:\n%s\n%s", profile_summary(a), profile_summary(b));
+    return profile_summary(a) == profile_summary(b);
 }

@@ -5,10 +5,13 @@
 
 #include "base/formats/record.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Merges the records, in rank order, into a temporary file, and frees them. */
 struct profile *profile_merge(struct rs_record_header *const records[], size_t count);
+/* Takes over the file, which is deleted. */
+struct profile *profile_open(const char *path);
 void profile_close(struct profile *profile);
 
 /* Strings stay valid until the profile is closed. */
@@ -19,5 +22,8 @@ const char *profile_text(struct profile *profile, const char *table, const char 
 double profile_attribute(struct profile *profile, const char *name);
 const char *profile_text_attribute(struct profile *profile, const char *name);
 const char *profile_summary(struct profile *profile);
+
+/* Whether the summaries and all tables are equal, up to rounding. It prints what is not. */
+bool profiles_are_alike(struct profile *a, struct profile *b);
 
 #endif

@@ -223,6 +223,7 @@ const struct rs_record_header *large_job_record(int rank, int world_size)
     if (!job.record)
         lay_out(world_size);
     job.record->rank = rank;
+    job.record->world_size = world_size;
     job.record->pid = 1000 + rank % JOB_RANKS_PER_HOST;
     job.record->end_tick = SYNTHETIC_START + wall_ticks + about(SYNTHETIC_SECOND / 100);
     job.record->max_rss = about(250000) * 4096;
@@ -230,6 +231,6 @@ const struct rs_record_header *large_job_record(int rank, int world_size)
     fill_place(rank % JOB_RANKS_PER_HOST);
     fill_regions();
     fill_pairs(rank, world_size);
-    fill_calls(rank, world_size, rank == world_size / 3);
+    fill_calls(rank, world_size, rank == world_size / 3 % JOB_RANKS_PER_HOST);
     return job.record;
 }

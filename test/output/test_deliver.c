@@ -1,160 +1,249 @@
-/* rs_deliver between real processes, with stand-ins for the transport and the writer. */
+/* rs_deliver between real processes and real writers, which are killed at random moments. The
+ * transport is as strict as MPI_Ssend, so any disorder in the protocol is a deadlock. */
 #include "core/helper.h"
+#include "core/map.h"
+#include "core/warn.h"
 #include "runtime/runtime.h"
 #include "test/check.h"
+#include "test/output/inspect.h"
+#include "test/output/synthetic.h"
 
+#include <dirent.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
-enum { RANK_LIMIT = 300, LARGEST_RECORD = 2 * RS_BATCH_BYTES + 100 };
-enum fault { NONE, WRITER_MISSING, WRITER_DIES, WRITER_FAILS, MESSAGE_LOST };
+enum { RANK_LIMIT = 48 };
 
-static enum fault fault;
-static int world_size;
-static int links[RANK_LIMIT][2]; /* between each rank ([1]) and whoever is its parent ([0]) */
+struct world {
+    int size, hosts; /* ranks are dealt out to the hosts in turn; every seventh has no record */
+    int failing[2];  /* hosts, plus one */
+    int calls;       /* of rs_helper_send and rs_helper_receive, before their writers are killed */
+    int loses_message; /* the rank whose record is lost on its way; 0 for none */
+    const char *output;
+};
+
+static struct world world;
+static int self;
+static const char path[] = "profile.h5";
+
 static struct {
-    int written[RANK_LIMIT], heard_by_root[RANK_LIMIT], complaints;
-} * outcome;
+    sem_t sent[RANK_LIMIT][RANK_LIMIT], taken[RANK_LIMIT];
+    size_t lengths[RANK_LIMIT];
+    char messages[RANK_LIMIT][RS_BATCH_BYTES];
+    struct {
+        bool written[RANK_LIMIT], host_failed[RANK_LIMIT];
+        _Atomic int writers, messages, complaints, losses;
+    } seen;
+} * shared;
 
-/* Lengths around the size of a batch; every seventh rank has no record. */
-static size_t length_of(int rank)
+static bool has_record(int rank)
 {
-    static const size_t special[] = {24, RS_BATCH_BYTES - 9, RS_BATCH_BYTES - 8, LARGEST_RECORD};
-    return rank % 7 == 6 ? 0 : rank % 50 < 4 ? special[rank % 50] : 100 + (size_t)rank;
-}
-
-static void fill(unsigned char *record, int rank)
-{
-    for (size_t i = 0; i < length_of(rank); i++)
-        record[i] = (unsigned char)(i / 3 + (size_t)rank);
-}
-
-static bool take(int socket, void *data, size_t length)
-{
-    return !length || recv(socket, data, length, MSG_WAITALL) == (ssize_t)length;
-}
-
-static bool stream_is_whole(int socket)
-{
-    static unsigned char got[LARGEST_RECORD], expected[LARGEST_RECORD];
-    uint64_t length = 0;
-    for (int rank = 0; rank < world_size; rank++) {
-        fill(expected, rank);
-        if (length_of(rank) &&
-            !(take(socket, &length, sizeof length) && length == length_of(rank) &&
-              take(socket, got, length) && memcmp(got, expected, length) == 0))
-            return false;
-    }
-    return take(socket, &length, sizeof length) && length == 0;
+    return rank % 7 != 6;
 }
 
 bool rs_helper_start(struct rs_helper *helper, const char *const arguments[], unsigned patience)
 {
-    *helper = (struct rs_helper){.socket = -1, .patience = patience};
+    *helper = (struct rs_helper){.patience = patience};
     int ends[2];
-    CHECK_TEXT(arguments[0], "rankscope-writer");
-    if (fault == WRITER_MISSING)
-        return false;
-    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
-    if (fork() == 0) {
-        close(ends[0]);
-        if (fault != WRITER_DIES && stream_is_whole(ends[1]))
-            send(ends[1], &(char){fault == WRITER_FAILS ? RS_WRITER_FAILED : RS_WRITER_DONE}, 1, 0);
-        _exit(0);
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
+    if ((helper->pid = fork()) == 0) {
+        dup2(ends[1], STDIN_FILENO);
+        execv(WRITER, (char *const *)arguments);
+        _exit(1);
     }
     close(ends[1]);
     helper->socket = ends[0];
+    shared->seen.writers++;
     return true;
+}
+
+static bool transfer(struct rs_helper *helper, void *data, size_t length, bool sends)
+{
+    int host = self % world.hosts;
+    bool is_chosen = host + 1 == world.failing[0] || host + 1 == world.failing[1];
+    if (is_chosen && world.calls-- == 0) {
+        kill(helper->pid, SIGKILL);
+        shutdown(helper->socket, SHUT_RDWR);
+        helper->trouble = "ended early";
+        shared->seen.host_failed[host] = true;
+    }
+    if (!helper->trouble && length)
+        CHECK((sends ? send(helper->socket, data, length, MSG_NOSIGNAL)
+                     : recv(helper->socket, data, length, MSG_WAITALL)) == (ssize_t)length);
+    return !helper->trouble;
 }
 
 bool rs_helper_send(struct rs_helper *helper, const void *data, size_t length)
 {
-    return send(helper->socket, data, length, MSG_NOSIGNAL) == (ssize_t)length;
+    return transfer(helper, (void *)data, length, true);
 }
 
 bool rs_helper_receive(struct rs_helper *helper, void *data, size_t length)
 {
-    return take(helper->socket, data, length);
+    return transfer(helper, data, length, false);
 }
 
 void rs_helper_end(struct rs_helper *helper)
 {
     close(helper->socket);
+    waitpid(helper->pid, NULL, 0);
 }
 
 void rs_runtime_say_records_stay(const char *why)
 {
     CHECK(strstr(why, "no profile"));
-    outcome->complaints++;
+    shared->seen.complaints++;
 }
 
-static int link_to(int self, int other)
+void rs_say(const char *format, ...)
 {
-    return other < self ? links[self][1] : links[other][0];
+    CHECK(strstr(format, "lacks the ranks"));
+    shared->seen.losses++;
+}
+
+uint64_t rs_hash_text(uint64_t hash, const char *text, size_t length)
+{
+    return crc32_z(hash, (const Bytef *)text, length) << 1;
 }
 
 static bool send_message(void *context, int to, const void *data, size_t length)
 {
-    int socket = link_to(*(int *)context, to);
+    (void)context;
     CHECK(length <= RS_BATCH_BYTES);
-    return send(socket, &length, sizeof length, 0) == sizeof length &&
-           send(socket, data, length, 0) == (ssize_t)length;
+    memcpy(shared->messages[self], data, shared->lengths[self] = length);
+    shared->seen.messages++;
+    return sem_post(&shared->sent[self][to]) == 0 && sem_wait(&shared->taken[self]) == 0;
 }
 
 static bool receive_message(void *context, int from, void *data, size_t *length)
 {
-    int self = *(int *)context, socket = link_to(self, from);
-    outcome->heard_by_root[from] |= self == 0;
-    bool lost = fault == MESSAGE_LOST && from == world_size - 1;
-    return take(socket, length, sizeof *length) && take(socket, data, *length) && !lost;
+    (void)context;
+    CHECK(sem_wait(&shared->sent[from][self]) == 0);
+    memcpy(data, shared->messages[from], *length = shared->lengths[from]);
+    bool is_lost = from && from == world.loses_message && *length > sizeof(struct rs_record_header);
+    return sem_post(&shared->taken[from]) == 0 && !is_lost;
 }
 
-static void run_rank(int rank)
+/* Some records, and so some pieces, take several messages. */
+static struct rs_record_header *record_of(int rank)
 {
-    static unsigned char record[LARGEST_RECORD];
+    struct rs_record_header *record = synthetic_record(rank, world.size, SYNTHETIC_SECOND);
+    snprintf(record->host, sizeof record->host, "node%d", rank % world.hosts);
+    synthetic_fact(record, "RANKSCOPE_OUTPUT", world.output ? world.output : path);
+    synthetic_fact(record, "RANKSCOPE_SUMMARY", "off");
+    uint32_t function = synthetic_function(record, "MPI_Send", RS_CATEGORY_SEND);
+    unsigned short dice[3] = {(unsigned short)rank};
+    for (uint32_t line = 1; line <= (rank % 20 == 19 ? 12000 : 1); line++) {
+        struct rs_call_row *call =
+            synthetic_call(record, 0, function, synthetic_site(record, "a.c", line), 0, line == 1,
+                           (uint64_t)nrand48(dice));
+        call->bytes_sent = 1 + (uint64_t)nrand48(dice);
+        call->ticks_before = (uint64_t)nrand48(dice);
+    }
+    return record;
+}
+
+static void run_rank(void)
+{
     alarm(60);
-    fill(record, rank);
-    struct rs_transport transport = {rank, world_size, &rank, send_message, receive_message};
-    outcome->written[rank] =
-        rs_deliver(&transport, length_of(rank) ? record : NULL, length_of(rank));
+    struct rs_record_header *record = has_record(self) ? record_of(self) : NULL;
+    struct rs_transport transport = {self, world.size, NULL, send_message, receive_message};
+    shared->seen.written[self] = rs_deliver(&transport, record, record ? record->used : 0);
     _exit(0);
 }
 
-static void run_world(int size, enum fault planted)
+/* Returns how many ranks were told that they are in the profile, which must have just those. */
+static int run_world(struct world wanted)
 {
-    world_size = size;
-    fault = planted;
-    memset(outcome, 0, sizeof *outcome);
-    for (int rank = 0; rank < size; rank++)
-        CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, links[rank]) == 0);
-    for (int rank = 0; rank < size; rank++)
+    world = wanted;
+    memset(&shared->seen, 0, sizeof shared->seen);
+    for (self = 0; self < world.size; self++)
         if (fork() == 0)
-            run_rank(rank);
-
-    int neighbours = 0, status = 0;
-    for (int rank = 0; rank < size; rank++)
+            run_rank();
+    int status = 0, written = 0;
+    for (int rank = 0; rank < world.size; rank++)
         CHECK(wait(&status) > 0 && status == 0);
-    for (int rank = 0; rank < size; rank++) {
-        CHECK_EQUAL(outcome->written[rank], fault == NONE);
-        neighbours += outcome->heard_by_root[rank];
-        close(links[rank][0]);
-        close(links[rank][1]);
+    for (int rank = 0; rank < world.size; rank++)
+        written += shared->seen.written[rank];
+    CHECK_EQUAL(shared->seen.complaints, !written);
+    if (!written) {
+        CHECK(access(path, F_OK) != 0);
+        return 0;
     }
-    CHECK(neighbours <= RS_TREE_FANOUT);
-    CHECK_EQUAL(outcome->complaints, fault != NONE);
+
+    struct profile *profile = profile_open(path);
+    size_t row = 0;
+    bool any_failed = false;
+    for (int rank = 0; rank < world.size; rank++) {
+        bool failed = shared->seen.host_failed[rank % world.hosts];
+        any_failed |= failed;
+        CHECK_EQUAL(shared->seen.written[rank], has_record(rank) && !failed);
+        if (shared->seen.written[rank])
+            CHECK_EQUAL(profile_number(profile, "ranks", "rank", row++), rank);
+    }
+    CHECK_EQUAL(profile_rows(profile, "ranks"), written);
+    CHECK_EQUAL(profile_number(profile, "function_totals", "count", 0), written);
+    CHECK_EQUAL(shared->seen.losses, any_failed);
+    profile_close(profile);
+    return written;
+}
+
+static void test_one_host_has_one_writer_and_few_messages(void)
+{
+    CHECK_EQUAL(run_world((struct world){.size = 1, .hosts = 1}), 1);
+    CHECK_EQUAL(run_world((struct world){.size = 6, .hosts = 1}), 6);
+    CHECK_EQUAL(shared->seen.writers, 1);
+    CHECK_EQUAL(shared->seen.messages, 5 * 4);
+}
+
+static void test_a_killed_writer_costs_only_its_own_host(void)
+{
+    CHECK_EQUAL(run_world((struct world){.size = RANK_LIMIT, .hosts = 20}), 42);
+    CHECK_EQUAL(shared->seen.writers, 20);
+    /* Of 20 hosts, the first is the root, the second has a child, and the last is a leaf. */
+    unsigned short dice[3] = {14};
+    for (int round = 0; round < 12; round++) {
+        int host = (int[]){1, 2, 20}[round % 3], other = round % 4 ? 0 : 3;
+        int calls = (int)(nrand48(dice) % (host == 1 ? 170 : 34));
+        CHECK(run_world((struct world){
+                  .size = 24, .hosts = 20, .failing = {host, other}, .calls = calls}) > 0);
+    }
+}
+
+static void test_failures_that_leave_no_profile(void)
+{
+    CHECK_EQUAL(run_world((struct world){.size = 4, .hosts = 2, .failing = {1, 2}}), 0);
+    CHECK_EQUAL(run_world((struct world){.size = 4, .hosts = 2, .loses_message = 3}), 0);
+    CHECK_EQUAL(run_world((struct world){.size = 4, .hosts = 2, .output = "/proc/none/profile.h5"}),
+                0);
+    CHECK_EQUAL(shared->seen.writers, 2);
 }
 
 int main(void)
 {
-    outcome =
-        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(outcome != MAP_FAILED);
-    static const int sizes[] = {1, 2, 7, 17, 18, 34, RANK_LIMIT};
-    for (size_t i = 0; i < RS_COUNT_OF(sizes); i++)
-        run_world(sizes[i], NONE);
-    for (enum fault planted = WRITER_MISSING; planted <= MESSAGE_LOST; planted++)
-        run_world(40, planted);
+    char directory[] = "deliver-XXXXXX";
+    CHECK(mkdtemp(directory) && chdir(directory) == 0);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(shared != MAP_FAILED);
+    for (int from = 0; from < RANK_LIMIT; from++) {
+        sem_init(&shared->taken[from], true, 0);
+        for (int to = 0; to < RANK_LIMIT; to++)
+            sem_init(&shared->sent[from][to], true, 0);
+    }
+    test_one_host_has_one_writer_and_few_messages();
+    test_a_killed_writer_costs_only_its_own_host();
+    test_failures_that_leave_no_profile();
+
+    DIR *listing = opendir("."); /* a root that was killed leaves its temporary file */
+    CHECK(listing);
+    for (struct dirent *entry; (entry = readdir(listing));)
+        unlink(entry->d_name);
+    closedir(listing);
+    CHECK(chdir("..") == 0 && rmdir(directory) == 0);
     return 0;
 }

@@ -3,9 +3,11 @@
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "base/command/ranges.h"
-#include "output/hdf5/chunk.h"
+#include "output/hdf5/group.h"
 #include "output/read/strings.h"
+#include "output/reduce/piece.h"
 #include "output/reduce/spill.h"
+#include "output/reduce/wire.h"
 #include "test/check.h"
 
 #include <errno.h>
@@ -39,23 +41,58 @@ static void index_agrees_with_an_array(void)
     rs_index_free(&index);
 }
 
-static void chunks_inflate_to_shuffled_values(void)
+static void pieces_join_into_shuffled_chunks(void)
 {
-    static uint8_t values[RS_CHUNK_ROWS * 8], planes[sizeof values];
+    enum { ROW_SIZE = 11, PIECES = 5 };
+    static char rows[RS_CHUNK_ROWS * ROW_SIZE], planes[RS_CHUNK_ROWS * 8];
     struct rs_packer *packer = rs_packer_new();
-    for (int round = 0; round < 60; round++) {
-        size_t width = (size_t)1 << draw() % 4, size = 0;
-        size_t count = round % 2 ? RS_CHUNK_ROWS : 1 + draw() % RS_CHUNK_ROWS;
+    struct rs_parcel parcels[PIECES] = {0}, chunk = {0};
+    for (int round = 0; round < 30; round++) {
+        size_t width = (size_t)1 << draw() % 4, offset = draw() % (ROW_SIZE - width + 1);
+        size_t count = round % 2 ? RS_CHUNK_ROWS : 1 + draw() % RS_CHUNK_ROWS, made = 0;
         uint64_t noisy_planes = draw();
-        for (size_t i = 0; i < count * width; i++)
-            values[i] = (uint8_t)(noisy_planes >> i % width & 1 ? draw() : i / 100);
-        const void *packed = rs_pack_chunk(packer, values, count, width, &size);
+        for (size_t i = 0; i < count * ROW_SIZE; i++)
+            rows[i] = (char)(noisy_planes >> i % ROW_SIZE & 1 ? draw() : i / 100);
+        struct rs_piece *pieces[PIECES];
+        for (size_t first = 0; first < count; first += pieces[made++]->count) {
+            size_t held = made + 1 < PIECES ? 1 + draw() % (count - first) : count - first;
+            parcels[made].length = 0;
+            rs_piece_pack(packer, &(struct rs_piece){.count = (uint32_t)held, .row_size = ROW_SIZE},
+                          rows + first * ROW_SIZE, &parcels[made]);
+            pieces[made] = (void *)parcels[made].data;
+        }
+        rs_pieces_join(pieces, made, offset, width, &chunk);
         uLongf length = sizeof planes;
-        CHECK(uncompress(planes, &length, packed, size) == Z_OK && length == count * width);
+        CHECK(uncompress((Bytef *)planes, &length, (Bytef *)chunk.data, chunk.length) == Z_OK);
+        CHECK_EQUAL(length, count * width);
         for (size_t i = 0; i < length; i++)
-            CHECK(planes[i % width * count + i / width] == values[i]);
+            CHECK(planes[i] == rows[i % count * ROW_SIZE + offset + i / count]);
     }
+    for (size_t i = 0; i < PIECES; i++)
+        free(parcels[i].data);
+    free(chunk.data);
     rs_packer_free(packer);
+}
+
+/* Parcels of 300,000 new texts each, as from nodes whose names all differ. */
+static void texts_beyond_the_budget_become_other(void)
+{
+    enum { TEXTS = 300000, PARCELS = 3 };
+    struct rs_wire wire = {0};
+    for (int parcel = 0; parcel < PARCELS; parcel++) {
+        wire.parcel.length = wire.parcel.position = 0;
+        *(struct rs_wire_head *)rs_parcel_add(&wire.parcel, sizeof(struct rs_wire_head)) =
+            (struct rs_wire_head){sizeof(struct rs_wire_head), false};
+        for (int i = 0; i < TEXTS; i++)
+            snprintf(rs_parcel_add(&wire.parcel, 8), 8, "%d", parcel * TEXTS + i);
+        rs_wire_open(&wire);
+        CHECK_EQUAL(wire.is_crowded, parcel > 0);
+        CHECK_EQUAL(strtol(rs_string(wire.map[1]), NULL, 10), parcel * TEXTS);
+        CHECK_EQUAL(wire.map[TEXTS] == rs_intern("(other)"), parcel > 0);
+    }
+    CHECK(rs_text_usage().count < 2 * TEXTS);
+    rs_wire_free(&wire);
+    rs_text_forget_all();
 }
 
 static void spills_give_back_what_they_took(void)
@@ -145,7 +182,8 @@ static void grids_align_and_shorten(void)
 int main(void)
 {
     index_agrees_with_an_array();
-    chunks_inflate_to_shuffled_values();
+    pieces_join_into_shuffled_chunks();
+    texts_beyond_the_budget_become_other();
     spills_give_back_what_they_took();
     ranges_join_neighbours();
     text_becomes_utf8();

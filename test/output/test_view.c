@@ -91,7 +91,7 @@ static void damaged_records_are_safe(void)
     int accepted = 0;
     for (int round = 0; round < ROUNDS / RECORDS_PER_MERGE; round++) {
         struct rs_merge *merge =
-            rs_merge_begin(&(struct rs_merge_options){.output = "./", .summary = "off"});
+            rs_merge_begin(&(struct rs_merge_options){.output = "./", .summary = "off"}, NULL);
         for (int rank = 0; rank < RECORDS_PER_MERGE; rank++) {
             const struct rs_record_header *sound = large_job_record(rank, RECORDS_PER_MERGE);
             void *copy = malloc(sound->used);

@@ -2,17 +2,21 @@
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
+#include "output/merge/workers.h"
 #include "output/summary/positions.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <libgen.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { GROUP_LIMIT = 16 };
+enum { GROUP_LIMIT = 16, RANKS_A_WORKER = 64 /* at least */ };
 
 static bool add_record(struct rs_merge *merge, const struct rs_found *record)
 {
@@ -26,17 +30,62 @@ static bool add_record(struct rs_merge *merge, const struct rs_found *record)
     return !problem;
 }
 
+struct division {
+    const struct rs_run *run;
+    struct rs_index hosts; /* to a size_t: the ranks of the hosts before it */
+    bool *merged;          /* by record, and shared with the workers */
+};
+
+/* Each worker takes consecutive hosts, with about the same number of ranks. */
+static void feed(struct rs_merge *merge, size_t worker, size_t workers, void *context)
+{
+    const struct division *division = context;
+    const struct rs_run *run = division->run;
+    int32_t merged = -1;
+    for (size_t i = 0; i < run->count; i++) {
+        const struct rs_found *record = &run->records[i];
+        size_t before =
+            *(size_t *)rs_index_find(&division->hosts, &record->host, sizeof record->host);
+        if (before * workers / (size_t)run->ranks != worker)
+            continue;
+        if (record->rank != merged && add_record(merge, record))
+            merged = record->rank;
+        division->merged[i] = record->rank == merged;
+    }
+}
+
+static size_t divide(struct division *division)
+{
+    const struct rs_run *run = division->run;
+    for (const struct rs_found *record = run->records; record < run->records + run->count; record++)
+        *(size_t *)rs_index_at(&division->hosts, &record->host, sizeof record->host) +=
+            !record->is_copy;
+    size_t *counts = division->hosts.values;
+    for (size_t i = 0, before = 0; i < division->hosts.count; i++) {
+        before += counts[i];
+        counts[i] = before - counts[i];
+    }
+    cpu_set_t cpus;
+    size_t workers =
+        (size_t)(sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : get_nprocs());
+    size_t useful = 1 + (size_t)run->ranks / RANKS_A_WORKER;
+    useful = useful < division->hosts.count ? useful : division->hosts.count;
+    return workers < useful ? workers : useful;
+}
+
 bool rs_run_write(struct rs_run *run, struct rs_merge_options options)
 {
     options.snapshot = run->alive;
-    struct rs_merge *merge = rs_merge_begin(&options);
-    int32_t merged = -1;
-    for (struct rs_found *record = run->records; record < run->records + run->count; record++) {
-        if (record->rank != merged && add_record(merge, record))
-            merged = record->rank;
-        record->refused = record->rank != merged;
-    }
-    char *path = rs_merge_end(merge);
+    void *shared =
+        mmap(NULL, run->count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct division division = {
+        run, {.value_size = sizeof(size_t)}, rs_checked(shared == MAP_FAILED ? NULL : shared)};
+    char *path =
+        rs_merge_with_workers(&options, divide(&division), RS_TREE_FANOUT, feed, &division);
+    for (size_t i = 0; i < run->count; i++)
+        run->records[i].refused = !division.merged[i];
+    munmap(shared, run->count);
+    rs_index_free(&division.hosts);
     bool written = path;
     free(path);
     return written;

@@ -3,8 +3,8 @@
 #define RS_OUTPUT_STAGES_TABLES_COLUMNS_H
 
 #include "base/command/print.h"
-#include "output/hdf5/table.h"
 #include "output/read/rank.h"
+#include "output/reduce/table.h"
 
 #define RS_RANK_COLUMN(row) RS_COLUMN(row, rank, "", "rank in the world")
 #define RS_THREAD_COLUMN(row) RS_COLUMN(row, thread, "", "thread of the rank; 0 is the main thread")

@@ -78,6 +78,9 @@ static void begin(void *state, struct rs_job *job)
                                    channel_columns);
     rs_event_tables_begin(&trace->tables, job);
     trace->sums = RS_JOB_TOTALS(job, struct sums, fields, RS_FOR_END);
+    rs_table_refer(trace->windows, "first_event", trace->tables.events);
+    rs_table_refer(trace->windows, "first_transfer", trace->tables.transfers);
+    rs_table_refer(trace->tables.transfers, "event", trace->tables.events);
 }
 
 static void add_channels(const struct trace *trace, const struct rs_rank *rank)
