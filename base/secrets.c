@@ -75,6 +75,16 @@ static const char *hide_user(FILE *out, const char *authority)
     return at ? at : authority;
 }
 
+/* The @ of "user:password@host", which has no scheme to announce it; or NULL. */
+static const char *end_of_bare_password(const char *colon)
+{
+    enum { LONGEST = 256 };
+    const char *at = NULL;
+    for (int i = 1; *colon == ':' && i < LONGEST && !strchr(SPACE QUOTES "/", colon[i]); i++)
+        at = colon[i] == '@' ? colon + i : at;
+    return at;
+}
+
 /* Hides a value, which ends at its closing quote or else at one of `ends`. Returns the rest. */
 static const char *hide_value(FILE *out, const char *value, const char *ends)
 {
@@ -137,7 +147,12 @@ static char *without(const char *text, bool is_argument)
             fputc(*rest++, out);
         } else {
             rest += fwrite(name, 1, length, out) ? length : strlen(name);
-            if (in_url && *rest == '=' && is_secret_name(name, length)) {
+            const char *at =
+                in_url || is_secret_name(name, length) ? NULL : end_of_bare_password(rest);
+            if (at) {
+                fputs(":" RS_HIDDEN, out);
+                rest = at;
+            } else if (in_url && *rest == '=' && is_secret_name(name, length)) {
                 fputc(*rest++, out);
                 rest = hide_value(out, rest, "&" SPACE);
             } else if (!in_url && is_argument) {

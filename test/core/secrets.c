@@ -25,6 +25,8 @@ static const struct {
     {"", "{\"token\": \"a\\\"b\", \"n\": 1}", "{\"token\": \"" X "\", \"n\": 1}"},
     {"", "Authorization: Basic a", "Authorization: " X},
     {"", "--in=https://me:a@host/b", "--in=https://" X "@host/b"},
+    {"", "--db=me:a@b@host/c", "--db=me:" X "@host/c"},
+    {"", "me@host:file", NULL},
     {"", "https://a@host", "https://" X "@host"},
     {"", "s3://me:a/b@c@host/d", "s3://" X "@host/d"},
     {"", "https://host/?n=1&access_token=a&m=2", "https://host/?n=1&access_token=" X "&m=2"},
