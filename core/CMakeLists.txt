@@ -1,4 +1,4 @@
-rankscope_glob(sources *.c)
+rankscope_glob(sources *.c python/*.c)
 add_library(rankscope_core OBJECT ${sources})
 target_link_libraries(rankscope_core INTERFACE m)
 set_property(SOURCE helper.c PROPERTY COMPILE_DEFINITIONS

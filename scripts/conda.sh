@@ -36,6 +36,18 @@ stage_papi() {
         run_pytest "$root/build-papi" test/counters
 }
 
+# Each CPython whose frames Rankscope reads, with mpi4py's wheel. A t marks a free-threaded one.
+stage_pythons() {
+    local version abi python options=()
+    for version in 3.9 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t 3.15; do
+        abi=cp${version/./} python=$root/build-conda/python$version/bin/python
+        conda_environment "python$version" "python=${version%t}" "python_abi=*=*_$abi" pip &&
+            quietly "$python" -m pip install --only-binary :all: mpi4py || return
+        options+=("--python=$python")
+    done
+    build_main && run_pytest "$root/build" test/cpython "${options[@]}"
+}
+
 # An older cluster: RHEL 8's glibc and compiler, an hwloc before 2.5, only a parallel HDF5, and a
 # Fortran compiler for MPI that does not work. It also runs the main build under that glibc's loader.
 stage_rhel8() (

@@ -29,6 +29,7 @@ tidy() (
     library_includes=$(sed -n 's/^MPI_C_\(HEADER_DIR\|COMPILER_INCLUDE_DIRS\):[A-Z]*=//p' \
         "$root/build/CMakeCache.txt" | tr ';' ' ')
     library_includes+=" $(pkg-config --cflags-only-I hdf5 | sed 's/-I//g')"
+    library_includes+=" $(python3-config --includes | sed 's/-I//g')"
     export root library_includes
     export -f tidy_one quietly
     # shellcheck disable=SC2016

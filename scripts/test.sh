@@ -83,7 +83,7 @@ test_command() {
     local stages=("$@") stage started status outcome outcomes=() failed=0
     case $* in
     "") stages=(openmpi mpich asan tsan lint) ;;
-    conda) stages=(openmpi5 mpich5 mpich5-abi papi) ;;
+    conda) stages=(openmpi5 mpich5 mpich5-abi papi pythons) ;;
     esac
     for stage in "${stages[@]}"; do
         has_part prepare "$stage" || has_part stage "$stage" || die "no stage $stage; see ./run help"

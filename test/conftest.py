@@ -27,6 +27,7 @@ FIRST_FILES = [
 def pytest_addoption(parser):
     parser.addoption("--build", default="build", help="the CMake build directory to test")
     parser.addoption("--ranks", type=int, default=128, help="how many run on the 8 fake nodes")
+    parser.addoption("--python", action="append", help="an interpreter for test/cpython")
 
 
 @pytest.hookimpl(trylast=True)
