@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { CONVERSION_BYTES = 4096, INDEX_HALF_NODE = 4 };
+enum { CONVERSION_BYTES = 4096, INDEX_HALF_NODE = 2, COMPACT_LIMIT = 256 };
 
 hid_t rs_file_check(struct rs_file *file, hid_t result)
 {
@@ -25,6 +25,7 @@ struct rs_file *rs_file_create(const char *path)
         return file;
     }
     file->path = path;
+    file->string_lists.value_size = sizeof(rs_text);
     /* Some NFS and Lustre mounts refuse flock, and nobody else knows this file's name. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
     /* HDF5's own clean-up can crash on a file that could not be closed. */
@@ -34,13 +35,21 @@ struct rs_file *rs_file_create(const char *path)
     /* With HDF5's own node size, the index of each column's chunks would start at 2 kB. */
     hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_istore_k(creation, INDEX_HALF_NODE);
+    /* Beyond 8 links or attributes, HDF5 would give a group a heap and an index of some kB. */
+    file->group_options = H5Pcreate(H5P_GROUP_CREATE);
+    for (int i = 0; i < 2; i++) {
+        hid_t options = i ? creation : file->group_options;
+        H5Pset_link_phase_change(options, COMPACT_LIMIT, COMPACT_LIMIT);
+        H5Pset_attr_phase_change(options, COMPACT_LIMIT, COMPACT_LIMIT);
+        H5Pset_obj_track_times(options, false);
+    }
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     errno = 0;
     file->root = rs_file_check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
     H5Pclose(creation);
     H5Pclose(access);
     file->strings = rs_file_check(
-        file, H5Gcreate2(file->root, "strings", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+        file, H5Gcreate2(file->root, "strings", H5P_DEFAULT, file->group_options, H5P_DEFAULT));
     file->scalar = H5Screate(H5S_SCALAR);
     file->text_type = H5Tcopy(H5T_C_S1);
     H5Tset_size(file->text_type, H5T_VARIABLE);
@@ -105,11 +114,13 @@ int rs_file_close(struct rs_file *file)
     if (file->path) {
         H5Tclose(file->text_type);
         H5Pclose(file->text_transfer);
+        H5Pclose(file->group_options);
         H5Sclose(file->scalar);
         rs_file_check(file, H5Gclose(file->strings));
         rs_file_check(file, H5Fclose(file->root));
     }
     int error = file->error ? file->error : rs_append_checksums(file->path);
+    rs_index_free(&file->string_lists);
     free(file);
     return error;
 }

@@ -55,8 +55,8 @@ struct rs_group *rs_group_create(struct rs_file *file, const char *name, const c
     *group = (struct rs_group){file, name, columns, column_count};
     if (file->error)
         return group;
-    hid_t parent =
-        rs_file_check(file, H5Gcreate2(file->root, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    hid_t parent = rs_file_check(
+        file, H5Gcreate2(file->root, name, H5P_DEFAULT, file->group_options, H5P_DEFAULT));
     char *names = NULL;
     size_t length = 0;
     FILE *out = rs_checked(open_memstream(&names, &length));
@@ -79,23 +79,32 @@ void rs_group_write_chunk(struct rs_group *group, size_t column, int64_t first_r
                                                   &(hsize_t){(hsize_t)first_row}, size, chunk));
 }
 
+static void write_list(struct rs_file *file, const char *name, const char **strings, size_t count)
+{
+    hid_t space = H5Screate_simple(1, &(hsize_t){count}, NULL);
+    hid_t dataset = rs_file_check(file, H5Dcreate2(file->strings, name, file->text_type, space,
+                                                   H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    if (count)
+        rs_file_check(file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL,
+                                     file->text_transfer, strings));
+    rs_file_check(file, H5Dclose(dataset));
+    H5Sclose(space);
+}
+
+/* Most columns of a small profile have no string or one, often the same, and share a list. */
 void rs_group_write_strings(struct rs_group *group, size_t column, const char **strings,
                             size_t count)
 {
     struct rs_file *file = group->file;
     if (file->error)
         return;
-    char *path = rs_format("/strings/%s.%s", group->name, group->columns[column].name);
-    hid_t space = H5Screate_simple(1, &(hsize_t){count}, NULL);
-    hid_t dataset = rs_file_check(file, H5Dcreate2(file->strings, basename(path), file->text_type,
-                                                   space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-    if (count)
-        rs_file_check(file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL,
-                                     file->text_transfer, strings));
-    rs_file_check(file, H5Dclose(dataset));
-    H5Sclose(space);
-    rs_file_annotate(file, group->datasets[column], "strings", path);
-    free(path);
+    rs_text *path =
+        rs_index_at(&file->string_lists, count ? (void *)strings : "", count * sizeof *strings);
+    if (!*path) {
+        *path = rs_intern_format("/strings/%s.%s", group->name, group->columns[column].name);
+        write_list(file, basename(rs_string(*path)), strings, count);
+    }
+    rs_file_annotate(file, group->datasets[column], "strings", rs_string(*path));
 }
 
 void rs_group_close(struct rs_group *group)

@@ -2,11 +2,14 @@
 #ifndef RS_OUTPUT_HDF5_HANDLES_H
 #define RS_OUTPUT_HDF5_HANDLES_H
 
+#include "base/command/index.h"
+
 #include <hdf5.h>
 
 struct rs_file {
     hid_t root, strings; /* the file, and its group /strings */
-    hid_t text_type, text_transfer, scalar;
+    hid_t text_type, text_transfer, scalar, group_options;
+    struct rs_index string_lists; /* their paths, by the addresses of their interned strings */
     const char *path;
     int error;
 };

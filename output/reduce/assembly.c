@@ -16,28 +16,34 @@ struct rs_assembly {
     struct rs_packer *packer;
     struct rs_index chunks; /* by table and first row */
     struct rs_parcel joined;
-    int64_t missing; /* rows */
-    struct rs_group *groups[];
+    struct rs_file *file;
+    /* Open datasets take much memory, so a group is open only while its rows come. */
+    struct stored {
+        struct rs_group *group;
+        int64_t rows;
+    } stored[];
 };
+
+static struct rs_group *create_group(struct rs_file *file, const struct rs_table *table)
+{
+    struct rs_group *group = rs_group_create(file, table->name, table->description, table->columns,
+                                             table->column_count, table->total);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].type == RS_TEXT)
+            rs_group_write_strings(group, i, table->held[i].strings, table->held[i].string_count);
+    return group;
+}
 
 struct rs_assembly *rs_assembly_begin(const struct rs_tables *tables, struct rs_file *file,
                                       struct rs_packer *packer)
 {
     struct rs_assembly *assembly =
-        rs_allocate(1, sizeof *assembly + tables->count * sizeof(struct rs_group *));
-    *assembly = (struct rs_assembly){tables, packer, .chunks.value_size = sizeof(struct chunk)};
-    for (size_t i = 0; i < tables->count; i++) {
-        const struct rs_table *table = tables->items[i];
-        if (table->is_omitted)
-            continue;
-        assembly->missing += table->total;
-        assembly->groups[i] = rs_group_create(file, table->name, table->description, table->columns,
-                                              table->column_count, table->total);
-        for (size_t j = 0; j < table->column_count; j++)
-            if (table->columns[j].type == RS_TEXT)
-                rs_group_write_strings(assembly->groups[i], j, table->held[j].strings,
-                                       table->held[j].string_count);
-    }
+        rs_allocate(1, sizeof *assembly + tables->count * sizeof *assembly->stored);
+    *assembly = (struct rs_assembly){tables, packer, .chunks.value_size = sizeof(struct chunk),
+                                     .file = file};
+    RS_EACH (tables, struct rs_table *, table)
+        if (!(*table)->total && !(*table)->is_omitted)
+            rs_group_close(create_group(file, *table));
     return assembly;
 }
 
@@ -87,26 +93,35 @@ void rs_assembly_add(struct rs_assembly *assembly, const struct rs_parcel *piece
     keep(chunk, piece);
     if (chunk->rows < RS_CHUNK_ROWS && first + chunk->rows < table->total)
         return;
-    assembly->missing -= chunk->rows;
+    struct stored *stored = &assembly->stored[head->table];
+    if (!stored->rows)
+        stored->group = create_group(assembly->file, table);
+    stored->rows += chunk->rows;
     if (first && chunk->rows < RS_CHUNK_ROWS)
         pad(assembly, table, chunk);
     qsort(chunk->pieces, chunk->count, sizeof(struct rs_piece *), by_first_row);
     for (size_t i = 0, offset = 0; i < table->column_count; i++) {
         size_t width = rs_column_width(table->columns[i].type);
         rs_pieces_join(chunk->pieces, chunk->count, offset, width, &assembly->joined);
-        rs_group_write_chunk(assembly->groups[head->table], i, first, assembly->joined.data,
+        rs_group_write_chunk(stored->group, i, first, assembly->joined.data,
                              assembly->joined.length);
         offset += width;
     }
     drop(chunk);
+    if (stored->rows == table->total)
+        rs_group_close(stored->group);
 }
 
 bool rs_assembly_end(struct rs_assembly *assembly)
 {
-    bool is_whole = assembly->missing == 0;
-    for (size_t i = 0; i < assembly->tables->count; i++)
-        if (assembly->groups[i])
-            rs_group_close(assembly->groups[i]);
+    bool is_whole = true;
+    for (size_t i = 0; i < assembly->tables->count; i++) {
+        if (assembly->stored[i].rows == assembly->tables->items[i]->total)
+            continue;
+        is_whole = false;
+        if (assembly->stored[i].group)
+            rs_group_close(assembly->stored[i].group);
+    }
     for (uint32_t i = 0; i < assembly->chunks.count; i++)
         drop((struct chunk *)assembly->chunks.values + i);
     rs_index_free(&assembly->chunks);

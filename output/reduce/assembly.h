@@ -7,7 +7,7 @@
 
 struct rs_file;
 
-/* Creates the tables, which have been laid out, with their strings. */
+/* The tables have been laid out. */
 struct rs_assembly *rs_assembly_begin(const struct rs_tables *tables, struct rs_file *file,
                                       struct rs_packer *packer);
 

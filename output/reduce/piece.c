@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 enum { SAMPLE = 1024, NOISE_VALUES = 224, RAW_WINDOW_BITS = -14, MEMORY_LEVEL = 7 };
-enum { PLANE_OVERHEAD = 64, LANES = 8 };
+enum { PLANE_OVERHEAD = 64, LANES = 8, FEWEST_DEFLATED = 8 };
 
 struct rs_packer {
     z_stream stream;
@@ -47,7 +47,7 @@ static bool is_noise(const uint8_t *plane, size_t count)
 /* The low planes of measured times are noise, on which deflate is slowest and gains nothing. */
 static uint8_t *pack_plane(z_stream *stream, uint8_t *plane, uint16_t count, uint8_t *out)
 {
-    if (is_noise(plane, count)) {
+    if (count < FEWEST_DEFLATED || is_noise(plane, count)) {
         const uint16_t stored[] = {htole16(count), htole16((uint16_t)~count)};
         *out++ = 0;
         return mempcpy(mempcpy(out, stored, sizeof stored), plane, count);
