@@ -109,12 +109,16 @@ void rs_courier_fetch(struct rs_courier *courier, int rank)
     take_stream(courier, rank);
 }
 
+void rs_courier_end_records(struct rs_courier *courier)
+{
+    feed_parcel(courier, RS_PARCEL_END, NULL, 0);
+}
+
 enum rs_parcel_kind rs_courier_run(struct rs_courier *courier)
 {
     const struct rs_tree *tree = courier->leaders;
     bool is_root = tree->parent < 0;
     struct rs_parcel_head head = {0};
-    feed_parcel(courier, RS_PARCEL_END, NULL, 0);
     for (bool goes_on = true; goes_on;) {
         for (int i = 0; i < tree->child_count; i++)
             take_stream(courier, tree->children[i]);

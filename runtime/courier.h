@@ -20,6 +20,7 @@ void rs_courier_hand_in(const struct rs_tree *tree, int leader, const void *pack
 /* For a leader, in this order. The first starts its writer, and gives it the leader's record. */
 void rs_courier_start(struct rs_courier *courier, const void *packed, size_t length);
 void rs_courier_fetch(struct rs_courier *courier, int rank);
+void rs_courier_end_records(struct rs_courier *courier);
 
 /* Collective among the leaders. Ends the writer. At the root, returns its verdict; else 0. */
 enum rs_parcel_kind rs_courier_run(struct rs_courier *courier);

@@ -2,17 +2,25 @@
  * host's records, and carries its messages (courier.h). If a writer fails, the other leaders start
  * again without it, so that no total counts ranks whose rows are missing. */
 #include "base/formats/record.h"
+#include "core/descriptors.h"
 #include "core/map.h"
+#include "core/node.h"
 #include "core/warn.h"
 #include "runtime/courier.h"
 #include "runtime/runtime.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* One failure may hide another that is nearer to the root. */
 enum { ATTEMPTS = 6 };
+enum { MOST_ON_A_HOST = 4096 };
 
 /* How an attempt went for a leader, and what it tells its ranks. */
 enum outcome { UNHARMED, FAILED, REFUSED, WRITTEN, AGAIN };
@@ -21,7 +29,9 @@ enum outcome { UNHARMED, FAILED, REFUSED, WRITTEN, AGAIN };
 static char batch[RS_BATCH_BYTES];
 
 struct delivery {
+    struct rs_transport transport;
     struct rs_tree world, leaders;
+    struct rs_courier courier;
     const void *packed;
     size_t length;
     uint32_t host;   /* a hash of its name; 0 without a record */
@@ -30,7 +40,15 @@ struct delivery {
     uint32_t *leader_ranks, *scratch;
     const char *trouble; /* of this node's writer */
     int lost_nodes, lost_rank;
+    enum outcome outcome;
+    /* While MPI finalizes, the outcome is awaited through a file in the spool, which the leader has
+     * locked. It writes the outcome there before it unlocks. */
+    bool overlaps;
+    int verdict_file;
+    uint32_t *room;
 };
+
+static struct delivery latest;
 
 static uint32_t host_of(const struct rs_record_header *record)
 {
@@ -59,18 +77,23 @@ static void list_leaders(struct delivery *delivery)
     }
 }
 
-static enum outcome attempt(struct delivery *delivery)
+static void begin_attempt(struct delivery *delivery)
 {
-    struct rs_courier courier = {.leaders = &delivery->leaders};
+    delivery->courier = (struct rs_courier){.leaders = &delivery->leaders};
     rs_tree_place(&delivery->leaders, delivery->leader_ranks);
-    rs_courier_start(&courier, delivery->packed, delivery->length);
+    rs_courier_start(&delivery->courier, delivery->packed, delivery->length);
     for (int rank = delivery->world.self + 1; rank < delivery->world.size; rank++)
         if (is_neighbour(delivery, rank))
-            rs_courier_fetch(&courier, rank);
-    enum rs_parcel_kind verdict = rs_courier_run(&courier);
+            rs_courier_fetch(&delivery->courier, rank);
+    rs_courier_end_records(&delivery->courier);
+}
+
+static enum outcome end_attempt(struct delivery *delivery)
+{
+    enum rs_parcel_kind verdict = rs_courier_run(&delivery->courier);
     if (verdict == RS_PARCEL_WRITTEN || verdict == RS_PARCEL_REFUSED)
         return verdict == RS_PARCEL_WRITTEN ? WRITTEN : REFUSED;
-    delivery->trouble = courier.writer.trouble;
+    delivery->trouble = delivery->courier.writer.trouble;
     return delivery->trouble ? FAILED : UNHARMED;
 }
 
@@ -131,7 +154,10 @@ static enum outcome lead(struct delivery *delivery)
         list_leaders(delivery);
     char outcome = AGAIN;
     for (int count = 1; outcome == AGAIN; count++) {
-        outcome = (char)confer(delivery, attempt(delivery), count == ATTEMPTS);
+        begin_attempt(delivery);
+        if (delivery->overlaps)
+            break;
+        outcome = (char)confer(delivery, end_attempt(delivery), count == ATTEMPTS);
         for (int rank = transport->rank + 1; rank < transport->size; rank++)
             if (is_neighbour(delivery, rank))
                 transport->send(transport->context, rank, &outcome, 1);
@@ -145,55 +171,97 @@ static enum outcome follow(const struct delivery *delivery, int leader)
     size_t length = 0;
     do {
         rs_courier_hand_in(&delivery->world, leader, delivery->packed, delivery->length);
-        if (!transport->receive(transport->context, leader, batch, &length) || length != 1)
+        if (delivery->overlaps || !transport->receive(transport->context, leader, batch, &length) ||
+            length != 1)
             return FAILED;
     } while (batch[0] == AGAIN);
     return (enum outcome)batch[0];
 }
 
+/* Returns a number that is the same on the ranks that have opened the same file; 0 without one. */
+static uint32_t open_verdict_file(struct delivery *delivery)
+{
+    if (delivery->world.size == 1)
+        return 1;
+    int file = delivery->verdict_file = rs_node_open("verdict", O_RDWR | O_CREAT);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0 ||
+        (delivery->world.self == 0 &&
+         (flock(file, LOCK_EX | LOCK_NB) != 0 || ftruncate(file, 0) != 0)))
+        return 0;
+    const uint64_t identity[] = {status.st_dev, status.st_ino};
+    return (uint32_t)rs_hash_text(0, (const char *)identity, sizeof identity) | 1;
+}
+
 /* Collective. False if the ranks cannot learn their hosts. One host, the usual case, takes least.
  */
-static bool find_hosts(struct delivery *delivery, uint32_t *room)
+static bool find_hosts(struct delivery *delivery, uint32_t file)
 {
-    enum { HIGHEST, LOWEST_NEGATED, SHORT_OF_MEMORY, VALUES };
-    uint32_t values[VALUES] = {delivery->host, ~delivery->host, !room};
-    rs_tree_largest(&delivery->world, values, VALUES);
-    if (!room || values[SHORT_OF_MEMORY] || !values[HIGHEST])
+    enum { HOST, HOST_NEGATED, FILE_ID, FILE_ID_NEGATED, SHORT_OF_MEMORY, VALUES };
+    uint32_t largest[VALUES] = {delivery->host, ~delivery->host, file, ~file, !delivery->room};
+    rs_tree_largest(&delivery->world, largest, VALUES);
+    if (!delivery->room || largest[SHORT_OF_MEMORY] || !largest[HOST])
         return false;
-    delivery->leader_ranks = room + delivery->world.size;
+    delivery->leader_ranks = delivery->room + delivery->world.size;
     delivery->scratch = delivery->leader_ranks + delivery->world.size;
-    if (values[HIGHEST] == ~values[LOWEST_NEGATED])
+    if (largest[HOST] == ~largest[HOST_NEGATED]) {
+        delivery->overlaps = largest[FILE_ID] && largest[FILE_ID] == ~largest[FILE_ID_NEGATED];
         return true;
-    delivery->hosts = room;
+    }
+    delivery->hosts = delivery->room;
     delivery->hosts[delivery->world.self] = delivery->host;
     rs_tree_share(&delivery->world, delivery->hosts);
     return true;
 }
 
-bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length)
+void rs_deliver(const struct rs_transport *transport, const void *packed, size_t length,
+                bool may_overlap)
 {
-    struct delivery delivery = {
-        .world = {.transport = transport,
+    struct delivery *delivery = &latest;
+    *delivery = (struct delivery){
+        .transport = *transport,
+        .world = {.transport = &delivery->transport,
                   .batch = batch,
                   .self = transport->rank,
                   .size = transport->size},
         .packed = packed,
         .length = length,
         .host = packed ? host_of(packed) : 0,
+        .verdict_file = -1,
+        .room = calloc((size_t)transport->size, 4 * sizeof *delivery->room),
     };
-    rs_tree_place(&delivery.world, NULL);
-    uint32_t *room = calloc((size_t)transport->size, 4 * sizeof *room);
-    enum outcome outcome = FAILED;
-    if (!find_hosts(&delivery, room)) {
+    rs_tree_place(&delivery->world, NULL);
+    may_overlap &= packed && transport->size <= MOST_ON_A_HOST;
+    if (!find_hosts(delivery, may_overlap ? open_verdict_file(delivery) : 0)) {
         if (transport->rank == 0)
             rs_runtime_say_records_stay(
                 "no profile was written: memory ran out, or a message between ranks failed");
     } else if (packed) {
         int leader = 0;
-        while (leader < transport->rank && !is_neighbour(&delivery, leader))
+        while (leader < transport->rank && !is_neighbour(delivery, leader))
             leader++;
-        outcome = leader == transport->rank ? lead(&delivery) : follow(&delivery, leader);
+        delivery->outcome = leader == transport->rank ? lead(delivery) : follow(delivery, leader);
     }
-    free(room);
+}
+
+/* The leader's wait is bounded, and its lock ends with it. */
+bool rs_deliver_await(void)
+{
+    struct delivery *delivery = &latest;
+    int file = delivery->verdict_file;
+    char outcome = (char)delivery->outcome;
+    if (delivery->overlaps && delivery->world.self == 0) {
+        outcome = (char)confer(delivery, end_attempt(delivery), true);
+        if (file >= 0)
+            rs_write_without_signals(file, &outcome, 1);
+    } else if (delivery->overlaps && (TEMP_FAILURE_RETRY(flock(file, LOCK_SH)) != 0 ||
+                                      pread(file, &outcome, 1, 0) != 1)) {
+        outcome = FAILED;
+    }
+    if (file >= 0) {
+        flock(file, LOCK_UN); /* a child that was forked meanwhile has the file open too */
+        close(file);
+    }
+    free(delivery->room);
     return outcome == WRITTEN;
 }

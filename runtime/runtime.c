@@ -285,6 +285,30 @@ void rs_runtime_close(void)
     set_state(RS_STATE_FINISHED);
 }
 
+static bool may_overlap, is_awaited;
+
+static void await_profile(void)
+{
+    is_awaited = false;
+    if (rs_deliver_await()) {
+        rs_storage_delete();
+        rs_node_remove_files();
+    }
+}
+
+void rs_runtime_begin_overlap(void)
+{
+    may_overlap = true;
+}
+
+void rs_runtime_end_overlap(void)
+{
+    RS_WAITING_PATH(NULL);
+    may_overlap = false;
+    if (is_awaited)
+        await_profile();
+}
+
 void rs_runtime_finish(const struct rs_transport *transport)
 {
     rs_runtime_close();
@@ -300,11 +324,11 @@ void rs_runtime_finish(const struct rs_transport *transport)
         return;
     size_t length = 0;
     void *packed = before == CLOSED ? rs_record_pack(&length) : NULL;
-    if (rs_deliver(transport, packed, length) && packed) {
-        rs_storage_delete();
-        rs_node_remove_files();
-    }
+    rs_deliver(transport, packed, length, may_overlap);
     free(packed);
+    is_awaited = true;
+    if (!may_overlap)
+        await_profile();
 }
 
 void rs_runtime_hold_finish(bool held)

@@ -51,6 +51,11 @@ void rs_runtime_close(void);
  * a NULL transport, the record stays for rankscope-collect. Only the first call counts. */
 void rs_runtime_finish(const struct rs_transport *transport) RS_SHARED(runtime_finish);
 
+/* Around MPI's own finalize. A finish between the two may return while the file is still being
+ * written; the second waits for it. */
+void rs_runtime_begin_overlap(void);
+void rs_runtime_end_overlap(void);
+
 /* While held, the functions above that end things do nothing: the holder's world outlives MPI's. */
 void rs_runtime_hold_finish(bool held) RS_SHARED(runtime_hold_finish);
 bool rs_runtime_finish_is_held(void);

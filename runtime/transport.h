@@ -17,8 +17,13 @@ struct rs_transport {
     bool (*receive)(void *context, int from, void *data, size_t *length);
 };
 
-/* Collective. Has the profile written from each rank's packed record (NULL if it has none). Returns
- * whether this rank's record is in a file that is safe. A world of one needs no send or receive. */
-bool rs_deliver(const struct rs_transport *transport, const void *packed, size_t length);
+/* Collective. Has the profile written from each rank's packed record (NULL if it has none). A world
+ * of one needs no send or receive. Where the ranks are on one host and all `may_overlap`, it
+ * returns as soon as the writer has the records, so that MPI can finalize meanwhile. */
+void rs_deliver(const struct rs_transport *transport, const void *packed, size_t length,
+                bool may_overlap);
+
+/* Needs no transport. Returns whether this rank's record is in a file that is safe. */
+bool rs_deliver_await(void);
 
 #endif

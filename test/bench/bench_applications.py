@@ -13,26 +13,33 @@ HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
 
 def launch(job, words, preload, wrapper=()):
+    """`preload` is a library, or empty."""
     command = job.mpi_command(*wrapper, "env", preload=False)
     command[1:1] = ["--bind-to", "core"]
-    command += [f"LD_PRELOAD={job.build.library if preload else ''}", *words]
+    command += [f"LD_PRELOAD={preload}", *words]
     (job.directory / "hpccoutf.txt").unlink(missing_ok=True)
     start = time.perf_counter()
     result = job.run(command, OUTPUT="profile.h5")
     return time.perf_counter() - start, result
 
 
-def compare(job, name, words, pairs, at_most):
+def compare(job, name, words, pairs, at_most, peers=()):
     """From the launcher's start to its end, so writing the file is included."""
-    ratios, bare = [], []
+    seconds = {library: [] for library in ("", job.build.library, *peers)}
     for pair in range(pairs):
-        order = (pair % 2 == 0, pair % 2 == 1)
-        seconds = {preload: launch(job, words, preload)[0] for preload in order}
-        ratios.append(seconds[True] / seconds[False])
-        bare.append(seconds[False])
-    low, _, high = quantiles(ratios)
-    note = f"middle half {low:.3f} to {high:.3f}; bare {median(bare):.2f} s"
-    figure(f"{name}, against bare", median(ratios), "x", at_most, note, digits=3)
+        for library in list(seconds)[:: -1 if pair % 2 else 1]:
+            seconds[library].append(launch(job, words, library)[0])
+    bare = seconds.pop("")
+    for library, times in seconds.items():
+        ratios = [taken / base for taken, base in zip(times, bare)]
+        low, _, high = quantiles(ratios)
+        note = f"middle half {low:.3f} to {high:.3f}; bare {median(bare):.2f} s"
+        if library in peers:
+            figure(f"  the same with {library.name}", median(ratios), "x", note=note, digits=3)
+            ours = median(a / b for a, b in zip(seconds[job.build.library], times))
+            figure(f"  Rankscope against {library.name}", ours, "x", 1, digits=3)
+        else:
+            figure(f"{name}, against bare", median(ratios), "x", at_most, note, digits=3)
 
 
 def added_megabytes(job, words):
@@ -43,7 +50,7 @@ def added_megabytes(job, words):
         (job.directory / "peaks").unlink()
         return max(kilobytes) / 1024
 
-    return median(peaks(True) - peaks(False) for _ in range(3))
+    return median(peaks(job.build.library) - peaks("") for _ in range(3))
 
 
 def lammps(job, steps):
@@ -62,6 +69,7 @@ def hpcc(job, order):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--pairs", type=int, default=11, help="of runs, for each program")
+    parser.add_argument("--peer", type=Path, action="append", default=[], help="another profiler")
     options = parser.parse_args()
     with scratch_job(options.build) as job:
         # Users' defaults, not the tests', which shorten MPI's own start.
@@ -69,7 +77,8 @@ def main():
         job.environment["OMPI_MCA_mpi_yield_when_idle"] = "0"
         heading("Whole programs")
         empty = job.build.compile("test/bench/overhead_empty.c")
-        compare(job, "start and finish only", [empty], options.pairs, 1.15)
+        compare(job, "start and finish only", [empty], 3 * options.pairs, 1.07, options.peer)
+        figure("  its profile", (job.directory / "profile.h5").stat().st_size / 1e3, "kB", digits=0)
         if not (MELT.exists() and HPCC_INPUT.exists() and shutil.which("time")):
             print("  skipped: LAMMPS and HPC Challenge with their examples, or time, are missing")
             return

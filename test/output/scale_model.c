@@ -10,6 +10,7 @@
  * Each level has a clock. It advances by the CPU time of the writer, by ours in moving its bytes,
  * by the modelled network, and at the end by the root's wait for its disk. */
 #include "base/command/memory.h"
+#include "base/proc.h"
 #include "output/hdf5/group.h"
 #include "output/reduce/piece.h"
 #include "output/reduce/wire.h"
@@ -292,15 +293,24 @@ static void print_levels(void)
     }
 }
 
-/* Returns how long the root, which has all rows, then waits without working. */
+/* The root's clock for being neither on a CPU nor in line for one. */
+static double root_idle_seconds(void)
+{
+    char path[40], line[80] = "", *rest;
+    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)levels->pid);
+    rs_proc_read(path, line, sizeof line);
+    double running = strtod(line, &rest);
+    return seconds(CLOCK_MONOTONIC) - (running + strtod(rest, NULL)) / 1e9;
+}
+
+/* Returns how long the root, which has all that it needs from us, then waits for its disk. */
 static double await_root(void)
 {
-    double start = seconds(CLOCK_MONOTONIC), cpu = levels->cpu;
-    struct pollfd answer = {levels->socket, POLLIN, 0};
-    CHECK(poll(&answer, 1, -1) == 1);
-    double elapsed = seconds(CLOCK_MONOTONIC) - start;
+    double start = root_idle_seconds();
+    CHECK(poll(&(struct pollfd){levels->socket, POLLIN, 0}, 1, -1) == 1);
+    double idle = root_idle_seconds() - start;
     settle(levels);
-    return fmax(0, elapsed - (levels->cpu - cpu));
+    return fmax(0, idle);
 }
 
 int main(int argc, char **argv)

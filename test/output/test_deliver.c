@@ -1,7 +1,9 @@
 /* rs_deliver between real processes and real writers, which are killed at random moments. The
  * transport is as strict as MPI_Ssend, so any disorder in the protocol is a deadlock. */
+#include "core/descriptors.h"
 #include "core/helper.h"
 #include "core/map.h"
+#include "core/node.h"
 #include "core/warn.h"
 #include "runtime/runtime.h"
 #include "test/check.h"
@@ -9,6 +11,7 @@
 #include "test/output/synthetic.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -25,6 +28,8 @@ struct world {
     int calls;       /* of rs_helper_send and rs_helper_receive, before their writers are killed */
     int loses_message; /* the rank whose record is lost on its way; 0 for none */
     const char *output;
+    bool may_overlap;
+    int stranger; /* a rank that has a spool of its own; 0 for none */
 };
 
 static struct world world;
@@ -111,6 +116,16 @@ uint64_t rs_hash_text(uint64_t hash, const char *text, size_t length)
     return crc32_z(hash, (const Bytef *)text, length) << 1;
 }
 
+int rs_node_open(const char *topic, int flags)
+{
+    return open(self && self == world.stranger ? "elsewhere" : topic, flags, 0600);
+}
+
+bool rs_write_without_signals(int file, const void *data, size_t length)
+{
+    return write(file, data, length) == (ssize_t)length;
+}
+
 static bool send_message(void *context, int to, const void *data, size_t length)
 {
     (void)context;
@@ -153,7 +168,8 @@ static void run_rank(void)
     alarm(60);
     struct rs_record_header *record = has_record(self) ? record_of(self) : NULL;
     struct rs_transport transport = {self, world.size, NULL, send_message, receive_message};
-    shared->seen.written[self] = rs_deliver(&transport, record, record ? record->used : 0);
+    rs_deliver(&transport, record, record ? record->used : 0, world.may_overlap);
+    shared->seen.written[self] = rs_deliver_await();
     _exit(0);
 }
 
@@ -201,6 +217,19 @@ static void test_one_host_has_one_writer_and_few_messages(void)
     CHECK_EQUAL(shared->seen.messages, 5 * 4);
 }
 
+static void test_ranks_that_share_a_spool_learn_the_outcome_through_it(void)
+{
+    CHECK_EQUAL(run_world((struct world){.size = 6, .hosts = 1, .may_overlap = true}), 6);
+    CHECK_EQUAL(shared->seen.messages, 5 * 3);
+    CHECK_EQUAL(run_world((struct world){
+                    .size = 6, .hosts = 1, .may_overlap = true, .failing = {1}, .calls = 11}),
+                0);
+    CHECK_EQUAL(
+        run_world((struct world){.size = 6, .hosts = 1, .may_overlap = true, .stranger = 4}), 6);
+    CHECK_EQUAL(shared->seen.messages, 5 * 4);
+    CHECK_EQUAL(run_world((struct world){.size = 6, .hosts = 2, .may_overlap = true}), 6);
+}
+
 static void test_a_killed_writer_costs_only_its_own_host(void)
 {
     CHECK_EQUAL(run_world((struct world){.size = RANK_LIMIT, .hosts = 20}), 42);
@@ -236,6 +265,7 @@ int main(void)
             sem_init(&shared->sent[from][to], true, 0);
     }
     test_one_host_has_one_writer_and_few_messages();
+    test_ranks_that_share_a_spool_learn_the_outcome_through_it();
     test_a_killed_writer_costs_only_its_own_host();
     test_failures_that_leave_no_profile();
 
