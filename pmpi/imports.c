@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -206,26 +205,4 @@ void *rs_plugin_open(const void *address)
 {
     struct search search = {.address = address};
     return find_and_hold(&search) ? search.found.plugin : NULL;
-}
-
-bool rs_import_set(const struct rs_importer *importer, const struct rs_import *import, void *value)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    RS_SLOW_PATH(&lock);
-    const struct dl_phdr_info *module = &importer->module;
-    const ElfW(Phdr) *segment = segment_at(module, PT_LOAD, import->slot);
-    if (!segment || !(segment->p_flags & PF_W))
-        return false;
-    /* The loader protects the whole pages of this segment once it has filled them. */
-    const ElfW(Phdr) *sealed = segment_at(module, PT_GNU_RELRO, import->slot);
-    size_t page_size = (size_t)getpagesize();
-    uintptr_t page = (uintptr_t)import->slot & -page_size;
-    bool is_sealed =
-        sealed && page + page_size <= module->dlpi_addr + sealed->p_vaddr + sealed->p_memsz;
-    if (is_sealed && mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    memcpy(import->slot, &value, sizeof value);
-    if (is_sealed)
-        mprotect((void *)page, page_size, PROT_READ);
-    return true;
 }

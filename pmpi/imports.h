@@ -30,9 +30,6 @@ void rs_imports_visit_new(rs_import_filter *wanted, rs_import_visitor *visit);
 /* The same for all modules that dlopen brought in. */
 void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit);
 
-/* False if the slot cannot be written. */
-bool rs_import_set(const struct rs_importer *importer, const struct rs_import *import, void *value);
-
 /* As rs_importer's plugin, for the module that holds an address. To be closed, unless NULL. */
 void *rs_plugin_open(const void *address);
 

@@ -1,6 +1,7 @@
 #include "pmpi/references.h"
 
 #include "core/module.h"
+#include "core/patch.h"
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/warn.h"
@@ -105,7 +106,7 @@ static void review_function(const struct rs_importer *importer, const struct rs_
     }
     if (!target) {
         if (import->is_weak && !import->is_call && !is_direct)
-            rs_import_set(importer, import, NULL);
+            rs_patch(import->slot, NULL);
         return;
     }
     const char *path = importer->module.dlpi_name;
@@ -114,7 +115,7 @@ static void review_function(const struct rs_importer *importer, const struct rs_
                          wanted == (entry.is_respelled ? target : entry.code);
     if (wanted == *import->slot || loader_agrees)
         return;
-    bool is_set = rs_import_set(importer, import, wanted);
+    bool is_set = rs_patch(import->slot, wanted);
     if (is_direct && (!is_set || (!is_before_constructors && rs_mpi_is_live())))
         rs_references_note_unseen(path, BOUND_DIRECTLY);
 }
@@ -125,7 +126,7 @@ static void review_dlsym(const struct rs_importer *importer, const struct rs_imp
     void *ours = importer->plugin ? first_definition("dlsym") : NULL;
     if (rs_is_our_code(ours) && *import->slot != ours &&
         dlsym(importer->plugin, "dlsym") == dlsym(RTLD_NEXT, "dlsym"))
-        rs_import_set(importer, import, ours);
+        rs_patch(import->slot, ours);
 }
 
 static bool is_reviewed(const char *name)

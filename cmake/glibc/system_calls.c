@@ -20,10 +20,3 @@ ssize_t getdents64(int directory, void *buffer, size_t size)
     return syscall(SYS_getdents64, directory, buffer, size);
 }
 #endif
-
-#if __GLIBC_PREREQ(2, 34)
-int close_range(unsigned first, unsigned last, int flags)
-{
-    return (int)syscall(SYS_close_range, first, last, flags);
-}
-#endif

@@ -62,14 +62,14 @@ def test_functions_are_sought_where_they_were(build, libraries):
         for index in re.findall(r"(\d+) GLIBC", rows)
     }
     found = {name: homes[int(i)] for name, i in re.findall(r"UND (\w+)@GLIBC\S+ \((\d+)\)", table)}
-    assert found["dlsym"] == "libdl.so.2"
+    assert found["dlopen"] == "libdl.so.2"
     assert found["pthread_key_create"] == "libpthread.so.0"
     assert found["__register_atfork"] == found["mmap"] == "libc.so.6"
 
 
 def test_our_stand_ins_for_glibc_are_not_exported(libraries):
     for library in libraries:
-        assert not exports(library) & {"gettid", "fstatat", "__isoc23_strtol"}
+        assert not exports(library) & {"gettid", "tgkill", "__isoc23_strtol"}
 
 
 def test_a_program_is_profiled_under_the_old_loader(job, build, libraries):

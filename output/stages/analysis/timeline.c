@@ -1,4 +1,5 @@
-/* The table timeline: each rank's MPI time, bytes and memory in bins of equal width. */
+/* The table timeline: each rank's MPI, file I/O and memory in bins of equal width. */
+#include "base/formats/io.h"
 #include "output/stages/stage.h"
 
 #include <math.h>
@@ -10,6 +11,8 @@ struct row {
     int32_t rank;
     double start, end, mpi_time;
     int64_t bytes, rss;
+    double io_time;
+    uint64_t bytes_read, bytes_written;
 };
 
 static const struct rs_column columns[] = {
@@ -19,6 +22,9 @@ static const struct rs_column columns[] = {
     RS_COLUMN(struct row, mpi_time, "s", "in MPI calls, summed over threads"),
     RS_COLUMN(struct row, bytes, "B", "sent and received"),
     RS_COLUMN(struct row, rss, "B", "resident memory; -1 if it was not read during the bin"),
+    RS_COLUMN(struct row, io_time, "s", "in file calls, MPI's too, summed over threads"),
+    RS_COLUMN(struct row, bytes_read, "B", "from files"),
+    RS_COLUMN(struct row, bytes_written, "B", "to files"),
 };
 
 /* Ticks count from the record's start. */
@@ -26,6 +32,7 @@ struct bins {
     uint64_t length, width;
     size_t count;
     struct rs_timeline_bin sums[RS_TIMELINE_BINS]; /* of each bin, not running totals */
+    struct rs_io_bin io[RS_TIMELINE_BINS];
 };
 
 static size_t bin_at(const struct bins *bins, uint64_t tick)
@@ -77,6 +84,10 @@ static uint64_t choose_width(const struct rs_rank *rank, uint64_t length, int32_
     RS_VIEW_EACH (rank->view, RS_BLOCK_TIMELINE, struct rs_timeline_block, timeline) {
         width = timeline->bin_ticks > width ? timeline->bin_ticks : width;
     }
+    RS_VIEW_EACH (rank->view, RS_BLOCK_IO_THREAD, struct rs_io_thread_block, io) {
+        if (io->origin == rank->view->header->start_tick && io->bin_ticks > width)
+            width = io->bin_ticks;
+    }
     while (width && (length - 1) / width >= most_bins)
         width *= 2;
     return width;
@@ -102,6 +113,15 @@ static void add_threads(struct bins *bins, const struct rs_rank *rank)
     rs_index_free(&timelines);
 }
 
+static void add_files(struct bins *bins, const struct rs_view *view)
+{
+    RS_VIEW_EACH (view, RS_BLOCK_IO_THREAD, struct rs_io_thread_block, io) {
+        for (size_t i = 0; io->origin == view->header->start_tick && i < RS_BLOCK_ITEMS(io, bins);
+             i++)
+            rs_io_bin_add(&bins->io[bin_at(bins, i * io->bin_ticks)], io->bins[i]);
+    }
+}
+
 struct state {
     struct rs_table *table;
 };
@@ -120,13 +140,16 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         return;
     bins.count = (bins.length - 1) / bins.width + 1;
     add_threads(&bins, rank);
+    add_files(&bins, rank->view);
     for (size_t bin = 0; bin < bins.count; bin++) {
         const struct rs_timeline_bin *sum = &bins.sums[bin];
         rs_table_append(((struct state *)state)->table,
                         &(struct row){rank->rank, rs_rank_seconds(rank, bin * bins.width),
                                       rs_rank_seconds(rank, bin_end(&bins, bin)),
                                       rs_rank_seconds(rank, sum->call_ticks), (int64_t)sum->bytes,
-                                      sum->rss ? (int64_t)sum->rss : -1});
+                                      sum->rss ? (int64_t)sum->rss : -1,
+                                      rs_rank_seconds(rank, bins.io[bin].ticks),
+                                      bins.io[bin].bytes[RS_READ], bins.io[bin].bytes[RS_WRITE]});
     }
 }
 

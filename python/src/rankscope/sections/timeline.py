@@ -1,4 +1,4 @@
-"""The share of time in MPI, the traffic and the memory as the run went on."""
+"""The share of time in MPI, the traffic, file I/O and the memory as the run went on."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from .. import figures, text
 from ..errors import AbsentError
 from ..figures import RankBins
+from ..listings import NOTICEABLE_SHARE
 from ..storage import Array
 from ..tables import Tables
 from .section import Part, Section
@@ -25,17 +26,18 @@ def _add_rates(changes: Array, row: Array, moments: Array, rates: Array) -> None
 
 
 def _mean_rates(profile: Tables, bins: RankBins, step: float) -> Array:
-    """Five grids of ranks by time: ranks, MPI, bytes, memory, and ranks whose memory is known.
+    """Grids of ranks by time: ranks, MPI, bytes, memory, ranks whose memory is known, and I/O.
 
     Ranks' own bins differ in width. Each raises the rate where it starts and lowers it where it
     ends, so a running sum gives every cell's amount in time proportional to the rows.
     """
-    grids = np.zeros((5, bins.count, TIME_BINS + 2))
+    grids = np.zeros((6, bins.count, TIME_BINS + 2))
     for piece in profile.scan("timeline"):
         rows = piece[piece["end"] > piece["start"]]
         start, end, mpi, size, rss = rows[["start", "end", "mpi_time", "bytes", "rss"]].to_numpy().T
         rates = np.ones(len(rows)), mpi / (end - start), size / (end - start), rss.clip(0), rss > 0
-        for changes, rate in zip(grids, rates):
+        io = np.asarray(rows.get("io_time", 0)) / (end - start)  # older files have none
+        for changes, rate in zip(grids, (*rates, io)):
             _add_rates(changes, bins.of(rows["rank"]), start / step, 1.0 * rate)
             _add_rates(changes, bins.of(rows["rank"]), end / step, -1.0 * rate)
     return grids.cumsum(axis=2)[..., :TIME_BINS].clip(0)
@@ -50,7 +52,7 @@ def timeline(profile: Tables) -> go.Figure:
     if not profile.storage.length("timeline") or not profile.meta["wall_time"] > 0:
         raise AbsentError("This profile has no timeline.")
     bins, step = RankBins(profile), profile.meta["wall_time"] / TIME_BINS
-    ranks, mpi, traffic, rss, rss_ranks = _mean_rates(profile, bins, step)
+    ranks, mpi, traffic, rss, rss_ranks, io = _mean_rates(profile, bins, step)
     times = {"x0": step / 2, "dx": step}
     share = go.Heatmap(
         z=_mean(mpi, ranks).clip(0, 1).round(3),
@@ -63,7 +65,7 @@ def timeline(profile: Tables) -> go.Figure:
         **bins.cells("y"),
     )
     share.colorbar.update(len=0.56, y=1, yanchor="top")
-    figure = figures.figure(share, height=540, showlegend=False)
+    figure = figures.figure(share, height=540, showlegend=False, yaxis_domain=[0.46, 1])
     memory = _mean(rss.sum(axis=0), rss_ranks.sum(axis=0))
     for axis, title, unit, values, colour, domain in (
         (2, "sent and<br>received", "B/s", traffic.sum(axis=0), figures.BLUE, [0.23, 0.4]),
@@ -73,10 +75,19 @@ def timeline(profile: Tables) -> go.Figure:
         figure.add_scatter(y=values.round(), yaxis=f"y{axis}", connectgaps=True, **line, **times)
         ticks = {"ticksuffix": unit, "tickformat": "~s", "rangemode": "tozero", "nticks": 4}
         figure.layout[f"yaxis{axis}"] = {"title": title, "domain": domain, **ticks}
+    in_files = _mean(io.sum(axis=0), ranks.sum(axis=0))
+    if (in_files >= NOTICEABLE_SHARE).any():
+        line = {"line_color": figures.PINK, "hovertemplate": "%{y:.1%}<extra></extra>"}
+        figure.add_scatter(y=in_files.round(4), yaxis="y4", **line, **times)
+        ticks = {"tickformat": ".1~%", "rangemode": "tozero", "nticks": 4}
+        figure.layout["yaxis4"] = {"title": "in file calls,<br>mean rank", **ticks}
+        figure.data[0].colorbar.len = 0.44
+        domains = {"": [0.57, 1], 4: [0.38, 0.52], 2: [0.19, 0.33], 3: [0, 0.14]}
+        figure.update_layout({f"yaxis{n}": {"domain": d} for n, d in domains.items()}, height=660)
     title = f"seconds since MPI_Init, in steps of {text.seconds(step)}"
     return figure.update_layout(
         xaxis={"title": title, "anchor": "y3", "range": [0, step * TIME_BINS]},
-        yaxis={**bins.axis(downwards=True), "domain": [0.46, 1]},
+        yaxis=bins.axis(downwards=True),
     )
 
 
