@@ -13,8 +13,8 @@ struct rs_start {
     char library_directory[PATH_MAX]; /* ours, absolute; empty if it is unknown */
 };
 
-/* Noted when the library is loaded, or at the first call if another library's constructor makes
- * that come earlier. */
+/* Noted at the first call, or else by our constructor. That runs after those of the program's
+ * libraries, which may change directory or reuse a descriptor, so the loader's hook calls this. */
 const struct rs_start *rs_process_start(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "core/patch.h"
 #include "core/record.h"
 #include "core/slow.h"
+#include "core/start.h"
 #include "core/warn.h"
 #include "pmpi/gate.h"
 #include "pmpi/imports.h"
@@ -154,6 +155,7 @@ void start_module(void)
 {
     if (rs_slow_depth)
         return;
+    rs_process_start();
     is_before_constructors = true;
     rs_references_review();
     is_before_constructors = false;

@@ -76,6 +76,15 @@ def test_mpi_started_by_a_librarys_constructor(build, job):
     assert "Profile:" in result.stderr
 
 
+def test_the_start_is_noted_before_any_librarys_constructor(build, job):
+    source = f"{PROGRAMS}/early_library.c"
+    library = build.compile(source, "-DLIBRARY", "-shared", "-fPIC")
+    (job.directory / "scratch").mkdir()
+    job.mpirun(build.compile(source, "-Wl,--no-as-needed", library), ranks=1, OUTPUT="p.h5")
+    assert (job.directory / "p.h5").exists()
+    assert (job.directory / "scratch/data").read_text() == ""
+
+
 @pytest.mark.every_mpi
 def test_under_valgrind(job, ring, require):
     result = job.mpirun(require("valgrind"), "-q", ring, ranks=1)
