@@ -40,10 +40,11 @@ struct rs_file_block {
  */
 enum { RS_REQUEST_CLASSES = 7 };
 
-/* No system call moves more than fits the argument. */
-static inline uint64_t rs_request_class(uint32_t bytes)
+static inline uint64_t rs_request_class(uint64_t bytes)
 {
-    return (uint64_t)((31 ^ (unsigned)__builtin_clz(bytes | 255)) / 4) - 1;
+    if (bytes > UINT32_MAX)
+        return RS_REQUEST_CLASSES - 1;
+    return (uint64_t)((31 ^ (unsigned)__builtin_clz((unsigned)bytes | 255)) / 4) - 1;
 }
 
 struct rs_file_traffic {

@@ -8,6 +8,7 @@
 #include <aio.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -133,7 +134,7 @@ static intptr_t transfer(RS_IO_PARAMETERS, int descriptor, enum rs_io_way way, i
     end(&timing);
     if (use.row)
         charge(&timing, &use.row->traffic[way].ticks);
-    count_request(use, descriptor, way, offset, result);
+    count_request(use, descriptor, way, offset, function->gives_int ? (int)result : result);
     return result;
 }
 
@@ -174,7 +175,7 @@ RS_INLINE intptr_t transfer_again(RS_IO_PARAMETERS, int descriptor, enum rs_io_w
     uint64_t now = rs_counter_ticks(), ticks = now - totals->ticks[RS_ACTIVITY_IO] - start;
     totals->in_flight = (struct rs_in_flight){0};
     totals->call_start = 0;
-    if (RS_UNLIKELY((result | (int64_t)ticks) < 0 || now >= rs_io_own.bin_end))
+    if (RS_UNLIKELY((uintptr_t)result > INT_MAX || (int64_t)ticks < 0 || now >= rs_io_own.bin_end))
         return end_unusually(&row->traffic[way], entry, way, offset, result, (int64_t)ticks);
     struct rs_io_bin *bin = rs_io_own.bin;
     rs_io_add(&totals->ticks[RS_ACTIVITY_IO], ticks);
@@ -208,6 +209,13 @@ TRANSFER(read_at, (int)a, RS_READ, d)
 TRANSFER(write_at, (int)a, RS_WRITE, d)
 TRANSFER(stream_read, descriptor_of_stream(a), RS_READ, AT_POSITION)
 TRANSFER(stream_write, descriptor_of_stream(a), RS_WRITE, AT_POSITION)
+
+/* Older releases print through a stream, whose writes are counted beneath. */
+intptr_t rs_io_print(RS_IO_PARAMETERS)
+{
+    return strverscmp(gnu_get_libc_version(), "2.37") < 0 ? RS_IO_FORWARD()
+                                                          : first_write(a, b, c, d, e, function);
+}
 
 /* Counts one end of a copy, after which the kernel has advanced the offset, if there is one. */
 static void count_end(struct use use, int descriptor, enum rs_io_way way, intptr_t offset,

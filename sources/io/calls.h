@@ -6,7 +6,7 @@
 #include "sources/io/entries.h"
 
 rs_io_code rs_io_read, rs_io_read_at, rs_io_stream_read;
-rs_io_code rs_io_write, rs_io_write_at, rs_io_stream_write;
+rs_io_code rs_io_write, rs_io_write_at, rs_io_stream_write, rs_io_print;
 rs_io_code rs_io_send, rs_io_await, rs_io_awaited, rs_io_sync;
 rs_io_code rs_io_open, rs_io_open_stream, rs_io_open_directory, rs_io_adopt;
 rs_io_code rs_io_close, rs_io_close_stream, rs_io_replace, rs_io_close_range, rs_io_close_from;

@@ -69,7 +69,7 @@ RS_INLINE void rs_io_charge(uint64_t *sum, uint64_t ticks, uint64_t end)
 RS_INLINE void rs_io_count(struct rs_file_traffic *traffic, uint64_t bytes)
 {
     rs_io_add(&traffic->bytes, bytes);
-    rs_io_add(&traffic->requests[rs_request_class((uint32_t)bytes)], 1);
+    rs_io_add(&traffic->requests[rs_request_class(bytes)], 1);
 }
 
 #endif

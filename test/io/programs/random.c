@@ -100,7 +100,7 @@ static long use_descriptor(int file, int other)
     off_t offset = draw(100000);
     struct iovec parts[] = {{buffer, size / 3}, {buffer + size / 3, size - size / 3}};
     struct stat status;
-    switch (draw(17)) {
+    switch (draw(18)) {
     case 0:
         return read(file, buffer, size);
     case 1:
@@ -133,6 +133,8 @@ static long use_descriptor(int file, int other)
         return fstat(file, &status) ? -1 : status.st_size;
     case 15:
         return stat(any_name(), &status) ? -1 : status.st_size;
+    case 16:
+        return dprintf(file, "%zu %.1f\n", size, 0.5);
     default:
         return ftruncate(file, offset);
     }
