@@ -133,8 +133,10 @@ static long use_descriptor(int file, int other)
         return fstat(file, &status) ? -1 : status.st_size;
     case 15:
         return stat(any_name(), &status) ? -1 : status.st_size;
+#if _FORTIFY_SOURCE || !__GLIBC_PREREQ(2, 37)
     case 16:
         return dprintf(file, "%zu %.1f\n", size, 0.5);
+#endif
     default:
         return ftruncate(file, offset);
     }
