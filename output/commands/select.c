@@ -9,7 +9,7 @@
 
 enum { IDLE_SECONDS = 10 };
 
-static struct rs_frame function_asked_for(struct rs_question *question)
+static struct rs_location function_asked_for(struct rs_question *question)
 {
     union {
         struct rs_name_block block;
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
     setsockopt(STDIN_FILENO, SOL_SOCKET, SO_RCVTIMEO, &idle, sizeof idle);
     struct rs_question question;
     while (recv(STDIN_FILENO, &question, sizeof question, MSG_WAITALL) == sizeof question) {
-        struct rs_frame function = function_asked_for(&question);
+        struct rs_location function = function_asked_for(&question);
         struct rs_verdict verdict = rs_patterns_judge(
             argv[1], argv[2], rs_string(function.function), rs_string(function.file));
         if (send(STDIN_FILENO, &verdict, sizeof verdict, MSG_NOSIGNAL) != sizeof verdict)

@@ -35,6 +35,8 @@ static const struct rs_field position_fields[] = {
     RS_TEXT_FIELD(struct rs_position, call, FIRST),
     RS_TEXT_FIELD(struct rs_position, site, FIRST),
     RS_TEXT_FIELD(struct rs_position, region, FIRST),
+    RS_TEXT_FIELD(struct rs_position, stack, FIRST),
+    RS_TEXT_FIELD(struct rs_position, line, FIRST),
 };
 
 static struct rs_whole_job *whole_of(const struct rs_job *job)

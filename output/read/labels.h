@@ -16,7 +16,12 @@ enum rs_quality {
     RS_QUALITY_BY_NODE = 64,     /* a pair that stands for the ranks of a node */
     RS_QUALITY_OVERLAPPED = 128, /* a region, or its parent, that other tasks ran in */
     RS_QUALITY_UNSEEN = 256,
-    RS_QUALITY_LIMIT = 512,
+    RS_QUALITY_SAMPLED = 512, /* this and the next four are of sampled stacks */
+    RS_QUALITY_FEW_SAMPLES = 1024,
+    RS_QUALITY_CUT = 2048,
+    RS_QUALITY_GUESSED = 4096,
+    RS_QUALITY_THINNED = 8192,
+    RS_QUALITY_LIMIT = 16384,
     RS_QUALITY_TOO_LOW = RS_QUALITY_DROPPED | RS_QUALITY_UNSEEN, /* of a rank, and so of its rows */
 };
 

@@ -2,6 +2,8 @@
 
 #include "base/command/memory.h"
 #include "output/read/fold.h"
+#include "output/read/frames.h"
+#include "output/symbols/routines.h"
 #include "output/symbols/symbols.h"
 
 #include <math.h>
@@ -70,7 +72,7 @@ rs_text rs_rank_name(const struct rs_rank *rank, uint32_t name_block)
 struct rs_place rs_rank_place(const struct rs_rank *rank, uint32_t site_block)
 {
     const struct rs_site_block *site = rs_view_block(rank->view, site_block, RS_BLOCK_SITE, 0);
-    return site ? rs_symbols_place(site, rank->resolved) : (struct rs_place){0};
+    return site ? rs_symbols_place(site, rank->resolved, 0) : (struct rs_place){0};
 }
 
 static void widen(double *min, double *max, double shortest, double longest)
@@ -83,8 +85,8 @@ static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_
 {
     const struct rs_name_block *name = rs_view_block(rank->view, row->name, RS_BLOCK_NAME, 0);
     bool folded = rank->folds[row->block.id] != RS_KEPT;
-    struct rs_frame frame = folded ? (struct rs_frame){.function = rs_intern("(other)")}
-                                   : rs_symbols_name(name, rank->resolved);
+    struct rs_location frame = folded ? (struct rs_location){.function = rs_intern("(other)")}
+                                      : rs_symbols_name(name, rank->resolved);
     const uint32_t key[] = {row->block.thread,
                             rs_join_path(rs_rank_path(rank, row->parent), frame.function)};
     rank->resolved[row->block.id] = rs_index_add(&rank->region_index, key, sizeof key);
@@ -137,8 +139,10 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
 {
     const struct rs_function_block *function =
         rs_view_block(rank->view, row->function, RS_BLOCK_FUNCTION, 0);
-    struct rs_place place = row->site ? rs_rank_place(rank, row->site)
-                                      : (struct rs_place){.site = rs_intern("(other)")};
+    const struct rs_site_block *site = rs_view_block(rank->view, row->site, RS_BLOCK_SITE, 0);
+    rs_text callee = function->traits & RS_TRAIT_MPI ? rank->resolved[row->function] : 0;
+    struct rs_place place = site ? rs_symbols_place(site, rank->resolved, callee)
+                                 : (struct rs_place){.site = rs_intern("(other)")};
     const uint32_t key[] = {row->block.thread,
                             rs_rank_path(rank, row->region),
                             rank->resolved[row->function],
@@ -309,6 +313,7 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
         .category = call ? call->category : RS_CATEGORY_OTHER,
         .time = seconds_between(rank, since, last),
     };
+    rs_frames_locate(rank, thread, &rank->position);
 }
 
 static const char *state_name(enum rs_record_state state, bool alive)
@@ -410,6 +415,7 @@ void rs_rank_free(struct rs_rank *rank)
 void rs_rank_forget_all(void)
 {
     rs_labels_forget_all();
+    rs_routines_forget_all();
     rs_symbols_forget_all();
     rs_text_forget_all();
 }

@@ -12,6 +12,7 @@ struct rs_place {
     rs_text caller; /* the function around it; may be empty */
     rs_text
         callers; /* with RANKSCOPE_CALLERS, the frames above, innermost first, joined by " < " */
+    bool is_tail_call; /* `caller` had left the stack */
 };
 
 /* All call rows of a thread that have the same region, function and place. */
@@ -49,6 +50,11 @@ struct rs_position {
     enum rs_category category;
     int32_t peer; /* a world rank or RS_PEER_* */
     double time;  /* in the call; outside one, since the last ended. NaN if finished */
+    /* As in the table stacks, from the latest sample; in a call, up to its site. Empty if unknown.
+     */
+    rs_text stack;
+    rs_text line;      /* outside a call, the innermost that is known and not the C library's */
+    bool stack_is_old; /* it is from before the latest call */
 };
 
 struct rs_rank {

@@ -3,23 +3,24 @@
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "base/command/ranges.h"
+#include "output/symbols/routines.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RANGES_SHOWN = 4, MISSING_SHOWN = 12 };
+enum { RANGES_SHOWN = 4, MISSING_SHOWN = 12, CALLERS_SHOWN = 8 };
 
 struct group {
     rs_text state;
     struct rs_position position; /* the first rank's */
-    bool peers_differ;
+    bool peers_differ, lacks_stack;
     double shortest, longest;
     struct rs_ranges ranks;
 };
 
 struct row {
-    rs_text ranks, state, call, site, region;
+    rs_text ranks, state, call, site, region, stack, line;
     int32_t peer;
     double time;
 };
@@ -32,6 +33,8 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, region, "the innermost open region"),
     RS_COLUMN(struct row, peer, "", "whom they all name; -3 for any rank, -4 for none or several"),
     RS_COLUMN(struct row, time, "s", "the longest in that call or, outside one, since the last"),
+    RS_TEXT_COLUMN(struct row, stack, "their functions when last sampled, outermost first"),
+    RS_TEXT_COLUMN(struct row, line, "outside a call, the innermost known line, if they agree"),
 };
 
 struct rs_positions {
@@ -48,13 +51,32 @@ struct rs_positions *rs_positions_begin(int32_t world_size)
     return positions;
 }
 
+/* Ranks in one call part company only where their stacks are known to differ. */
+static struct group *group_for(struct rs_positions *positions, rs_text state,
+                               const struct rs_position *position)
+{
+    rs_text key[] = {state, position->call, position->site, position->region, 0};
+    if (position->call) {
+        struct group *first = rs_index_at(&positions->groups, key, sizeof key);
+        if (!first->position.stack)
+            first->position.stack = position->stack;
+        if (!position->stack || position->stack == first->position.stack)
+            return first;
+    }
+    key[RS_COUNT_OF(key) - 1] = position->stack;
+    return rs_index_at(&positions->groups, key, sizeof key);
+}
+
 void rs_positions_add(struct rs_positions *positions, int32_t rank, rs_text state,
                       const struct rs_position *position)
 {
-    const rs_text key[] = {state, position->call, position->site, position->region};
-    struct group *group = rs_index_at(&positions->groups, key, sizeof key);
+    struct group *group = group_for(positions, state, position);
     if (!group->state)
-        *group = (struct group){state, *position, false, NAN, NAN, {0}};
+        *group = (struct group){state, *position, false, false, NAN, NAN, {0}};
+    group->lacks_stack |= !position->stack;
+    group->position.stack_is_old |= position->stack_is_old;
+    if (position->line != group->position.line)
+        group->position.line = 0;
     group->peers_differ |= position->peer != group->position.peer;
     group->shortest = fmin(group->shortest, position->time);
     group->longest = fmax(group->longest, position->time);
@@ -106,6 +128,37 @@ static void put_peer(FILE *out, const struct group *group)
         fprintf(out, " %s another world", word);
 }
 
+static rs_text stack_of(const struct group *group)
+{
+    return group->lacks_stack ? 0 : group->position.stack;
+}
+
+/* Takes the innermost name off a copy of a stack's text. NULL after the last. */
+static const char *pop_name(char *stack)
+{
+    char *semicolon = strrchr(stack, ';');
+    const char *name = *stack ? rs_string(rs_intern(semicolon ? semicolon + 1 : stack)) : NULL;
+    *(semicolon ? semicolon : stack) = '\0';
+    return name;
+}
+
+static void put_function(FILE *out, const struct rs_position *position, const char *name)
+{
+    fprintf(out, ", %s %s", position->stack_is_old ? "last seen in" : "in", name);
+    if (position->line)
+        fprintf(out, " (%s)", rs_string(position->line));
+}
+
+static void print_callers(const char *lead, char *stack, FILE *out)
+{
+    rs_text names = 0;
+    for (int i = 0; *stack && i < CALLERS_SHOWN; i++)
+        names = rs_intern_format("%s%s%s", rs_string(names), i ? " < " : "",
+                                 rs_string(rs_short_name(rs_intern(pop_name(stack)))));
+    if (names)
+        rs_print_wrapped(out, lead, "%s%s", rs_string(names), *stack ? " < ..." : "");
+}
+
 static void put_position(FILE *out, const struct group *group)
 {
     const struct rs_position *position = &group->position;
@@ -134,6 +187,7 @@ static void print_group(const struct group *group, bool some_run, FILE *out)
 {
     char *line = NULL;
     size_t length = 0;
+    char *stack = rs_format("%s", rs_string(stack_of(group)));
     FILE *buffer = rs_checked(open_memstream(&line, &length));
     put_ranks(buffer, &group->ranks);
     if (has_state(group, "finalized")) {
@@ -144,9 +198,15 @@ static void print_group(const struct group *group, bool some_run, FILE *out)
         else if (has_state(group, "killed") && some_run)
             fputs(" ended,", buffer);
         put_position(buffer, group);
+        if (*stack && !group->position.call)
+            put_function(buffer, &group->position, pop_name(stack));
     }
     fclose(buffer);
     rs_print_wrapped(out, "  ", "%s", line);
+    /* A site's line says enough where only the outermost function is above it. */
+    if (!group->position.call || strchr(stack, ';') || strstr(line, "+0x"))
+        print_callers("    called from ", stack, out);
+    free(stack);
     free(line);
 }
 
@@ -197,9 +257,10 @@ void rs_positions_write(const struct rs_positions *positions, struct rs_job *job
             continue;
         const struct rs_position *at = &group->position;
         char *ranks = rs_ranges_text(&group->ranks, 0);
-        rs_table_append(
-            table, &(struct row){rs_intern(ranks), group->state, at->call, at->site, at->region,
-                                 group->peers_differ ? RS_PEER_NONE : at->peer, group->longest});
+        rs_table_append(table, &(struct row){rs_intern(ranks), group->state, at->call, at->site,
+                                             at->region, stack_of(group), at->line,
+                                             group->peers_differ ? RS_PEER_NONE : at->peer,
+                                             group->longest});
         free(ranks);
     }
     free(groups);

@@ -1,7 +1,9 @@
 /* Ranks grouped by where they are, for the summary of an unfinished run and for a live view:
  *
  *     127 ranks (0-16,18-127) in MPI_Allreduce at solver.c:88 for 340 s, in region solve
- *     rank 17 in MPI_Recv from 3 at halo.c:41 for 341 s */
+ *     rank 17 in MPI_Recv from 3 at halo.c:41 for 341 s
+ *     rank 18 outside MPI for 342 s, in refine at mesh.c:210
+ *       called from adapt < step < main */
 #ifndef RS_OUTPUT_SUMMARY_POSITIONS_H
 #define RS_OUTPUT_SUMMARY_POSITIONS_H
 

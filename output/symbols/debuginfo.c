@@ -6,19 +6,20 @@
 #include "base/command/memory.h"
 #include "output/symbols/demangle.h"
 #include "output/symbols/elf_file.h"
+#include "output/symbols/qualify.h"
+#include "output/symbols/symbol_table.h"
+#include "output/symbols/tail_call.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NESTING_LIMIT = 64 };
 
-/* Addresses that belong to a symbol, a compilation unit or a scope. */
+/* Addresses that belong to a compilation unit or a scope. */
 struct span {
     uint64_t start, end;
-    const char *symbol;
     Dwarf_Die die;
 };
 
@@ -29,8 +30,11 @@ struct spans {
 
 struct rs_debuginfo {
     Elf *elf, *separate;
+    struct rs_symbol_table symbols;
+    uint64_t packed_size;
+    bool has_read_units;
     Dwarf *dwarf;
-    struct spans symbols, units;
+    struct spans units;
     struct rs_index inner; /* struct spans within a unit or a scope, by its DIE's address */
 };
 
@@ -75,34 +79,23 @@ static struct span *find_span(const struct spans *spans, uint64_t address)
     return low && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
 }
 
-static void read_symbols(struct spans *symbols, Elf *elf)
+static void read_units(struct rs_debuginfo *info)
 {
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-                add_span(symbols, (struct span){.start = symbol.st_value,
-                                                .end = symbol.st_value + symbol.st_size,
-                                                .symbol = name});
-        }
-    }
-}
-
-static void read_units(struct rs_debuginfo *info, Elf *elf)
-{
-    dwarf_end(info->dwarf);
+    Elf *elf = info->separate ? info->separate : info->elf;
+    info->has_read_units = true;
     info->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     while (info->dwarf && dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
         add_ranges(&info->units, &die);
     sort_spans(&info->units);
+}
+
+static struct span *find_unit(struct rs_debuginfo *info, uint64_t address)
+{
+    if (!info->has_read_units)
+        read_units(info);
+    return find_span(&info->units, address);
 }
 
 struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, const char **problem)
@@ -118,14 +111,10 @@ struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, con
         elf_end(info->elf);
         info->elf = NULL;
     }
-    read_units(info, info->elf);
-    if (!info->units.count) {
+    if (!rs_elf_has_debug_information(info->elf))
         info->separate = rs_elf_open_debug(module, info->elf);
-        read_units(info, info->separate);
-    }
-    read_symbols(&info->symbols, info->elf);
-    read_symbols(&info->symbols, info->separate);
-    sort_spans(&info->symbols);
+    info->packed_size = rs_elf_packed_size(info->separate ? info->separate : info->elf);
+    info->symbols = (struct rs_symbol_table){.files = {info->elf, info->separate}};
     return info;
 }
 
@@ -134,7 +123,7 @@ void rs_debuginfo_close(struct rs_debuginfo *info)
     for (uint32_t i = 0; i < info->inner.count; i++)
         free(((struct spans *)info->inner.values)[i].items);
     rs_index_free(&info->inner);
-    free(info->symbols.items);
+    rs_symbol_table_free(&info->symbols);
     free(info->units.items);
     dwarf_end(info->dwarf);
     elf_end(info->separate);
@@ -196,18 +185,21 @@ static const char *text_attribute(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-/* C++'s mangled names hold the class and namespace; elsewhere the source's own name is best. */
-static rs_text name_of(Dwarf_Die *scope, const struct span *symbol)
+/* C++'s mangled names hold the class and namespace, and a library's __libc_malloc is known as
+ * malloc; elsewhere the source's own name is best. */
+static rs_text name_of(Dwarf_Die *scope, const struct rs_symbol *symbol)
 {
-    const char *linkage = symbol ? symbol->symbol : NULL;
+    const char *linkage = symbol ? symbol->name : NULL;
     if (!linkage && scope)
         linkage = text_attribute(scope, DW_AT_linkage_name);
     const char *source = scope ? text_attribute(scope, DW_AT_name) : NULL;
-    const char *name = !source || (linkage && strncmp(linkage, "_Z", 2) == 0) ? linkage : source;
-    return name ? rs_bare_name(name) : 0;
+    bool linkage_is_better = linkage && (!source || *source == '_' || !strncmp(linkage, "_Z", 2));
+    if (linkage)
+        return rs_bare_name(linkage_is_better ? linkage : source);
+    return source ? rs_qualified_name(scope, rs_bare_name(source)) : 0;
 }
 
-static struct rs_frame position_of(Dwarf_Die *die, unsigned file_name, unsigned line_name)
+static struct rs_location position_of(Dwarf_Die *die, unsigned file_name, unsigned line_name)
 {
     Dwarf_Attribute file_attribute, line_attribute;
     Dwarf_Word file = 0, line = 0;
@@ -217,47 +209,64 @@ static struct rs_frame position_of(Dwarf_Die *die, unsigned file_name, unsigned 
         dwarf_formudata(dwarf_attr_integrate(die, line_name, &line_attribute), &line) != 0 ||
         !dwarf_cu_die(file_attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
         dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-        return (struct rs_frame){0};
-    return (struct rs_frame){.file = rs_intern(dwarf_filesrc(files, file, NULL, NULL)),
-                             .line = (int32_t)line};
+        return (struct rs_location){0};
+    return (struct rs_location){.file = rs_intern(dwarf_filesrc(files, file, NULL, NULL)),
+                                .line = (int32_t)line};
 }
 
-static struct rs_frame line_of(Dwarf_Die *unit, uint64_t address)
+static struct rs_location line_of(Dwarf_Die *unit, uint64_t address)
 {
     Dwarf_Line *line = dwarf_getsrc_die(unit, address);
     int number = 0;
     if (!line || dwarf_lineno(line, &number) != 0)
-        return (struct rs_frame){0};
-    return (struct rs_frame){.file = rs_intern(dwarf_linesrc(line, NULL, NULL)), .line = number};
+        return (struct rs_location){0};
+    return (struct rs_location){.file = rs_intern(dwarf_linesrc(line, NULL, NULL)), .line = number};
 }
 
-size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct rs_frame frames[],
+size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct rs_location frames[],
                            size_t room)
 {
     Dwarf_Die scopes[NESTING_LIMIT];
-    struct span *unit = find_span(&info->units, address);
+    struct span *unit = find_unit(info, address);
     size_t depth = unit ? find_scopes(info, &unit->die, address, scopes) : 0, count = 0;
-    struct rs_frame frame = unit ? line_of(&unit->die, address) : (struct rs_frame){0};
+    struct rs_location frame = unit ? line_of(&unit->die, address) : (struct rs_location){0};
     for (; depth > 1 && count + 1 < room; depth--) {
         frame.function = name_of(&scopes[depth - 1], NULL);
         frames[count++] = frame;
         frame = position_of(&scopes[depth - 1], DW_AT_call_file, DW_AT_call_line);
     }
     frame.function = name_of(depth ? &scopes[depth - 1] : NULL,
-                             depth > 1 ? NULL : find_span(&info->symbols, address));
+                             depth > 1 ? NULL : rs_symbol_at(&info->symbols, address));
     frames[count++] = frame;
     return count;
 }
 
-struct rs_frame rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address)
+struct rs_location rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address)
 {
-    struct span *unit = find_span(&info->units, address);
+    struct span *unit = find_unit(info, address);
     struct span *function = unit ? find_within(info, &unit->die, address, add_functions) : NULL;
-    struct rs_frame frame = {0};
+    struct rs_location frame = {0};
     if (function)
         frame = position_of(&function->die, DW_AT_decl_file, DW_AT_decl_line);
     if (unit && !frame.file)
         frame = line_of(&unit->die, address);
-    frame.function = name_of(function ? &function->die : NULL, find_span(&info->symbols, address));
+    frame.function =
+        name_of(function ? &function->die : NULL, rs_symbol_at(&info->symbols, address));
     return frame;
+}
+
+rs_text rs_debuginfo_symbol(struct rs_debuginfo *info, uint64_t address)
+{
+    return name_of(NULL, rs_symbol_at(&info->symbols, address));
+}
+
+uint64_t rs_debuginfo_packed_size(const struct rs_debuginfo *info)
+{
+    return info->packed_size;
+}
+
+bool rs_debuginfo_tail_call(struct rs_debuginfo *info, uint64_t return_address, const char *callee,
+                            struct rs_tail_call *found)
+{
+    return info->elf && rs_find_tail_call(info->elf, &info->symbols, return_address, callee, found);
 }

@@ -1,11 +1,14 @@
-/* What a module's file tells of an address in it. Only local files are read. */
+/* What a module's file tells of an address in it. Only local files are read, and their symbols and
+ * debug information only when the first question needs them. */
 #ifndef RS_OUTPUT_SYMBOLS_DEBUGINFO_H
 #define RS_OUTPUT_SYMBOLS_DEBUGINFO_H
 
 #include "base/formats/record.h"
 #include "output/read/strings.h"
 
-struct rs_frame {
+#include <stdbool.h>
+
+struct rs_location {
     rs_text function; /* bare; empty if unknown */
     rs_text file;     /* empty if unknown */
     int32_t line;
@@ -17,10 +20,26 @@ struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, con
 void rs_debuginfo_close(struct rs_debuginfo *info);
 
 /* The instruction's frame and those that it was inlined into, innermost first: 1 to `room`. */
-size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct rs_frame frames[],
+size_t rs_debuginfo_frames(struct rs_debuginfo *info, uint64_t address, struct rs_location frames[],
                            size_t room);
 
 /* The function that starts at the address, and where it is declared. */
-struct rs_frame rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address);
+struct rs_location rs_debuginfo_function(struct rs_debuginfo *info, uint64_t address);
+
+/* The function that holds the address, by the symbols alone; empty if it lies within none. */
+rs_text rs_debuginfo_symbol(struct rs_debuginfo *info, uint64_t address);
+
+/* How many bytes of debug information must be decompressed before the first line is known. */
+uint64_t rs_debuginfo_packed_size(const struct rs_debuginfo *info);
+
+/* A call that led to `callee` by way of a function that ended by jumping there. */
+struct rs_tail_call {
+    uint64_t address; /* of the jump; if several may have been taken, of the function's start */
+    rs_text import;   /* in its place, the name of a function in another module */
+};
+
+/* False if the call before this return address is not known to be one. */
+bool rs_debuginfo_tail_call(struct rs_debuginfo *info, uint64_t return_address, const char *callee,
+                            struct rs_tail_call *found);
 
 #endif

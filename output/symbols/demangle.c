@@ -46,8 +46,9 @@ static void cut_abi_tags(char *name)
 
 rs_text rs_bare_name(const char *symbol)
 {
-    /* Compilers mark copies and parts of a function as in solve.isra.0 and solve._omp_fn.1. */
-    size_t length = strcspn(symbol, ".");
+    /* Compilers mark copies and parts of a function as in solve.isra.0 and solve._omp_fn.1,
+     * and linkers its version as in memcpy@@GLIBC_2.14. */
+    size_t length = strcspn(symbol, ".@");
     char *whole = rs_checked(length ? strndup(symbol, length) : strdup(symbol));
     int status = 0;
     char *demangled =

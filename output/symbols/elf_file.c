@@ -4,6 +4,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,32 @@ bool rs_elf_matches(Elf *elf, const struct rs_module_block *module)
         return length <= 0 && module->build_id_length == 0;
     return (size_t)length >= module->build_id_length &&
            memcmp(id, module->build_id, module->build_id_length) == 0;
+}
+
+bool rs_elf_has_debug_information(Elf *elf)
+{
+    size_t names = 0;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+            continue;
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+            return true;
+    }
+    return false;
+}
+
+uint64_t rs_elf_packed_size(Elf *elf)
+{
+    uint64_t size = 0;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        GElf_Chdr compression;
+        size += gelf_getchdr(section, &compression) ? compression.ch_size : 0;
+    }
+    return size;
 }
 
 static bool has_checksum(Elf *elf, GElf_Word checksum)

@@ -16,4 +16,8 @@ Elf *rs_elf_open_debug(const struct rs_module_block *module, Elf *stripped);
 /* Whether the file has the build id that was recorded, or like the module has none. */
 bool rs_elf_matches(Elf *elf, const struct rs_module_block *module);
 
+/* Both take NULL. The second gives the size that the file's compressed sections expand to. */
+bool rs_elf_has_debug_information(Elf *elf);
+uint64_t rs_elf_packed_size(Elf *elf);
+
 #endif

@@ -49,8 +49,9 @@ def measure_finalize(job, ranks, at_most):
     written.unlink()
 
     heading(
-        f"Finalize of {model['ranks']:,} ranks, 128 a node. The network is modelled: "
-        f"{model['bandwidth'] / 1e9:g} GB/s and {model['latency'] * 1e6:g} us a message"
+        f"Finalize of {model['ranks']:,} ranks, 128 a node, with 2,000 stacks each. "
+        f"The network is modelled: {model['bandwidth'] / 1e9:g} GB/s and "
+        f"{model['latency'] * 1e6:g} us a message"
     )
     figure("critical path", sum(model[part] for part in PARTS), "s", at_most)
     for part, name in PARTS.items():

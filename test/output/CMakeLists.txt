@@ -1,4 +1,4 @@
-add_library(rankscope_synthetic STATIC synthetic.c inspect.c)
+add_library(rankscope_synthetic STATIC synthetic.c sampled.c inspect.c)
 target_link_libraries(rankscope_synthetic PUBLIC rankscope_output PRIVATE rankscope_hdf5)
 
 function(output_program name)

@@ -1,6 +1,7 @@
 #include "test/output/large_job.h"
 
 #include "base/formats/placement.h"
+#include "test/output/sampled.h"
 #include "test/output/synthetic.h"
 
 #include <dlfcn.h>
@@ -12,6 +13,9 @@
 enum { FUNCTIONS = 10, COMMUNICATORS = 3, PHASES = 5, STEPS = 10000, MESSAGE_BYTES = 65536 };
 enum { CPU_WORDS = JOB_RANKS_PER_HOST / 64 };
 enum { ALLREDUCE, WAITALL }; /* each of their ten rows has a full block of samples */
+enum { ADDRESSES = 1000, TRUNK_FRAMES = 8 };
+
+int large_job_stacks = 2000;
 
 static const struct {
     const char *name;
@@ -44,6 +48,7 @@ static struct {
     struct rs_comm_use_row *uses[COMMUNICATORS];
     struct rs_timeline_block *timeline;
     struct rs_place_row *place;
+    struct sampled sampled;
 } job;
 
 static uint64_t scramble(uint64_t value)
@@ -74,6 +79,33 @@ static uint32_t add_site(uint32_t module, int number)
     return site->block.id;
 }
 
+/* A trunk, then a random tree with frames all over this program's code. Frames 2n and 2n + 1 of its
+ * last third are the two stacks that a rank's count n may have. */
+static void lay_out_stacks(uint32_t module)
+{
+    extern const char code_start[] __asm__("_init"), code_end[] __asm__("etext");
+    Dl_info self;
+    dladdr(&job, &self);
+    uint64_t first = (uintptr_t)code_start - (uintptr_t)self.dli_fbase;
+    uint64_t length = (uintptr_t)code_end - (uintptr_t)code_start;
+    uint32_t inner = (uint32_t)large_job_stacks;
+    job.sampled = sampled_begin(job.record, 3 * (size_t)inner);
+    for (uint32_t i = 0; i < 3 * inner; i++) {
+        uint32_t choices = i < inner ? i : inner;
+        uint32_t caller = i <= TRUNK_FRAMES ? i : choices - scramble(i) % (choices - TRUNK_FRAMES);
+        uint64_t address = first + scramble(1 + scramble(~i) % ADDRESSES) % length;
+        sampled_frame(&job.sampled,
+                      (struct rs_frame){address, module, caller, RS_FRAME_INSTRUCTION});
+    }
+    for (uint32_t i = 0; i < inner; i++) {
+        struct rs_stack_count *count = sampled_count(&job.sampled, 0, 0);
+        const struct rs_call_row *call = job.calls[i / 10 % JOB_CALL_ROWS];
+        count->region = call->region;
+        count->call = i % 10 == 9 ? call->block.id : 0;
+        count->activity = count->call ? RS_ACTIVITY_MPI : RS_ACTIVITY_COMPUTE;
+    }
+}
+
 static void lay_out_calls(void)
 {
     char *program = realpath("/proc/self/exe", NULL);
@@ -93,6 +125,7 @@ static void lay_out_calls(void)
         if (function == ALLREDUCE || function == WAITALL)
             job.samples[i] = synthetic_samples(job.record, job.calls[i], RS_WAIT_SAMPLES_PER_SITE);
     }
+    lay_out_stacks(module->id);
 }
 
 static void lay_out_placement(void)
@@ -207,6 +240,21 @@ static void fill_pairs(int rank, int world_size)
     }
 }
 
+/* The nth hottest stack has an nth of the hottest one's samples. */
+static void fill_stacks(void)
+{
+    struct rs_sampled_thread_row *thread = job.sampled.thread;
+    thread->samples = 0;
+    for (uint32_t i = 0, stacks = (uint32_t)large_job_stacks; i < stacks; i++) {
+        struct rs_stack_count *count = &job.sampled.counts->counts[i];
+        count->frame = stacks + 1 + 2 * i + (i >= stacks / 10 && about(1 << 20) % 2);
+        count->samples = 1 + about(1000) / (i + 1);
+        count->nanoseconds = count->samples * SAMPLE_NS;
+        thread->samples += count->samples;
+    }
+    thread->cpu_ns = thread->sampled_ns = thread->samples * SAMPLE_NS;
+}
+
 static void fill_place(int cpu)
 {
     job.place->cpu = cpu;
@@ -230,6 +278,7 @@ const struct rs_record_header *large_job_record(int rank, int world_size)
     snprintf(job.record->host, sizeof job.record->host, "node%05d", rank / JOB_RANKS_PER_HOST);
     fill_place(rank % JOB_RANKS_PER_HOST);
     fill_regions();
+    fill_stacks();
     fill_pairs(rank, world_size);
     fill_calls(rank, world_size, rank == world_size / 3 % JOB_RANKS_PER_HOST);
     return job.record;

@@ -13,6 +13,10 @@ enum {
     JOB_RANKS_PER_HOST = 128,
 };
 
+/* How many distinct stacks a rank has, of twice as many in the job. Set it before the first record.
+ */
+extern int large_job_stacks;
+
 /* Valid until the next call. */
 const struct rs_record_header *large_job_record(int rank, int world_size);
 

@@ -169,9 +169,10 @@ static struct profile *merge_by(size_t workers, size_t fanout)
 
 int main(void)
 {
-    static const char *const filled[] = {"calls",           "waits",           "pairs",
-                                         "findings",        "trace_transfers", "counter_totals",
-                                         "progress_totals", "warnings",        "cpus"};
+    static const char *const filled[] = {
+        "calls",           "waits",    "pairs", "findings", "trace_transfers", "counter_totals",
+        "progress_totals", "warnings", "cpus",  "code",     "stacks"};
+    large_job_stacks = 40;
     for (int seed = 0; seed < SEEDS; seed++) {
         make_job(seed);
         struct profile *alone = merge_by(1, 1);

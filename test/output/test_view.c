@@ -115,6 +115,7 @@ static void damaged_records_are_safe(void)
 
 int main(void)
 {
+    large_job_stacks = 20;
     refusals_name_the_cause();
     optional_kinds_are_bounded();
     damaged_records_are_safe();

@@ -1,5 +1,6 @@
 #include "output/stages/analysis/work.h"
 
+#include "output/stages/stacks/stacks.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -179,9 +180,12 @@ bool rs_work_has_regions(const struct rs_job *job)
 const char *rs_work_name_site(const struct rs_job *job, rs_text site)
 {
     const struct rs_task *task = rs_totals_find(rs_work(job)->stretches.tasks, &site);
-    if (!task || !task->source || !strstr(rs_string(site), "+0x"))
-        return rs_string(site);
-    return rs_string(rs_intern_format("%s in %s", rs_string(site), rs_string(task->source)));
+    struct rs_site_callers above = rs_callers_of(&rs_stacks(job)->callers, site);
+    if (task && task->source && strstr(rs_string(site), "+0x"))
+        site = rs_intern_format("%s in %s", rs_string(site), rs_string(task->source));
+    if (above.leaves_site)
+        site = rs_intern_format("%s (under %s)", rs_string(site), rs_string(above.text));
+    return rs_string(site);
 }
 
 /* A piece of work delays one call of a site. Work outside all regions has no count of pieces. */

@@ -1,12 +1,12 @@
 /* The tables calls, function_totals and site_totals. */
 #include "base/command/memory.h"
-#include "output/stages/stage.h"
+#include "output/stages/stacks/stacks.h"
 #include "output/stages/tables/columns.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FUNCTIONS_SHOWN = 6, SITES_SHOWN = 5 };
+enum { FUNCTIONS_SHOWN = 6, SITES_SHOWN = 5, SITE_WIDTH = 47 };
 
 struct row {
     int32_t rank, thread;
@@ -17,7 +17,7 @@ struct row {
 
 struct total {
     rs_text function, site, caller, callers; /* the key; of a function, the last three are empty */
-    rs_text quality;
+    rs_text quality, sampled_callers;
     unsigned flags;
     enum rs_category category;
     struct rs_spread spread;
@@ -62,9 +62,15 @@ static const struct rs_column function_columns[] = {
     RS_QUALITY_COLUMN(struct total),
 };
 static const struct rs_column site_columns[] = {
-    FUNCTION_COLUMN(struct total),   PLACE_COLUMNS(struct total), COUNT_COLUMN(struct total),
-    RS_SPREAD_COLUMNS(struct total), BEFORE_COLUMN(struct total), RS_BYTES_COLUMNS(struct total),
+    FUNCTION_COLUMN(struct total),
+    PLACE_COLUMNS(struct total),
+    COUNT_COLUMN(struct total),
+    RS_SPREAD_COLUMNS(struct total),
+    BEFORE_COLUMN(struct total),
+    RS_BYTES_COLUMNS(struct total),
     RS_QUALITY_COLUMN(struct total),
+    RS_TEXT_COLUMN(struct total, sampled_callers,
+                   "whom the site works for, if `caller` is a layer"),
 };
 
 struct state {
@@ -148,6 +154,8 @@ static void write_totals(struct rs_totals *totals, struct rs_table *table)
 static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
+    RS_EACH (state->sites, struct total, total)
+        total->sampled_callers = rs_callers_of(&rs_stacks(job)->callers, total->site).text;
     write_totals(state->functions,
                  RS_JOB_TABLE(job, "function_totals", "each function over the job, costliest first",
                               function_columns));
@@ -208,17 +216,31 @@ static void print_functions(const struct state *state, const struct rs_job *job,
     rs_grid_print(grid, out);
 }
 
-/* The line, its function and its callers; without a line, the function says more than the offset.
- */
+/* The callers above a layer say most, so they must not be what the line's end cuts off. */
+static char *describe_layer(const char *site, rs_text caller, const char *above)
+{
+    const char *name = rs_string(rs_short_name(caller));
+    if (strstr(site, "+0x"))
+        return caller ? rs_format("%s < %s", name, above)
+                      : rs_format("under %s, at %s", above, site);
+    if (caller && strlen(site) + strlen(name) + strlen(above) + strlen(" in  < ") <= SITE_WIDTH)
+        return rs_format("%s in %s < %s", site, name, above);
+    return rs_format("%s < %s", site, above);
+}
+
+/* The line, its function and its callers. With no line, the function says more than the offset. */
 static char *describe_site(const struct total *total)
 {
-    const char *site = rs_string(total->site), *caller = rs_string(total->caller);
+    const char *site = rs_string(total->site), *offset = strstr(site, "+0x");
+    rs_text caller = strstr(site, " (tail call)") ? 0 : total->caller; /* that site is its name */
     if (total->callers)
         return rs_format("%s < %s", site, rs_string(total->callers));
-    if (!*caller)
+    if (total->sampled_callers)
+        return describe_layer(site, caller, rs_string(total->sampled_callers));
+    if (!caller)
         return rs_format("%s", site);
-    const char *offset = strstr(site, "+0x");
-    return offset ? rs_format("%s at %s", caller, offset + 1) : rs_format("%s in %s", site, caller);
+    return offset ? rs_format("%s at %s", rs_string(caller), offset + 1)
+                  : rs_format("%s in %s", site, rs_string(caller));
 }
 
 static void print_sites(const struct state *state, const struct rs_job *job, FILE *out)

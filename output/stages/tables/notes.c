@@ -73,6 +73,14 @@ static const struct {
      "and may overlap."},
     {RS_QUALITY_BY_NODE, "", "Ranks with very many peers have their lighter pairs summed by node."},
     {RS_QUALITY_OPEN, NULL, "The region had not ended when the record did."},
+    {RS_QUALITY_SAMPLED, NULL, "An estimate of CPU time, from samples of the stack."},
+    {RS_QUALITY_FEW_SAMPLES, NULL,
+     "It rests on under 20 samples, so chance can change it by half."},
+    {RS_QUALITY_CUT, NULL,
+     "Stacks lack their outer frames. Self times hold, but callers' times are too low."},
+    {RS_QUALITY_GUESSED, NULL, "Some callers were inferred, where unwind tables did not reach."},
+    {RS_QUALITY_THINNED, NULL,
+     "The stack stands for several light ones of its rank. Sums over many ranks hold."},
 };
 
 static const char unreturned[] = "Calls that had not returned count as time in MPI, but are not "
