@@ -125,3 +125,45 @@ def make(blank, tmp_path_factory):
         return path
 
     return write
+
+
+def _code_rows(stacks):
+    for rank, stack, time in stacks[["rank", "stack", "time"]].to_numpy():
+        names = stack.removeprefix("(cut);").split(";")
+        for name in () if names[-1].startswith("MPI_") else names:
+            own = time if name == names[-1] else 0
+            module = name[1:-1] if name.startswith("[") else "app"
+            yield dict(rank=rank, function=name, module=module, time=time, self_time=own)
+
+
+@pytest.fixture(scope="session")
+def sampled(make):
+    """sampled({"main;solve": 2.5}, ...) gives a profile with each rank's seconds by stack."""
+
+    def counted(rows, time):
+        samples = (rows[time] * 100).round()
+        quality = np.where(rows["time"] < 0.2, "sampled,few_samples", "sampled")
+        return rows.assign(samples=samples, quality=quality)
+
+    def write(*ranks, **tables):
+        rows = [(rank, *each) for rank, own in enumerate(ranks) for each in own.items()]
+        stacks = pd.DataFrame(rows, columns=["rank", "stack", "time"])
+        keys = ["function", "module"]
+        code = pd.DataFrame(_code_rows(stacks)).groupby(["rank", *keys], as_index=False).sum()
+        own = code.pivot(index=keys, columns="rank", values="self_time").fillna(0)
+        totals = code.groupby(keys)[["time", "self_time"]].sum()
+        totals = totals.join(own.agg(["min", "mean", "max"], axis=1).add_prefix("rank_self_"))
+        totals = totals.assign(max_rank=own.idxmax(axis=1)).reset_index()
+        walls = stacks.groupby("rank", as_index=False)["time"].sum()
+        work = code.groupby("rank")["self_time"].sum()
+        return make(
+            walls=list(walls["time"]),
+            ranks={"thread_mpi_time": walls["time"].sub(work, fill_value=0)},
+            stacks=counted(stacks, "time"),
+            code=counted(code, "self_time"),
+            code_totals=counted(totals, "self_time").sort_values("self_time", ascending=False),
+            sampling=walls.assign(cpu_time=walls["time"]),
+            **tables,
+        )
+
+    return write

@@ -26,12 +26,14 @@ def test_a_hung_job(job, command, tmp_path):
     profile = stuck.collect(job).profile
     old = without(profile.path, ["notes", "positions"], tmp_path)
     assert sorted(rank for ranks in profile.positions["ranks"] for rank in ranks) == [0, 1, 2]
-    assert old.positions[list(profile.positions)].equals(profile.positions)
+    released = profile.positions.drop(columns=["stack", "line"])
+    assert old.positions[list(released)].equals(released)
     one = command("report", profile.path, "--show", "positions", "--rank", "0").out
     assert one.splitlines()[-1].split()[:5] == ["rank", "0", "killed", "MPI_Recv", "2"]
     notes, derived = dict(profile.notes.values), dict(old.notes.values)
     for each in (notes, derived):
         each.pop("cpu_shortage", None)  # it depends on the machine's load
+        each.pop("stacks", None)
     assert notes["ending"] == "Incomplete: the job was killed, or crashed."
     assert "unreturned_calls" in notes
     assert derived == notes

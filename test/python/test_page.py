@@ -46,7 +46,8 @@ def drawn(page):
 def test_a_real_run_with_hostile_names(real, visit):
     page = visit(real)
     sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
-    assert sections == ["findings", *FIGURES, "whatif", "run"]
+    sampled = ["code", "flame"] if page.locator("#figure-code").count() else ["code"]
+    assert sections == ["findings", "ranks", *sampled, *FIGURES[1:], "whatif", "run"]
     assert drawn(page) == [name for name in FIGURES if name != "counters"]
     assert "RANKSCOPE_EVENTS" in page.inner_text("#counters")
     page.click("#regions button")
@@ -98,6 +99,32 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
         "in an MPI call that had not returned": 4,
         "other time in MPI": 0.5,
     }
+
+
+def test_the_flame_graph_zooms_and_shows_one_rank(sampled, visit):
+    hostile, tiny = "%{x}" + ATTACK, "tiny_but_with_a_very_long_name"
+    stacks = {f"main;{hostile}": 5.3, f"main;solve;{tiny}": 1}
+    page = visit(sampled(stacks, {"main;MPI_Barrier": 6}))
+
+    def box(name):
+        return page.locator("#figure-flame .slice", has_text=name).locator("path")
+
+    def share(name):
+        return (
+            box(name).bounding_box()["width"]
+            / page.locator("#figure-flame").bounding_box()["width"]
+        )
+
+    assert "%{x}</script>" in page.inner_text("#code table")
+    assert box("%{x}</script>").count() == 1
+    assert share("MPI_Barrier") == pytest.approx(6 / 12.3, abs=0.01)
+    page.locator("#figure-flame .updatemenu-button", has_text="most work").click()
+    box("MPI_Barrier").wait_for(state="detached")
+    assert share("tiny") == pytest.approx(1 / 6.3, abs=0.01)
+    assert box(tiny).count() == 0
+    box("solve").click(force=True)
+    box(tiny).wait_for()
+    assert share("tiny") > 0.9
 
 
 def test_one_rank_with_nothing_says_what_is_absent(make, command, tmp_path):

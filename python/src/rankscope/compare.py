@@ -8,21 +8,24 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from . import costs
+from . import costs, samples
 from .profile import Profile
 from .sums import joined_quality
 
 FIGURES = {"time": "", "rank_time_max": "slowest_", "count": "count_"}
 COLUMNS = ["kind", "name", "before", "after", "change", "ratio"]
 COLUMNS += ["slowest_before", "slowest_after", "count_before", "count_after", "quality"]
+NOISE = "within_noise"
+DEVIATIONS = 2.5  # chance goes beyond it in one function of 80
 
 
 def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
     """Compares two profiles, or their files, which may have different numbers of ranks.
 
     The first row, of `kind` "job", is the wall time. Rows of kind "region", "function" and "site"
-    follow, each kind with its largest change first. `before` and `after` are the mean rank's
-    seconds, NaN in a run that lacks the row.
+    follow, and "code" if both runs have samples, each kind with its largest change first. `before`
+    and `after` are the mean rank's seconds, NaN in a run that lacks the row. A change of "code"
+    that chance could explain has "within_noise" in its `quality`.
     """
     first, second = costs.opened(before), costs.opened(after)
     old_sites, new_sites = costs.sites(first), costs.sites(second)
@@ -34,6 +37,8 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
         "site": (old_sites, new_sites),
     }
     rows = [_compared(*sides).assign(kind=kind) for kind, sides in kinds.items()]
+    if samples.has_samples(first) and samples.has_samples(second):
+        rows.append(_code(first, second).assign(kind="code"))
     return pd.concat([part for part in rows if len(part)], ignore_index=True)[COLUMNS]
 
 
@@ -42,6 +47,18 @@ def _job(profile: Profile) -> pd.DataFrame:
     quality = "exact" if profile.meta["complete"] else "incomplete"
     job = {"time": wall, "rank_time_max": wall, "count": np.nan, "quality": quality}
     return pd.DataFrame([{"name": "wall time", **job}])
+
+
+def _code(first: Profile, second: Profile) -> pd.DataFrame:
+    rows = _compared(costs.code(first), costs.code(second))
+    doubtful = np.ones(len(rows), bool)
+    # A count of n samples varies by the root of n. Work may also just have moved between ranks.
+    for figure, ranks in (("", (len(first.ranks), len(second.ranks))), ("slowest_", (1, 1))):
+        times = rows[[f"{figure}before", f"{figure}after"]].fillna(0).to_numpy()
+        periods = rows[["before", "after"]] / rows[["count_before", "count_after"]].to_numpy()
+        variance = (times * periods.fillna(0).to_numpy() / ranks).sum(axis=1)
+        doubtful &= (times[:, 1] - times[:, 0]) ** 2 <= DEVIATIONS**2 * variance
+    return rows.assign(quality=rows["quality"] + np.where(doubtful, f",{NOISE}", ""))
 
 
 def _compared(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +107,8 @@ def regressions(rows: pd.DataFrame, threshold: float, *, strict: bool = False) -
     """The rows of a diff that grew by more than a fraction of the first run's wall time.
 
     Only the wall time counts unless `strict`: a cure often moves time from one row to another.
+    Sampled code never does.
     """
-    judged = rows if strict else rows[rows["kind"] == "job"]
+    judged = rows[rows["kind"] != "code"] if strict else rows[rows["kind"] == "job"]
     allowed: float = threshold * rows["before"].iloc[0]
     return judged[judged["change"] > allowed * (1 + 1e-9)]  # exactly the threshold passes

@@ -54,6 +54,13 @@ def functions(profile: Profile) -> pd.DataFrame:
     return _with_rest(rows, OUTSIDE_MPI, outside)
 
 
+def code(profile: Profile) -> pd.DataFrame:
+    """Sampled functions by their self time. `count` is the samples of the mean rank."""
+    totals = profile.code_totals[profile.code_totals["self_time"] > 0]
+    named = totals.assign(name=totals["function"], count=totals["samples"])
+    return _per_rank(profile, named, "self_time").assign(rank_time_max=totals["rank_self_max"])
+
+
 def sites(profile: Profile) -> pd.DataFrame:
     rows = _calls(profile, profile.site_totals)
     return rows.assign(name=[f"{f} at {site}" for f, site in zip(rows["function"], rows["site"])])

@@ -12,7 +12,7 @@ from .tables import Tables
 
 EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
 # Notes that have a place of their own in a report. Any other is a caveat.
-PLACED_NOTES = ("ending", "no_findings", "unreturned_calls")
+PLACED_NOTES = ("ending", "no_findings", "stacks", "unreturned_calls")
 
 
 def program(profile: Tables) -> str:

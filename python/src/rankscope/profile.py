@@ -55,7 +55,8 @@ class Profile(Tables):
     metrics_by = counters.metrics_by
 
     def whatif(self, region: str, reduction: float) -> float:
-        """The fraction of the traced window saved if a region took `1 - reduction` of its time."""
+        """The fraction of the traced window saved if a region, or a sampled function, took
+        `1 - reduction` of its time."""
         analysis = whatif.analyse(self)
         saving = analysis.saving(region, reduction)
         for doubt in analysis.doubts:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from . import costs, figures, overview, paths
+from . import costs, figures, overview, paths, samples
 from .errors import ProfileError
 from .profile import Profile
 from .sums import EXACT, joined_quality
@@ -22,8 +22,9 @@ RUN_FIGURES = ["wall_time", "mpi_share", "load_balance", "communication_efficien
 
 @dataclass(frozen=True)
 class Scaling:
-    """`runs` has a row for each number of ranks, and `parts` one for each region or MPI function
-    at each number. The smallest run is the measure of all. Repeated sizes give their median."""
+    """`runs` has a row for each number of ranks, and `parts` one for each region, MPI function
+    and, if all runs have samples, sampled function at each number. The smallest run is the measure
+    of all. Repeated sizes give their median."""
 
     weak: bool
     runs: pd.DataFrame
@@ -74,10 +75,11 @@ class Scaling:
 
 def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:
     """Compares runs of one problem (strong scaling), or of one problem for each rank (weak)."""
-    runs, parts = [], []
+    runs, parts, all_sampled = [], [], True
     for number, source in enumerate(sources):
         profile = costs.opened(source)
         runs.append(_run(profile))
+        all_sampled &= samples.has_samples(profile)
         parts += [rows.assign(ranks=runs[-1]["ranks"], run=number) for rows in _parts(profile)]
     if len({run["ranks"] for run in runs}) < 2:
         raise ProfileError("scaling needs profiles with at least two different numbers of ranks")
@@ -87,6 +89,7 @@ def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:
     table["efficiency"] = table["wall_time"][0] / table["wall_time"] / (1 if weak else growth)
     table["speedup"] = table["efficiency"] * growth
     measured = pd.concat(parts, ignore_index=True)
+    measured = measured[(measured["kind"] != "code") | all_sampled]
     return Scaling(weak, table, _against_ideal(measured, weak), overview.kinds_of_calls(profile))
 
 
@@ -101,6 +104,8 @@ def _parts(profile: Profile) -> list[pd.DataFrame]:
     kinds = {"function": costs.functions(profile)}
     if len(profile.region_totals):
         kinds["region"] = costs.own_times(profile)
+    if samples.has_samples(profile):
+        kinds["code"] = costs.code(profile)
     return [rows[["name", "time", "quality"]].assign(kind=kind) for kind, rows in kinds.items()]
 
 

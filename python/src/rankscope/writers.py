@@ -42,11 +42,16 @@ def refuse_profile(path: Path) -> None:
         raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
 
 
-def open_output(path: Path) -> TextIO:
-    """A text file to write, compressed if its name says so. It never replaces a profile."""
+def create(path: Path) -> None:
+    """Makes ready a file to write. It never replaces a profile."""
     refuse_profile(path)
     if not path.exists():
         path.touch(0o666 & ~shared_mask(path.resolve().parent))
+
+
+def open_output(path: Path) -> TextIO:
+    """Such a file for text, compressed if its name says so."""
+    create(path)
     if path.suffix.lower() == ".gz":
         return gzip.open(path, "wt", 3, encoding="utf-8")
     return path.open("w", encoding="utf-8")

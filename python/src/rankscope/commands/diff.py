@@ -1,4 +1,4 @@
-"""Shows what got slower or faster from run A to run B, by region, MPI function and call site.
+"""Shows what got slower or faster from run A to run B, by region, function and call site.
 
 Times are the mean rank's, so the runs may have different numbers of ranks. The exit status is 1 for
 a regression beyond --threshold, 2 for an error, and otherwise 0.
@@ -13,8 +13,8 @@ import sys
 
 import pandas as pd
 
-from .. import overview, paths, text, writers
-from ..compare import diff, regressions
+from .. import overview, paths, samples, text, writers
+from ..compare import NOISE, diff, regressions
 from ..errors import ProfileError
 from ..listings import NOTICEABLE_SHARE, Field, listing
 from ..profile import Profile, load
@@ -22,7 +22,12 @@ from ..text import warn
 from . import options
 
 EXIT_REGRESSION = 1
-TITLES = {"region": "Regions", "function": "{} functions", "site": "Call sites"}
+TITLES = {
+    "region": "Regions",
+    "code": "Code outside MPI, by sample",
+    "function": "{} functions",
+    "site": "Call sites",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict",
         action="store_true",
-        help="also if one region, function or site grew by that share of A's wall time",
+        help="also if one region, MPI function or site grew by that share of A's wall time",
     )
     options.add_top(parser)
     options.add_format(parser)
@@ -128,7 +133,13 @@ def _print_changes(rows: pd.DataFrame, top: int | None, calls: str) -> None:
         changed = present[present[["change", "slowest"]].abs().max(axis=1) >= least]
         if kind == "region":
             changed = changed.assign(name=changed["name"].map(paths.shown))
-        if changed.empty:
+        if kind == "code":  # the title says that all are sampled
+            changed = changed[~changed["quality"].str.contains(NOISE) | (top is None)]
+            marks = [samples.without(each, samples.SAMPLED) for each in changed["quality"]]
+            changed = changed.assign(quality=marks)
+        if kind == "code" and changed.empty:
+            print(f"\n{title}: no change beyond chance\n" if len(present) else "", end="")
+        elif changed.empty:
             print(f"\n{title}: {'no change above 0.1% of the run' if len(present) else 'none'}")
         else:
             heading = f"{title} (time of the mean rank)"

@@ -2,7 +2,9 @@
 
 csv       one table (calls, or --table) to a .csv file or the terminal; all to a directory
 json      an object with "meta" and an array of rows for each table
-folded    stacks of regions and MPI calls, in microseconds, for flamegraph.pl or speedscope
+folded    stacks in microseconds, for flamegraph.pl or speedscope: of the regions and MPI calls
+          (--table regions) or, the default if there are no regions, as sampled (--table stacks)
+pprof     the sampled stacks, for pprof
 tau       a directory of TAU profiles, for Hatchet
 perfetto  the trace, with message arrows (needs RANKSCOPE_TRACE=on)
 coz       the what-if curves, for Coz's plotter (needs RANKSCOPE_TRACE=on)
@@ -15,15 +17,15 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from .. import overview
+from .. import overview, samples
 from ..errors import ProfileError
-from ..export import coz, perfetto, stacks, tables, tau
-from ..profile import load
+from ..export import coz, perfetto, pprof, stacks, tables, tau
+from ..profile import Profile, load
 from ..text import warn
 from ..writers import open_output
 from . import options
 
-FORMATS = ["csv", "json", "folded", "tau", "perfetto", "coz"]
+FORMATS = ["csv", "json", "folded", "pprof", "tau", "perfetto", "coz"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,19 +39,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         type=options.keywords,
         action="extend",
-        help="the tables for csv and json (default: all but the trace's)",
+        help="the tables for csv and json (default: all but the trace's), or the one for folded",
     )
     parser.add_argument("--rank", type=options.natural, metavar="N", help="only this rank")
+
+
+def _folds_samples(profile: Profile, chosen: list[str] | None) -> bool:
+    if chosen == ["stacks"]:
+        samples.require(profile, enough=False)
+    elif chosen and chosen != ["regions"]:
+        raise ProfileError("with --format folded, --table is either stacks or regions")
+    elif not chosen:
+        return profile.region_totals.empty and samples.has_samples(profile)
+    return chosen == ["stacks"]
 
 
 def run(arguments: argparse.Namespace) -> int:
     profile = load(arguments.file)
     output = arguments.output or "-"
     form = arguments.format or Path(output.lower().removesuffix(".gz")).suffix[1:]
+    form = "pprof" if form == "pb" else form  # as pprof names its own
     if form not in FORMATS:
         raise ProfileError(f"choose a --format: {', '.join(FORMATS)}")
-    if arguments.table and form not in ("csv", "json"):
-        raise ProfileError("--table is for csv and json")
+    if arguments.table and form not in ("csv", "json", "folded"):
+        raise ProfileError("--table is for csv, json and folded")
+    is_sampled = form == "folded" and _folds_samples(profile, arguments.table)
     if arguments.rank is not None and form in ("perfetto", "coz"):
         raise ProfileError(f"--format {form} covers all ranks: leave out --rank")
     several_files = form in ("csv", "tau")
@@ -71,11 +85,11 @@ def run(arguments: argparse.Namespace) -> int:
             elif form == "json":
                 tables.write_json(profile, names, rank, out)
             else:
-                stacks.write_folded(profile, rank, out)
+                (stacks.write_sampled if is_sampled else stacks.write_folded)(profile, rank, out)
     elif path is None:
         raise ProfileError(f"--format {form} needs -o OUT")
-    elif form == "tau":
-        tau.write(profile, rank, path)
+    elif form in ("tau", "pprof"):
+        (tau if form == "tau" else pprof).write(profile, rank, path)
     else:
         (coz if form == "coz" else perfetto).write(profile, path)
     if notice := overview.incomplete(profile):

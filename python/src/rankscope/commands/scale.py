@@ -1,4 +1,4 @@
-"""Shows how runs with different numbers of ranks scale, and which region stops scaling.
+"""Shows how runs with different numbers of ranks scale, and which part stops scaling.
 
 Strong scaling keeps the problem's size, so the time should fall as the ranks grow. Weak scaling
 keeps the size for each rank, so the time should stay. The smallest run is the measure of the rest.
@@ -10,13 +10,19 @@ import argparse
 
 import pandas as pd
 
-from .. import paths, text, writers
+from .. import paths, samples, text, writers
+from ..costs import OUTSIDE_MPI
 from ..listings import Field, index, listing
 from ..progress_bar import progress
 from ..scaling import GOOD_EFFICIENCY, Scaling, scale
 from . import options
 
-TITLES = {"region": "Regions, without those inside them", "function": "{} functions"}
+NOTICEABLE_CODE = 0.005  # of the run
+TITLES = {
+    "region": "Regions, without those inside them",
+    "code": "Code outside MPI, by sample",
+    "function": "{} functions",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,14 +60,21 @@ def _print(scaling: Scaling, top: int | None) -> None:
             heading.format(scaling.calls) + f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
         )
         rows = limits[limits["kind"] == kind]
-        print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
+        if kind == "code":
+            rows = rows[rows["time"] >= NOTICEABLE_CODE * runs["wall_time"].iloc[-1]]
+            marks = [samples.without(each, samples.SAMPLED) for each in rows["quality"]]
+            rows = rows.assign(quality=marks)
+        if kind != "code" or len(rows):
+            print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
 
 
 def _verdict(limits: pd.DataFrame) -> str:
     stopped = limits[limits["stops_at"] >= 0].sort_values("kind", ascending=False, kind="stable")
     if stopped.empty:
         return "No part stops scaling."
-    worst = stopped.iloc[0]
+    worst, code = stopped.iloc[0], stopped[stopped["kind"] == "code"]
+    if worst["name"] == OUTSIDE_MPI and len(code):
+        worst = code.iloc[0]
     return (
         f"{'Region ' if worst['kind'] == 'region' else ''}{worst['name']} stops scaling at "
         f"{worst['stops_at']:,} ranks. At {worst['ranks']:,} it takes "

@@ -1,10 +1,11 @@
-"""Predicts what speeding up a region would save, from a run with RANKSCOPE_TRACE=on.
+"""Predicts what speeding up a region or function would save, from a run with RANKSCOPE_TRACE=on.
 
 Ranks the regions (without any, the stretches between MPI call sites) by the share of the traced
 window that they would save. Then shows the critical path, the cost of the network, and the waits.
 
   rankscope whatif app.h5
   rankscope whatif app.h5 --region solve --reduction 30%
+  rankscope whatif app.h5 --function PairLJCut::compute
 """
 
 from __future__ import annotations
@@ -41,7 +42,12 @@ def _positive(text: str) -> int:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a profile with a trace")
-    parser.add_argument("--region", metavar="NAME", help="answer for one region, path or stretch")
+    parser.add_argument(
+        "--region",
+        "--function",
+        metavar="NAME",
+        help="answer for one region, path, stretch or sampled function",
+    )
     parser.add_argument(
         "--reduction",
         type=_fraction,
@@ -65,7 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.reduction is not None and arguments.region is None:
-        raise ProfileError("--reduction needs --region; the ranking shows every reduction")
+        raise ProfileError(
+            "--reduction needs --region or --function; the ranking shows every reduction"
+        )
     analysis = analyse(load(arguments.file), arguments.max_events)
     if arguments.region is None:
         sections = report.overview(analysis, arguments.by, arguments.top)

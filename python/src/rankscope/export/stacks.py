@@ -1,14 +1,15 @@
-"""Regions and MPI calls as one call tree, and that tree as folded stacks for a flame graph."""
+"""Folded stacks for a flame graph: the sampled ones, or regions and MPI calls as one call tree."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import TextIO
 
 import pandas as pd
 
-from .. import overview, paths, text
+from .. import overview, paths, samples, text
 from ..sums import EXACT, joined_quality, sum_by
 from ..tables import Tables
 
@@ -103,6 +104,15 @@ def write_folded(profile: Tables, rank: int | None, out: TextIO) -> None:
                 lines[stack] = f"{lines[stack[:-1]]};{_frame(stack[-1] + mark)}"
             if microseconds := round(node.self_time * 1e6):
                 out.write(f"{lines[stack]} {microseconds}\n")
+
+
+def write_sampled(profile: Tables, rank: int | None, out: TextIO) -> None:
+    """A line for each sampled stack, with its microseconds of CPU summed over ranks and threads."""
+    rows = samples.stack_times(profile, None if rank is None else [rank])
+    frame = cache(_frame)
+    for stack, time in sorted(zip(rows["stack"], rows["time"])):
+        if microseconds := round(time * 1e6):
+            out.write(f"{';'.join(map(frame, stack.split(';')))} {microseconds}\n")
 
 
 def _frame(name: str) -> str:

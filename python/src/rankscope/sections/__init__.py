@@ -7,6 +7,7 @@ from .section import Section, Table
 
 MODULES = [
     "ranks",
+    "code",
     "messages",
     "timeline",
     "regions",
@@ -17,7 +18,15 @@ MODULES = [
     "trace",
 ]
 SECTIONS: list[Section] = [import_module(f".{name}", __name__).SECTION for name in MODULES]
-LEADING = ("ranks", "positions", "functions", "sites", "regions", "waits")  # in a text report
+LEADING = (
+    "ranks",
+    "positions",
+    "code",
+    "functions",
+    "sites",
+    "regions",
+    "waits",
+)  # in a text report
 
 
 def sections_of(profile: Tables) -> list[Section]:
@@ -28,4 +37,4 @@ def sections_of(profile: Tables) -> list[Section]:
 def tables_of(sections: list[Section]) -> dict[str, Table]:
     """By the names that `rankscope report --show` takes, in the order that it prints them."""
     tables = {table.__name__.removeprefix("list_"): table for s in sections for table in s.tables}
-    return {**{name: tables[name] for name in LEADING}, **tables}
+    return {**{name: tables[name] for name in LEADING if name in tables}, **tables}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import figures, overview, text
+from .. import figures, overview, samples, text
 from ..errors import AbsentError
 from ..listings import Listing
 from ..tables import Tables
@@ -20,6 +20,11 @@ def _costliest(profile: Tables) -> pd.DataFrame:
     return rows.sort_values("time", ascending=False).head(MOST_SITES)
 
 
+def _place(site: str, caller: str, above: str) -> str:
+    name = overview.site_name(site, caller)
+    return f"{samples.short_name(name)} < {above}" if above else name
+
+
 def sites(profile: Tables) -> go.Figure:
     """The costliest MPI call sites: the mean rank's time, and the range over ranks."""
     rows = _costliest(profile)
@@ -29,7 +34,7 @@ def sites(profile: Tables) -> go.Figure:
     mean = rows["rank_time_mean"]
     labels = [
         f"{figures.label(row['function'])}{figures.mark(row['quality'])} at "
-        + figures.label(overview.site_name(row["site"], row["caller"]), 45)
+        + figures.label(_place(row["site"], row["caller"], row.get("sampled_callers", "")), 60)
         for row in rows.to_dict("records")
     ]
     spread = {"array": rows["rank_time_max"] - mean, "arrayminus": mean - rows["rank_time_min"]}
@@ -59,8 +64,13 @@ def list_functions(scope: Scope) -> Listing:
 
 def list_sites(scope: Scope) -> Listing:
     rows = scope.timed("site_totals", "calls", ["function", "site", "caller", "callers"])
-    callers = zip(rows["caller"], rows["callers"])
-    rows["in"] = [text.shorten(caller, 50) + (above and f" < {above}") for caller, above in callers]
+    totals = scope.profile.site_totals
+    sampled = dict(zip(totals["site"], totals.get("sampled_callers", ())))
+    walked = zip(rows["callers"], rows["site"])
+    callers = zip(rows["caller"], (above or sampled.get(site, "") for above, site in walked))
+    rows["in"] = [
+        (text.shorten(caller, 50) + (above and f" < {above}")).lstrip() for caller, above in callers
+    ]
     return scope.listing("Call sites{}", rows, "function", "site", "in", "count", *TIME, *BYTES)
 
 

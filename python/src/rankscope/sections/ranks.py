@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import figures, overview, paths, text
+from .. import figures, overview, paths, samples, text
 from ..figures import RankBins
 from ..listings import NOTICEABLE_SHARE, Field, Listing, index
 from ..sums import sum_by
@@ -109,9 +109,14 @@ def list_positions(scope: Scope) -> Listing:
         call=rows["call"].replace("", "(outside MPI)"),
         region=rows["region"].map(paths.shown),
     )
+    if "stack" in rows and rows["stack"].any():
+        rows["last seen in"] = rows["stack"].map(samples.innermost)
+        rows["site"] = rows["site"].where(rows["site"] != "", rows["line"])
     call = Field("in call", "call"), Field("with rank", "peer", index)
     length = Field("for", "time", text.seconds)
-    return scope.listing("Unfinished ranks", rows, "who", "state", *call, length, "site", "region")
+    return scope.listing(
+        "Unfinished ranks", rows, "who", "state", *call, length, "site", "region", "last seen in"
+    )
 
 
 def list_waits(scope: Scope) -> Listing:

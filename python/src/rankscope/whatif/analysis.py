@@ -10,13 +10,16 @@ import pandas as pd
 
 from ..errors import ProfileError
 from ..paths import shown
+from ..samples import short_name
 from ..tables import Tables
 from . import attribution, ideals, ranking, reliability
+from .functions import Functions, sampled_shares
 from .replay import Replay
 from .targets import Targets, as_stretch, region_targets, stretch_targets
 from .trace import read_trace
 
-GROUPINGS = ("region", "stretch")
+GROUPINGS = ("region", "stretch", "function")
+RANKED_FUNCTIONS = 12  # each needs a fit and an array of its own
 
 
 def _optional_table(profile: Tables, name: str, columns: list[str]) -> pd.DataFrame:
@@ -29,7 +32,7 @@ class Analysis:
     """A trace, ready to replay. Savings are fractions of `window`, the seconds replayed.
 
     A region is given by its name or its path, and a stretch as "site -> site" or by its place in
-    the ranking, as "#1".
+    the ranking, as "#1". A sampled function can stand for either.
     """
 
     def __init__(self, profile: Tables, max_events: int) -> None:
@@ -39,6 +42,7 @@ class Analysis:
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
         self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
         self._cpu_shortage = profile.note("cpu_shortage")
+        self._sampled = sampled_shares(profile, self.replay)
         self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
 
     @cached_property
@@ -48,6 +52,12 @@ class Analysis:
     @cached_property
     def _stretches(self) -> Targets:
         return stretch_targets(self.replay)
+
+    @cached_property
+    def _functions(self) -> Functions | None:
+        if self._sampled is None:
+            return None
+        return Functions(self._sampled, self.replay, self._stretches)
 
     @property
     def grouping(self) -> str:
@@ -83,7 +93,7 @@ class Analysis:
         return pd.Series(ranking.curve(self.replay, *targets.time_in(labels)), ranking.REDUCTIONS)
 
     def ranking(self, by: str | None = None, limit: int = 50) -> pd.DataFrame:
-        """The regions or stretches, by what halving each would save.
+        """The regions, stretches or hottest functions, by what halving each would save.
 
         Columns: `name`; `description`; `share` of all ranks' time, without waiting; `critical`,
         its share of the critical path; and `saving_0`, `saving_10`, ... `saving_100`.
@@ -91,10 +101,26 @@ class Analysis:
         key = (by or self.grouping, limit)
         if key[0] not in GROUPINGS:
             raise ProfileError(f"cannot rank by {by!r}, only by {' or '.join(GROUPINGS)}")
-        if key not in self._rankings:
+        if key not in self._rankings and key[0] == "function":
+            self._rankings[key] = self._rank_functions().head(limit)
+        elif key not in self._rankings:
             targets = self._regions if key[0] == "region" else self._stretches
             self._rankings[key] = ranking.rank(self.replay, targets, limit)
         return self._rankings[key].copy()
+
+    def _rank_functions(self) -> pd.DataFrame:
+        if not (functions := self._functions):
+            raise ProfileError("the profile has too few samples to rank functions")
+        each = map(functions.targets, functions.names[:RANKED_FUNCTIONS])
+        rows = pd.concat(ranking.rank(self.replay, targets, 1) for targets in each)
+        rows = rows[rows["share"] > 0].sort_values("saving_50", ascending=False, kind="stable")
+        return rows.reset_index(drop=True)
+
+    def function_named(self, name: str) -> str | None:
+        """The sampled function that a name stands for; None if it is a region or a stretch."""
+        targets, _ = self._find(name)
+        is_function = targets is not self._regions and targets is not self._stretches
+        return next(iter(targets.members)) if is_function else None
 
     def critical_path(self) -> pd.DataFrame:
         """Its seconds by `rank`, `region` and the call (`function`, `site`, `caller`): `work` that
@@ -136,6 +162,9 @@ class Analysis:
             region = self.ranking("stretch")["name"].get(int(region.strip()[1:]) - 1, region)
         if "->" in as_stretch(region) and as_stretch(region) in self._stretches.members:
             return self._stretches, self._stretches.members[as_stretch(region)]
+        is_timed = (self._timed == region).any()
+        if not is_timed and self._functions and (function := self._functions.find(region)):
+            return self._functions.targets(function), [0]
         raise ProfileError(self._why_unknown(region))
 
     def _why_unknown(self, name: str) -> str:
@@ -150,9 +179,11 @@ class Analysis:
                 f"RANKSCOPE_TRACE_START=region:{name} or a larger RANKSCOPE_TRACE_EVENTS"
             )
         known = list((self._regions if self._regions.members else self._stretches).members)
+        known += map(short_name, self._functions.names if self._functions else ())
         folded = {each.casefold(): each for each in known}
         close = [folded[each] for each in get_close_matches(name.casefold(), folded)]
+        kinds = "region or sampled function" if self._functions else "region"
         hint = f"did you mean {' or '.join(map(repr, close))}? " if close else ""
-        return f"the trace has no region {name!r}: {hint}`rankscope whatif FILE` lists " + (
+        return f"the trace has no {kinds} {name!r}: {hint}`rankscope whatif FILE` lists " + (
             "its regions" if self._regions.members else "the stretches that take their place"
         )

@@ -7,8 +7,10 @@ from math import isnan
 
 import pandas as pd
 
+from ..samples import short_name
 from ..text import percent, printable, seconds, shorten, table, wrapped
 from .analysis import Analysis
+from .functions import ASSUMPTION
 from .ranking import COLUMNS
 from .targets import ARROW, OUTSIDE, bare_function
 
@@ -35,7 +37,9 @@ def _ranking(analysis: Analysis, ranking: pd.DataFrame, by: str) -> str:
     tallest = ranking["saving_100"].max()
     rows = [
         [
-            f"#{number}" if by == "stretch" else shorten(row["name"], 32),
+            f"#{number}"
+            if by == "stretch"
+            else shorten(short_name(row["name"]) if by == "function" else row["name"], 32),
             *(_share(row[column]) for column in ["share", "critical", *shown]),
             _bars([row[column] for column in COLUMNS], tallest),
             _share(analysis.balance(row["name"])),
@@ -134,6 +138,8 @@ def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
         yield _ranking(analysis, ranking, by)
         if by == "stretch":
             yield "\n".join(_stretch_key(ranking))
+        if by == "function":
+            yield wrapped(ASSUMPTION)
         best = "#1" if by == "stretch" else ranking["name"][0]
         yield from _throughput(analysis, f"{best} -50%", ranking["saving_50"][0])
     course, sites = critical_path(analysis, top)
@@ -144,6 +150,7 @@ def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
 
 
 def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iterator[str]:
+    function = analysis.function_named(region)
     if reduction is None:
         curve = analysis.curve(region)
         rows = [
@@ -155,9 +162,11 @@ def one_region(analysis: Analysis, region: str, reduction: float | None) -> Iter
     saving, balance = analysis.saving(region, reduction), analysis.balance(region)
     balanced = f"Balancing it would save {_share(balance)}."
     yield wrapped(
-        f"If {region.strip()} took {100 * reduction:g}% less time, the window would take "
-        f"{_share(saving)} less: {seconds((1 - saving) * analysis.window)} instead of "
+        f"If {function or region.strip()} took {100 * reduction:g}% less time, the window would "
+        f"take {_share(saving)} less: {seconds((1 - saving) * analysis.window)} instead of "
         f"{seconds(analysis.window)}. {'Only one rank runs it.' if isnan(balance) else balanced}"
     )
+    if function:
+        yield wrapped(ASSUMPTION)
     yield from _throughput(analysis, f"-{100 * reduction:g}%", saving)
     yield wrapped(" ".join(analysis.notes))
