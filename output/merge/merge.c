@@ -134,6 +134,17 @@ static char *end_root(struct rs_merge *merge)
     return path;
 }
 
+static void release(struct rs_merge *merge)
+{
+    if (merge->whole.file)
+        rs_file_close(merge->whole.file);
+    if (merge->profile.directory)
+        rs_destination_free(&merge->profile);
+    rs_summary_target_free(&merge->target);
+    rs_job_release(&merge->whole);
+    free(merge);
+}
+
 char *rs_merge_end(struct rs_merge *merge)
 {
     struct rs_whole_job *whole = &merge->whole;
@@ -149,17 +160,6 @@ char *rs_merge_end(struct rs_merge *merge)
     if (!whole->job.is_root && whole->spills.error)
         rs_complain("cannot write a temporary file for the profile: %s",
                     strerror(whole->spills.error));
-    rs_merge_abandon(merge);
+    release(merge);
     return path;
-}
-
-void rs_merge_abandon(struct rs_merge *merge)
-{
-    if (merge->whole.file)
-        rs_file_close(merge->whole.file);
-    if (merge->profile.directory)
-        rs_destination_free(&merge->profile);
-    rs_summary_target_free(&merge->target);
-    rs_job_release(&merge->whole);
-    free(merge);
 }

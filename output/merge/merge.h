@@ -24,7 +24,4 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
  * no file. If the link is then broken, some node has failed, and the root has printed nothing. */
 char *rs_merge_end(struct rs_merge *merge);
 
-/* Frees the merge, leaving no file and printing nothing. */
-void rs_merge_abandon(struct rs_merge *merge);
-
 #endif

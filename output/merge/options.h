@@ -9,9 +9,6 @@ struct rs_merge_options {
      * own settings are relative to the directory in which it started. */
     const char *output;
     const char *summary;
-    /* The `ending` attribute. By default: running if any rank is, finalized if all are, else the
-     * first of aborted, exited and killed that holds for a rank. */
-    const char *ending;
     /* The job will yet write its own files: mark new names as a snapshot's, and replace none but
      * those named here. */
     bool snapshot;

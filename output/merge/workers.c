@@ -18,7 +18,7 @@ char *rs_merge_with_workers(const struct rs_merge_options *options, size_t worke
                             rs_feed *feed, void *context)
 {
     struct rs_link link = {.parent = -1};
-    pid_t children[RS_TREE_FANOUT];
+    pid_t children[RS_TREE_FANOUT] = {0};
     size_t self = 0, end = workers;
     fflush(NULL);
     /* Each subtree is a range of workers. A new process goes on in this loop, for its own. */

@@ -43,7 +43,8 @@ static int contest(const char *a, const char *b, const struct rs_field *field, i
     int64_t y = rs_integer_at(b + field->offset, field->type);
     if (field->type != RS_TEXT || x == y)
         return sign * ORDER(x, y);
-    return x && y ? sign * strcmp(rs_string((rs_text)x), rs_string((rs_text)y)) : !x - !y;
+    int order = strcmp(rs_string((rs_text)x), rs_string((rs_text)y));
+    return x && y ? sign * order : !x - !y;
 }
 
 static void widen(struct rs_spread *spread, struct rs_spread more)

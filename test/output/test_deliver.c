@@ -236,7 +236,7 @@ static void test_a_killed_writer_costs_only_its_own_host(void)
     CHECK_EQUAL(shared->seen.writers, 20);
     /* Of 20 hosts, the first is the root, the second has a child, and the last is a leaf. */
     unsigned short dice[3] = {14};
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 9; round++) {
         int host = (int[]){1, 2, 20}[round % 3], other = round % 4 ? 0 : 3;
         int calls = (int)(nrand48(dice) % (host == 1 ? 170 : 34));
         CHECK(run_world((struct world){

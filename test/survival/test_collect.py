@@ -78,6 +78,21 @@ def test_spools_are_merged_and_a_record_given_twice_counts_once(job, left):
     assert list(job.directory.glob("*/*")) == []
 
 
+def test_the_hosts_of_a_large_run_are_shared_among_the_cores(job, left):
+    ranks, host_offset = 150, 184
+    record = bytearray(left[0][0].read_bytes())
+    job.spool.mkdir(mode=0o700, exist_ok=True)
+    for rank in range(ranks):
+        struct.pack_into("=ii", record, RANK_OFFSET, rank, ranks)
+        struct.pack_into("16s", record, host_offset, b"node%d" % (rank % 7))
+        (job.spool / f"{rank}.rsrec").write_bytes(record)
+    collect(job, "-o", "large.h5")
+    profile = rankscope.load(job.directory / "large.h5")
+    assert profile.ranks.host.tolist() == [f"node{rank % 7}" for rank in range(ranks)]
+    assert profile.function_totals["count"].sum() == profile.calls["count"].sum() > 0
+    assert job.records == []
+
+
 def test_missing_ranks_are_named_and_the_rest_are_kept_for_a_later_try(job, left):
     plant(job.spool, left[0][1:3])
     result = collect(job, "-o", "a.h5")

@@ -25,10 +25,12 @@ struct call {
     bool has_root;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot have them */
 #define CULPRIT_FIELDS(who) \
     RS_FIELD(struct call, who.culprit.rank, ALONG), \
         RS_TEXT_FIELD(struct call, who.culprit.region, ALONG), \
         RS_TEXT_FIELD(struct call, who.culprit.site, ALONG)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct rs_field fields[] = {
     RS_FIELD(struct call, key, KEY),

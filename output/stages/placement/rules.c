@@ -125,12 +125,12 @@ void rs_placement_judge(struct rs_job *job, const struct rs_claims *claims,
             if (seconds < 0)
                 continue;
             rs_ranges_add(&finding.ranks, suspect.rank->rank, suspect.rank->rank);
-            if (!worst.tenant || seconds > finding.seconds) {
+            if (!worst.topology || seconds > finding.seconds) {
                 worst = suspect;
                 finding.seconds = seconds;
             }
         }
-        if (!worst.tenant)
+        if (!worst.topology)
             continue;
         finding.seconds = fmin(finding.seconds, job->wall_time);
         rule->word(&finding, worst, launcher);

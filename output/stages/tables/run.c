@@ -149,8 +149,7 @@ static void end(void *memory, struct rs_job *job)
     rs_job_set_real(job, "mpi_share", state->mpi_share);
     rs_job_set_real(job, "core_hours", core_seconds / SECONDS_PER_HOUR);
     rs_job_set_integer(job, "complete", job->complete);
-    rs_job_set_text(job, "ending",
-                    job->options->ending ? job->options->ending : endings[state->ending].name);
+    rs_job_set_text(job, "ending", endings[state->ending].name);
     rs_job_set_integer(job, "ranks_recorded", (int64_t)job->rank_count);
     char *missing = rs_positions_missing(state->positions, 0);
     rs_job_set_text(job, "missing_ranks", missing);
