@@ -8,6 +8,7 @@
 #define RS_CORE_ACTIVITY_H
 
 #include "core/clock.h"
+#include "core/marks.h"
 #include "core/thread.h"
 
 struct rs_span {
@@ -35,6 +36,7 @@ RS_INLINE void rs_span_begin(struct rs_thread *thread, struct rs_span *span,
     } else {
         row->call_start = now;
     }
+    rs_thread_mark(thread);
     row->in_flight = row->enclosing = call;
 }
 
@@ -44,6 +46,7 @@ RS_INLINE uint64_t rs_span_withdraw(struct rs_thread *thread, const struct rs_sp
                                     uint64_t now)
 {
     struct rs_thread_row *row = thread->row;
+    rs_thread_mark(thread);
     row->in_flight = span->outer;
     row->enclosing = span->outer_enclosing;
     row->call_start = span->outer_start;

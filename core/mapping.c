@@ -5,40 +5,67 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Leaves only the path in a line of /proc/PID/maps, if it is that of the address. */
-static bool take_path(char *line, uintptr_t address)
+struct search {
+    uintptr_t address;
+    const char *path;
+};
+
+/* "start-end perms offset device inode path" */
+static struct rs_mapping parse(char *line)
 {
     static const char deleted[] = " (deleted)";
-    char *rest;
-    const char *name = strchr(line, '/');
-    if (!name || address < strtoull(line, &rest, 16) || address >= strtoull(rest + 1, NULL, 16))
-        return false;
-    size_t length = strlen(name);
-    if (length > strlen(deleted) && strcmp(name + length - strlen(deleted), deleted) == 0)
-        length -= strlen(deleted);
-    memmove(line, name, length);
-    line[length] = '\0';
-    return true;
+    struct rs_mapping mapping = {.start = strtoull(line, &line, 16)};
+    mapping.end = strtoull(line + (*line == '-'), &line, 16);
+    if (strnlen(line, sizeof " rwxp") < sizeof " rwxp")
+        return mapping;
+    mapping.is_writable = line[2] == 'w';
+    mapping.is_executable = line[3] == 'x';
+    mapping.offset = strtoull(line + strlen(" rwxp"), &line, 16);
+    mapping.inode = strtoull(strchrnul(line + (*line == ' '), ' '), &line, 10);
+    char *path = strchr(line, '/');
+    size_t length = path ? strlen(path) : 0;
+    if (length > strlen(deleted) && strcmp(path + length - strlen(deleted), deleted) == 0)
+        path[length - strlen(deleted)] = '\0';
+    mapping.path = path;
+    return mapping;
 }
 
-bool rs_mapping_path(uintptr_t address, char path[PATH_MAX])
+bool rs_mappings_visit(bool (*visit)(const struct rs_mapping *mapping, void *context),
+                       void *context, char line[PATH_MAX])
 {
     int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (maps < 0)
         return false;
     char piece[1024];
     size_t length = 0;
-    bool found = false;
-    for (ssize_t got; !found && (got = read(maps, piece, sizeof piece)) > 0;)
-        for (ssize_t index = 0; index < got && !found; index++) {
+    bool done = false;
+    for (ssize_t got; !done && (got = read(maps, piece, sizeof piece)) > 0;)
+        for (ssize_t index = 0; index < got && !done; index++) {
             if (piece[index] == '\n') {
-                path[length] = '\0';
-                found = take_path(path, address);
+                line[length] = '\0';
+                const struct rs_mapping mapping = parse(line);
+                done = visit(&mapping, context);
                 length = 0;
             } else if (length < PATH_MAX - 1) {
-                path[length++] = piece[index];
+                line[length++] = piece[index];
             }
         }
     close(maps);
-    return found;
+    return done;
+}
+
+static bool reaches_address(const struct rs_mapping *mapping, void *context)
+{
+    struct search *search = context;
+    search->path = search->address >= mapping->start ? mapping->path : NULL;
+    return search->address < mapping->end;
+}
+
+bool rs_mapping_path(uintptr_t address, char path[PATH_MAX])
+{
+    struct search search = {.address = address};
+    if (!rs_mappings_visit(reaches_address, &search, path) || !search.path)
+        return false;
+    memmove(path, search.path, strlen(search.path) + 1);
+    return true;
 }

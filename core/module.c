@@ -59,9 +59,30 @@ static void read_build_id(const char *notes, size_t size, size_t alignment,
 }
 
 /* One block serves a file however often and wherever it is loaded. */
+static struct rs_module_block *block_for(struct rs_module_block head, const char *path)
+{
+    head.block.kind = RS_BLOCK_MODULE;
+    uint64_t name = rs_hash_text(0, path, strlen(path));
+    uint64_t build = rs_hash_text(0, (const char *)head.build_id, head.build_id_length);
+    struct rs_module_block *block = rs_map_get(&blocks, name, build);
+    if (!block)
+        block = rs_record_append_text(&head, offsetof(struct rs_module_block, path), path, NULL,
+                                      RS_ROOM_ORDINARY);
+    if (block)
+        rs_map_put(&blocks, name, build, block);
+    return block;
+}
+
+uint32_t rs_module_note(const struct rs_module_block *head, const char *path)
+{
+    RS_SLOW_PATH(&lock);
+    const struct rs_module_block *block = block_for(*head, path);
+    return block ? block->block.id : 0;
+}
+
 static struct rs_module_block *block_of(const struct dl_phdr_info *module)
 {
-    struct rs_module_block head = {.block.kind = RS_BLOCK_MODULE};
+    struct rs_module_block head = {0};
     uintptr_t start = 0;
     for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
@@ -74,16 +95,7 @@ static struct rs_module_block *block_of(const struct dl_phdr_info *module)
     static char resolved[PATH_MAX]; /* under the lock */
     bool found = (*module->dlpi_name != '/' && rs_mapping_path(start, resolved)) ||
                  realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
-    const char *path = found ? resolved : module->dlpi_name;
-    uint64_t name = rs_hash_text(0, path, strlen(path));
-    uint64_t build = rs_hash_text(0, (const char *)head.build_id, head.build_id_length);
-    struct rs_module_block *block = rs_map_get(&blocks, name, build);
-    if (!block)
-        block = rs_record_append_text(&head, offsetof(struct rs_module_block, path), path, NULL,
-                                      RS_ROOM_ORDINARY);
-    if (block)
-        rs_map_put(&blocks, name, build, block);
-    return block;
+    return block_for(head, found ? resolved : module->dlpi_name);
 }
 
 static uint64_t name_hash(const struct dl_phdr_info *module)

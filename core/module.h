@@ -8,7 +8,10 @@
 /* An address in a form that means the same in every process, and after this one has ended. */
 struct rs_code rs_module_locate(const void *address);
 
-/* The reverse; NULL if the module is not loaded now. */
+/* The block's id for a file with the build id in `head`, or 0. It does not ask the loader. */
+uint32_t rs_module_note(const struct rs_module_block *head, const char *path);
+
+/* The reverse of rs_module_locate; NULL if the module is not loaded now. */
 const void *rs_module_address(struct rs_code code) RS_SHARED(module_address);
 
 /* The loader's own name for the module that holds an address: "" for the program, NULL for none.

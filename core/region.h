@@ -4,6 +4,7 @@
 #define RS_CORE_REGION_H
 
 #include "core/clock.h"
+#include "core/marks.h"
 #include "core/name.h"
 #include "core/source.h"
 #include "core/thread.h"
@@ -71,6 +72,7 @@ RS_INLINE void rs_region_open(struct rs_thread *thread, struct rs_region *region
 {
     struct rs_thread_row *state = thread->row;
     struct rs_region_row *row = region->row;
+    rs_thread_mark(thread);
     row->count++;
     thread->region = region;
     state->region = region->id;
@@ -99,6 +101,7 @@ RS_INLINE void rs_region_close(struct rs_thread *thread, uint64_t now)
         thread->overrun = own - region->best_own_ticks;
         thread->came_from = region->id;
     }
+    rs_thread_mark(thread);
     thread->region = region->parent;
     thread->row->region = region->parent->id;
 }

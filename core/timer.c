@@ -35,7 +35,7 @@ static uint64_t run_due_tasks(const struct timer *timer)
 {
     uint64_t next = UINT64_MAX;
     for (struct rs_task *task = timer->tasks; task; task = task->next) {
-        if (task->due <= rs_nanoseconds()) {
+        if (atomic_exchange(&task->is_hastened, false) || task->due <= rs_nanoseconds()) {
             uint64_t pause = task->run();
             task->due = pause ? rs_nanoseconds() + pause : UINT64_MAX;
         }
@@ -96,6 +96,12 @@ bool rs_timer_add(struct rs_task *task)
     wake(timer);
     start_needed();
     return timer->running;
+}
+
+void rs_timer_hasten(struct rs_task *task)
+{
+    task->is_hastened = true;
+    wake(&timers[task->shares_descriptors]);
 }
 
 bool rs_timer_may_open(void)

@@ -14,12 +14,16 @@ struct rs_task {
      * Those that must, set this. They share a second thread, which exists only for them. */
     bool shares_descriptors;
     uint64_t due; /* by rs_nanoseconds; 0 runs it at once */
+    _Atomic bool is_hastened;
     struct rs_task *next;
 };
 
 /* Runs a task when it is due, and then as it asks. Add each once. False if there is no thread for
  * it. */
 bool rs_timer_add(struct rs_task *task);
+
+/* Runs a task that has been added at once, whenever it was due. Takes no lock. */
+void rs_timer_hasten(struct rs_task *task);
 
 /* Within a task: whether it may open files. Some containers forbid a table of our own. */
 bool rs_timer_may_open(void);

@@ -1,4 +1,5 @@
-add_library(analysis_simulation STATIC simulation.c)
+add_library(analysis_simulation STATIC simulation.c ${PROJECT_SOURCE_DIR}/core/marks.c
+  ${PROJECT_SOURCE_DIR}/core/slow.c)
 target_link_libraries(analysis_simulation PUBLIC rankscope_synthetic)
 
 foreach(topic IN ITEMS figures findings orders waits)
