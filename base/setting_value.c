@@ -14,6 +14,7 @@
 enum { KIB = 1024, SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE };
 
 static const struct rs_unit COUNT_UNITS[] = {{"", 1}, {"k", 1000}, {"m", 1000000}, {NULL, 0}};
+static const struct rs_unit RATE_UNITS[] = {{"|hz|/s", 1}, {"k|khz", 1000}, {NULL, 0}};
 static const struct rs_unit SIZE_UNITS[] = {
     {"|m|mb|mib", KIB}, {"k|kb|kib", 1}, {"g|gb|gib", (int64_t)KIB *KIB}, {NULL, 0}};
 static const struct rs_unit TIME_UNITS[] = {{"|s|sec|secs|second|seconds", SECOND},
@@ -94,7 +95,14 @@ static char *clean_number(const struct rs_setting_info *info, const char *value,
                           size_t size)
 {
     bool megabytes = info->type == RS_TYPE_MEGABYTES;
-    int64_t number = rs_text_quantity(value, megabytes ? SIZE_UNITS : COUNT_UNITS, true);
+    bool rate = info->type == RS_TYPE_SWITCH_OR_RATE;
+    if (rate && rs_text_choice(value, ON_WORDS "|" OFF_WORDS) >= 0)
+        return strdup(rs_text_choice(value, ON_WORDS) >= 0 ? "on" : "off");
+    int64_t number = rs_text_quantity(value,
+                                      megabytes ? SIZE_UNITS
+                                      : rate    ? RATE_UNITS
+                                                : COUNT_UNITS,
+                                      true);
     if (megabytes && number > 0)
         number = (number + KIB - 1) / KIB;
 
@@ -104,8 +112,8 @@ static char *clean_number(const struct rs_setting_info *info, const char *value,
     char *clean;
     if (number >= least && number <= most)
         return asprintf(&clean, "%" PRId64, number) < 0 ? NULL : clean;
-    snprintf(problem, size, "give a number%s from %" PRId64 " to %" PRId64,
-             megabytes ? " of megabytes" : "", least, most);
+    snprintf(problem, size, "give %sa number%s from %" PRId64 " to %" PRId64,
+             rate ? "on, off or " : "", megabytes ? " of megabytes" : "", least, most);
     return NULL;
 }
 
@@ -163,7 +171,8 @@ char *rs_setting_clean(enum rs_setting setting, const char *value, char *problem
         clean = clean_events(trimmed);
     else if (info->type == RS_TYPE_SECONDS)
         clean = clean_time(trimmed, problem, size);
-    else if (info->type == RS_TYPE_COUNT || info->type == RS_TYPE_MEGABYTES)
+    else if (info->type == RS_TYPE_COUNT || info->type == RS_TYPE_SWITCH_OR_RATE ||
+             info->type == RS_TYPE_MEGABYTES)
         clean = clean_number(info, trimmed, problem, size);
     else
         clean = clean_choice(info, trimmed, problem, size);

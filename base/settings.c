@@ -125,6 +125,7 @@ int64_t rs_setting_number(enum rs_setting setting)
     switch (rs_setting_info[setting].type) {
     case RS_TYPE_SWITCH:
         return strcmp(text, "on") == 0;
+    case RS_TYPE_SWITCH_OR_RATE:
     case RS_TYPE_COUNT:
     case RS_TYPE_MEGABYTES:
         return strtoll(text, NULL, 10);

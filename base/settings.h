@@ -17,6 +17,7 @@ enum rs_setting {
 
 enum rs_setting_type {
     RS_TYPE_SWITCH,
+    RS_TYPE_SWITCH_OR_RATE,
     RS_TYPE_CHOICE,
     RS_TYPE_CHOICE_OR_TEXT,
     RS_TYPE_TEXT,
@@ -49,7 +50,8 @@ bool rs_setting_given(enum rs_setting setting) RS_SHARED(setting_given);
 /* The clean value, or the default. Never NULL. */
 const char *rs_setting_text(enum rs_setting setting) RS_SHARED(setting_text);
 
-/* 0 or 1 for a switch, a choice's position, a count, megabytes, or milliseconds (-1 if unset). */
+/* 0 or 1 for a switch, a choice's position, a count, megabytes, or milliseconds (-1 if unset).
+ * A switch or rate gives the rate, and 0 for on or off. */
 int64_t rs_setting_number(enum rs_setting setting) RS_SHARED(setting_number);
 
 #endif

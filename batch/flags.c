@@ -43,7 +43,8 @@ enum rs_setting rs_flag_find(const char *name, size_t length)
 
 static bool is_switch(enum rs_setting setting)
 {
-    return setting != RS_SETTINGS && rs_setting_info[setting].type == RS_TYPE_SWITCH;
+    return setting != RS_SETTINGS && (rs_setting_info[setting].type == RS_TYPE_SWITCH ||
+                                      rs_setting_info[setting].type == RS_TYPE_SWITCH_OR_RATE);
 }
 
 /* The flag's setting, or RS_SETTINGS. *value is NULL if the flag lacks one. */
@@ -142,7 +143,9 @@ void rs_flags_describe(FILE *out)
         const struct rs_setting_info *info = &rs_setting_info[setting];
         char name[NAME_SIZE];
         flag_name(setting, name);
-        if (is_switch(setting))
+        if (info->type == RS_TYPE_SWITCH_OR_RATE)
+            fprintf(out, "  --%s[=%s], --no-%s", name, info->choices, name);
+        else if (is_switch(setting))
             fprintf(out, "  --%s, --no-%s", name, name);
         else
             fprintf(out, "  --%s=%s%s", name, info->choices,

@@ -53,7 +53,10 @@ static bool takes_next(const char *name, const char *next)
     enum rs_setting setting = rs_flag_find(name, strlen(name));
     if (setting == RS_SETTINGS || !next)
         return false;
-    if (rs_setting_info[setting].type == RS_TYPE_SWITCH)
+    enum rs_setting_type type = rs_setting_info[setting].type;
+    if (type == RS_TYPE_SWITCH_OR_RATE && *next && !next[strspn(next, "0123456789")])
+        return true;
+    if (type == RS_TYPE_SWITCH || type == RS_TYPE_SWITCH_OR_RATE)
         return strcasecmp(next, "on") == 0 || strcasecmp(next, "off") == 0;
     return strncmp(next, "--", 2) != 0;
 }

@@ -7,8 +7,9 @@
  * Frames and counts fill their blocks over time, so they may name later blocks, and a reader of a
  * live process may meet a frame or block that its copy lacks.
  *
- * Facts: "stacks" is perf or timer, the way of sampling, or off. If it is off, "stacks_advice" is a
- * sentence that says why and what would allow it. With RANKSCOPE_STACKS=off there is neither. */
+ * Facts: "stacks" is perf or timer, the way of sampling, or off. If it is off, or is for some
+ * threads, "stacks_advice" says why and what would allow it. With RANKSCOPE_STACKS=off there is
+ * neither. */
 #ifndef RS_BASE_FORMATS_STACKS_H
 #define RS_BASE_FORMATS_STACKS_H
 
