@@ -17,13 +17,13 @@ struct hang {
     bool others_died;
 };
 
-/* A position begins with its call, site and region. */
+/* A position begins with its call, site, region and path. */
 enum { PLACE_KEY = offsetof(struct rs_position, category) };
 
 static void add_rank(struct hang *hang, const struct rs_rank_brief *rank,
                      const struct rs_position *position)
 {
-    if (!position || !position->call || !(position->time >= least_seconds)) {
+    if (!position || !position->site || !(position->time >= least_seconds)) {
         rs_ranges_add(&hang->others, rank->rank, rank->rank);
         hang->others_wall_time = fmax(hang->others_wall_time, rank->wall_time);
         hang->others_died |= position != NULL;

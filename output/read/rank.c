@@ -1,6 +1,7 @@
 #include "output/read/rank.h"
 
 #include "base/command/memory.h"
+#include "output/read/file_call.h"
 #include "output/read/fold.h"
 #include "output/read/frames.h"
 #include "output/symbols/routines.h"
@@ -302,13 +303,15 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
     }
 
     bool is_main = thread->block.thread == 0, none_in_call = !rank->position.call;
-    bool tells_more = call ? is_main || none_in_call : is_main && none_in_call;
+    struct rs_file_place file = rs_file_call_of(rank->view, thread);
+    bool tells_more = call || file.function ? is_main || none_in_call : is_main && none_in_call;
     if (rank->finished || !tells_more)
         return;
     rank->position = (struct rs_position){
-        .call = call ? call->function : 0,
+        .call = call ? call->function : file.function,
         .site = call ? call->place.site : 0,
         .region = rs_rank_path(rank, thread->region),
+        .path = file.path,
         .peer = call ? thread->in_flight.peer : RS_PEER_NONE,
         .category = call ? call->category : RS_CATEGORY_OTHER,
         .time = seconds_between(rank, since, last),

@@ -46,7 +46,8 @@ struct rs_region_stats {
 
 /* Where a rank that did not finish was: its main thread, or else the first that was in a call. */
 struct rs_position {
-    rs_text call, site, region; /* empty if none */
+    rs_text call, site, region; /* empty if none; only calls of MPI and UPC have a site */
+    rs_text path;               /* of a file call */
     enum rs_category category;
     int32_t peer; /* a world rank or RS_PEER_* */
     double time;  /* in the call; outside one, since the last ended. NaN if finished */

@@ -20,7 +20,7 @@ struct group {
 };
 
 struct row {
-    rs_text ranks, state, call, site, region, stack, line;
+    rs_text ranks, state, call, site, region, stack, line, path;
     int32_t peer;
     double time;
 };
@@ -35,6 +35,7 @@ static const struct rs_column columns[] = {
     RS_COLUMN(struct row, time, "s", "the longest in that call or, outside one, since the last"),
     RS_TEXT_COLUMN(struct row, stack, "their functions when last sampled, outermost first"),
     RS_TEXT_COLUMN(struct row, line, "outside a call, the innermost known line, if they agree"),
+    RS_TEXT_COLUMN(struct row, path, "the file of a file call"),
 };
 
 struct rs_positions {
@@ -55,8 +56,8 @@ struct rs_positions *rs_positions_begin(int32_t world_size)
 static struct group *group_for(struct rs_positions *positions, rs_text state,
                                const struct rs_position *position)
 {
-    rs_text key[] = {state, position->call, position->site, position->region, 0};
-    if (position->call) {
+    rs_text key[] = {state, position->call, position->site, position->region, position->path, 0};
+    if (position->site) {
         struct group *first = rs_index_at(&positions->groups, key, sizeof key);
         if (!first->position.stack)
             first->position.stack = position->stack;
@@ -165,7 +166,10 @@ static void put_position(FILE *out, const struct group *group)
     if (position->call) {
         fprintf(out, " in %s", rs_string(position->call));
         put_peer(out, group);
-        fprintf(out, " at %s", rs_string(position->site));
+        if (position->path)
+            fprintf(out, " on %s", rs_string(position->path));
+        if (position->site)
+            fprintf(out, " at %s", rs_string(position->site));
     } else {
         fputs(" outside MPI", out);
     }
@@ -198,13 +202,13 @@ static void print_group(const struct group *group, bool some_run, FILE *out)
         else if (has_state(group, "killed") && some_run)
             fputs(" ended,", buffer);
         put_position(buffer, group);
-        if (*stack && !group->position.call)
+        if (*stack && !group->position.site)
             put_function(buffer, &group->position, pop_name(stack));
     }
     fclose(buffer);
     rs_print_wrapped(out, "  ", "%s", line);
     /* A site's line says enough where only the outermost function is above it. */
-    if (!group->position.call || strchr(stack, ';') || strstr(line, "+0x"))
+    if (!group->position.site || strchr(stack, ';') || strstr(line, "+0x"))
         print_callers("    called from ", stack, out);
     free(stack);
     free(line);
@@ -258,7 +262,7 @@ void rs_positions_write(const struct rs_positions *positions, struct rs_job *job
         const struct rs_position *at = &group->position;
         char *ranks = rs_ranges_text(&group->ranks, 0);
         rs_table_append(table, &(struct row){rs_intern(ranks), group->state, at->call, at->site,
-                                             at->region, stack_of(group), at->line,
+                                             at->region, stack_of(group), at->line, at->path,
                                              group->peers_differ ? RS_PEER_NONE : at->peer,
                                              group->longest});
         free(ranks);

@@ -26,7 +26,7 @@ def test_a_hung_job(job, command, tmp_path):
     profile = stuck.collect(job).profile
     old = without(profile.path, ["notes", "positions"], tmp_path)
     assert sorted(rank for ranks in profile.positions["ranks"] for rank in ranks) == [0, 1, 2]
-    released = profile.positions.drop(columns=["stack", "line"])
+    released = profile.positions.drop(columns=["stack", "line", "path"])
     assert old.positions[list(released)].equals(released)
     one = command("report", profile.path, "--show", "positions", "--rank", "0").out
     assert one.splitlines()[-1].split()[:5] == ["rank", "0", "killed", "MPI_Recv", "2"]

@@ -147,7 +147,7 @@ static void begin(void *memory, struct rs_job *job)
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    struct doubts doubts = {rank->quality, rank->position.call != 0};
+    struct doubts doubts = {rank->quality, rank->position.site != 0};
     for (size_t i = 0; i < rank->region_count; i++)
         doubts.quality |= rank->regions[i].entered ? rank->regions[i].quality : 0;
     rs_totals_add(((struct state *)memory)->doubts, rank->rank, &doubts);

@@ -6,7 +6,8 @@
 
 struct row {
     int32_t rank, pid, threads, current_peer;
-    rs_text host, program, cpuset, state, current_call, current_site, current_region, quality;
+    rs_text host, program, cpuset, state, current_call, current_site, current_region, current_path,
+        quality;
     double wall_time, mpi_time, thread_mpi_time, wait_time, paused_time, current_time;
     uint64_t bytes_sent, bytes_recv, max_rss;
     unsigned flags;
@@ -31,6 +32,7 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, current_call, "if it did not finalize, the call that it was in"),
     RS_TEXT_COLUMN(struct row, current_site, "where that call was made"),
     RS_TEXT_COLUMN(struct row, current_region, "the innermost open region"),
+    RS_TEXT_COLUMN(struct row, current_path, "the file of a file call"),
     RS_COLUMN(struct row, current_peer, "", "whom the call names; -3 for any rank, -4 for none"),
     RS_COLUMN(struct row, current_time, "s", "time in that call or, outside one, since the last"),
     RS_QUALITY_COLUMN(struct row),
@@ -98,6 +100,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         .current_call = rank->position.call,
         .current_site = rank->position.site,
         .current_region = rank->position.region,
+        .current_path = rank->position.path,
         .quality = rs_quality_text(rank->quality),
         .wall_time = rank->wall_time,
         .mpi_time = rank->mpi_time,

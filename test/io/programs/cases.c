@@ -213,6 +213,18 @@ static void many(void)
     }
 }
 
+static void checkpoint(void)
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    put(open("common", O_WRONLY | O_CREAT | O_APPEND, 0600), 10);
+    rankscope_start("save");
+    int file = make(rank ? "<b>.1" : "<b>.0");
+    for (int piece = 0; piece < 50; piece++)
+        CHECK(pwrite(file, block, sizeof block, 0) == sizeof block);
+    rankscope_stop("save");
+}
+
 static void stuck(void)
 {
     int rank;
@@ -231,7 +243,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"patterns", patterns},   {"raw", raw},           {"errors", errors},
                  {"signals", signals},     {"children", children}, {"many", many},
-                 {"abandoned", abandoned}, {"stuck", stuck}};
+                 {"abandoned", abandoned}, {"stuck", stuck},       {"checkpoint", checkpoint}};
     bool threaded = strcmp(argv[1], "threads") == 0;
     pthread_t early, late;
     if (threaded) {

@@ -12,6 +12,7 @@ MODULES = [
     "timeline",
     "regions",
     "calls",
+    "files",
     "counters",
     "progress",
     "placement",

@@ -31,6 +31,11 @@ def _tail(path: str, width: int) -> str:
     return path if len(path) <= width else "..." + path[3 - width :]
 
 
+def _binary_size(size: int) -> str:
+    power = max(int(size).bit_length() - 1, 0) // 10
+    return f"{int(size) >> 10 * power} {('B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB')[power]}"
+
+
 def _costliest_first(rows: pd.DataFrame, ranks: pd.DataFrame) -> pd.DataFrame:
     time = rows[list(TIMES)].sum(axis=1)
     rows = rows.assign(rank_time=time / len(ranks), share=time / ranks["wall_time"].sum())
@@ -77,7 +82,7 @@ def list_file_sizes(scope: Scope) -> Listing:
     pieces = scope.profile.scan("file_sizes", rank=scope.rank)
     rows = pd.concat(p.groupby(["min_bytes"])[["reads", "writes"]].sum() for p in pieces)
     rows = rows.groupby("min_bytes").sum().reset_index()
-    least = Field("from", "min_bytes", text.size)
+    least = Field("from", "min_bytes", _binary_size)
     return scope.listing("Sizes of file requests{}", rows, least, *VOLUME)
 
 

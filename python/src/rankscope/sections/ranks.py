@@ -34,7 +34,7 @@ def _time_parts(profile: Tables) -> pd.DataFrame:
     """Each rank's wall time, split into LAYERS. A layer that no rank has is NaN."""
     ranks = profile.ranks
     mpi = ranks["thread_mpi_time"]
-    unfinished = ranks["current_time"].where(ranks["current_call"] != "").clip(upper=mpi)
+    unfinished = ranks["current_time"].where(ranks["current_site"] != "").clip(upper=mpi)
     waiting = ranks["wait_time"].clip(upper=mpi - unfinished.fillna(0))
     known = pd.DataFrame({"waiting": waiting, "unfinished": unfinished})
     known = known.fillna({name: 0 for name in known if known[name].notna().any()})
@@ -112,7 +112,9 @@ def list_positions(scope: Scope) -> Listing:
     if "stack" in rows and rows["stack"].any():
         rows["last seen in"] = rows["stack"].map(samples.innermost)
         rows["site"] = rows["site"].where(rows["site"] != "", rows["line"])
-    call = Field("in call", "call"), Field("with rank", "peer", index)
+    if "path" in rows and rows["path"].any():
+        rows["file"] = rows["path"]
+    call = Field("in call", "call"), "file", Field("with rank", "peer", index)
     length = Field("for", "time", text.seconds)
     return scope.listing(
         "Unfinished ranks", rows, "who", "state", *call, length, "site", "region", "last seen in"
