@@ -16,13 +16,14 @@ struct rs_sample {
         call; /* as far as the way knows; the stack may show a call that it missed */
     struct rs_registers registers;
     struct rs_stack_copy copy;
+    const struct rs_python_stack *python; /* may be NULL */
 };
 
 /* The place for an interpreter's frames. If set, this is called for each sample and each look at a
  * sleeping thread, once the native frames are known and before anything is stored. It may insert,
  * replace and remove frames; its own have the kind RS_FRAME_SCRIPT. The sampled thread has gone
- * on, so only sample->copy is as it was; read all else through peek.h. It must not use malloc, the
- * loader or any lock of the program's. */
+ * on, so only its copies are as they were; read all else through peek.h. It must not use malloc,
+ * the loader or any lock of the program's. */
 extern void (*rs_stacks_interpreter)(const struct rs_sample *sample, struct rs_stack *stack);
 
 /* Before a batch of samples. */

@@ -27,12 +27,14 @@ static bool read_registers(pid_t tid, struct rs_registers *registers)
 bool rs_sleeper_look(struct rs_sampled *sampled)
 {
     static uint8_t stack[16 << 10];
-    struct rs_sample sample = {.sampled = sampled, .time = rs_nanoseconds()};
+    static struct rs_python_stack python;
+    struct rs_sample sample = {.sampled = sampled, .time = rs_nanoseconds(), .python = &python};
     uint64_t before = rs_cpu_time(sampled->tid, RS_CLOCK_EXACT);
     if (!read_registers(sampled->tid, &sample.registers))
         return false;
     uintptr_t top = sample.registers.values[RS_SP];
     sample.copy = (struct rs_stack_copy){top, stack, rs_peek_some(stack, top, sizeof stack)};
+    rs_python_stack_copy(&sampled->python, &python);
     if (rs_cpu_time(sampled->tid, RS_CLOCK_EXACT) != before)
         return false;
     rs_sample_take(&sample);

@@ -33,6 +33,7 @@ static _Atomic enum rs_way way;
 static atomic_bool is_running, is_warm;
 static _Atomic uint64_t hastened_at;
 static const char *advice;
+static bool prefers_timers;
 static unsigned rate, busy_threads = 1;
 static uint64_t begun_at, looked_at, next_look;
 
@@ -48,6 +49,10 @@ static void take_way(enum rs_way chosen)
     rs_record_fact("stacks", chosen == RS_WAY_PERF ? "perf" : is_running ? "timer" : "off");
     rs_record_fact("stacks_advice", is_running ? NULL : advice);
 }
+
+#define TIMERS_LACK(remedy) \
+    (prefers_timers ? remedy "." \
+                    : remedy ", or allow perf events (kernel.perf_event_paranoid 2 or less).")
 
 static void advise_once(bool *done, const char *text)
 {
@@ -86,14 +91,12 @@ static void look(uint64_t now)
             sleepers++ < SLEEPERS_AT_ONCE)
             look_at_sleeper(sampled, now);
         if (lacks_timer && sampled->row->cpu_ns > SECOND)
-            advise_once(&told_of_older,
-                        "Threads that are older than MPI_Init were not sampled. Start them after "
-                        "it, or allow perf events (kernel.perf_event_paranoid 2 or less).");
+            advise_once(&told_of_older, TIMERS_LACK("Threads that are older than MPI_Init were not "
+                                                    "sampled. Start them after it"));
     }
     if (way == RS_WAY_TIMER && rs_timers_lack_room())
-        advise_once(&told_of_stack,
-                    "Threads with a small sigaltstack were not sampled. Give it 64 kB, or allow "
-                    "perf events (kernel.perf_event_paranoid 2 or less).");
+        advise_once(&told_of_stack, TIMERS_LACK("Threads with a small sigaltstack were not "
+                                                "sampled. Give it 64 kB"));
     if (now - looked_at > 20 * MILLISECOND)
         busy_threads = (unsigned)(used * 15 / 16 / (now - looked_at)) + 1;
     rs_period = rs_pace_period(rate, now - begun_at, busy_threads);
@@ -145,16 +148,42 @@ static void *warm_up(void *unused)
 
 static void start_timer(struct rs_thread *thread)
 {
-    if (is_running && way == RS_WAY_TIMER && rs_sampled_of(thread))
-        rs_timer_start_own(rs_sampled_of(thread));
+    struct rs_sampled *sampled = is_running ? rs_sampled_of(thread) : NULL;
+    if (sampled)
+        sampled->python.handle = pthread_self();
+    if (sampled && way == RS_WAY_TIMER)
+        rs_timer_start_own(sampled);
+}
+
+static void add_python(const struct rs_sample *sample, struct rs_stack *stack)
+{
+    if (sample->python)
+        rs_python_stack_merge(sample->python, stack);
+}
+
+/* Only a timer's samples can have Python's frames. */
+static enum rs_way way_for_python(void)
+{
+    const char *unused;
+    rs_stacks_interpreter = add_python;
+    prefers_timers = rs_way_without_perf(&unused) == RS_WAY_TIMER;
+    if (prefers_timers)
+        return RS_WAY_TIMER;
+    rs_record_fact("stacks_advice",
+                   "Samples show the interpreter and not Python's functions, under "
+                   "a debugger, and with nohz_full before Linux 6.1.");
+    return RS_WAY_PERF;
 }
 
 static void join(void)
 {
+    bool has_python = rs_python_stacks_begin(); /* asks the loader, so not under the lock */
     RS_SLOW_PATH(&lock);
     rate = (unsigned)rs_setting_number(RS_SETTING_STACKS);
     rs_period = rs_pace_period(rate, 0, 1);
     enum rs_way chosen = rs_way_choose(&advice);
+    if (has_python && chosen != RS_WAY_OFF)
+        chosen = way_for_python();
     task.due = UINT64_MAX;
     if (chosen != RS_WAY_OFF && !rs_timer_add(&task)) {
         chosen = RS_WAY_OFF;

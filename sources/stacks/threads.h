@@ -6,6 +6,7 @@
 #include "base/formats/stacks.h"
 #include "core/thread.h"
 #include "sources/stacks/cpu_clock.h"
+#include "sources/stacks/python.h"
 
 extern struct rs_source rs_stacks_source;
 
@@ -22,6 +23,7 @@ struct rs_sampled {
     uint64_t cpu_when_asleep;
     struct rs_ring *ring;
     struct rs_cpu_timer *timer;
+    struct rs_python_thread python;
 };
 
 /* Made on first use; NULL if there is no room. */

@@ -50,6 +50,7 @@ static _Atomic enum slot_state states[SLOTS];
 static struct slot {
     struct rs_sample sample;
     uint8_t stack[COPY_BYTES];
+    struct rs_python_stack python;
 } * slots;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -111,6 +112,8 @@ static void copy_sample(const struct rs_cpu_timer *timer, uint64_t weight,
         uintptr_t top = sample->registers.values[RS_SP];
         sample->copy =
             (struct rs_stack_copy){top, slot->stack, rs_peek_some(slot->stack, top, COPY_BYTES)};
+        rs_python_stack_copy(&timer->sampled->python, &slot->python);
+        sample->python = &slot->python;
         states[number] = FULL;
         return;
     }
