@@ -49,7 +49,8 @@ const struct rs_region_stats *rs_rank_region(const struct rs_rank *rank, uint32_
 
 bool rs_rank_is_folded_within(const struct rs_rank *rank, uint32_t region_row)
 {
-    return region_of(rank, region_row) && rank->folds[region_row] == RS_FOLDED_WITHIN;
+    return rs_view_block(rank->view, region_row, RS_BLOCK_REGION, 0) &&
+           rank->folds[region_row] == RS_FOLDED_WITHIN;
 }
 
 rs_text rs_rank_path(const struct rs_rank *rank, uint32_t region_row)
