@@ -25,18 +25,34 @@ static void read_section(struct rs_symbol_table *table, Elf *elf, Elf_Scn *secti
     }
 }
 
-/* Of one function's names, the one that programmers use comes last: __libc_free, cfree, free. */
-static int by_start(const void *left, const void *right)
+/* By radix: with qsort, this is most of what naming costs a short run. */
+static void sort_by_start(struct rs_symbol_table *table)
 {
-    const struct rs_symbol *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start > b->start ? 1 : -1;
-    size_t x = strspn(a->name, "_"), y = strspn(b->name, "_");
-    if (x == y) {
-        x = strcspn(a->name, "@");
-        y = strcspn(b->name, "@");
+    enum { BITS = 11, DIGITS = 1 << BITS };
+    struct rs_symbol *spare = rs_allocate(table->capacity, sizeof *spare);
+    uint64_t used = 0;
+    for (size_t i = 0; i < table->count; i++)
+        used |= table->items[i].start;
+    for (unsigned shift = 0; shift < 64 && used >> shift; shift += BITS) {
+        struct rs_symbol *from = table->items;
+        size_t next[DIGITS + 1] = {0};
+        for (size_t i = 0; i < table->count; i++)
+            next[(from[i].start >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t i = 0; i < table->count; i++)
+            spare[next[(from[i].start >> shift) % DIGITS]++] = from[i];
+        table->items = spare;
+        spare = from;
     }
-    return x == y ? strcmp(b->name, a->name) : x < y ? 1 : -1;
+    free(spare);
+}
+
+/* Of one function's names, the one that programmers use: free, rather than cfree or __libc_free. */
+static bool is_plainer(const char *name, const char *other)
+{
+    size_t own = strspn(name, "_"), others = strspn(other, "_");
+    return own != others ? own < others : strcspn(name, "@") < strcspn(other, "@");
 }
 
 static void read_all(struct rs_symbol_table *table)
@@ -50,7 +66,7 @@ static void read_all(struct rs_symbol_table *table)
         }
     }
     if (table->count)
-        qsort(table->items, table->count, sizeof *table->items, by_start);
+        sort_by_start(table);
     table->is_read = true;
 }
 
@@ -66,7 +82,12 @@ const struct rs_symbol *rs_symbol_at(struct rs_symbol_table *table, uint64_t add
         else
             high = middle;
     }
-    return low && address < table->items[low - 1].end ? &table->items[low - 1] : NULL;
+    const struct rs_symbol *best = NULL;
+    for (size_t i = low; i-- && table->items[i].start == table->items[low - 1].start;)
+        if (address < table->items[i].end &&
+            (!best || is_plainer(table->items[i].name, best->name)))
+            best = &table->items[i];
+    return best;
 }
 
 void rs_symbol_table_free(struct rs_symbol_table *table)
