@@ -1,11 +1,12 @@
 #include "output/merge/job.h"
 
 #include "base/command/memory.h"
+#include "output/summary/fit.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LAST_PLACE = 100 };
+enum { FINDINGS_PLACE = 25, LAST_PLACE = 100 };
 
 const struct rs_stage *const rs_stages[RS_STAGES] = {
 #define RS_STAGE(name) &rs_##name##_stage,
@@ -164,17 +165,25 @@ void rs_job_take_step(struct rs_whole_job *whole, size_t step_offset)
     }
 }
 
-char *rs_job_summary(const struct rs_whole_job *whole)
+/* The head, the split of the time, the findings and the legend. */
+static bool is_essential(size_t place)
 {
-    char *summary = NULL;
-    size_t length = 0;
-    FILE *out = rs_checked(open_memstream(&summary, &length));
-    for (int place = 0; place <= LAST_PLACE; place++)
-        for (size_t i = 0; i < RS_STAGES; i++)
-            if (rs_stages[i]->summary && rs_stages[i]->summary_place == place)
-                rs_stages[i]->summary(whole->states[i], &whole->job, out);
-    fclose(out);
-    return rs_checked(summary);
+    return place <= FINDINGS_PLACE || place == LAST_PLACE;
+}
+
+static bool print_place(void *context, size_t place, size_t rows, FILE *out)
+{
+    struct rs_whole_job *whole = context;
+    whole->job.summary_rows = rows;
+    for (size_t i = 0; i < RS_STAGES; i++)
+        if (rs_stages[i]->summary && (size_t)rs_stages[i]->summary_place == place)
+            rs_stages[i]->summary(whole->states[i], &whole->job, out);
+    return is_essential(place);
+}
+
+char *rs_job_summary(struct rs_whole_job *whole)
+{
+    return rs_summary_fit(&(struct rs_summary_parts){LAST_PLACE + 1, print_place, whole});
 }
 
 void rs_job_release(struct rs_whole_job *whole)

@@ -31,7 +31,7 @@ void rs_job_begin(struct rs_whole_job *whole);
 void rs_job_add(struct rs_whole_job *whole, const struct rs_rank *rank);
 void rs_job_take_step(struct rs_whole_job *whole, size_t step_offset);
 #define RS_JOB_TAKE_STEP(whole, step) rs_job_take_step(whole, offsetof(struct rs_stage, step))
-char *rs_job_summary(const struct rs_whole_job *whole); /* to be freed */
+char *rs_job_summary(struct rs_whole_job *whole); /* to be freed */
 void rs_job_release(struct rs_whole_job *whole);
 
 #endif

@@ -44,7 +44,14 @@ struct rs_job {
     /* Of the mean rank's time in MPI, the seconds for which a cause has been found. A `judge` adds
      * what it accounts for, so that later ones do not report the same time again. */
     double explained;
+    size_t summary_rows;
 };
+
+/* In `summary`: how many rows of a ranked list there is room for. */
+static inline size_t rs_job_rows(const struct rs_job *job, size_t wanted)
+{
+    return wanted < job->summary_rows ? wanted : job->summary_rows;
+}
 
 typedef void rs_step(void *state, struct rs_job *job);
 
@@ -62,7 +69,8 @@ struct rs_stage {
     /* On the root, which now has all totals and lists. */
     rs_step *end;
     rs_step *judge; /* adds findings (findings.h) */
-    /* Prints nothing, or a section that starts with a blank line. */
+    /* Prints nothing, or sections that start with a blank line. It runs several times, until the
+     * whole fits (output/summary/fit.h). */
     void (*summary)(void *state, const struct rs_job *job, FILE *out);
     int summary_place; /* from the head's 0 to the notes' 100 */
 

@@ -134,11 +134,11 @@ static void end(void *state, struct rs_job *job)
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
-    (void)job;
     const struct progress *progress = state;
+    uint32_t room = (uint32_t)rs_job_rows(job, PRINTED_POINTS);
     struct rs_grid *grid = rs_grid_begin(
         "prrrl", (const char *[]){"Progress points", "count", "per second", "mean latency", ""});
-    for (uint32_t i = 0; i < progress->totals->count && i < PRINTED_POINTS; i++) {
+    for (uint32_t i = 0; i < progress->totals->count && i < room; i++) {
         struct row row = row_of((struct tally *)progress->totals->items + i);
         bool timed = row.kind == rs_intern("latency");
         char rate[32];
@@ -150,8 +150,8 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
                                      timed ? rs_string(row.quality) : ""});
     }
     rs_grid_print(grid, out);
-    if (progress->totals->count > PRINTED_POINTS)
-        fprintf(out, "  and %u more in the file\n", progress->totals->count - PRINTED_POINTS);
+    if (progress->totals->count > room)
+        fprintf(out, "  and %u more in the file\n", progress->totals->count - room);
 }
 
 const struct rs_stage rs_progress_stage = {sizeof(struct progress), .begin = begin,

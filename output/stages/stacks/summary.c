@@ -29,7 +29,8 @@ static void print_functions(const struct rs_stacks *stacks, const struct rs_job 
                                                            "on rank", "where"})
                 : rs_grid_begin("lrrl", (const char *[]){title, "% CPU", "time", "where"});
     const struct rs_code_total *totals = stacks->code.totals->items;
-    uint32_t room = sampling->has_regions ? FUNCTIONS_BESIDE_REGIONS : FUNCTIONS_SHOWN;
+    size_t room =
+        rs_job_rows(job, sampling->has_regions ? FUNCTIONS_BESIDE_REGIONS : FUNCTIONS_SHOWN);
     for (uint32_t i = 0; i < stacks->code.totals->count && i < room; i++) {
         const struct rs_code_total *total = &totals[i];
         double share = total->sum.self_time / sampling->cpu_time;

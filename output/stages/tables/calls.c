@@ -195,7 +195,8 @@ static size_t pick(const struct rs_totals *totals, const struct total *picked[],
 static void print_functions(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[FUNCTIONS_SHOWN];
-    size_t available, shown = pick(state->functions, totals, FUNCTIONS_SHOWN, &available);
+    size_t available,
+        shown = pick(state->functions, totals, rs_job_rows(job, FUNCTIONS_SHOWN), &available);
     struct rs_title title = rs_title(state->uses_mpi ? "MPI functions" : "Calls", shown, available);
     struct rs_grid *grid =
         rs_grid_begin("lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max",
@@ -246,7 +247,7 @@ static char *describe_site(const struct total *total)
 static void print_sites(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[SITES_SHOWN];
-    size_t available, shown = pick(state->sites, totals, SITES_SHOWN, &available);
+    size_t available, shown = pick(state->sites, totals, rs_job_rows(job, SITES_SHOWN), &available);
     struct rs_grid *grid =
         rs_grid_begin("lrrrl", (const char *[]){rs_title("Call sites", shown, available).text,
                                                 "% wall", "mean/rank", "calls", "called at"});

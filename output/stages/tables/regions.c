@@ -211,10 +211,12 @@ static void end(void *memory, struct rs_job *job)
 }
 
 /* Those with the most time of their own: a long chain of mere callers would tell nothing. */
-static size_t pick(struct state *state)
+static size_t pick(struct state *state, size_t room)
 {
+    for (uint32_t i = 0; i < state->ordered; i++)
+        state->in_tree_order[i]->shown = false;
     size_t shown = 0;
-    for (; shown < REGIONS_SHOWN && shown < state->ordered; shown++) {
+    for (; shown < room && shown < state->ordered; shown++) {
         struct total *best = NULL;
         for (uint32_t i = 0; i < state->ordered; i++) {
             struct total *total = state->in_tree_order[i];
@@ -267,7 +269,8 @@ static void print_total(struct rs_grid *grid, const struct rs_job *job, const st
 static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
     struct state *state = memory;
-    struct rs_title title = rs_title("Regions", pick(state), state->ordered);
+    size_t shown = pick(state, rs_job_rows(job, REGIONS_SHOWN));
+    struct rs_title title = rs_title("Regions", shown, state->ordered);
     struct rs_grid *grid =
         rs_grid_begin("lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max",
                                                    "on rank", "self", "in MPI", "entries"});
