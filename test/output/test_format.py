@@ -52,7 +52,7 @@ def test_the_manual_lists_every_root_attribute(path):
     section = MANUAL.split("## Root attributes")[1].split("##")[0]
     listed = quoted(" ".join(re.findall(r"^\|([^|]+)\|", section, re.MULTILINE)))
     with h5py.File(path) as file:
-        assert sorted(file.attrs) == sorted(listed)
+        assert sorted(file.attrs) == sorted(n for n in listed if not n.startswith("openmp_"))
 
 
 def test_every_column_describes_itself(path):

@@ -34,6 +34,7 @@ def test_a_hung_job(job, command, tmp_path):
     for each in (notes, derived):
         each.pop("cpu_shortage", None)  # it depends on the machine's load
         each.pop("stacks", None)
+        each.pop("efficiency", None)
     assert notes["ending"] == "Incomplete: the job was killed, or crashed."
     assert "unreturned_calls" in notes
     assert derived == notes

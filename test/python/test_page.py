@@ -95,7 +95,7 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
     assert ATTACK in page.inner_text("#findings")
     assert drawn(page) == ["ranks", "counters", "placement"]
     assert {bar.name: bar.y[0] for bar in rankscope.load(path).plot.ranks().data} == {
-        "computing (outside MPI)": 0.5,
+        "outside MPI": 0.5,
         "in an MPI call that had not returned": 4,
         "other time in MPI": 0.5,
     }
@@ -148,8 +148,8 @@ def test_a_large_job_is_binned_without_hiding_a_straggler(make):
             },
         )
     )
-    computing, *_, busiest = profile.plot.ranks().data
-    assert (len(computing.y), computing.y[2], busiest.y[2]) == (125, 2, 9)
+    outside, *_, busiest = profile.plot.ranks().data
+    assert (len(outside.y), outside.y[2], busiest.y[2]) == (125, 2, 9)
     matrix = profile.plot.matrix()
     assert matrix.data[0].text[1][:3] == ["1.00 kB", "7.00 kB", ""]
     assert "Not shown: 1.00 kB" in matrix.layout.title.text

@@ -78,7 +78,7 @@ def test_bad_options_name_the_choices(real, command):
     refusal = command("report", real, "--show", "region", status=2).err
     manual = " ".join(command("report", "--help").out.split())
     names = ", ".join(tables_of(SECTIONS))
-    assert names.startswith("ranks, positions, code, functions, sites, regions, waits, libraries")
+    assert names.startswith("activities, ranks, positions, code, functions, sites, regions, waits")
     assert names in refusal
     assert names in manual
     assert "the last is 1" in command("report", real, "--rank", "2", status=2).err

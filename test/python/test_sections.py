@@ -61,7 +61,7 @@ def test_upc_is_not_called_mpi(make, command, tmp_path):
     )
     assert "\nUPC functions\n" in command("report", path, "--show", "functions").out
     layers = {bar.name: bar.y[0] for bar in rankscope.load(path).plot.ranks().data}
-    assert layers == {"computing (outside MPI)": 6, "in UPC calls": 4, "other time in MPI": 0}
+    assert layers == {"outside MPI": 6, "in UPC calls": 4, "other time in MPI": 0}
     command("export", path, "--format", "tau", "-o", tmp_path)
     assert 'GROUP="UPC"' in (tmp_path / "profile.0.0.0").read_text()
 

@@ -1,8 +1,11 @@
 /* The POP efficiencies of the job and of each region. */
 #include "base/command/print.h"
-#include "output/stages/stage.h"
+#include "output/stages/activities/activities.h"
 
 #include <math.h>
+
+/* Of the time outside MPI, and of the run. */
+static const double most_idle = 0.5, least_idle = 0.25;
 
 struct row {
     rs_text region;
@@ -44,6 +47,7 @@ static const struct rs_field thread_fields[] = {
 
 struct state {
     struct rs_totals *of_rank, *of_job; /* the first row is the whole run's */
+    rs_text objection;
 };
 
 static void begin(void *memory, struct rs_job *job)
@@ -84,9 +88,30 @@ static struct row row_of(const struct tally *tally, const struct rs_job *job)
                         ratio(tally->work_max, tally->time_max), ratio(mean, tally->time_max)};
 }
 
+/* POP takes all time outside MPI for useful work, so a job that only sleeps is efficient. */
+static rs_text object(struct rs_job *job)
+{
+    double mpi_files = -rs_core_time(job, RS_ACTIVITY_MPI);
+    for (size_t i = 0; i < job->rank_count; i++)
+        mpi_files += job->ranks[i].mpi_time;
+    double idle = rs_core_time(job, RS_ACTIVITY_BLOCKED) +
+                  fmax(0, rs_core_time(job, RS_ACTIVITY_IO) - fmax(0, mpi_files));
+    double outside = idle + rs_core_time(job, RS_ACTIVITY_COMPUTE) +
+                     rs_core_time(job, RS_ACTIVITY_CPU_WAIT) +
+                     rs_core_time(job, RS_ACTIVITY_OPENMP);
+    if (idle <= most_idle * outside || idle < least_idle * job->summed_wall_time)
+        return 0;
+    rs_text text = rs_intern_format(
+        "Parallel efficiency does not apply: %s of the time outside MPI is blocked or in file I/O.",
+        rs_show_percent(idle / outside).text);
+    rs_job_note(job, "efficiency", rs_string(text));
+    return text;
+}
+
 static void end(void *memory, struct rs_job *job)
 {
-    const struct state *state = memory;
+    struct state *state = memory;
+    state->objection = object(job);
     struct rs_table *table =
         RS_JOB_TABLE(job, "efficiency", "the POP efficiencies of the job or a region", columns);
     RS_EACH (state->of_job, struct tally, tally) {
@@ -99,10 +124,13 @@ static void end(void *memory, struct rs_job *job)
     rs_job_set_real(job, "parallel_efficiency", whole.parallel_efficiency);
 }
 
-static void summary(void *state, const struct rs_job *job, FILE *out)
+static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
-    struct row whole = row_of(((struct state *)state)->of_job->items, job);
-    if (job->rank_count > 1)
+    const struct state *state = memory;
+    struct row whole = row_of(state->of_job->items, job);
+    if (job->rank_count > 1 && state->objection)
+        fprintf(out, "\n%s\n", rs_string(state->objection));
+    else if (job->rank_count > 1)
         fprintf(out, "\nParallel efficiency %s = load balance %s x communication efficiency %s\n",
                 rs_show_percent(whole.parallel_efficiency).text,
                 rs_show_percent(whole.load_balance).text,

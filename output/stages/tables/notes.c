@@ -72,6 +72,9 @@ static const struct {
      "Regions that were open across an await or a yield include what other tasks did meanwhile, "
      "and may overlap."},
     {RS_QUALITY_BY_NODE, "", "Ranks with very many peers have their lighter pairs summed by node."},
+    {RS_QUALITY_ESTIMATED, NULL,
+     "Computing, being blocked and waiting for a CPU are told apart by the kernel's totals, and by "
+     "sample."},
     {RS_QUALITY_OPEN, NULL, "The region had not ended when the record did."},
     {RS_QUALITY_SAMPLED, NULL, "An estimate of CPU time, from samples of the stack."},
     {RS_QUALITY_FEW_SAMPLES, NULL,

@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from . import costs, samples
+from . import costs, overview, samples
 from .profile import Profile
 from .sums import joined_quality
 
@@ -23,7 +23,7 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
     """Compares two profiles, or their files, which may have different numbers of ranks.
 
     The first row, of `kind` "job", is the wall time. Rows of kind "region", "function" and "site"
-    follow, and "code" if both runs have samples, each kind with its largest change first. `before`
+    follow, then "activity", OpenMP's "construct" and sampled "code" if both runs have them, each kind with its largest change first. `before`
     and `after` are the mean rank's seconds, NaN in a run that lacks the row. A change of "code"
     that chance could explain has "within_noise" in its `quality`.
     """
@@ -36,6 +36,10 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
         "function": (costs.functions(first), costs.functions(second)),
         "site": (old_sites, new_sites),
     }
+    if overview.has_activities(first) and overview.has_activities(second):
+        kinds["activity"] = costs.activities(first), costs.activities(second)
+        old, new = costs.constructs(first), costs.constructs(second)
+        kinds["construct"] = old.assign(name=old["name"].map(_moved_sites(old, new))), new
     rows = [_compared(*sides).assign(kind=kind) for kind, sides in kinds.items()]
     if samples.has_samples(first) and samples.has_samples(second):
         rows.append(_code(first, second).assign(kind="code"))
@@ -107,8 +111,8 @@ def regressions(rows: pd.DataFrame, threshold: float, *, strict: bool = False) -
     """The rows of a diff that grew by more than a fraction of the first run's wall time.
 
     Only the wall time counts unless `strict`: a cure often moves time from one row to another.
-    Sampled code never does.
+    Activities, constructs and sampled code never do.
     """
-    judged = rows[rows["kind"] != "code"] if strict else rows[rows["kind"] == "job"]
+    judged = rows[rows["kind"].isin(["job", "region", "function", "site"] if strict else ["job"])]
     allowed: float = threshold * rows["before"].iloc[0]
     return judged[judged["change"] > allowed * (1 + 1e-9)]  # exactly the threshold passes

@@ -10,6 +10,7 @@ from typing import Union
 
 import pandas as pd
 
+from . import overview
 from .profile import Profile, load
 from .sums import EXACT
 
@@ -59,6 +60,20 @@ def code(profile: Profile) -> pd.DataFrame:
     totals = profile.code_totals[profile.code_totals["self_time"] > 0]
     named = totals.assign(name=totals["function"], count=totals["samples"])
     return _per_rank(profile, named, "self_time").assign(rank_time_max=totals["rank_self_max"])
+
+
+def activities(profile: Tables) -> pd.DataFrame:
+    """The time of the mean core, so that runs with different numbers of threads compare."""
+    totals, walls = profile.activity_totals, profile.ranks["wall_time"]
+    slowest = totals["rank_share_max"] * walls.max()
+    times = {"time": totals["share"] * walls.mean(), "rank_time_max": slowest}
+    return totals.assign(name=totals["activity"], count=float("nan"), **times)
+
+
+def constructs(profile: Tables) -> pd.DataFrame:
+    """OpenMP's, in the columns of `sites`."""
+    rows = _per_rank(profile, profile.parallel_region_totals).assign(function="parallel")
+    return rows.assign(name=list(map(overview.construct_name, rows["site"], rows["caller"])))
 
 
 def sites(profile: Profile) -> pd.DataFrame:

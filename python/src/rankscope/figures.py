@@ -21,6 +21,16 @@ BLUE, ORANGE, RED, GREEN = "#0072b2", "#e69f00", "#d55e00", "#009e73"
 SKY, PINK, GREY = "#56b4e9", "#cc79a7", "#999999"
 PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY]
 INK, FAINT = "#1f2933", "#e4e7eb"
+ACTIVITIES = {
+    "compute": BLUE,
+    "io": GREEN,
+    "openmp": PINK,
+    "upc": "#f0e442",
+    "blocked": GREY,
+    "cpu_wait": SKY,
+    "paused": FAINT,
+    "mpi": ORANGE,
+}
 MPI_SHARE: dict[str, Any] = {
     "colorscale": [[0, "#fff6e0"], [0.5, "#f5c15c"], [1, "#b34700"]],
     "colorbar": {"title": "in MPI", "tickformat": ".0%"},

@@ -29,7 +29,19 @@ def one_line(profile: Tables) -> str:
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return name.replace("_", " ").capitalize().replace("Openmp", "OpenMP")
+
+
+def has_activities(profile: Tables) -> bool:
+    """Files of release 0.1.0 tell time in MPI from time outside it, and no more."""
+    return "activity_totals" in profile.tables and not profile.activity_totals.empty
+
+
+def efficiencies(profile: Tables) -> dict[str, float]:
+    """POP's, by their names in `meta`; none of MPI's where the run's summary left them out."""
+    names = [] if profile.note("efficiency") else [*EFFICIENCIES]
+    names += ["openmp_efficiency"] if "openmp_efficiency" in profile.meta else []
+    return {name: profile.meta.get(name, math.nan) for name in names}
 
 
 def headlines(profile: Tables) -> list[tuple[str, str, str]]:
@@ -37,8 +49,11 @@ def headlines(profile: Tables) -> list[tuple[str, str, str]]:
     meta = profile.meta
     end = "MPI_Finalize" if meta["complete"] else "its last sign of life"
     meanings = profile.describe("efficiency").set_index("column")["description"]
+    if "openmp_efficiency" in meta:
+        threads = profile.describe("thread_efficiency").set_index("column")["description"]
+        meanings["openmp_efficiency"] = threads["efficiency"]
     shares = [("In MPI", "mpi_share", "the share of all ranks' time spent in MPI calls")]
-    shares += [(title(name), name, meanings[name]) for name in EFFICIENCIES]
+    shares += [(title(name), name, meanings[name]) for name in efficiencies(profile)]
     wall = text.seconds(meta["wall_time"]), f"The longest rank's, from MPI_Init to {end}."
     return [("Wall time", *wall)] + [
         (name, text.percent(meta.get(key, math.nan)), f"{meaning[:1].upper()}{meaning[1:]}.")
@@ -78,6 +93,13 @@ def is_address(site: str) -> bool:
 def site_name(site: str, caller: str) -> str:
     """`file:line`; without one, the calling function says more than an address does."""
     return caller if caller and is_address(site) else site
+
+
+def construct_name(site: str, caller: str) -> str:
+    """One function may have several of OpenMP's constructs, so this keeps their place."""
+    return (
+        f"{caller} at {site.rpartition('+')[2] if is_address(site) else site}" if caller else site
+    )
 
 
 def kinds_of_calls(profile: Tables) -> str:

@@ -22,9 +22,9 @@ RUN_FIGURES = ["wall_time", "mpi_share", "load_balance", "communication_efficien
 
 @dataclass(frozen=True)
 class Scaling:
-    """`runs` has a row for each number of ranks, and `parts` one for each region, MPI function
-    and, if all runs have samples, sampled function at each number. The smallest run is the measure
-    of all. Repeated sizes give their median."""
+    """`runs` has a row for each number of ranks. `parts` has one at each number for each region
+    and MPI function and, if all runs have them, each activity, OpenMP construct and sampled
+    function. The smallest run is the measure of all. Repeated sizes give their median."""
 
     weak: bool
     runs: pd.DataFrame
@@ -75,11 +75,12 @@ class Scaling:
 
 def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:
     """Compares runs of one problem (strong scaling), or of one problem for each rank (weak)."""
-    runs, parts, all_sampled = [], [], True
+    runs, parts, lacking = [], [], set[str]()
     for number, source in enumerate(sources):
         profile = costs.opened(source)
         runs.append(_run(profile))
-        all_sampled &= samples.has_samples(profile)
+        lacking |= set() if samples.has_samples(profile) else {"code"}
+        lacking |= set() if overview.has_activities(profile) else {"activity", "construct"}
         parts += [rows.assign(ranks=runs[-1]["ranks"], run=number) for rows in _parts(profile)]
     if len({run["ranks"] for run in runs}) < 2:
         raise ProfileError("scaling needs profiles with at least two different numbers of ranks")
@@ -89,7 +90,7 @@ def scale(sources: Iterable[costs.Source], *, weak: bool = False) -> Scaling:
     table["efficiency"] = table["wall_time"][0] / table["wall_time"] / (1 if weak else growth)
     table["speedup"] = table["efficiency"] * growth
     measured = pd.concat(parts, ignore_index=True)
-    measured = measured[(measured["kind"] != "code") | all_sampled]
+    measured = measured[~measured["kind"].isin(lacking)]
     return Scaling(weak, table, _against_ideal(measured, weak), overview.kinds_of_calls(profile))
 
 
@@ -106,6 +107,10 @@ def _parts(profile: Profile) -> list[pd.DataFrame]:
         kinds["region"] = costs.own_times(profile)
     if samples.has_samples(profile):
         kinds["code"] = costs.code(profile)
+    if overview.has_activities(profile):
+        kinds["activity"] = costs.activities(profile)
+        if len(profile.parallel_region_totals):
+            kinds["construct"] = costs.constructs(profile)
     return [rows[["name", "time", "quality"]].assign(kind=kind) for kind, rows in kinds.items()]
 
 

@@ -1,4 +1,4 @@
-"""Shows what got slower or faster from run A to run B, by region, function and call site.
+"""Shows what got slower or faster from run A to run B, by activity, region, function and site.
 
 Times are the mean rank's, so the runs may have different numbers of ranks. The exit status is 1 for
 a regression beyond --threshold, 2 for an error, and otherwise 0.
@@ -23,8 +23,10 @@ from . import options
 
 EXIT_REGRESSION = 1
 TITLES = {
+    "activity": "Activities",
     "region": "Regions",
     "code": "Code outside MPI, by sample",
+    "construct": "Parallel regions",
     "function": "{} functions",
     "site": "Call sites",
 }
@@ -104,9 +106,10 @@ def _print_runs(before: Profile, after: Profile, wall: pd.Series[float]) -> None
     metas = (before.meta, after.meta)
     figures = [["wall time", *(text.seconds(meta["wall_time"]) for meta in metas)]]
     figures.append(["core-hours", *(text.number(meta["core_hours"]) for meta in metas)])
-    for name in overview.EFFICIENCIES:
-        shares = (text.percent(meta.get(name, math.nan)) for meta in metas)
-        figures.append([name.replace("_", " "), *shares])
+    efficiencies = [overview.efficiencies(profile) for profile in (before, after)]
+    for name in efficiencies[0] | efficiencies[1]:
+        shares = (text.percent(each.get(name, math.nan)) for each in efficiencies)
+        figures.append([name.replace("_", " ").replace("openmp", "OpenMP"), *shares])
     kinds = (", ".join(dict.fromkeys(p.findings["kind"])) or "none" for p in (before, after))
     print(text.table(["", "A", "B"], figures, "lrr"))
     print("findings in A: {}; in B: {}".format(*map(text.printable, kinds)))
@@ -130,6 +133,8 @@ def _print_changes(rows: pd.DataFrame, top: int | None, calls: str) -> None:
     )
     for kind in TITLES:
         title, present = TITLES[kind].format(calls), rows[rows["kind"] == kind]
+        if present.empty and kind in ("activity", "construct"):
+            continue
         changed = present[present[["change", "slowest"]].abs().max(axis=1) >= least]
         if kind == "region":
             changed = changed.assign(name=changed["name"].map(paths.shown))
@@ -142,5 +147,5 @@ def _print_changes(rows: pd.DataFrame, top: int | None, calls: str) -> None:
         elif changed.empty:
             print(f"\n{title}: {'no change above 0.1% of the run' if len(present) else 'none'}")
         else:
-            heading = f"{title} (time of the mean rank)"
+            heading = f"{title} (time of the mean {'core' if kind == 'activity' else 'rank'})"
             print(f"\n{listing(heading, changed, top, Field(kind, 'name'), *fields)}")

@@ -3,7 +3,8 @@
 csv       one table (calls, or --table) to a .csv file or the terminal; all to a directory
 json      an object with "meta" and an array of rows for each table
 folded    stacks in microseconds, for flamegraph.pl or speedscope: of the regions and MPI calls
-          (--table regions) or, the default if there are no regions, as sampled (--table stacks)
+          (--table regions), as sampled (--table stacks, the default if there are no regions) or
+          of the threads' activities (--table activities)
 pprof     the sampled stacks, for pprof
 tau       a directory of TAU profiles, for Hatchet
 perfetto  the trace, with message arrows (needs RANKSCOPE_TRACE=on)
@@ -14,8 +15,10 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TextIO
 
 from .. import overview, samples
 from ..errors import ProfileError
@@ -44,14 +47,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rank", type=options.natural, metavar="N", help="only this rank")
 
 
-def _folds_samples(profile: Profile, chosen: list[str] | None) -> bool:
-    if chosen == ["stacks"]:
+def _folder(
+    profile: Profile, chosen: list[str] | None
+) -> Callable[[Profile, int | None, TextIO], None]:
+    writers = {
+        "stacks": stacks.write_sampled,
+        "regions": stacks.write_folded,
+        "activities": stacks.write_activities,
+    }
+    is_sampled = profile.region_totals.empty and samples.has_samples(profile)
+    table, *more = chosen or ["stacks" if is_sampled else "regions"]
+    if more or table not in writers:
+        raise ProfileError("with --format folded, --table is one of stacks, regions and activities")
+    if table == "stacks":
         samples.require(profile, enough=False)
-    elif chosen and chosen != ["regions"]:
-        raise ProfileError("with --format folded, --table is either stacks or regions")
-    elif not chosen:
-        return profile.region_totals.empty and samples.has_samples(profile)
-    return chosen == ["stacks"]
+    return writers[table]
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -63,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise ProfileError(f"choose a --format: {', '.join(FORMATS)}")
     if arguments.table and form not in ("csv", "json", "folded"):
         raise ProfileError("--table is for csv, json and folded")
-    is_sampled = form == "folded" and _folds_samples(profile, arguments.table)
+    fold = _folder(profile, arguments.table if form == "folded" else ["regions"])
     if arguments.rank is not None and form in ("perfetto", "coz"):
         raise ProfileError(f"--format {form} covers all ranks: leave out --rank")
     several_files = form in ("csv", "tau")
@@ -85,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
             elif form == "json":
                 tables.write_json(profile, names, rank, out)
             else:
-                (stacks.write_sampled if is_sampled else stacks.write_folded)(profile, rank, out)
+                fold(profile, rank, out)
     elif path is None:
         raise ProfileError(f"--format {form} needs -o OUT")
     elif form in ("tau", "pprof"):

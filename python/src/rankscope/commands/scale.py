@@ -19,8 +19,10 @@ from . import options
 
 NOTICEABLE_CODE = 0.005  # of the run
 TITLES = {
+    "activity": "Activities",
     "region": "Regions, without those inside them",
     "code": "Code outside MPI, by sample",
+    "construct": "Parallel regions",
     "function": "{} functions",
 }
 
@@ -64,7 +66,7 @@ def _print(scaling: Scaling, top: int | None) -> None:
             rows = rows[rows["time"] >= NOTICEABLE_CODE * runs["wall_time"].iloc[-1]]
             marks = [samples.without(each, samples.SAMPLED) for each in rows["quality"]]
             rows = rows.assign(quality=marks)
-        if kind != "code" or len(rows):
+        if kind in ("region", "function") or len(rows):
             print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
 
 
@@ -73,10 +75,14 @@ def _verdict(limits: pd.DataFrame) -> str:
     if stopped.empty:
         return "No part stops scaling."
     worst, code = stopped.iloc[0], stopped[stopped["kind"] == "code"]
-    if worst["name"] == OUTSIDE_MPI and len(code):
-        worst = code.iloc[0]
+    others = stopped[(stopped["kind"] == "activity") & (stopped["name"] != "mpi")].head(1)
+    # Samples see only the time on a CPU.
+    causes = others if len(others) and others["name"].iloc[0] != "compute" else code
+    if worst["name"] == OUTSIDE_MPI and len(causes):
+        worst = causes.iloc[0]
+    kind = {"region": "Region ", "activity": "Activity "}.get(str(worst["kind"]), "")
     return (
-        f"{'Region ' if worst['kind'] == 'region' else ''}{worst['name']} stops scaling at "
+        f"{kind}{worst['name']} stops scaling at "
         f"{worst['stops_at']:,} ranks. At {worst['ranks']:,} it takes "
         f"{text.seconds(worst['time'])}, where the ideal is {text.seconds(worst['ideal'])}."
     )

@@ -115,6 +115,17 @@ def write_sampled(profile: Tables, rank: int | None, out: TextIO) -> None:
             out.write(f"{';'.join(map(frame, stack.split(';')))} {microseconds}\n")
 
 
+def write_activities(profile: Tables, rank: int | None, out: TextIO) -> None:
+    """A line for each activity of each thread number, with its microseconds summed over ranks."""
+    pieces = profile.scan("activities", ["thread", "activity", "time", "quality"], rank=rank)
+    rows = sum_by(pieces, ["thread", "activity"], ["time"])
+    for thread, activity, time, quality in rows.sort_values("thread", kind="stable").to_numpy():
+        mark = "" if quality == EXACT else f" ({quality})"
+        names = overview.program(profile), f"thread {thread}", activity + mark
+        if microseconds := round(time * 1e6):
+            out.write(f"{';'.join(map(_frame, names))} {microseconds}\n")
+
+
 def _frame(name: str) -> str:
     """Flame graph tools split at semicolons, and take `#` first or a number last for their own."""
     frame = text.printable(name).replace(";", "\\x3b")

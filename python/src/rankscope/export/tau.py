@@ -62,6 +62,9 @@ def _files(
     regions = _by_thread(profile, "regions", REGION_COLUMNS, ranks)
     calls = _by_thread(profile, "calls", CALL_COLUMNS, ranks)
     facts = {row["rank"]: row for row in profile.table("ranks", rank=ranks).to_dict("records")}
+    spent = defaultdict[tuple[int, int], list[Any]](list)
+    if "activities" in profile.tables:
+        spent.update(_by_thread(profile, "activities", ["activity", "time"], ranks))
     outside, upc = profile.functions_with["lifecycle"], profile.functions_with["upc"]
     for rank, thread in {*regions, *calls, *product(facts, threads)}:
         wall_time = facts[rank]["wall_time"] if thread == 0 else 0
@@ -71,6 +74,7 @@ def _files(
             "Hostname": facts[rank]["host"],
             "Command Line": profile.meta["command"],
             "Rankscope State": facts[rank]["state"],
+            **{f"Rankscope {name} seconds": f"{time:.6f}" for name, time in spent[rank, thread]},
         }
         rows = list(_rows({**empty, **tree}, upc))
         head = f"{len(rows)} templated_functions_MULTI_TIME\n{COLUMNS} # {_xml(metadata)}\n"

@@ -35,6 +35,7 @@ def _filled(part: Part, scope: Scope) -> dict[str, Any]:
     calls = overview.kinds_of_calls(scope.profile)
     title, guide = (" ".join(each.replace("{calls}", calls).split()) for each in part[:2])
     filled: dict[str, Any] = {"title": title, "guide": guide, "tables": [], "notes": []}
+    filled["opens"] = part.opens
     try:
         filled["tables"] = [table(scope) for table in part.tables]
         filled["figure"] = json.loads(part.plot(scope.profile).to_json())
@@ -52,7 +53,8 @@ def page(profile: Tables) -> str:
         told = None
         for part in section.parts:
             filled = _filled(part, scope)
-            if "figure" in filled or filled["absent"] != told:  # a section gives each reason once
+            is_news = not part.is_optional and filled.get("absent") != told  # each reason once
+            if "figure" in filled or is_news:
                 parts[part.anchor or part.plot.__name__] = filled
             told = filled.get("absent")
     figures = {name: part["figure"] for name, part in parts.items() if "figure" in part}

@@ -6,8 +6,10 @@ from ..tables import Tables
 from .section import Section, Table
 
 MODULES = [
+    "activities",
     "ranks",
     "code",
+    "openmp",
     "messages",
     "timeline",
     "regions",
@@ -20,6 +22,7 @@ MODULES = [
 ]
 SECTIONS: list[Section] = [import_module(f".{name}", __name__).SECTION for name in MODULES]
 LEADING = (
+    "activities",
     "ranks",
     "positions",
     "code",

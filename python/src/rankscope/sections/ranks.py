@@ -13,10 +13,10 @@ from ..tables import Tables
 from .section import BYTES, Part, Scope, Section
 
 LAYERS = {
-    "computing": ("computing (outside MPI)", figures.BLUE),
-    "upc": ("in UPC calls", figures.GREEN),
+    "outside": ("outside MPI", figures.BLUE),
+    "upc": ("in UPC calls", figures.ACTIVITIES["upc"]),
     "waiting": ("in MPI, waiting for late ranks (estimated)", figures.RED),
-    "unfinished": ("in an MPI call that had not returned", figures.GREY),
+    "unfinished": ("in an MPI call that had not returned", figures.INK),
     "mpi": ("other time in MPI", figures.ORANGE),
 }
 
@@ -40,13 +40,40 @@ def _time_parts(profile: Tables) -> pd.DataFrame:
     known = known.fillna({name: 0 for name in known if known[name].notna().any()})
     outside = ranks["wall_time"] - mpi
     upc = ranks["rank"].map(_upc_time(profile)).clip(upper=outside)
-    return known.assign(computing=outside - upc.fillna(0), upc=upc, mpi=mpi - known.sum(axis=1))
+    return known.assign(outside=outside - upc.fillna(0), upc=upc, mpi=mpi - known.sum(axis=1))
+
+
+def _outside_shares(profile: Tables) -> pd.DataFrame:
+    """How each rank's main thread spent its time outside MPI and UPC, by activity."""
+    rows = pd.concat(profile.scan("activities", ["rank", "activity", "time"], {"thread": 0}))
+    times = rows.pivot(index="rank", columns="activity", values="time")
+    times = times.reindex(index=profile.ranks["rank"], columns=list(figures.ACTIVITIES))
+    times = times.fillna(0).set_axis(profile.ranks.index)
+    mpi_files = (profile.ranks["thread_mpi_time"] - times["mpi"]).clip(lower=0)
+    times = times.assign(io=(times["io"] - mpi_files).clip(lower=0)).drop(columns=["mpi", "upc"])
+    return times.div(times.sum(axis=1), axis=0).fillna(0)
+
+
+def _layers(profile: Tables) -> tuple[pd.DataFrame, dict[str, tuple[str, str]]]:
+    """The ranks' times, and the name and colour of each column that is drawn."""
+    parts = _time_parts(profile)
+    if not overview.has_activities(profile):
+        return parts, LAYERS
+    split = _outside_shares(profile).mul(parts["outside"], axis=0)
+    labels = dict(profile.activity_totals[["activity", "label"]].values)
+    seen = (split.max() >= NOTICEABLE_SHARE * profile.meta["wall_time"]).to_dict()
+    layers = {
+        name: (figures.label(labels.get(name, name)), colour)
+        for name, colour in figures.ACTIVITIES.items()
+        if seen.get(name)
+    }
+    return parts.join(split), layers | {name: LAYERS[name] for name in LAYERS if name != "outside"}
 
 
 def ranks(profile: Tables) -> go.Figure:
-    """Each rank's time: computing, in MPI, and the part of that spent waiting for other ranks."""
+    """Each rank's time by activity, and the part of MPI's spent waiting for other ranks."""
     ranks, bins = profile.ranks, RankBins(profile)
-    parts = _time_parts(profile)
+    parts, layers = _layers(profile)
     groups = parts.groupby(bins.of(ranks["rank"]))
     means = groups.mean()
     shared = {
@@ -57,7 +84,7 @@ def ranks(profile: Tables) -> go.Figure:
     figure = figures.figure(
         *(
             go.Bar(y=means[part], name=name, marker_color=colour, width=bins.width * 0.85, **shared)
-            for part, (name, colour) in LAYERS.items()
+            for part, (name, colour) in layers.items()
             if parts[part].notna().any()
         ),
         barmode="stack",
@@ -67,17 +94,17 @@ def ranks(profile: Tables) -> go.Figure:
     )
     if bins.width > 1:  # a mean would hide one straggler
         figure.add_scatter(
-            y=groups["computing"].max(),
-            name="most computing by one rank",
+            y=groups["outside"].max(),
+            name="most time outside MPI on one rank",
             mode="markers",
             marker={"color": figures.INK, "size": 4},
             **shared,
         )
-        busiest = parts["computing"].to_numpy().argmax()
+        busiest = parts["outside"].to_numpy().argmax()
         rank = ranks["rank"].iloc[busiest]
         figure.add_annotation(
             x=bins.centres[rank // bins.width],
-            y=parts["computing"].iloc[busiest],
+            y=parts["outside"].iloc[busiest],
             text=f"busiest: rank {rank}",
             bgcolor="white",
             ay=40,
@@ -147,8 +174,8 @@ def list_waits(scope: Scope) -> Listing:
     return waits
 
 
-GUIDE = """A rank is one process of the job. Blue is the program's own work. Even blue bars mean
-even work; where one is taller, the other ranks usually spend the difference waiting for it."""
+GUIDE = """A rank is one process of the job, and its bar is its main thread's time. Where a rank
+spends longer outside MPI than the others, they usually spend the difference waiting for it."""
 SECTION = Section(
     [Part("Time per rank", GUIDE, ranks, [list_waits])], [list_ranks, list_positions, list_waits]
 )

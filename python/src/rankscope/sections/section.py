@@ -64,6 +64,8 @@ class Part(NamedTuple):
     tables: Sequence[Table] = ()
     notes: Callable[[Scope], Sequence[str]] = lambda scope: ()
     anchor: str = ""  # by default, the plot's name
+    opens: bool = False  # it stands before the findings
+    is_optional: bool = False  # without a figure, it is left out
 
 
 class Section(NamedTuple):

@@ -91,6 +91,6 @@ def timeline(profile: Tables) -> go.Figure:
     )
 
 
-GUIDE = """The run from left to right, a row for each rank. Pale is computing and dark is MPI. A
+GUIDE = """The run from left to right, a row for each rank. Dark is time in MPI, and pale not. A
 pale row among dark ones is a rank that the others wait for."""
 SECTION = Section([Part("Timeline", GUIDE, timeline)])
