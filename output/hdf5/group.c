@@ -3,9 +3,12 @@
 #include "base/command/memory.h"
 #include "output/hdf5/handles.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { FLUSH_BYTES = 16 << 20 };
 
 struct rs_group {
     struct rs_file *file;
@@ -74,9 +77,18 @@ struct rs_group *rs_group_create(struct rs_file *file, const char *name, const c
 void rs_group_write_chunk(struct rs_group *group, size_t column, int64_t first_row,
                           const void *chunk, size_t size)
 {
-    if (!group->file->error)
-        rs_file_check(group->file, H5Dwrite_chunk(group->datasets[column], H5P_DEFAULT, 0,
-                                                  &(hsize_t){(hsize_t)first_row}, size, chunk));
+    struct rs_file *file = group->file;
+    if (file->error)
+        return;
+    rs_file_check(file, H5Dwrite_chunk(group->datasets[column], H5P_DEFAULT, 0,
+                                       &(hsize_t){(hsize_t)first_row}, size, chunk));
+    /* The file is synced in the end, so the disk should work while the rest of it comes. */
+    void *descriptor;
+    if ((file->unflushed += size) > FLUSH_BYTES &&
+        H5Fget_vfd_handle(file->root, H5P_DEFAULT, &descriptor) >= 0) {
+        sync_file_range(*(int *)descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        file->unflushed = 0;
+    }
 }
 
 static void write_list(struct rs_file *file, const char *name, const char **strings, size_t count)

@@ -12,6 +12,7 @@ struct rs_file {
     struct rs_index string_lists; /* their paths, by the addresses of their interned strings */
     const char *path;
     int error;
+    size_t unflushed; /* bytes of chunks */
 };
 
 /* Passes on the result of an HDF5 call, and fails the file if it is negative. */

@@ -47,12 +47,12 @@ struct rs_assembly *rs_assembly_begin(const struct rs_tables *tables, struct rs_
     return assembly;
 }
 
-static void keep(struct chunk *chunk, const struct rs_parcel *parcel)
+static void keep(struct chunk *chunk, struct rs_parcel *parcel)
 {
     chunk->pieces =
         rs_reserve(chunk->pieces, &chunk->capacity, chunk->count + 1, sizeof(struct rs_piece *));
-    chunk->pieces[chunk->count] =
-        memcpy(rs_checked(malloc(parcel->length)), parcel->data, parcel->length);
+    chunk->pieces[chunk->count] = (void *)parcel->data;
+    *parcel = (struct rs_parcel){0};
     chunk->rows += chunk->pieces[chunk->count++]->count;
 }
 
@@ -83,7 +83,7 @@ static int by_first_row(const void *left, const void *right)
     return (a->first > b->first) - (a->first < b->first);
 }
 
-void rs_assembly_add(struct rs_assembly *assembly, const struct rs_parcel *piece)
+void rs_assembly_add(struct rs_assembly *assembly, struct rs_parcel *piece)
 {
     const struct rs_piece *head = (const void *)piece->data;
     const struct rs_table *table = assembly->tables->items[head->table];

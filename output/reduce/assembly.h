@@ -11,8 +11,8 @@ struct rs_file;
 struct rs_assembly *rs_assembly_begin(const struct rs_tables *tables, struct rs_file *file,
                                       struct rs_packer *packer);
 
-/* Pieces may come in any order. */
-void rs_assembly_add(struct rs_assembly *assembly, const struct rs_parcel *piece);
+/* Pieces may come in any order. It takes over the bytes, and leaves the parcel empty. */
+void rs_assembly_add(struct rs_assembly *assembly, struct rs_parcel *piece);
 
 /* Frees it. Returns whether every row has come. */
 bool rs_assembly_end(struct rs_assembly *assembly);

@@ -70,10 +70,10 @@ def measure_finalize(job, ranks, at_most):
 
 def measure_collecting(job, ranks):
     cores = len(os.sched_getaffinity(0))
-    heading(f"Merging {ranks:,} ranks on this machine's {cores} cores, as rankscope-collect does")
+    heading(f"Merging {ranks:,} ranks of 50 stacks on {cores} cores, as rankscope-collect does")
     start = time.perf_counter()
     program = job.build.directory / "test/output/output_scale"
-    (written,) = job.run([program, ranks, cores], timeout=3600).files
+    (written,) = job.run([program, ranks, cores, 50], timeout=3600).files
     figure("time, making up the records included", time.perf_counter() - start, "s")
     figure("the file", written.stat().st_size / MEGABYTE, "MB")
     return written

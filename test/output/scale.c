@@ -1,5 +1,5 @@
-/* scale RANKS WORKERS: merges every rank of large_job.h as rankscope-collect would, into a profile
- * in the current directory. */
+/* scale RANKS WORKERS [STACKS]: merges every rank of large_job.h as rankscope-collect would, into a
+ * profile in the current directory. */
 #include "output/merge/workers.h"
 #include "test/check.h"
 #include "test/output/large_job.h"
@@ -19,7 +19,9 @@ static void feed(struct rs_merge *merge, size_t worker, size_t workers, void *co
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 3);
+    CHECK(argc >= 3);
+    if (argc > 3)
+        large_job_stacks = (int)strtol(argv[3], NULL, 10);
     int ranks = (int)strtol(argv[1], NULL, 10);
     char *path = rs_merge_with_workers(&(struct rs_merge_options){0}, strtoul(argv[2], NULL, 10),
                                        RS_TREE_FANOUT, feed, &ranks);

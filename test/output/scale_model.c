@@ -8,7 +8,7 @@
  * is written in the current directory is only good for its size.
  *
  * Each level has a clock. It advances by the CPU time of the writer, by ours in moving its bytes,
- * by the modelled network, and at the end by the root's wait for its disk. */
+ * by the modelled network, and by the root's waits for its disk. */
 #include "base/command/memory.h"
 #include "base/proc.h"
 #include "output/hdf5/group.h"
@@ -44,6 +44,7 @@ static struct level {
 
 static int depth, world_size;
 static struct rs_link carrier;
+static double disk_stalls; /* while the rows came */
 
 /* By table: the last level's rows, and its largest piece. */
 static int64_t node_rows[TABLE_LIMIT];
@@ -54,6 +55,22 @@ static double seconds(clockid_t clock)
     struct timespec time = {0};
     clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* A process's clock for being on a CPU, or in line for one. */
+static double busy_seconds(pid_t pid)
+{
+    char path[40], line[80] = "", *rest;
+    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)pid);
+    rs_proc_read(path, line, sizeof line);
+    double running = strtod(line, &rest);
+    return (running + strtod(rest, NULL)) / 1e9;
+}
+
+/* While only we and the root have work, this clock runs when the root waits for its disk. */
+static double idle_seconds(void)
+{
+    return seconds(CLOCK_MONOTONIC) - busy_seconds(levels->pid) - busy_seconds(getpid());
 }
 
 static bool is_asleep(pid_t pid)
@@ -165,7 +182,7 @@ static void give_piece(int table, int64_t first, int64_t count, struct rs_parcel
 static void give_other_nodes_pieces(void)
 {
     struct rs_parcel parcel = {0};
-    double bytes = 0;
+    double bytes = 0, start = idle_seconds();
     for (int node = depth; node < levels->nodes; node++)
         for (int table = 0; table < TABLE_LIMIT; table++)
             for (int64_t row = node * node_rows[table], end = row + node_rows[table]; row < end;) {
@@ -175,6 +192,7 @@ static void give_other_nodes_pieces(void)
                 bytes += (double)parcel.length;
                 row += count;
             }
+    disk_stalls = fmax(0, idle_seconds() - start);
     for (int i = 1; i < depth; i++)
         levels[i].pieces = bytes * levels[i].nodes / fmax(1, levels->nodes - depth);
     free(parcel.data);
@@ -293,22 +311,12 @@ static void print_levels(void)
     }
 }
 
-/* The root's clock for being neither on a CPU nor in line for one. */
-static double root_idle_seconds(void)
-{
-    char path[40], line[80] = "", *rest;
-    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)levels->pid);
-    rs_proc_read(path, line, sizeof line);
-    double running = strtod(line, &rest);
-    return seconds(CLOCK_MONOTONIC) - (running + strtod(rest, NULL)) / 1e9;
-}
-
 /* Returns how long the root, which has all that it needs from us, then waits for its disk. */
 static double await_root(void)
 {
-    double start = root_idle_seconds();
+    double start = idle_seconds();
     CHECK(poll(&(struct pollfd){levels->socket, POLLIN, 0}, 1, -1) == 1);
-    double idle = root_idle_seconds() - start;
+    double idle = idle_seconds() - start;
     settle(levels);
     return fmax(0, idle);
 }
@@ -334,7 +342,8 @@ int main(int argc, char **argv)
 
     printf("{\"ranks\": %d, \"bandwidth\": %.0f, \"latency\": %g, \"node\": %.4f, \"totals\": "
            "%.4f, \"rows\": %.4f, \"disk\": %.4f, \"levels\": [",
-           world_size, bandwidth, latency, node, totals - node, levels->clock - totals, disk);
+           world_size, bandwidth, latency, node, totals - node, levels->clock - totals,
+           disk + disk_stalls);
     print_levels();
     puts("]}");
     return 0;
