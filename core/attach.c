@@ -63,21 +63,15 @@ static struct rs_thread *new_thread(uint16_t number)
     if (__atomic_load_n(&rs_record->flags, __ATOMIC_RELAXED) & RS_RECORD_DROPPED)
         return NULL;
     struct rs_thread *thread = rs_arena_allocate(sizeof *thread);
-    struct rs_site *no_site = rs_arena_allocate(sizeof *no_site);
-    struct rs_region *root = thread && no_site ? rs_region_new_root() : NULL;
+    struct rs_region *root = thread ? rs_region_new_root() : NULL;
     struct rs_thread_row *row =
         root ? rs_record_append(&initial, sizeof initial, sizeof initial, RS_ROOM_SPARE) : NULL;
     if (!row) {
         rs_record_flag(RS_RECORD_DROPPED);
         return NULL;
     }
-    no_site->successor = no_site->former_successor = no_site;
-    *thread = (struct rs_thread){.row = row,
-                                 .last_site = no_site,
-                                 .region = root,
-                                 .number = number,
-                                 .draws = rs_ticks(),
-                                 .next = all};
+    *thread = (struct rs_thread){
+        .row = row, .region = root, .number = number, .draws = rs_ticks(), .next = all};
     rs_map_init(&thread->sites);
     rs_map_init(&thread->regions);
     rs_map_init(&thread->pairs);

@@ -20,7 +20,6 @@ struct function_use {
     struct rs_site *muted;
 };
 
-uint64_t rs_site_era;
 struct rs_site rs_unloaded_site = {.muted = true};
 
 /* Also held to change a thread's map of sites, which rs_sites_unload walks. */
@@ -28,10 +27,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rs_map places;         /* site blocks, which threads and regions share */
 static struct rs_map unloaded_sites; /* kept for the day that their module is loaded again */
 
-void rs_sites_unstamp(void)
+static struct rs_site *mute(struct unrecorded_site *own, struct rs_function *function)
 {
-    /* By more than any two functions' addresses differ. */
-    __atomic_fetch_add(&rs_site_era, UINT64_C(1) << 32, __ATOMIC_SEQ_CST);
+    own->site = (struct rs_site){.row = &own->row,
+                                 .sizes = &own->sizes,
+                                 .offered = &own->site.offered_before,
+                                 .function = function,
+                                 .muted = true};
+    return &own->site;
 }
 
 /* Absorbs what is measured when memory has run out. Threads may race on it: nobody reads it. */
@@ -39,9 +42,7 @@ static struct rs_site *site_of_last_resort(struct rs_function *function)
 {
     static struct unrecorded_site lost;
     rs_record_flag(RS_RECORD_DROPPED);
-    lost.site = (struct rs_site){
-        .row = &lost.row, .sizes = &lost.sizes, .muted = true, .function = function};
-    return &lost.site;
+    return mute(&lost, function);
 }
 
 static uint32_t function_id(struct rs_function *function)
@@ -118,14 +119,15 @@ static struct rs_site *new_site(struct rs_thread *thread, struct rs_function *fu
     };
     *site = (struct rs_site){.row = rs_record_append(&row, sizeof row, sizeof row, room),
                              .sizes = sizes,
+                             .offered = &site->offered_before,
                              .sample_below = UINT64_MAX,
+                             .skipped_below = UINT64_MAX,
                              .function = function};
     if (!site->row) {
         rs_arena_release(site, sizeof *site);
         return NULL;
     }
     site->id = site->row->block.id;
-    site->successor = site->former_successor = site;
     return site;
 }
 
@@ -139,9 +141,7 @@ struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *func
     struct unrecorded_site *muted = use ? rs_arena_allocate(sizeof *muted) : NULL;
     if (!muted)
         return site_of_last_resort(function);
-    muted->site = (struct rs_site){
-        .row = &muted->row, .sizes = &muted->sizes, .muted = true, .function = function};
-    return use->muted = &muted->site;
+    return use->muted = mute(muted, function);
 }
 
 /* The site for a function's calls in one region from all places that did not fit. It is filed
@@ -172,16 +172,22 @@ void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site)
     rs_map_put(&thread->sites, key, rs_site_scope(thread, site->function), site);
 }
 
-struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_function *function,
-                                   uint64_t key)
+struct rs_call_row *rs_site_row_for(struct rs_thread *thread, struct rs_site *site,
+                                    const struct rs_comm_use_row *use,
+                                    const struct rs_pair_row *pair)
 {
-    struct rs_site *site = rs_map_get(&thread->sites, key, rs_site_scope(thread, function));
-    if (!site || site->muted)
-        return NULL;
-    thread->last_site->former_successor = thread->last_site->successor;
-    thread->last_site->successor = site;
-    thread->last_site = site;
-    return site;
+    const struct rs_call_row empty = {.block = site->row->block,
+                                      .function = site->row->function,
+                                      .site = site->row->site,
+                                      .region = site->row->region,
+                                      .min = UINT64_MAX,
+                                      .use = use->block.id,
+                                      .pair = pair ? pair->block.id : 0};
+    uint64_t key = (uint64_t)empty.use << 32 | empty.pair;
+    struct rs_call_row *row = rs_map_get(&thread->functions, (uintptr_t)site, key);
+    if (!row && (row = rs_record_append(&empty, sizeof empty, sizeof empty, RS_ROOM_FURTHER_ROWS)))
+        rs_map_put(&thread->functions, (uintptr_t)site, key, row);
+    return row;
 }
 
 static uint64_t place_key(const struct rs_thread *thread, const struct rs_site_block *place)
@@ -210,7 +216,7 @@ void rs_sites_unload(uint32_t module)
             if (!site || !is_in_module(site->place, module))
                 continue;
             rs_map_put(&unloaded_sites, place_key(thread, site->place), entry->second, site);
-            __atomic_store_n(&site->key, 0, __ATOMIC_RELAXED);
+            site->unloaded = true;
             __atomic_store_n(&entry->value, &rs_unloaded_site, __ATOMIC_RELAXED);
         }
 }
@@ -224,7 +230,10 @@ static struct rs_site *reloaded_site(const struct rs_thread *thread,
         return NULL;
     struct rs_site *site =
         rs_map_get(&unloaded_sites, place_key(thread, place), rs_site_scope(thread, function));
-    return site && !site->key ? site : NULL;
+    if (!site || !site->unloaded)
+        return NULL;
+    site->unloaded = false;
+    return site;
 }
 
 static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *function,
@@ -235,9 +244,7 @@ static struct rs_site *add_site(struct rs_thread *thread, struct rs_function *fu
         site = new_site(thread, function, place->block.id, thread->region->id, RS_ROOM_ORDINARY);
     if (!site)
         return other_site(thread, function, thread->region->id);
-    site->key = key;
     site->place = place;
-    site->region = thread->region;
     rs_site_file(thread, key, site);
     return site;
 }
@@ -297,17 +304,6 @@ struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function 
     RS_SLOW_PATH(NULL);
     const struct rs_site_block head = {.block.kind = RS_BLOCK_SITE, .line = line};
     return add_site(thread, function, key, place_of(&head, sizeof head, file ? file : ""));
-}
-
-void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)
-{
-    RS_NOTIFY(call_enter, (thread, site));
-}
-
-void rs_call_notify_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
-                          uint64_t end)
-{
-    RS_NOTIFY(call_leave, (thread, site, start, end));
 }
 
 void rs_call_leave_lifecycle(struct rs_thread *thread, struct rs_site *site, uint64_t start,

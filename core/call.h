@@ -5,7 +5,6 @@
 
 #include "core/region.h"
 #include "core/timeline.h"
-#include "sources/trace/log.h"
 
 /* A function that can be called. Its owner keeps it for the life of the process. */
 struct rs_function {
@@ -19,43 +18,26 @@ struct rs_function {
     struct rs_sizes_row *shared_sizes;
 };
 
-enum { RS_SITE_MEMO_WORDS = 9 };
-
 /* One thread's calls of one function from one place in one region. What most calls use is first. */
 struct rs_site {
-    /* For rs_site_expected. */
-    uint64_t key;
-    const struct rs_region *region;
-    struct rs_site *successor;
-    uint64_t stamp; /* see rs_site_stamp */
     struct rs_call_row *row;
     struct rs_sizes_row *sizes;
     uint32_t id;            /* the row's */
     uint32_t polls_to_skip; /* for poll.h */
-    /* For sample.h. */
-    uint64_t sample_below;
+    /* For wait_sample.h. */
+    uint64_t *offered; /* the samples' count, or offered_before until there are any */
+    int64_t offers_to_skip;
+    uint64_t sample_below, skipped_below, offered_before;
     struct rs_wait_samples_block *samples;
-    /* The function's owner's, to remember the last call's arguments in. It starts as zeros. */
-    uint64_t memo[RS_SITE_MEMO_WORDS];
-    struct rs_site *former_successor;
+
     struct rs_poll_history *polls;
     struct rs_function *function;
     const struct rs_site_block *place; /* NULL in an "(other)" or muted site */
+    uint32_t routes;                   /* for the function's owner to count in */
     bool polls_are_quick;              /* for poll.h */
     bool muted; /* its calls are followed but not counted; row and sizes lead nowhere */
+    bool unloaded;
 };
-
-extern uint64_t rs_site_era __attribute__((visibility("hidden")));
-
-/* A function's owner may stamp a site at which it has found nothing unusual, and then check the
- * stamp alone. Take it before looking. It also tells the function, and is never 0. */
-RS_INLINE uint64_t rs_site_stamp(const struct rs_function *function)
-{
-    return __atomic_load_n(&rs_site_era, __ATOMIC_RELAXED) + (uintptr_t)function;
-}
-
-/* Voids every stamp, after a change to something that they stand for. Thread-safe. */
-void rs_sites_unstamp(void) RS_SHARED(sites_unstamp);
 
 RS_INLINE uint64_t rs_site_scope(const struct rs_thread *thread, const struct rs_function *function)
 {
@@ -74,46 +56,6 @@ RS_INLINE struct rs_site *rs_site_find(const struct rs_thread *thread,
     return site == &rs_unloaded_site ? NULL : site;
 }
 
-/* Programs repeat themselves, so the site that followed the last one before is tried first. That
- * needs no hash, and walks memory in the order in which it was laid out. Never a muted site. */
-RS_INLINE struct rs_site *rs_site_guess(const struct rs_thread *thread)
-{
-    return thread->last_site->successor;
-}
-
-RS_INLINE bool rs_site_is_here(const struct rs_thread *thread, const struct rs_site *site,
-                               uint64_t key)
-{
-    return RS_LIKELY(site->key == key) && RS_LIKELY(site->region == thread->region);
-}
-
-/* A site in a loop has two successors: itself, and the one after the loop. If the other one is
- * here, this makes it the guess and returns it; else NULL. */
-RS_INLINE struct rs_site *rs_site_guess_again(const struct rs_thread *thread, uint64_t key)
-{
-    struct rs_site *last = thread->last_site;
-    struct rs_site *former = last->former_successor;
-    if (!rs_site_is_here(thread, former, key))
-        return NULL;
-    last->former_successor = last->successor;
-    return last->successor = former;
-}
-
-/* The guess, if it is right; else NULL. */
-RS_INLINE struct rs_site *rs_site_expected(struct rs_thread *thread,
-                                           const struct rs_function *function, uint64_t key)
-{
-    struct rs_site *site = rs_site_guess(thread);
-    if (RS_UNLIKELY(!rs_site_is_here(thread, site, key) || site->function != function))
-        return NULL;
-    thread->last_site = site;
-    return site;
-}
-
-/* rs_site_find after a wrong guess, which it corrects. NULL for a muted site too. */
-struct rs_site *rs_site_unexpected(struct rs_thread *thread, const struct rs_function *function,
-                                   uint64_t key);
-
 /* Each files a new site under `key`. Never NULL: a full record gives the "(other)" site. */
 struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
                             const void *const *return_addresses, size_t count) RS_SHARED(site_add);
@@ -130,31 +72,41 @@ void rs_site_file(struct rs_thread *thread, uint64_t key, struct rs_site *site);
 /* Makes every thread forget the keys of its sites in an unloaded module. Any thread may call it. */
 void rs_sites_unload(uint32_t module);
 
-/* Slow paths of the functions below. */
-void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)
-    RS_SHARED(call_notify_enter);
-void rs_call_notify_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
-                          uint64_t end) RS_SHARED(call_notify_leave);
-struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind)
-    RS_SHARED(pair_add);
+/* A further row of the site, whose calls also count in a communicator's totals and, unless `pair`
+ * is NULL, as a message each. The same arguments give the same row. NULL if there is no room. */
+struct rs_call_row *rs_site_row_for(struct rs_thread *thread, struct rs_site *site,
+                                    const struct rs_comm_use_row *use,
+                                    const struct rs_pair_row *pair);
 
-/* rs_call_enter without the observers. */
-RS_INLINE uint64_t rs_call_show(struct rs_thread *thread, struct rs_site *site, int32_t peer,
-                                uint64_t (*clock)(void))
+/* The site may be another thread's. */
+RS_INLINE void rs_site_mark(struct rs_site *site, enum rs_call_flag flag)
 {
-    struct rs_thread_row *state = thread->row;
-    uint64_t start = clock();
-    state->call_start = start;
-    state->in_flight = (struct rs_in_flight){site->id, peer, site->function->activity, true};
-    return start;
+    __atomic_fetch_or(&site->row->flags, flag, __ATOMIC_RELAXED);
+}
+
+RS_INLINE void rs_call_notify_enter(struct rs_thread *thread, struct rs_site *site)
+{
+    RS_NOTIFY_OBSERVED(call_enter, (thread, site));
+}
+
+RS_INLINE void rs_call_notify_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                                    uint64_t end)
+{
+    RS_NOTIFY_OBSERVED(call_leave, (thread, site, start, end));
+}
+
+RS_INLINE void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+{
+    RS_NOTIFY_OBSERVED(transfer, (thread, transfer));
 }
 
 /* Shows the call as in flight and returns its start. peer is a world rank or RS_PEER_*. */
 RS_INLINE uint64_t rs_call_enter(struct rs_thread *thread, struct rs_site *site, int32_t peer)
 {
-    if (RS_UNLIKELY(rs_observed.call_entries))
-        rs_call_notify_enter(thread, site);
-    return rs_call_show(thread, site, peer, rs_ticks);
+    rs_call_notify_enter(thread, site);
+    uint64_t start = thread->row->call_start = rs_ticks();
+    thread->row->in_flight = (struct rs_in_flight){site->id, peer, site->function->activity, true};
+    return start;
 }
 
 RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
@@ -167,35 +119,30 @@ RS_INLINE void rs_row_count(struct rs_call_row *row, uint64_t ticks)
         row->max = ticks;
 }
 
-/* rs_call_leave without the observers. `end` must not be before `start`. */
-RS_INLINE void rs_call_count(struct rs_thread *thread, struct rs_site *site, uint64_t start,
-                             uint64_t end)
+/* The arithmetic of rs_call_leave, in any row of the site. Returns the ticks. */
+RS_INLINE uint64_t rs_call_count(struct rs_thread_row *totals, struct rs_call_row *row,
+                                 enum rs_activity activity, uint64_t start, uint64_t end)
 {
-    struct rs_thread_row *state = thread->row;
-    struct rs_call_row *row = site->row;
-    uint64_t ticks = end - start;
+    uint64_t previous_end = totals->call_end;
+    totals->call_end = end;
+    uint64_t ticks = rs_elapsed(start, end);
+    row->ticks_before += rs_elapsed(previous_end, start);
     rs_row_count(row, ticks);
-    if (RS_LIKELY(start >= state->call_end))
-        row->ticks_before += start - state->call_end;
-    state->call_end = end;
-    state->call_ticks += ticks;
-    state->ticks[site->function->activity] += ticks;
-    state->in_flight = state->enclosing;
-    if (RS_UNLIKELY(end >= thread->next_tick))
-        rs_timeline_tick(thread, site->function->traits & RS_TRAIT_MPI ? start : end, end);
+    totals->call_ticks += ticks;
+    totals->ticks[activity] += ticks;
+    return ticks;
 }
 
 /* Counts the call. Credit its bytes first. */
 RS_INLINE void rs_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
                              uint64_t end)
 {
-    rs_call_count(thread, site, start, end > start ? end : start);
-    if (RS_UNLIKELY(rs_observed.calls)) {
-        struct rs_log *log = rs_log_shortcut(thread);
-        bool is_poll = site->function->category == RS_CATEGORY_POLL;
-        if (!log || !rs_log_try_call(log, site->id, is_poll, start, end))
-            rs_call_notify_leave(thread, site, start, end);
-    }
+    enum rs_activity activity = site->function->activity;
+    rs_call_count(thread->row, site->row, activity, start, end);
+    thread->row->in_flight = thread->row->enclosing;
+    if (RS_UNLIKELY(end >= thread->row->next_tick))
+        rs_timeline_tick(thread, activity == RS_ACTIVITY_UPC ? end : start, end);
+    rs_call_notify_leave(thread, site, start, end);
 }
 
 /* Counts a call of RS_CATEGORY_LIFECYCLE, which stays out of the thread's totals. */
@@ -204,50 +151,49 @@ void rs_call_leave_lifecycle(struct rs_thread *thread, struct rs_site *site, uin
 
 RS_INLINE size_t rs_size_bucket(uint64_t bytes)
 {
-    return 63 - (size_t)__builtin_clzll(bytes << 1 | 1);
+    size_t bucket = bytes << 1 | 1;
+#ifdef __x86_64__ /* GCC makes up to six instructions of the other */
+    __asm__("bsr %0, %0" : "+r"(bucket) : : "cc");
+    return bucket;
+#else
+    return 63 - (size_t)__builtin_clzll(bucket);
+#endif
 }
 
-/* Each credits one message to a site of this thread. */
-RS_INLINE void rs_site_sent(struct rs_thread *thread, struct rs_site *site, uint64_t bytes)
+enum rs_direction { RS_SENT, RS_RECEIVED };
+
+RS_INLINE void rs_row_credit(struct rs_thread_row *totals, struct rs_call_row *row,
+                             struct rs_sizes_row *sizes, enum rs_direction way, uint64_t bytes)
 {
-    site->row->bytes_sent += bytes;
-    site->sizes->sent[rs_size_bucket(bytes)]++;
-    thread->row->bytes += bytes;
+    *(way == RS_SENT ? &row->bytes_sent : &row->bytes_recv) += bytes;
+    uint64_t *buckets = way == RS_SENT ? sizes->sent : sizes->received;
+    buckets[rs_size_bucket(bytes)]++;
+    totals->bytes += bytes;
 }
 
-RS_INLINE void rs_site_received(struct rs_thread *thread, struct rs_site *site, uint64_t bytes)
+/* Credits one message to a site of this thread. */
+RS_INLINE void rs_site_credit(struct rs_thread *thread, struct rs_site *site, enum rs_direction way,
+                              uint64_t bytes)
 {
-    site->row->bytes_recv += bytes;
-    site->sizes->received[rs_size_bucket(bytes)]++;
-    thread->row->bytes += bytes;
+    rs_row_credit(thread->row, site->row, site->sizes, way, bytes);
 }
 
 /* The same for a site of another thread, whose transfer this one completed. */
 void rs_site_received_elsewhere(struct rs_thread *thread, struct rs_site *site, uint64_t bytes);
 
-/* Takes back a point-to-point message that this thread credited, since it was cancelled. */
-void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes);
+struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind)
+    RS_SHARED(pair_add);
 
-/* The row for a world rank, or for RS_PEER_OTHER_WORLD; NULL if there is none yet. */
-RS_INLINE struct rs_pair_row *rs_pair_find(const struct rs_thread *thread, int32_t peer,
-                                           enum rs_pair_kind kind)
-{
-    return rs_map_get(&thread->pairs, (uint32_t)peer, kind);
-}
-
-/* The same, but never NULL. */
+/* The row for a world rank, or for RS_PEER_OTHER_WORLD. Never NULL. */
 RS_INLINE struct rs_pair_row *rs_pair_of(struct rs_thread *thread, int32_t peer,
                                          enum rs_pair_kind kind)
 {
-    struct rs_pair_row *pair = rs_pair_find(thread, peer, kind);
+    struct rs_pair_row *pair = rs_map_get(&thread->pairs, (uint32_t)peer, kind);
     return RS_LIKELY(pair) ? pair : rs_pair_add(thread, peer, kind);
 }
 
-/* Counts one message there. */
-RS_INLINE void rs_pair_count(struct rs_thread *thread, int32_t peer, enum rs_pair_kind kind,
-                             uint64_t bytes)
+RS_INLINE void rs_pair_count(struct rs_pair_row *pair, uint64_t bytes)
 {
-    struct rs_pair_row *pair = rs_pair_of(thread, peer, kind);
     pair->messages++;
     pair->bytes += bytes;
 }

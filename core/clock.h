@@ -59,7 +59,10 @@ RS_INLINE uint64_t rs_ticks(void)
 RS_INLINE uint64_t rs_elapsed(uint64_t start, uint64_t end)
 {
     uint64_t ticks;
-    return RS_UNLIKELY(__builtin_sub_overflow(end, start, &ticks)) ? 0 : ticks;
+    if (RS_LIKELY(!__builtin_sub_overflow(end, start, &ticks)))
+        return ticks;
+    __asm__ volatile(""); /* a branch that is never taken is cheaper than a conditional move */
+    return 0;
 }
 
 #endif

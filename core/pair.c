@@ -23,12 +23,3 @@ struct rs_pair_row *rs_pair_add(struct rs_thread *thread, int32_t peer, enum rs_
         pair = new_pair(thread, RS_PEER_FOLDED, kind, RS_ROOM_RESERVE);
     return pair ? pair : &lost;
 }
-
-void rs_site_unsend(struct rs_thread *thread, struct rs_site *site, int32_t peer, uint64_t bytes)
-{
-    struct rs_pair_row *pair = rs_pair_of(thread, peer, RS_PAIR_P2P);
-    pair->messages--;
-    pair->bytes -= bytes;
-    site->row->bytes_sent -= bytes;
-    site->sizes->sent[rs_size_bucket(bytes)]--;
-}

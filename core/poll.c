@@ -76,7 +76,7 @@ void rs_poll_found_untimed(struct rs_thread *thread, struct rs_site *site, uint6
     thread->row->call_end = now;
     site->polls_to_skip = history->planned = 0;
     history->stretch_start = 0;
-    if (now >= thread->next_tick)
+    if (now >= thread->row->next_tick)
         rs_timeline_tick(thread, now - ticks, now);
 }
 

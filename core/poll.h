@@ -13,11 +13,11 @@ extern bool rs_polls_sampled;
 
 /* While site->polls_to_skip is not 0, this and rs_poll_leave_untimed may stand for rs_call_enter
  * and rs_poll_leave. */
-RS_INLINE void rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *site)
+RS_INLINE void rs_poll_enter_untimed(struct rs_thread *thread, struct rs_site *site,
+                                     const struct rs_in_flight *shown)
 {
-    struct rs_thread_row *state = thread->row;
     site->polls_to_skip--;
-    state->in_flight = (struct rs_in_flight){site->id, RS_PEER_NONE, RS_ACTIVITY_MPI, true};
+    thread->row->in_flight = *shown;
 }
 
 /* Ends the site's untimed stretch at `now`, after a poll that found something. Keeps errno. */

@@ -22,8 +22,9 @@ static struct room {
     size_t limit, used; /* only shares count what they have used */
     unsigned percent;
     bool is_extra;
-} rooms[RS_ROOM_SHARES + RS_THREAD_SLOTS] = {
-    [RS_ROOM_WAIT_SAMPLES].percent = 25, [RS_ROOM_SIZES].percent = 33};
+} rooms[RS_ROOM_SHARES + RS_THREAD_SLOTS] = {[RS_ROOM_WAIT_SAMPLES].percent = 25,
+                                             [RS_ROOM_SIZES].percent = 33,
+                                             [RS_ROOM_FURTHER_ROWS].percent = 6};
 static enum rs_room room_count = RS_ROOM_SHARES;
 
 static size_t round_up(size_t size, size_t multiple)

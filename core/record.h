@@ -20,6 +20,7 @@ enum rs_room {
     RS_ROOM_RESERVE,      /* "(other)" rows, and what a profile cannot do without */
     RS_ROOM_WAIT_SAMPLES, /* a share: a quarter of the ordinary room, at most */
     RS_ROOM_SIZES,        /* a third of it, at most */
+    RS_ROOM_FURTHER_ROWS, /* a sixteenth, for rs_site_row_for */
     RS_ROOM_SHARES,       /* and on: see rs_record_share */
 };
 

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-void rs_sites_unstamp(void) RS_SHARED(sites_unstamp);
-
 struct rs_source *rs_sources[RS_THREAD_SLOTS];
 struct rs_observed rs_observed;
 
@@ -13,22 +11,39 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 #define HAS(hook) (__atomic_load_n(&(*each)->hook, __ATOMIC_RELAXED) != NULL)
 
+#define GATHER(hook) \
+    if (HAS(hook)) \
+    observed.hook = observed.hook ? every_##hook : __atomic_load_n(&(*each)->hook, __ATOMIC_RELAXED)
+
+static void every_call_enter(struct rs_thread *thread, struct rs_site *site)
+{
+    RS_NOTIFY(call_enter, (thread, site));
+}
+
+static void every_call_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start,
+                             uint64_t end)
+{
+    RS_NOTIFY(call_leave, (thread, site, start, end));
+}
+
+static void every_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+{
+    RS_NOTIFY(transfer, (thread, transfer));
+}
+
 void rs_sources_review(void)
 {
     RS_SLOW_PATH(&lock);
     struct rs_observed observed = {0};
-    unsigned leaves = 0;
     for (struct rs_source **each = rs_sources; *each; each++) {
         observed.regions |= HAS(region_enter) || HAS(region_leave);
-        observed.by_several |=
-            (HAS(call_leave) && leaves++) || (HAS(transfer) && observed.transfers);
-        observed.call_entries |= HAS(call_enter);
-        observed.calls |= HAS(call_enter) || HAS(call_leave);
-        observed.transfers |= HAS(transfer);
+        GATHER(call_enter);
+        GATHER(call_leave);
+        GATHER(transfer);
     }
-    observed.calls_or_transfers = observed.calls || observed.transfers;
+    observed.calls = observed.call_enter || observed.call_leave;
     rs_observed = observed;
-    rs_sites_unstamp();
+    RS_NOTIFY(hooks_changed, ());
 }
 
 void rs_source_add(struct rs_source *source)

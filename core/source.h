@@ -56,6 +56,7 @@ struct rs_source {
     void (*unloaded)(uintptr_t start, uintptr_t end);
     /* Before something new is filed under thread->region. It may leave regions that are dead. */
     void (*settle)(struct rs_thread *thread);
+    void (*hooks_changed)(void); /* those of any source; rs_observed is up to date */
 
     /* The rest slow down every region or call. A source that is on by default reads the thread's
      * row instead. For outermost entries only; on both, thread->region is the region. */
@@ -97,11 +98,20 @@ extern struct rs_source *rs_sources[RS_THREAD_SLOTS] RS_LOCAL;
 
 /* Whether any source has the hooks that the hot path would have to call. */
 struct rs_observed {
-    bool regions, calls, transfers;
-    bool calls_or_transfers;
-    bool call_entries; /* of `calls`, the entries too */
-    bool by_several;   /* more than one has call_leave, or transfer */
+    bool regions, calls;
+    /* NULL, or the one source's hook, or a function that calls those of several. */
+    __typeof__(rs_sources[0]->call_enter) call_enter;
+    __typeof__(rs_sources[0]->call_leave) call_leave;
+    __typeof__(rs_sources[0]->transfer) transfer;
 };
 extern struct rs_observed rs_observed RS_SHARED(observed);
+
+/* RS_NOTIFY for those three, without a walk over the sources. */
+#define RS_NOTIFY_OBSERVED(hook, arguments) \
+    do { \
+        __auto_type hook_ = __atomic_load_n(&rs_observed.hook, __ATOMIC_RELAXED); \
+        if (RS_UNLIKELY(hook_)) \
+            hook_ arguments; \
+    } while (0)
 
 #endif

@@ -13,10 +13,8 @@ enum { RS_RECENT_REGIONS = 64 };
 /* Never freed: when its thread ends, the next new thread takes it over, sources' state included. */
 struct rs_thread {
     struct rs_thread_row *row;
-    struct rs_region *region;  /* the innermost open one, or the root */
-    struct rs_site *last_site; /* never NULL */
+    struct rs_region *region; /* the innermost open one, or the root */
     struct rs_map sites;
-    uint64_t next_tick;           /* when rs_timeline_tick is due */
     uint64_t draws;               /* the last random number */
     uint64_t overrun;             /* by how much came_from overran */
     uint64_t outside_mark;        /* ticks less call_ticks, at the end of the latest collective */

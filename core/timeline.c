@@ -44,7 +44,7 @@ void rs_timeline_start(struct rs_thread *thread)
         thread->timeline->bin_ticks = initial.bin_ticks;
     }
     thread->timeline_origin = rs_record->start_tick;
-    thread->next_tick = 0;
+    thread->row->next_tick = 0;
 }
 
 static void widen(struct rs_timeline_block *timeline)
@@ -95,11 +95,11 @@ void rs_timeline_tick(struct rs_thread *thread, uint64_t start, uint64_t end)
     if (thread->timeline_origin != rs_record->start_tick)
         rs_timeline_start(thread);
     uint64_t second = rs_ticks_per_second();
-    thread->next_tick = end + second;
+    thread->row->next_tick = end + second;
     if (thread->timeline) {
         uint64_t edge = close_bins(thread, start, end, resident_bytes);
-        if (edge < thread->next_tick)
-            thread->next_tick = edge;
+        if (edge < thread->row->next_tick)
+            thread->row->next_tick = edge;
     }
     RS_NOTIFY(tick, (thread));
     rs_record_catch_up();

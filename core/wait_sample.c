@@ -14,16 +14,18 @@ static void sink(struct rs_wait_sample *heap, size_t gap, struct rs_wait_sample 
     heap[gap] = sample;
 }
 
-void rs_wait_sample_keep(struct rs_thread *thread, struct rs_site *site,
-                         const struct rs_wait_sample *sample)
+static void keep(struct rs_thread *thread, struct rs_site *site,
+                 const struct rs_wait_sample *sample)
 {
     if (!site->samples) {
         const struct rs_wait_samples_block initial = {
             .block = {.kind = RS_BLOCK_WAIT_SAMPLES, .thread = thread->number},
             .call = site->id,
-            .offered = 1};
+            .offered = *site->offered};
         size_t capacity = sizeof initial + RS_WAIT_SAMPLES_PER_SITE * sizeof *sample;
         site->samples = rs_record_append(&initial, sizeof initial, capacity, RS_ROOM_WAIT_SAMPLES);
+        if (site->samples)
+            site->offered = &site->samples->offered;
     }
     struct rs_wait_samples_block *kept = site->samples;
     if (!kept) {
@@ -43,4 +45,41 @@ void rs_wait_sample_keep(struct rs_thread *thread, struct rs_site *site,
         sink(kept->samples, 0, *sample);
     }
     site->sample_below = kept->samples[0].key;
+}
+
+/* Of offers that are each taken with the chance below / 2^64, how many pass before one is. The mean
+ * is right, which is all that a fair sample needs, but the distribution is uniform. */
+static int64_t draw_skip(struct rs_thread *thread, uint64_t below)
+{
+    enum { FRACTION = 16 };
+    uint64_t mean = ~below / (below >> FRACTION | 1);
+    uint64_t skip = (unsigned __int128)mean * rs_thread_random(thread) >> 64;
+    return (int64_t)((skip + (rs_thread_random(thread) >> (65 - FRACTION))) >> (FRACTION - 1));
+}
+
+void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
+                            int32_t peer, uint64_t bytes)
+{
+    uint64_t key = (unsigned __int128)site->skipped_below * rs_thread_random(thread) >> 64;
+    if (key < site->sample_below)
+        keep(thread, site,
+             &(struct rs_wait_sample){.key = key, .ticks = ticks, .bytes = bytes, .peer = peer});
+    site->skipped_below = site->sample_below;
+    site->offers_to_skip = draw_skip(thread, site->sample_below);
+}
+
+void rs_wait_sample_collective(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
+                               const struct rs_transfer *collective)
+{
+    uint64_t outside = thread->row->call_end - thread->row->call_ticks;
+    uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
+    keep(thread, site,
+         &(struct rs_wait_sample){.key = rs_collective_key(collective->comm, collective->order),
+                                  .ticks = ticks,
+                                  .bytes = collective->bytes,
+                                  .members = collective->members,
+                                  .peer = collective->peer,
+                                  .came_from = thread->came_from,
+                                  .outside_kiloticks =
+                                      kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
 }

@@ -1,19 +1,49 @@
-/* Each site's bounded sample of calls that may have waited (struct rs_wait_samples_block). */
+/* Each site's bounded sample of calls that may have waited (struct rs_wait_samples_block). A call
+ * is first offered, and only if that is true are its details passed on. All keep errno. */
 #ifndef RS_CORE_WAIT_SAMPLE_H
 #define RS_CORE_WAIT_SAMPLE_H
 
 #include "core/call.h"
 
-/* Offers a call. If this is true, pass its details to rs_wait_sample_keep. */
-RS_INLINE bool rs_wait_sample_wanted(struct rs_site *site, uint64_t key)
+/* Offers a call that may have waited for the other end of a message. Rather than a key for each,
+ * we draw how many will pass before one has a key that is small enough. */
+RS_INLINE bool rs_wait_sample_is_due(struct rs_site *site)
 {
-    if (RS_LIKELY(site->samples))
-        site->samples->offered++;
-    return RS_UNLIKELY(key < site->sample_below);
+    ++*site->offered;
+    return RS_UNLIKELY(--site->offers_to_skip < 0);
 }
 
-/* Keeps errno. */
-void rs_wait_sample_keep(struct rs_thread *thread, struct rs_site *site,
-                         const struct rs_wait_sample *sample);
+/* The same while site->offers_to_skip is known to be positive. */
+RS_INLINE void rs_wait_sample_skip(struct rs_site *site)
+{
+    ++*site->offered;
+    site->offers_to_skip--;
+}
+
+void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
+                            int32_t peer, uint64_t bytes);
+
+RS_INLINE uint64_t rs_collective_key(uint64_t comm, uint64_t number)
+{
+    return rs_mix(comm + (number + 1) * RS_GOLDEN);
+}
+
+/* Offers a call that waited for the collective with that number on that communicator. */
+RS_INLINE bool rs_wait_sample_is_wanted(struct rs_site *site, uint64_t comm, uint64_t number)
+{
+    ++*site->offered;
+    return RS_UNLIKELY(rs_collective_key(comm, number) < site->sample_below);
+}
+
+void rs_wait_sample_collective(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
+                               const struct rs_transfer *collective);
+
+/* After those two. The call must have been counted before them. */
+RS_INLINE void rs_collective_passed(struct rs_thread *thread)
+{
+    thread->outside_mark = thread->row->call_end - thread->row->call_ticks;
+    thread->overrun = 0;
+    thread->came_from = 0;
+}
 
 #endif

@@ -24,15 +24,15 @@ add_custom_command(
   VERBATIM)
 
 add_library(rankscope_pmpi OBJECT ${generated}
-  attribute.c
-  call.c collective.c comm.c completion.c datatype.c file.c finish.c gate.c group.c imports.c library.c
-  lifecycle.c memo.c neighbours.c onesided.c p2p.c plain.c references.c request.c request_table.c
+  attribute.c call.c collective.c comm.c completion.c datatype.c entry.c file.c finish.c group.c
+  handle_table.c imports.c library.c lifecycle.c neighbours.c p2p.c references.c request.c route.c
   state.c symbol.c volume.c world.c)
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
-# A loop over two requests must not become a call of memmove.
-target_compile_options(rankscope_pmpi PRIVATE ${RS_HOT_PATH_FLAGS} -fno-builtin)
+# A loop over two requests must not become a call of memmove, nor take longer to set up than to run.
+target_compile_options(rankscope_pmpi PRIVATE ${RS_HOT_PATH_FLAGS} -fno-builtin
+  $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
 # Full debug information for generated code, or optimising it under sanitizers, takes far too long.
 set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
 if(RANKSCOPE_SANITIZE)

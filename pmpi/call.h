@@ -1,263 +1,221 @@
-/* One call of a function that has a rule (rules.txt). A wrapper runs, in order:
+/* One call of an MPI function. A wrapper finds the call's route (route.h), and then runs
  *
  *     rs_mpi_begin, the rule's "before", rs_mpi_enter, MPI, rs_mpi_returned,
- *     on success rs_mpi_settle and the rule's "after", and rs_mpi_end.
+ *     on success rs_mpi_accepted and the rule's "after", and rs_mpi_end.
+ *
+ * The general form does so for any call. A frequent function also has a short form, compiled from
+ * the same rule, for a route that was guessed and has nothing unusual. That counts in a row of the
+ * route's own, from which the reader derives the communicator's and the pair's totals.
  *
  * Nothing before MPI's own call may use an argument that MPI could still refuse, and nothing
  * after it may give MPI a handle that the program passed in, which may have been freed meanwhile.
- */
+ * Functions that are not inline take a copy of the call (rs_whole), so that its members stay in
+ * registers. */
 #ifndef RS_PMPI_CALL_H
 #define RS_PMPI_CALL_H
 
 #include "core/poll.h"
 #include "core/wait_sample.h"
-#include "pmpi/datatype.h"
-#include "pmpi/gate.h"
-#include "pmpi/memo.h"
-#include "pmpi/sync.h"
-
-/* A constant in each wrapper, which is so compiled for one way. */
-enum rs_way {
-    RS_GENERAL,
-    RS_QUICK, /* by rs_mpi_route_quickly */
-    /* By rs_mpi_stamped_site, with a memo that names the handle, rank, `dest` and `type`. */
-    RS_REPEATED,
-    RS_REPEATED_IN_BINDING, /* the same by rs_mpi_stamped_site_of_note */
-};
+#include "pmpi/route.h"
 
 struct rs_mpi_call {
-    struct rs_thread *thread;
-    struct rs_site *site;
-    uint64_t start, end; /* in order; neither is read while a poll goes untimed */
-    uintptr_t outer;
-    struct rs_view *view;
-    struct rs_comm_use_row *use; /* the view's */
-    int32_t peer;
+    struct rs_route *route;
+    uint64_t start, end, ticks; /* 0 while a poll goes untimed; see also rs_start_of */
+    uint64_t bytes;             /* of `count` and `type`, in the short form */
+    uintptr_t outer;            /* rs_entry.inside before it */
+    bool is_short;
     bool counted; /* not only followed */
-    bool swapped; /* by rs_swap_rooms */
-    enum rs_way way;
-    /* As given, for a handle that has no view yet. */
-    enum rs_handle_kind kind;
-    rs_word handle;
-    int rank;
 };
 
-RS_INLINE bool rs_is_repeated(const struct rs_mpi_call *call)
+RS_INLINE struct rs_mpi_call rs_mpi_begin(struct rs_route *route, enum rs_form form)
 {
-    return call->way >= RS_REPEATED;
+    struct rs_mpi_call call = {.route = route,
+                               .outer = form == RS_SHORT ? 0 : rs_entry.inside,
+                               .is_short = form == RS_SHORT,
+                               .counted = form == RS_SHORT || !route->origin.site->muted};
+    rs_store_stack_pointer(&rs_entry.inside);
+    return call;
 }
 
-RS_INLINE void rs_mpi_begin(struct rs_mpi_call *call, struct rs_site *site, unsigned traits,
-                            enum rs_way way)
+RS_INLINE uint64_t rs_mpi_ticks_now(const struct rs_mpi_call *call)
 {
-    call->thread = rs_self;
-    call->site = site;
-    call->start = call->end = 0;
-    call->outer = way == RS_REPEATED ? 0 : rs_gate.inside;
-    call->peer = RS_PEER_NONE;
-    call->counted = way != RS_GENERAL || !site->muted;
-    call->way = way;
-    call->swapped = way == RS_GENERAL && traits & call->outer & RS_COMPLETES;
-    if (RS_UNLIKELY(call->swapped))
-        rs_swap_rooms(rs_state_of(call->thread));
-    rs_gate.inside =
-        rs_stack_pointer() | ((traits | (way == RS_GENERAL ? call->outer : 0)) & RS_COMPLETES);
-}
-
-RS_INLINE void rs_take_memo(struct rs_mpi_call *call, const struct rs_memo *memo)
-{
-    call->view = memo->view;
-    call->use = memo->use;
-    call->peer = memo->peer;
-}
-
-/* Names what the call acts on, and whom it addresses there (MPI_PROC_NULL for nobody). */
-RS_INLINE void rs_on(struct rs_mpi_call *call, enum rs_handle_kind kind, rs_word handle, int rank)
-{
-    call->kind = kind;
-    call->handle = handle;
-    call->rank = rank;
-    rs_take_memo(call, rs_is_repeated(call)
-                           ? rs_memo_of(call->site)
-                           : rs_memo_recall(call->thread, call->site, kind, handle, rank));
-}
-
-void rs_mpi_stamp(struct rs_site *site, bool has_handle);
-
-/* Lets the site's next call go the way RS_REPEATED, if nothing is unusual. It follows any rs_on. */
-RS_INLINE void rs_mpi_offer_stamp(const struct rs_mpi_call *call,
-                                  const struct rs_mpi_function *function, bool has_handle)
-{
-    if (!rs_observed.calls_or_transfers &&
-        RS_UNLIKELY(call->site->stamp != rs_site_stamp(&function->core)))
-        rs_mpi_stamp(call->site, has_handle);
+    return call->is_short ? rs_counter_ticks() : rs_ticks();
 }
 
 RS_INLINE void rs_mpi_enter(struct rs_mpi_call *call)
 {
-    if (call->way == RS_GENERAL) {
-        call->start =
-            call->counted ? rs_call_enter(call->thread, call->site, call->peer) : rs_ticks();
+    const struct rs_origin *origin = &call->route->origin;
+    if (RS_UNLIKELY(!call->counted)) {
+        call->start = rs_ticks();
         return;
     }
-    if (!rs_is_repeated(call) && RS_UNLIKELY(rs_observed.call_entries))
-        rs_call_notify_enter(call->thread, call->site);
-    call->start = rs_call_show(call->thread, call->site, call->peer, rs_counter_ticks);
+    if (!call->is_short && RS_UNLIKELY(rs_observed.call_enter))
+        rs_call_notify_enter(origin->thread, origin->site);
+    struct rs_thread_row *row = call->route->totals;
+    row->in_flight = call->route->in_flight;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* from now on, no handler's call changes call_start */
+    row->call_start = call->start = rs_mpi_ticks_now(call);
 }
 
-RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call)
+/* A short form reads its times from the thread's row, which is cheaper than keeping them. */
+RS_INLINE uint64_t rs_start_of(const struct rs_mpi_call *call)
 {
-    uint64_t end = call->way == RS_GENERAL ? rs_ticks() : rs_counter_ticks();
-    call->end = end > call->start ? end : call->start;
+    return call->is_short ? call->route->totals->call_start : call->start;
 }
 
-RS_INLINE bool rs_reports_transfers(const struct rs_mpi_call *call)
+RS_INLINE uint64_t rs_end_of(const struct rs_mpi_call *call)
 {
-    return !rs_is_repeated(call) && rs_observed.transfers;
+    return call->is_short ? call->route->totals->call_end : call->end;
 }
 
-/* After rs_on and a success, makes sure of the view. */
-RS_INLINE void rs_mpi_settle(struct rs_mpi_call *call)
+/* A copy of the call with those times. */
+RS_INLINE struct rs_mpi_call rs_whole(const struct rs_mpi_call *call)
 {
-    if (rs_is_repeated(call)) {
-        /* Reading these again is cheaper than keeping them over MPI's call. */
-        rs_take_memo(call, rs_memo_of(call->site));
-        call->rank = rs_memo_of(call->site)->rank;
-    } else if (RS_UNLIKELY(!call->view)) {
-        rs_take_memo(call,
-                     rs_memo_adopt(call->thread, call->site, call->kind, call->handle, call->rank));
+    struct rs_mpi_call whole = *call;
+    if (call->is_short) {
+        whole.start = rs_start_of(call);
+        whole.end = rs_end_of(call);
+        whole.ticks = rs_elapsed(whole.start, whole.end);
     }
+    return whole;
 }
 
-RS_INLINE uint64_t rs_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+/* Counts the call. One that has failed is in no communicator's totals. */
+RS_INLINE void rs_mpi_returned(struct rs_mpi_call *call, enum rs_activity activity, bool failed)
 {
-    return rs_buffer_bytes(call->thread, call->site, call->start, count, type);
+    const struct rs_route *route = call->route;
+    call->end = rs_mpi_ticks_now(call);
+    if (RS_LIKELY(call->counted))
+        call->ticks = rs_call_count(
+            route->totals, call->is_short && !failed ? route->row : route->origin.site->row,
+            activity, rs_start_of(call), call->end);
 }
 
-/* As rs_bytes, for the rule's parameter `type`. */
-RS_INLINE uint64_t rs_call_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+/* For a function with a handle, which may have been unknown until now. */
+RS_INLINE void rs_mpi_accepted(const struct rs_mpi_call *call)
 {
-    return rs_is_repeated(call) ? (uint64_t)count * rs_memo_of(call->site)->type_size
-                                : rs_memo_bytes(call->thread, call->site, call->start, count, type);
-}
-
-RS_INLINE void rs_mpi_pop(const struct rs_mpi_call *call)
-{
-    if (RS_UNLIKELY(call->swapped))
-        rs_swap_rooms(rs_state_of(call->thread));
-    rs_gate.inside = call->outer;
+    if (!call->is_short && RS_UNLIKELY(!call->route->held))
+        rs_route_adopt(call->route);
 }
 
 RS_INLINE void rs_mpi_end(const struct rs_mpi_call *call)
 {
-    if (rs_is_repeated(call))
-        rs_call_count(call->thread, call->site, call->start, call->end);
-    else if (call->counted)
-        rs_call_leave(call->thread, call->site, call->start, call->end);
-    rs_mpi_pop(call);
+    const struct rs_route *route = call->route;
+    if (RS_LIKELY(call->counted)) {
+        struct rs_thread_row *totals = route->totals;
+        if (RS_UNLIKELY(rs_end_of(call) >= totals->next_tick)) {
+            rs_timeline_tick(route->origin.thread, rs_start_of(call), rs_end_of(call));
+            totals = route->totals; /* so that it need not be kept */
+        }
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        totals->in_flight = totals->enclosing;
+        if (!call->is_short)
+            rs_call_notify_leave(route->origin.thread, route->origin.site, call->start, call->end);
+    }
+    rs_entry.inside = call->outer;
 }
 
-/* A poll's forms of enter, returned and end. */
-RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call, bool timed)
+/* A poll's forms of enter, returned and end. Short ones are never timed. */
+RS_INLINE void rs_mpi_enter_poll(struct rs_mpi_call *call)
 {
-    if (!timed) {
-        rs_poll_enter_untimed(call->thread, call->site);
+    const struct rs_origin *origin = &call->route->origin;
+    if (call->is_short || (origin->site->polls_to_skip && !rs_observed.calls)) {
+        rs_poll_enter_untimed(origin->thread, origin->site, &call->route->in_flight);
         return;
     }
-    rs_poll_fence(call->site);
+    rs_poll_fence(origin->site);
     rs_mpi_enter(call);
-    rs_poll_fence(call->site);
+    rs_poll_fence(origin->site);
 }
 
 RS_INLINE void rs_mpi_poll_returned(struct rs_mpi_call *call)
 {
-    rs_poll_fence(call->site);
-    rs_mpi_returned(call);
+    if (call->start) {
+        rs_poll_fence(call->route->origin.site);
+        call->end = rs_ticks();
+    }
 }
 
-RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool timed, bool empty)
+RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
 {
-    if (!timed)
-        rs_poll_leave_untimed(call->thread, call->site, empty);
+    const struct rs_origin *origin = &call->route->origin;
+    if (!call->start)
+        rs_poll_leave_untimed(origin->thread, origin->site, empty);
     else if (call->counted)
-        rs_poll_leave(call->thread, call->site, call->start, call->end, empty);
-    rs_mpi_pop(call);
+        rs_poll_leave(origin->thread, origin->site, call->start, call->end, empty);
+    rs_entry.inside = call->outer;
+}
+
+/* The general form of a function without a rule, out of line. `plain` is on the wrapper's stack. */
+struct rs_plain_call {
+    struct rs_mpi_call call;
+    struct rs_route spare;
+};
+rs_any_function rs_plain_enter(struct rs_plain_call *plain, struct rs_mpi_function *function,
+                               struct rs_caller caller);
+void rs_plain_leave(struct rs_plain_call *plain);
+
+/* What follows is for rules, after a success. */
+
+RS_INLINE struct rs_comm *rs_comm_of(const struct rs_mpi_call *call)
+{
+    return call->route->held->comm;
+}
+
+/* The size of a buffer. With no elements, the type may be invalid. A short form has but one. */
+RS_INLINE uint64_t rs_bytes(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+    const struct rs_route *route = call->route;
+    if (call->is_short)
+        return call->bytes;
+    return count > 0 ? count * rs_type_size(route->type, type, call->start, route->origin.site) : 0;
 }
 
 /* Adds the call to its communicator's totals. */
 RS_INLINE void rs_count_on_comm(const struct rs_mpi_call *call)
 {
-    if (RS_LIKELY(call->counted)) {
-        call->use->count++;
-        call->use->ticks += call->end - call->start;
+    if (!call->is_short && RS_LIKELY(call->counted)) {
+        call->route->origin.use->count++;
+        call->route->origin.use->ticks += call->ticks;
     }
 }
 
-/* Each credits one message to the call and to a communicator's totals. */
-RS_INLINE void rs_credit_sent(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
-                              uint64_t bytes)
+/* Credits one message to the call and its communicator. */
+RS_INLINE void rs_credit(const struct rs_mpi_call *call, enum rs_direction way, uint64_t bytes)
 {
-    if (RS_LIKELY(call->counted)) {
-        rs_site_sent(call->thread, call->site, bytes);
-        use->bytes_sent += bytes;
+    const struct rs_route *route = call->route;
+    if (call->is_short) {
+        rs_row_credit(route->totals, route->row, route->sizes, way, bytes);
+    } else if (RS_LIKELY(call->counted)) {
+        rs_site_credit(route->origin.thread, route->origin.site, way, bytes);
+        *(way == RS_SENT ? &route->origin.use->bytes_sent : &route->origin.use->bytes_recv) +=
+            bytes;
     }
 }
 
-RS_INLINE void rs_credit_received(const struct rs_mpi_call *call, struct rs_comm_use_row *use,
-                                  uint64_t bytes)
+RS_INLINE bool rs_reports_transfers(const struct rs_mpi_call *call)
 {
-    if (RS_LIKELY(call->counted)) {
-        rs_site_received(call->thread, call->site, bytes);
-        use->bytes_recv += bytes;
+    return !call->is_short && RS_UNLIKELY(rs_observed.transfer);
+}
+
+/* Fills the slot of a handle that this call was just given. It is active unless persistent. */
+RS_INLINE struct rs_posted *rs_request_new(const struct rs_mpi_call *call, rs_word handle,
+                                           unsigned kind, uint64_t bytes)
+{
+    struct rs_route *route = call->route;
+    struct rs_posted *request = route->request;
+    if (RS_UNLIKELY(request->handle != handle)) {
+        request = rs_handle_find(&rs_requests, handle);
+        route->request = request = RS_LIKELY(request) ? request : rs_request_slot(handle);
     }
+    request->started = kind & RS_PERSISTENT ? 0 : rs_start_of(call);
+    request->bytes = bytes;
+    request->origin = route->origin;
+    request->origin.kind = (kind & ~RS_SYNCHRONOUS) | (call->counted ? 0 : RS_MUTED);
+    return request;
 }
 
-void rs_notify_observers(struct rs_thread *thread, const struct rs_transfer *transfer);
-
-RS_INLINE void rs_notify_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
-{
-    struct rs_log *log = rs_log_shortcut(thread);
-    if (RS_UNLIKELY(!log || !rs_log_try_transfer(log, transfer))) {
-        struct rs_transfer copy = *transfer; /* so that the original can stay in registers */
-        rs_notify_observers(thread, &copy);
-    }
-}
-
-/* Offers a call that may have waited for the other end of a message. */
-RS_INLINE void rs_wait_sample_message(const struct rs_mpi_call *call, int32_t peer, uint64_t bytes)
-{
-    uint64_t key = rs_thread_random(call->thread);
-    if (rs_wait_sample_wanted(call->site, key))
-        rs_wait_sample_keep(
-            call->thread, call->site,
-            &(struct rs_wait_sample){
-                .key = key, .ticks = call->end - call->start, .bytes = bytes, .peer = peer});
-}
-
-/* Offers a call that waited for the collective with that number on that communicator. */
-RS_INLINE void rs_wait_sample_collective(const struct rs_mpi_call *call, uint64_t comm,
-                                         uint64_t number, int32_t members, int32_t root,
-                                         uint64_t bytes)
-{
-    struct rs_thread *thread = call->thread;
-    uint64_t key = rs_mix(comm + (number + 1) * RS_GOLDEN);
-    uint64_t outside = call->start - thread->row->call_ticks;
-    if (rs_wait_sample_wanted(call->site, key)) {
-        uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
-        rs_wait_sample_keep(thread, call->site,
-                            &(struct rs_wait_sample){.key = key,
-                                                     .ticks = call->end - call->start,
-                                                     .bytes = bytes,
-                                                     .members = members,
-                                                     .peer = root,
-                                                     .came_from = thread->came_from,
-                                                     .outside_kiloticks = kiloticks < UINT32_MAX
-                                                                              ? kiloticks
-                                                                              : UINT32_MAX});
-    }
-    thread->outside_mark = outside;
-    thread->overrun = 0;
-    thread->came_from = 0;
-}
+/* Makes this call the origin of a request that another call has set up. */
+void rs_request_take_over(const struct rs_mpi_call *call, struct rs_posted *request);
 
 #endif

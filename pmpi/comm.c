@@ -1,7 +1,6 @@
 #include "pmpi/comm.h"
 
 #include "core/arena.h"
-#include "core/call.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -12,7 +11,7 @@
 
 enum { BLOCK_LIMIT = 8192, ID_BITS = 53, WORLD_ID = 0, SELF_SEED = 1 };
 
-_Atomic uint32_t rs_comm_epoch = 1;
+uint64_t rs_mpi_changes = RS_GOLDEN;
 
 /* Never held while calling MPI, which may be running a callback of the program's under its own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -20,6 +19,11 @@ static struct rs_map handles;
 static struct rs_comm removed; /* the map cannot forget a key */
 static _Atomic uint64_t serials;
 static atomic_uint block_count;
+
+void rs_mpi_changed(void)
+{
+    __atomic_fetch_add(&rs_mpi_changes, RS_GOLDEN, __ATOMIC_SEQ_CST);
+}
 
 static uint64_t as_id(uint64_t hash)
 {
@@ -40,12 +44,12 @@ static struct rs_comm *exchange(enum rs_handle_kind kind, rs_word handle, struct
     struct rs_comm *before = rs_map_get(&handles, handle, kind);
     if (before || comm != &removed)
         rs_map_put(&handles, handle, kind, comm);
-    if (before && before != &removed) {
-        rs_comm_epoch += 2;
-        rs_sites_unstamp();
-        return before;
-    }
-    return NULL;
+    comm->has_handle = true;
+    if (!before || before == &removed)
+        return NULL;
+    before->has_handle = false;
+    rs_mpi_changed();
+    return before;
 }
 
 static void add(enum rs_handle_kind kind, rs_word handle, const struct rs_comm *shape,
@@ -60,6 +64,7 @@ static void add(enum rs_handle_kind kind, rs_word handle, const struct rs_comm *
                              .rank = shape->rank,
                              .size = shape->size,
                              .remote_size = shape->remote_size,
+                             .members = shape->size + shape->remote_size,
                              .has_world_ranks = shape->has_world_ranks,
                              .holders = 1};
     if (base)
@@ -141,16 +146,16 @@ void rs_comm_add_user(struct rs_comm *parent, enum rs_handle_kind kind, rs_word 
     add(kind, handle, parent, rs_comm_next_id(parent), parent->base);
 }
 
-struct rs_comm *rs_comm_remove(enum rs_handle_kind kind, rs_word handle)
+struct rs_ending rs_comm_remove(enum rs_handle_kind kind, rs_word handle)
 {
     bool predefined = handle == (rs_word)MPI_COMM_WORLD || handle == (rs_word)MPI_COMM_SELF;
-    return predefined ? NULL : exchange(kind, handle, &removed);
+    return (struct rs_ending){kind, handle, predefined ? NULL : exchange(kind, handle, &removed)};
 }
 
-void rs_comm_restore(enum rs_handle_kind kind, rs_word handle, struct rs_comm *comm)
+void rs_comm_restore(struct rs_ending ending)
 {
-    if (comm)
-        exchange(kind, handle, comm);
+    if (ending.comm)
+        exchange(ending.kind, ending.handle, ending.comm);
 }
 
 static void read_name(MPI_Comm handle, struct rs_comm_block *block)
@@ -183,11 +188,6 @@ static void add_block(struct rs_comm *comm)
     keep_block(comm, &initial);
 }
 
-static bool is_alone(const struct rs_comm *comm)
-{
-    return comm->size == 1 && !comm->remote_size;
-}
-
 /* Threads may do this together. The first answer stays. */
 void rs_comm_describe(struct rs_comm *comm)
 {
@@ -195,12 +195,12 @@ void rs_comm_describe(struct rs_comm *comm)
     if (comm->described || !comm->size)
         return;
     RS_SLOW_PATH(NULL);
-    if (!comm->has_world_ranks && !is_alone(comm)) {
+    if (!comm->has_world_ranks && comm->members > 1) {
         MPI_Group group = rs_group_of(comm->handle, comm->remote_size);
         if (!atomic_compare_exchange_strong(&comm->group, &(MPI_Group){0}, group))
             rs_mpi.Group_free(&group);
     }
-    struct rs_neighbours *neighbours = rs_neighbours_ask(comm);
+    struct rs_neighbours *neighbours = rs_neighbours_ask(comm->handle, comm->rank);
     if (!atomic_compare_exchange_strong(&comm->neighbours, &(struct rs_neighbours *){0},
                                         neighbours))
         rs_neighbours_release(neighbours);
@@ -231,7 +231,7 @@ int32_t rs_comm_world_rank(const struct rs_comm *comm, int rank)
 {
     RS_SLOW_PATH(NULL);
     comm = comm->base;
-    return is_alone(comm) ? rs_record->rank : rs_group_world_rank(comm->group, rank);
+    return comm->members == 1 ? rs_record->rank : rs_group_world_rank(comm->group, rank);
 }
 
 void rs_comm_rename(MPI_Comm handle)

@@ -19,25 +19,24 @@ struct rs_comm {
     uint64_t collectives, children;
     struct rs_comm *base;
     int rank, size, remote_size;
+    int members; /* of both groups */
     bool has_world_ranks;
-    struct rs_neighbours *_Atomic neighbours; /* for neighbours.h */
+    struct rs_neighbours *_Atomic neighbours; /* NULL without a topology */
     struct rs_site *split_site;               /* where a file's split collective began */
     uint64_t split_bytes;
 
     atomic_uint holders;
     MPI_Comm handle;
+    atomic_bool has_handle;
     atomic_bool described;    /* by rs_comm_describe */
     _Atomic(MPI_Group) group; /* or 0, which is no handle in any library */
     struct rs_comm_block *_Atomic block;
 };
 
-/* Changes whenever a handle may have changed its meaning. Always odd. */
-extern _Atomic uint32_t rs_comm_epoch __attribute__((visibility("hidden")));
-
-RS_INLINE uint32_t rs_comm_epoch_now(void)
-{
-    return atomic_load_explicit(&rs_comm_epoch, memory_order_relaxed);
-}
+/* Takes a huge step whenever what a thread has looked up for its calls may have become wrong: at
+ * the end of a handle, a pause, a new observer and the like. Call rs_mpi_changed after each. */
+extern uint64_t rs_mpi_changes RS_LOCAL;
+void rs_mpi_changed(void);
 
 /* Takes over the group of all ranks, and keeps it until rs_comms_end. */
 void rs_comms_begin(MPI_Group world);
@@ -70,9 +69,14 @@ void rs_comm_describe(struct rs_comm *comm);
 uint64_t rs_comm_next_id(struct rs_comm *parent);
 
 /* Before MPI frees the handle, since another thread may be given it straight afterwards. The
- * result, which may be NULL, is then released, or restored if MPI has refused. */
-struct rs_comm *rs_comm_remove(enum rs_handle_kind kind, rs_word handle);
-void rs_comm_restore(enum rs_handle_kind kind, rs_word handle, struct rs_comm *comm);
+ * result's `comm`, which may be NULL, is then released, or restored if MPI has refused. */
+struct rs_ending {
+    enum rs_handle_kind kind;
+    rs_word handle;
+    struct rs_comm *comm;
+};
+struct rs_ending rs_comm_remove(enum rs_handle_kind kind, rs_word handle);
+void rs_comm_restore(struct rs_ending ending);
 
 void rs_comm_rename(MPI_Comm handle);
 

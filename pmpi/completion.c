@@ -1,290 +1,319 @@
 #include "pmpi/completion.h"
 
-#include "core/arena.h"
-#include "core/record.h"
+#include "core/slow.h"
+#include "pmpi/collective.h"
 #include "pmpi/file.h"
-#include "pmpi/p2p.h"
 
-enum { FIRST_CAPACITY = 16 };
+/* What a wait is held to have waited for: a collective, else its receives. */
+struct outcome {
+    struct rs_comm_use_row *use; /* NULL if it completed nothing of this thread's */
+    bool received;
+    int32_t sender; /* of the largest */
+    uint64_t bytes, largest;
+    const struct rs_transfer *collective; /* or NULL */
+};
 
-static size_t room_for(size_t count)
+RS_INLINE void complete_receive(struct rs_thread *thread, const struct rs_posted *request,
+                                const MPI_Status *status, struct outcome *outcome)
 {
-    return count * (sizeof(struct rs_watched) + sizeof(struct rs_request *) + sizeof(MPI_Status) +
-                    sizeof(MPI_Request));
-}
-
-bool rs_completion_reserve(struct rs_mpi_state *state, size_t count)
-{
-    size_t capacity = FIRST_CAPACITY;
-    while (capacity < count)
-        capacity *= 2;
-    struct rs_watched *room = rs_arena_allocate(room_for(capacity));
-    if (!room) {
-        rs_record_flag(RS_RECORD_DROPPED);
-        return false;
-    }
-    rs_arena_release(state->room.watched, room_for(state->room.capacity));
-    state->room.capacity = capacity;
-    state->room.watched = room;
-    state->room.last_slots = (struct rs_request **)(room + capacity);
-    state->room.statuses = (MPI_Status *)(state->room.last_slots + capacity);
-    state->room.handles = (MPI_Request *)(state->room.statuses + capacity);
-    return true;
-}
-
-RS_INLINE void credit_arrival(struct rs_thread *thread, const struct rs_request *request,
-                              uint64_t bytes)
-{
-    if (RS_UNLIKELY(request->site->muted))
-        return;
-    if (RS_LIKELY(request->thread == thread)) {
-        rs_site_received(thread, request->site, bytes);
-        request->use->bytes_recv += bytes;
-    } else {
-        rs_site_received_elsewhere(thread, request->site, bytes);
-        __atomic_fetch_add(&request->use->bytes_recv_elsewhere, bytes, __ATOMIC_RELAXED);
-    }
-}
-
-static void complete_receive(struct rs_thread *thread, const struct rs_request *request,
-                             const MPI_Status *status, struct rs_outcome *outcome)
-{
-    bool stale = request->flags & RS_STATUS_IS_STALE;
-    bool trusted = !stale && !(request->flags & RS_SIZE_IS_POSTED);
+    const struct rs_origin *origin = &request->origin;
+    bool trusted = !(origin->kind & (RS_STATUS_IS_STALE | RS_SIZE_IS_POSTED));
     if (trusted && rs_status_cancelled(status))
         return;
     uint64_t bytes = trusted ? rs_status_bytes(status) : request->bytes;
     if (bytes > request->bytes) /* truncated, which Open MPI does not always report */
         return;
-    int32_t sender = request->peer;
-    if (sender == RS_PEER_ANY && trusted)
-        sender = request->held
-                     ? rs_view_peer(rs_view_of_held(thread, request->held), status->MPI_SOURCE)
-                     : status->MPI_SOURCE;
-    if (stale)
-        rs_mark_estimated(request->site);
-    credit_arrival(thread, request, bytes);
-    rs_note_arrival(outcome, sender, bytes);
-    if (rs_observed.transfers)
-        rs_notify_arrival(thread, request, sender, trusted ? status->MPI_TAG : request->tag, bytes);
+    int32_t sender = origin->peer == RS_PEER_ANY && trusted ? status->MPI_SOURCE : origin->peer;
+    if (origin->kind & RS_HOLDS_COMM && trusted)
+        sender = rs_held_peer(rs_held_by_request(thread, request->comm), sender);
+    if (origin->kind & RS_STATUS_IS_STALE)
+        rs_site_mark(origin->site, RS_CALL_BYTES_ESTIMATED);
+    if (!(origin->kind & RS_MUTED) && origin->thread == thread) {
+        rs_site_credit(thread, origin->site, RS_RECEIVED, bytes);
+        origin->use->bytes_recv += bytes;
+    } else if (!(origin->kind & RS_MUTED)) {
+        rs_site_received_elsewhere(thread, origin->site, bytes);
+        __atomic_fetch_add(&origin->use->bytes_recv_elsewhere, bytes, __ATOMIC_RELAXED);
+    }
+    if (bytes >= outcome->largest) {
+        outcome->largest = bytes;
+        outcome->sender = sender;
+    }
+    outcome->received = true;
+    outcome->bytes += bytes;
+    if (rs_observed.transfer) {
+        struct rs_transfer message = request->transfer;
+        message.peer = sender;
+        message.tag = trusted ? status->MPI_TAG : message.tag;
+        message.bytes = bytes;
+        rs_notify_transfer(thread, &message);
+    }
 }
 
-static void take_back_volume(const struct rs_request *request)
+/* For a send or collective. Only the thread that credited it may write to its rows. A short wrapper
+ * has credited another row, but the reader sums them all, modulo 2^64. */
+static void take_back(struct rs_thread *thread, const struct rs_posted *request)
 {
-    struct rs_site *site = request->site;
-    site->row->bytes_sent -= request->bytes;
-    site->row->bytes_recv -= request->bytes_received;
-    site->sizes->sent[rs_size_bucket(request->bytes)] -= request->bytes > 0;
-    site->sizes->received[rs_size_bucket(request->bytes_received)] -= request->bytes_received > 0;
-    request->use->bytes_recv -= request->bytes_received;
-}
-
-/* For a send or collective. Only the thread that credited it may write to its rows. */
-static void take_back(struct rs_thread *thread, const struct rs_request *request)
-{
-    if (request->site->muted)
+    const struct rs_origin *origin = &request->origin;
+    struct rs_site *site = origin->site;
+    if (origin->kind & RS_MUTED)
         return;
-    if (request->thread != thread) {
-        rs_mark_estimated(request->site);
+    if (origin->thread != thread) {
+        rs_site_mark(site, RS_CALL_BYTES_ESTIMATED);
         return;
     }
-    if (request->kind == RS_REQUEST_SEND)
-        rs_site_unsend(thread, request->site, request->peer, request->bytes);
-    else
-        take_back_volume(request);
-    request->use->bytes_sent -= request->bytes;
-}
-
-static void complete_collective(struct rs_thread *thread, const struct rs_request *request,
-                                struct rs_outcome *outcome)
-{
-    /* Of several, every member should pick the same, whatever their order in the array. */
-    if (!outcome->members || request->order > outcome->number) {
-        outcome->members = request->tag;
-        outcome->peer = request->peer;
-        outcome->bytes = request->bytes + request->bytes_received;
-        outcome->comm = request->comm;
-        outcome->number = request->order;
+    bool is_send = (origin->kind & RS_REQUEST_KINDS) == RS_REQUEST_SEND;
+    uint64_t sent = request->bytes, received = is_send ? 0 : request->transfer.bytes - sent;
+    site->row->bytes_sent -= sent;
+    site->row->bytes_recv -= received;
+    site->sizes->sent[rs_size_bucket(sent)] -= is_send || sent;
+    site->sizes->received[rs_size_bucket(received)] -= received > 0;
+    origin->use->bytes_sent -= sent;
+    origin->use->bytes_recv -= received;
+    if (is_send) {
+        struct rs_pair_row *pair = rs_pair_of(thread, origin->peer, RS_PAIR_P2P);
+        pair->messages--;
+        pair->bytes -= sent;
     }
-    if (rs_observed.transfers)
-        rs_notify_request(thread, request, false);
 }
 
-static void retire(struct rs_request *slot, const struct rs_request *request)
+RS_INLINE void report_done(struct rs_thread *thread, const struct rs_posted *request,
+                           enum rs_transfer_kind kind)
 {
-    if (!(request->flags & RS_PERSISTENT))
-        rs_comm_release(request->held);
-    rs_request_deactivate(slot, request);
+    if (rs_observed.transfer) {
+        struct rs_transfer done = request->transfer;
+        done.kind = kind;
+        done.pending = false;
+        rs_notify_transfer(thread, &done);
+    }
 }
 
-void rs_complete_slowly(struct rs_thread *thread, struct rs_request *slot,
-                        const struct rs_request *request, const MPI_Status *status,
-                        struct rs_outcome *outcome)
+RS_INLINE void retire(struct rs_posted *request)
 {
-    switch (request->kind) {
-    case RS_REQUEST_SEND:
-        if (request->cancelling && rs_status_cancelled(status))
+    if ((request->origin.kind & (RS_PERSISTENT | RS_HOLDS_COMM)) == RS_HOLDS_COMM)
+        rs_comm_release(request->comm);
+    request->started = 0;
+}
+
+/* For an active request. Another thread may have forgotten a shared handle meanwhile. */
+RS_INLINE void complete(struct rs_thread *thread, struct rs_posted *request,
+                        const MPI_Status *status, struct outcome *outcome)
+{
+    unsigned flags = request->origin.kind, kind = flags & RS_REQUEST_KINDS;
+    if (request->origin.thread == thread)
+        outcome->use = request->origin.use;
+    if (kind == RS_REQUEST_SEND) {
+        if (flags & RS_CANCELLING && rs_status_cancelled(status))
             take_back(thread, request);
-        else if (rs_observed.transfers)
-            rs_notify_request(thread, request, false);
-        break;
-    case RS_REQUEST_RECEIVE:
+        else
+            report_done(thread, request, RS_TRANSFER_SEND_DONE);
+    } else if (kind == RS_REQUEST_RECEIVE) {
         complete_receive(thread, request, status, outcome);
-        break;
-    case RS_REQUEST_COLLECTIVE:
-        complete_collective(thread, request, outcome);
-        break;
-    case RS_REQUEST_READ:
-    case RS_REQUEST_WRITE:
-        if (request->flags & RS_STATUS_IS_STALE)
-            rs_mark_estimated(request->site);
-        rs_file_completed(thread, request, request->flags & RS_STATUS_IS_STALE ? NULL : status);
-        break;
-    default: /* another thread forgot a shared handle while it was being filled */
-        break;
+    } else if (kind == RS_REQUEST_COLLECTIVE) {
+        /* Of several, every member should pick the same, whatever their order in the array. */
+        if (!outcome->collective || request->transfer.order > outcome->collective->order)
+            outcome->collective = &request->transfer;
+        report_done(thread, request, RS_TRANSFER_COLLECTIVE_DONE);
+    } else if (kind != RS_REQUEST_OTHER) {
+        rs_file_completed(thread, request, status);
     }
-    retire(slot, request);
+    retire(request);
 }
 
-/* Returns the slot of a watched request that was active, with its contents at the time. */
-RS_INLINE struct rs_request *watched_at(const struct rs_mpi_state *state, int index,
-                                        const struct rs_request **request)
+RS_INLINE void complete_some(const struct rs_mpi_call *call, int count, const int *indices,
+                             const MPI_Status *statuses, struct outcome *outcome)
 {
-    if (rs_threads_overlap) {
-        *request = &state->room.watched[index].copy;
-        return state->room.watched[index].slot;
+    struct rs_thread *thread = call->route->origin.thread;
+    struct rs_site *site = call->route->origin.site;
+    const struct rs_watch *watch = call->route->watch;
+    for (unsigned at = 0; (int)at < count && at < watch->count; at++) {
+        unsigned index = indices ? (unsigned)indices[at] : at;
+        if (index < watch->count && watch->requests[index]->started)
+            complete(thread, watch->requests[index], &statuses[at], outcome);
     }
-    struct rs_request *slot = rs_watched_slot(state, index);
-    *request = slot;
-    return slot && rs_request_is_active(slot) ? slot : NULL;
-}
-
-RS_INLINE void complete(struct rs_thread *thread, int index, const MPI_Status *status,
-                        struct rs_outcome *outcome)
-{
-    const struct rs_request *request;
-    struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
-    if (!slot || RS_LIKELY(rs_complete_plainly(thread, slot, request, status, outcome,
-                                               rs_observed.transfers)))
+    if (!call->counted || call->route->function->flags & RS_POLLS)
         return;
-    if (request->thread == thread)
-        outcome->use = request->use;
-    rs_complete_slowly(thread, slot, request, status, outcome);
+    if (outcome->use)
+        outcome->use->ticks += call->ticks;
+    if (outcome->collective) {
+        if (rs_wait_sample_is_wanted(site, outcome->collective->comm, outcome->collective->order))
+            rs_wait_sample_collective(thread, site, call->ticks, outcome->collective);
+        rs_collective_passed(thread);
+    } else if (outcome->received && rs_wait_sample_is_due(site)) {
+        rs_wait_sample_message(thread, site, call->ticks, outcome->sender, outcome->bytes);
+    }
 }
 
-static void complete_all(struct rs_thread *thread, int first, int watched,
-                         const MPI_Status *statuses, struct rs_outcome *outcome)
+void rs_completed(struct rs_mpi_call call, int count, const int *indices,
+                  const MPI_Status *statuses)
 {
-    for (int index = first; index < watched; index++)
-        complete(thread, index, &statuses[index], outcome);
+    complete_some(&call, count, indices, statuses, &(struct outcome){0});
 }
 
-static void complete_some(struct rs_thread *thread, int watched, int count, const int *indices,
-                          const MPI_Status *statuses, struct rs_outcome *outcome)
+static void fail(const struct rs_route *route, unsigned index)
 {
-    for (int index = 0; index < count && index < watched; index++)
-        if (indices[index] >= 0 && indices[index] < watched)
-            complete(thread, indices[index], &statuses[index], outcome);
-}
-
-void rs_waited_from(const struct rs_mpi_call *call, int first, int watched,
-                    const MPI_Status *statuses, struct rs_outcome *outcome)
-{
-    complete_all(call->thread, first, watched, statuses, outcome);
-    rs_account_wait(call, outcome);
-}
-
-void rs_tested_all(struct rs_thread *thread, int watched, const MPI_Status *statuses)
-{
-    complete_all(thread, 0, watched, statuses, &(struct rs_outcome){0});
-}
-
-void rs_waited_some(const struct rs_mpi_call *call, int watched, int count, const int *indices,
-                    const MPI_Status *statuses)
-{
-    struct rs_outcome outcome = {0};
-    complete_some(call->thread, watched, count, indices, statuses, &outcome);
-    rs_account_wait(call, &outcome);
-}
-
-void rs_tested_some(struct rs_thread *thread, int watched, int count, const int *indices,
-                    const MPI_Status *statuses)
-{
-    complete_some(thread, watched, count, indices, statuses, &(struct rs_outcome){0});
-}
-
-static void fail(struct rs_thread *thread, int index)
-{
-    const struct rs_request *request;
-    struct rs_request *slot = watched_at(rs_state_of(thread), index, &request);
-    if (!slot)
+    struct rs_posted *request = route->watch->requests[index];
+    unsigned kind = request->origin.kind & RS_REQUEST_KINDS;
+    if (!request->started)
         return;
-    if (request->kind == RS_REQUEST_SEND || request->kind == RS_REQUEST_COLLECTIVE)
-        take_back(thread, request);
-    retire(slot, request);
-    rs_state_of(thread)->room.watched[index].slot = NULL;
+    if (kind == RS_REQUEST_SEND || kind == RS_REQUEST_COLLECTIVE)
+        take_back(route->origin.thread, request);
+    retire(request);
 }
 
-bool rs_fail_unreported(struct rs_thread *thread, int watched, const MPI_Status *statuses)
+int rs_completed_all(struct rs_mpi_call call, MPI_Request *handles, const MPI_Status *statuses,
+                     struct rs_comm_use_row *use, bool received)
 {
-    bool found = false;
-    for (int index = 0; index < watched; index++)
-        if (RS_UNLIKELY(statuses[index].MPI_ERROR != MPI_SUCCESS)) {
-            fail(thread, index);
-            found = true;
+    const struct rs_watch *watch = call.route->watch;
+    bool failed = false;
+#ifdef RS_OPEN_MPI_STATUS
+    /* Its MPI_Waitall and MPI_Testall succeed although a persistent request has failed. */
+    for (unsigned index = 0; index < watch->count; index++)
+        if (RS_UNLIKELY(watch->requests[index]->origin.kind & RS_PERSISTENT) &&
+            call.route->function->flags & RS_HAS_STATUSES && statuses[index].MPI_ERROR) {
+            fail(call.route, index);
+            failed = true;
         }
-    return found;
-}
-
-int rs_report_waitall_failure(int count, MPI_Request *handles)
-{
-    /* What Open MPI's own MPI_Waitall calls: it frees the failed requests and runs the handler. */
+#endif
+    struct outcome outcome = {.use = use, .received = received};
+    complete_some(&call, (int)watch->count, NULL, statuses, &outcome);
+    if (RS_LIKELY(!failed) || !handles || statuses != watch->statuses)
+        return MPI_SUCCESS;
+    /* MPI_Waitall does report that to a program that passes no statuses. It calls this, which frees
+     * the failed requests and runs the handler. That may jump, and the call has been counted. */
+    if (call.counted)
+        call.route->totals->in_flight = call.route->totals->enclosing;
     int (*report)(int, MPI_Request *, const char *) =
         (int (*)(int, MPI_Request *, const char *))rs_mpi_next("ompi_errhandler_request_invoke");
-    return report(count, handles, "MPI_Waitall") == MPI_SUCCESS ? MPI_SUCCESS : MPI_ERR_IN_STATUS;
+    return report((int)watch->count, handles, "MPI_Waitall") ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
 }
 
-void rs_completion_abandoned(struct rs_thread *thread)
+void rs_completion_failed(struct rs_mpi_call call, int result, const MPI_Request *handles,
+                          const MPI_Status *statuses, const int *count, const int *indices)
 {
-    const struct rs_mpi_state *state = rs_state_of(thread);
-    for (int index = 0; index < state->room.count; index++) {
-        const struct rs_request *request;
-        if (watched_at(state, index, &request) && request->kind != RS_REQUEST_OTHER)
-            rs_mark_estimated(request->site);
-    }
-}
-
-/* A persistent request keeps its handle, so only the index tells that it was the one. */
-static void fail_without_statuses(struct rs_thread *thread, int class, int watched,
-                                  const MPI_Request *handles, const int *failed_index)
-{
-    int failed = -1;
-    if (class != MPI_ERR_ARG && class != MPI_ERR_REQUEST && (watched == 1 || failed_index))
-        failed = watched == 1 ? 0 : *failed_index;
-    for (int index = 0; index < watched; index++)
-        if (handles[index] == MPI_REQUEST_NULL || index == failed)
-            fail(thread, index);
-}
-
-void rs_completion_failed(struct rs_thread *thread, int result, int watched,
-                          const MPI_Request *handles, const MPI_Status *statuses, const int *count,
-                          const int *indices)
-{
-    int class = result;
+    int class = result, watched = (int)call.route->watch->count;
     rs_mpi.Error_class(result, &class);
     if (class != MPI_ERR_IN_STATUS || !statuses) {
-        fail_without_statuses(thread, class, watched, handles, count ? NULL : indices);
+        /* A persistent request keeps its handle, so only the index tells that it was the one. */
+        int failed = -1;
+        if (class != MPI_ERR_ARG && class != MPI_ERR_REQUEST &&
+            (watched == 1 || (indices && !count)))
+            failed = watched == 1 ? 0 : *indices;
+        for (int index = 0; index < watched; index++)
+            if (handles[index] == MPI_REQUEST_NULL || index == failed)
+                fail(call.route, index);
         return;
     }
-    struct rs_outcome unused = {0};
-    for (int position = 0; position < watched && (!count || position < *count); position++) {
-        int index = indices ? indices[position] : position;
-        int error = statuses[position].MPI_ERROR;
-        if (index < 0 || index >= watched || error == MPI_ERR_PENDING)
-            continue;
+    call.counted = false; /* so that it is no sample of a wait */
+    for (int at = 0; at < watched && (!count || at < *count); at++) {
+        int index = indices ? indices[at] : at, error = statuses[at].MPI_ERROR;
         if (error == MPI_SUCCESS)
-            complete(thread, index, &statuses[position], &unused);
-        else
-            fail(thread, index);
+            rs_completed(call, 1, &index, &statuses[at]);
+        else if (index >= 0 && index < watched && error != MPI_ERR_PENDING)
+            fail(call.route, index);
     }
+}
+
+static void start(const struct rs_mpi_call *call, struct rs_posted *request)
+{
+    rs_request_take_over(call, request);
+    const struct rs_origin *origin = &request->origin;
+    unsigned kind = origin->kind & RS_REQUEST_KINDS;
+    struct rs_transfer *transfer = &request->transfer;
+    request->started = transfer->posted = call->start;
+    transfer->order =
+        kind == RS_REQUEST_COLLECTIVE ? transfer->order + 1 : rs_state_of(origin->thread)->posts++;
+    origin->use->count += call->counted;
+    if (kind == RS_REQUEST_RECEIVE)
+        return;
+    uint64_t sent = request->bytes, received = transfer->bytes - sent;
+    if (call->counted) {
+        if (kind == RS_REQUEST_SEND)
+            rs_pair_count(rs_pair_of(origin->thread, origin->peer, RS_PAIR_P2P), sent);
+        if (kind == RS_REQUEST_SEND || sent)
+            rs_site_credit(origin->thread, origin->site, RS_SENT, sent);
+        if (received)
+            rs_site_credit(origin->thread, origin->site, RS_RECEIVED, received);
+        origin->use->bytes_sent += sent;
+        origin->use->bytes_recv += received;
+    }
+    rs_notify_transfer(origin->thread, transfer);
+}
+
+void rs_requests_started(struct rs_mpi_call call, const MPI_Request *handles)
+{
+    const struct rs_watch *watch = call.route->watch;
+    for (unsigned index = 0; index < watch->count; index++) {
+        /* Open MPI gives a send a new handle if the last one is still under way. */
+        struct rs_posted *request = watch->requests[index];
+        if (RS_UNLIKELY(request->handle != (rs_word)handles[index]))
+            request = rs_request_copy((rs_word)handles[index], request);
+        else if (rs_threads_overlap)
+            request = watch->copies[index].slot;
+        if (request->origin.kind & RS_PERSISTENT)
+            start(&call, request);
+    }
+}
+
+void rs_request_cancelling(const MPI_Request *handle)
+{
+    struct rs_posted *request = handle ? rs_handle_find(&rs_requests, (rs_word)*handle) : NULL;
+    if (request)
+        __atomic_fetch_or(&request->origin.kind, RS_CANCELLING, __ATOMIC_RELAXED);
+}
+
+/* MPI_Request_get_status, without the error handler that MPICH runs for a request that has failed.
+ * MPI_ERR_PENDING if it cannot be asked so. */
+static int peek(MPI_Request handle, int *done, MPI_Status *status)
+{
+#ifdef OPEN_MPI
+    return rs_mpi.Request_get_status(handle, done, status);
+#else
+    if (rs_threads_overlap)
+        return MPI_ERR_PENDING;
+    const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
+    MPI_Errhandler handlers[RS_COUNT_OF(comms)];
+    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
+        rs_mpi.Comm_get_errhandler(comms[index], &handlers[index]);
+        rs_mpi.Comm_set_errhandler(comms[index], MPI_ERRORS_RETURN);
+    }
+    int result = rs_mpi.Request_get_status(handle, done, status);
+    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
+        rs_mpi.Comm_set_errhandler(comms[index], handlers[index]);
+        rs_mpi.Errhandler_free(&handlers[index]);
+    }
+    return result;
+#endif
+}
+
+/* Nobody will see this request's status, so ask for it now. */
+static void complete_unseen(struct rs_thread *thread, struct rs_posted *request)
+{
+    RS_SLOW_PATH(NULL);
+    int done = false;
+    MPI_Status status = {0};
+    int result = peek((MPI_Request)request->handle, &done, &status);
+    if (result != MPI_SUCCESS && result != MPI_ERR_PENDING)
+        return;
+    if (!done && request->origin.kind & RS_CANCELLING) {
+        rs_site_mark(request->origin.site, RS_CALL_BYTES_ESTIMATED);
+        return;
+    }
+    request->origin.kind |= done ? 0 : RS_STATUS_IS_STALE;
+    complete(thread, request, &status, &(struct outcome){0});
+}
+
+void rs_request_freeing(struct rs_mpi_call call, const MPI_Request *handle)
+{
+    struct rs_posted *request = handle ? rs_handle_find(&rs_requests, (rs_word)*handle) : NULL;
+    if (!request)
+        return;
+    unsigned flags = request->origin.kind, kind = flags & RS_REQUEST_KINDS;
+    bool credited =
+        kind == RS_REQUEST_COLLECTIVE || (kind == RS_REQUEST_SEND && !(flags & RS_CANCELLING));
+    if (request->started && !credited)
+        complete_unseen(call.route->origin.thread, request);
+    if (flags & RS_HOLDS_COMM && (request->started || flags & RS_PERSISTENT))
+        rs_comm_release(request->comm);
+    rs_request_forget(request->handle);
 }

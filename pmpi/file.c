@@ -9,31 +9,19 @@ static uint64_t transferred(uint64_t asked, const MPI_Status *status)
     return bytes < asked ? bytes : asked;
 }
 
-void rs_file_done(const struct rs_mpi_call *call, enum rs_request_kind kind, MPI_Count count,
+void rs_file_done(struct rs_mpi_call call, enum rs_direction way, MPI_Count count,
                   MPI_Datatype type, const MPI_Status *status)
 {
-    uint64_t bytes = transferred(rs_bytes(call, count, type), status);
-    rs_count_on_comm(call);
-    if (kind == RS_REQUEST_WRITE)
-        rs_credit_sent(call, call->use, bytes);
-    else
-        rs_credit_received(call, call->use, bytes);
-}
-
-void rs_file_posted(const struct rs_mpi_call *call, enum rs_request_kind kind, MPI_Count count,
-                    MPI_Datatype type, MPI_Request handle)
-{
-    rs_count_on_comm(call);
-    rs_request_new(call, (rs_word)handle, kind, 0, rs_bytes(call, count, type));
+    rs_credit(&call, way, transferred(rs_bytes(&call, count, type), status));
 }
 
 /* The site may be another thread's. Its bytes are only ever added here, so atomics keep them. */
 static void credit_later(struct rs_thread *thread, struct rs_site *site,
-                         struct rs_comm_use_row *use, enum rs_request_kind kind, uint64_t bytes)
+                         struct rs_comm_use_row *use, enum rs_direction way, uint64_t bytes)
 {
     if (site->muted)
         return;
-    bool written = kind == RS_REQUEST_WRITE;
+    bool written = way == RS_SENT;
     uint64_t *sizes = written ? site->sizes->sent : site->sizes->received;
     __atomic_fetch_add(written ? &site->row->bytes_sent : &site->row->bytes_recv, bytes,
                        __ATOMIC_RELAXED);
@@ -42,27 +30,30 @@ static void credit_later(struct rs_thread *thread, struct rs_site *site,
     thread->row->bytes += bytes;
 }
 
-void rs_file_completed(struct rs_thread *thread, const struct rs_request *request,
+void rs_file_completed(struct rs_thread *thread, const struct rs_posted *request,
                        const MPI_Status *status)
 {
-    credit_later(thread, request->site, rs_use_row(thread, request->use->comm), request->kind,
+    const struct rs_origin *origin = &request->origin;
+    if (origin->kind & RS_STATUS_IS_STALE) {
+        rs_site_mark(origin->site, RS_CALL_BYTES_ESTIMATED);
+        status = NULL;
+    }
+    credit_later(thread, origin->site, rs_use_row(thread, origin->use->comm),
+                 (origin->kind & RS_REQUEST_KINDS) == RS_REQUEST_WRITE ? RS_SENT : RS_RECEIVED,
                  transferred(request->bytes, status));
 }
 
-void rs_file_begun(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+void rs_file_begun(struct rs_mpi_call call, MPI_Count count, MPI_Datatype type)
 {
-    rs_count_on_comm(call);
-    call->view->comm->split_site = call->site;
-    call->view->comm->split_bytes = rs_bytes(call, count, type);
+    rs_comm_of(&call)->split_site = call.route->origin.site;
+    rs_comm_of(&call)->split_bytes = rs_bytes(&call, count, type);
 }
 
-void rs_file_ended(const struct rs_mpi_call *call, enum rs_request_kind kind,
-                   const MPI_Status *status)
+void rs_file_ended(struct rs_mpi_call call, enum rs_direction way, const MPI_Status *status)
 {
-    struct rs_comm *file = call->view->comm;
-    rs_count_on_comm(call);
+    struct rs_comm *file = rs_comm_of(&call);
     if (file->split_site)
-        credit_later(call->thread, file->split_site, call->use, kind,
+        credit_later(call.route->origin.thread, file->split_site, call.route->origin.use, way,
                      transferred(file->split_bytes, status));
     file->split_site = NULL;
 }

@@ -12,7 +12,6 @@ struct lifecycle_call {
     struct rs_site *site; /* NULL if it is not counted */
     rs_any_function real;
     uint64_t start;
-    uintptr_t outer;
     bool is_outermost; /* not another tool's passing on of a call that we have seen */
 };
 
@@ -22,12 +21,11 @@ static RS_THREAD_LOCAL struct lifecycle_call finalize_call;
 static struct lifecycle_call begin(struct rs_mpi_function *function, struct rs_caller caller,
                                    bool measuring)
 {
-    struct rs_route route =
-        measuring ? rs_mpi_route_anyway(function, caller) : rs_mpi_route(function, caller);
-    struct lifecycle_call call = {
-        .real = route.real, .outer = rs_gate.inside, .is_outermost = !within_lifecycle};
-    if (route.site && !route.site->muted) {
-        call.site = route.site;
+    struct rs_admission admission = rs_mpi_admit(function, caller, measuring || rs_mpi_live);
+    struct rs_site *site = admission.thread ? rs_mpi_site(function, admission) : NULL;
+    struct lifecycle_call call = {.real = admission.real, .is_outermost = !within_lifecycle};
+    if (site && !site->muted) {
+        call.site = site;
         call.start = rs_call_enter(rs_self, call.site, RS_PEER_NONE);
     }
     return call;
@@ -37,11 +35,15 @@ static RS_NOINLINE RS_WRAPPER rs_word forward(const struct lifecycle_call *call,
                                               const rs_word *arguments, bool hide_inner_calls)
 {
     within_lifecycle = hide_inner_calls;
-    rs_gate.inside = hide_inner_calls ? rs_stack_pointer() : 0;
+    uintptr_t outer = rs_entry.inside, binding = rs_entry.binding;
+    rs_entry.inside = rs_entry.binding = 0;
+    if (hide_inner_calls)
+        rs_store_stack_pointer(&rs_entry.inside);
     /* Variadic for MPI_Pcontrol's sake. */
     rs_word result = ((rs_word(*)(rs_word, ...))call->real)(
         arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
-    rs_gate.inside = call->outer;
+    rs_entry.inside = outer;
+    rs_entry.binding = binding;
     within_lifecycle = !call->is_outermost;
     return result;
 }
@@ -114,15 +116,16 @@ rs_word rs_mpi_abort(struct rs_mpi_function *function, struct rs_caller caller,
                      const rs_word arguments[RS_LIFECYCLE_ARGUMENTS])
 {
     struct lifecycle_call call = begin(function, caller, false);
-    if (rs_mpi_is_live())
+    if (rs_mpi_live)
         rs_runtime_end_early(RS_STATE_ABORTED);
     return forward(&call, arguments, true);
 }
 
 static void set_paused(bool paused)
 {
-    if (!rs_mpi_set_detour(RS_PAUSED, paused))
+    if (atomic_exchange(&rs_mpi_paused, paused) == paused)
         return;
+    rs_mpi_changed();
     uint64_t now = rs_ticks();
     if (!paused) {
         rs_record->paused_ticks += rs_elapsed(rs_record->paused_since, now);
@@ -137,8 +140,8 @@ rs_word rs_mpi_pcontrol(struct rs_mpi_function *function, struct rs_caller calle
 {
     enum { PAUSE, RESUME };
     int level = (int)arguments[0];
-    bool by_program = rs_is_nested(caller) ? rs_gate.noted == function->family : !rs_gate.by_pmpi;
-    bool obeyed = by_program && rs_mpi_is_live() && rs_runtime_thread();
+    bool by_program = rs_is_nested(caller) ? rs_binding_awaits(function) : !rs_entry.inside;
+    bool obeyed = by_program && rs_mpi_live && rs_runtime_thread();
     if (obeyed && level == RESUME)
         set_paused(false);
     struct lifecycle_call call = begin(function, caller, false);

@@ -2,7 +2,7 @@
 #ifndef RS_PMPI_LIFECYCLE_H
 #define RS_PMPI_LIFECYCLE_H
 
-#include "pmpi/gate.h"
+#include "pmpi/entry.h"
 
 enum { RS_LIFECYCLE_ARGUMENTS = 6 };
 

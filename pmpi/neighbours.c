@@ -47,25 +47,19 @@ static struct rs_neighbours *of_distributed_graph(MPI_Comm comm)
     return neighbours;
 }
 
-struct rs_neighbours *rs_neighbours_ask(const struct rs_comm *comm)
+struct rs_neighbours *rs_neighbours_ask(MPI_Comm comm, int own_rank)
 {
     int topology = MPI_UNDEFINED;
     int count = 0;
-    rs_mpi.Topo_test(comm->handle, &topology);
+    rs_mpi.Topo_test(comm, &topology);
     if (topology == MPI_CART)
-        return of_grid(comm->handle);
+        return of_grid(comm);
     if (topology == MPI_DIST_GRAPH)
-        return of_distributed_graph(comm->handle);
+        return of_distributed_graph(comm);
     if (topology != MPI_GRAPH)
         return NULL;
-    rs_mpi.Graph_neighbors_count(comm->handle, comm->rank, &count);
+    rs_mpi.Graph_neighbors_count(comm, own_rank, &count);
     return allocate(count, count);
-}
-
-const struct rs_neighbours *rs_neighbours_of(const struct rs_comm *comm)
-{
-    static const struct rs_neighbours none;
-    return comm->neighbours ? comm->neighbours : &none;
 }
 
 void rs_neighbours_release(struct rs_neighbours *neighbours)

@@ -2,7 +2,7 @@
 #ifndef RS_PMPI_NEIGHBOURS_H
 #define RS_PMPI_NEIGHBOURS_H
 
-#include "pmpi/comm.h"
+#include "pmpi/library.h"
 
 struct rs_neighbours {
     int in, out;
@@ -10,10 +10,7 @@ struct rs_neighbours {
 };
 
 /* NULL if the communicator has no topology. Its handle must be valid. */
-struct rs_neighbours *rs_neighbours_ask(const struct rs_comm *comm);
-
-/* Of a communicator that is described. Never NULL. */
-const struct rs_neighbours *rs_neighbours_of(const struct rs_comm *comm);
+struct rs_neighbours *rs_neighbours_ask(MPI_Comm comm, int own_rank);
 
 void rs_neighbours_release(struct rs_neighbours *neighbours);
 

@@ -1,100 +1,99 @@
 #include "pmpi/p2p.h"
 
-#include "pmpi/outcome.h"
-
-void rs_receive_enqueued(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
+void rs_sample_receive(struct rs_mpi_call call, const MPI_Status *status, uint64_t bytes)
 {
-    rs_count_on_comm(call);
-    if (call->rank == MPI_PROC_NULL)
-        return;
-    rs_credit_received(call, call->use, rs_bytes(call, count, type));
-    rs_mark_estimated(call->site);
+    const struct rs_origin *origin = &call.route->origin;
+    rs_wait_sample_message(origin->thread, origin->site, call.ticks, rs_sender(&call, status),
+                           bytes);
 }
 
-void rs_probed(const struct rs_mpi_call *call, const MPI_Status *status)
+void rs_receive_enqueued(struct rs_mpi_call call, MPI_Count count, MPI_Datatype type)
 {
-    if (call->rank == MPI_PROC_NULL)
+    if (call.route->rank == MPI_PROC_NULL)
         return;
-    int32_t sender = rs_sender(call, status);
+    rs_credit(&call, RS_RECEIVED, rs_bytes(&call, count, type));
+    rs_site_mark(call.route->origin.site, RS_CALL_BYTES_ESTIMATED);
+}
+
+void rs_probed(struct rs_mpi_call call, const MPI_Status *status, const MPI_Message *message)
+{
+    if (call.route->rank == MPI_PROC_NULL)
+        return;
+    int32_t sender = rs_sender(&call, status);
+    uint64_t bytes = rs_status_bytes(status);
     /* A probe waits for the envelope alone, whatever the size. */
-    if (call->site->function->category != RS_CATEGORY_POLL)
-        rs_wait_sample_message(call, sender, 0);
-    rs_notify_message(call, RS_TRANSFER_PROBE, sender, status->MPI_TAG, rs_status_bytes(status), 0);
-}
-
-void rs_matched(const struct rs_mpi_call *call, const MPI_Status *status, MPI_Message message)
-{
-    if (call->rank == MPI_PROC_NULL)
+    if (!(call.route->function->flags & RS_POLLS) && rs_wait_sample_is_due(call.route->origin.site))
+        rs_sample_receive(call, status, 0);
+    rs_report_message(&call, RS_TRANSFER_PROBE, sender, status->MPI_TAG, bytes, 0);
+    if (!message)
         return;
-    rs_probed(call, status);
-    struct rs_request *matched =
-        rs_request_new(call, (rs_word)message, RS_REQUEST_RECEIVE, 0, rs_status_bytes(status));
-    matched->peer = rs_sender(call, status);
-    rs_note_envelope(call, matched, status->MPI_TAG);
+    struct rs_posted *matched = rs_request_new(&call, (rs_word)*message, RS_REQUEST_RECEIVE, bytes);
+    matched->origin.peer = sender;
+    matched->transfer = rs_message(&call, RS_TRANSFER_RECEIVE, sender, status->MPI_TAG, bytes, 0);
+    matched->transfer.wildcard = false;
 }
 
-void rs_poll_probed(struct rs_thread *thread, struct rs_site *site, MPI_Comm comm, int source,
-                    const MPI_Status *status, const MPI_Message *message)
+void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
+                    const MPI_Message *message)
 {
-    if (!message && !rs_observed.transfers)
+    if (!message && !rs_observed.transfer)
         return;
-    bool timed = rs_observed.calls && !site->muted;
-    struct rs_mpi_call call = {
-        .thread = thread, .site = site, .start = timed ? thread->row->call_start : rs_ticks()};
-    rs_on(&call, RS_COMM_HANDLE, (rs_word)comm, source);
-    rs_mpi_settle(&call);
-    if (message)
-        rs_matched(&call, status, *message);
-    else
-        rs_probed(&call, status);
+    struct rs_route route = *call.route;
+    route.handle = (rs_word)comm;
+    route.rank = source;
+    rs_route_adopt(call.route = &route);
+    call.start = call.start ? call.start : rs_ticks();
+    rs_probed(call, status, message);
 }
 
-struct rs_request rs_take_message(struct rs_mpi_call *call, const MPI_Message *message)
+struct rs_posted rs_take_message(const struct rs_mpi_call *call, const MPI_Message *message)
 {
-    struct rs_request *slot = message ? rs_request_find((rs_word)*message) : NULL;
-    if (!slot || *message == MPI_MESSAGE_NO_PROC || !rs_request_is_active(slot))
-        return (struct rs_request){.kind = RS_REQUEST_OTHER};
-    struct rs_request matched = *slot;
-    rs_request_forget((rs_word)*message);
-    if (matched.thread != call->thread)
-        matched.use = rs_use_row(call->thread, matched.use->comm);
-    matched.thread = call->thread;
-    matched.site = call->site;
-    call->peer = matched.peer;
+    struct rs_posted *slot = message ? rs_handle_find(&rs_requests, (rs_word)*message) : NULL;
+    call->route->in_flight.peer = RS_PEER_NONE;
+    if (!slot || *message == MPI_MESSAGE_NO_PROC || !slot->started)
+        return rs_no_request;
+    struct rs_posted matched = *slot;
+    rs_request_forget(matched.handle);
+    rs_request_take_over(call, &matched);
+    call->route->in_flight.peer = matched.origin.peer;
     return matched;
 }
 
-static void count_on_comm(const struct rs_mpi_call *call, struct rs_comm_use_row *use)
+void rs_message_received(struct rs_mpi_call call, const struct rs_posted *matched,
+                         const MPI_Request *request)
 {
-    if (call->counted) {
-        use->count++;
-        use->ticks += rs_elapsed(call->start, call->end);
-    }
-}
-
-void rs_message_received(const struct rs_mpi_call *call, const struct rs_request *matched)
-{
-    if (matched->kind != RS_REQUEST_RECEIVE)
+    if (request)
+        rs_request_copy((rs_word)*request, matched);
+    if (!matched->started)
         return;
-    count_on_comm(call, matched->use);
-    rs_credit_received(call, matched->use, matched->bytes);
-    if (rs_observed.transfers)
-        rs_notify_arrival(call->thread, matched, matched->peer, matched->tag, matched->bytes);
-}
-
-void rs_message_posted(const struct rs_mpi_call *call, const struct rs_request *matched,
-                       MPI_Request handle)
-{
-    if (matched->kind != RS_REQUEST_RECEIVE) {
-        rs_request_forget((rs_word)handle);
+    struct rs_route route = *call.route;
+    route.origin = matched->origin;
+    call.route = &route;
+    rs_count_on_comm(&call);
+    if (request)
         return;
-    }
-    count_on_comm(call, matched->use);
-    rs_request_set_active(rs_request_copy((rs_word)handle, matched), true);
+    rs_credit(&call, RS_RECEIVED, matched->bytes);
+    rs_notify_transfer(route.origin.thread, &matched->transfer);
 }
 
-void rs_message_failed(const struct rs_request *matched, const MPI_Message *message)
+void rs_message_failed(const struct rs_posted *matched, const MPI_Message *message)
 {
-    if (matched->kind == RS_REQUEST_RECEIVE && (rs_word)*message == matched->handle)
-        rs_request_set_active(rs_request_copy(matched->handle, matched), true);
+    if (matched->started && (rs_word)*message == matched->handle)
+        rs_request_copy(matched->handle, matched);
+}
+
+void rs_accessed(struct rs_mpi_call call, MPI_Count put_count, MPI_Datatype put_type,
+                 MPI_Count got_count, MPI_Datatype got_type)
+{
+    const struct rs_origin *origin = &call.route->origin;
+    if (call.route->rank == MPI_PROC_NULL)
+        return;
+    uint64_t put = rs_bytes(&call, put_count, put_type), got = rs_bytes(&call, got_count, got_type);
+    if (put_count != RS_NOTHING)
+        rs_credit(&call, RS_SENT, put);
+    if (got_count != RS_NOTHING)
+        rs_credit(&call, RS_RECEIVED, got);
+    if (call.counted)
+        rs_pair_count(rs_pair_of(origin->thread, origin->peer, RS_PAIR_RMA), put + got);
+    rs_report_message(&call, RS_TRANSFER_ONE_SIDED, origin->peer, 0, put + got, 0);
 }

@@ -6,7 +6,7 @@
 #include "core/slow.h"
 #include "core/start.h"
 #include "core/warn.h"
-#include "pmpi/gate.h"
+#include "pmpi/entry.h"
 #include "pmpi/imports.h"
 #include "pmpi/symbol.h"
 
@@ -117,7 +117,7 @@ static void review_function(const struct rs_importer *importer, const struct rs_
     if (wanted == *import->slot || loader_agrees)
         return;
     bool is_set = rs_patch(import->slot, wanted);
-    if (is_direct && (!is_set || (!is_before_constructors && rs_mpi_is_live())))
+    if (is_direct && (!is_set || (!is_before_constructors && rs_mpi_live)))
         rs_references_note_unseen(path, BOUND_DIRECTLY);
 }
 

@@ -2,149 +2,125 @@
 
 #include "core/arena.h"
 #include "core/record.h"
-#include "pmpi/datatype.h"
+#include "runtime/runtime.h"
 
-enum { HELD_KIND = RS_FILE_HANDLE + 1 };
+enum { BY_REQUEST = RS_FILE_HANDLE + 1, RANK_BIAS = 2 /* a map cannot hold 0 */ };
 
 struct rs_source rs_mpi_source = {.name = "mpi"};
 
-bool rs_mpi_state_add(struct rs_thread *thread)
+struct rs_thread *rs_mpi_thread(void)
 {
+    struct rs_thread *thread = rs_runtime_thread();
+    if (!thread || RS_LIKELY(rs_state_of(thread)))
+        return thread;
     rs_source_add(&rs_mpi_source);
     struct rs_mpi_state *state = rs_arena_allocate(sizeof *state);
     if (!state)
-        return false;
-    rs_map_init(&state->views);
+        return NULL;
+    rs_map_init(&state->routes);
+    rs_map_init(&state->comms);
     rs_map_init(&state->uses);
     state->unknown_comm = (struct rs_comm){.base = &state->unknown_comm, .holders = 1};
-    state->unknown_view.comm = &state->unknown_comm;
+    state->unknown.comm = &state->unknown_comm;
     thread->state[rs_mpi_source.slot] = state;
-    return true;
+    return thread;
 }
 
-void rs_swap_rooms(struct rs_mpi_state *state)
+struct rs_comm_use_row *rs_use_row(struct rs_thread *thread, uint32_t block_id)
 {
-    struct rs_watch_room room = state->room;
-    state->room = state->other_room;
-    state->other_room = room;
-    state->rooms_swapped = !state->rooms_swapped;
-}
-
-static struct rs_comm_use_row *find_or_add_use(struct rs_thread *thread, uint32_t block_id)
-{
-    struct rs_map *uses = &rs_state_of(thread)->uses;
-    struct rs_comm_use_row *use = rs_map_get(uses, block_id, 0);
+    struct rs_mpi_state *state = rs_state_of(thread);
+    struct rs_comm_use_row *use = rs_map_get(&state->uses, block_id, 0);
     if (use)
         return use;
     const struct rs_comm_use_row initial = {
         .block = {.kind = RS_BLOCK_COMM_USE, .thread = thread->number}, .comm = block_id};
     use = rs_record_append(&initial, sizeof initial, sizeof initial,
                            block_id ? RS_ROOM_ORDINARY : RS_ROOM_RESERVE);
-    return use && rs_map_put(uses, block_id, 0, use) ? use : NULL;
+    if (use && rs_map_put(&state->uses, block_id, 0, use))
+        return use;
+    return block_id ? rs_use_row(thread, 0) : &state->lost_use;
 }
 
-struct rs_comm_use_row *rs_use_row(struct rs_thread *thread, uint32_t block_id)
+static struct rs_held_comm *hold(struct rs_thread *thread, uint64_t kind, rs_word key,
+                                 struct rs_comm *comm)
 {
-    struct rs_comm_use_row *use = find_or_add_use(thread, block_id);
-    if (!use)
-        use = find_or_add_use(thread, 0);
-    return use ? use : &rs_state_of(thread)->lost_use;
-}
-
-static struct rs_view *view_of(struct rs_thread *thread, uint64_t kind, rs_word key,
-                               struct rs_comm *comm)
-{
-    struct rs_map *views = &rs_state_of(thread)->views;
-    struct rs_view *view = rs_map_get(views, key, kind);
-    if (!view) {
-        view = rs_arena_allocate(sizeof *view);
-        if (!view || !rs_map_put(views, key, kind, view))
+    struct rs_map *comms = &rs_state_of(thread)->comms;
+    struct rs_held_comm *held = rs_map_get(comms, key, kind);
+    if (!held) {
+        held = rs_arena_allocate(sizeof *held);
+        if (!held || !rs_map_put(comms, key, kind, held))
             return NULL;
-        rs_map_init(&view->world_ranks);
+        rs_map_init(&held->world_ranks);
     }
-    if (view->serial != comm->serial) {
+    if (held->serial != comm->serial) {
         rs_comm_describe(comm);
-        if (kind != HELD_KIND) {
+        if (kind != BY_REQUEST) {
             rs_comm_hold(comm);
-            rs_comm_release(view->comm);
+            rs_comm_release(held->comm);
         }
-        view->serial = comm->serial;
-        view->comm = comm;
-        view->use = rs_use_row(thread, rs_comm_block_id(comm));
-        view->peer_count = (unsigned)rs_comm_peer_count(comm);
-        view->has_world_ranks = comm->has_world_ranks;
-        rs_map_clear(&view->world_ranks);
+        held->serial = comm->serial;
+        held->comm = comm;
+        held->use = rs_use_row(thread, rs_comm_block_id(comm));
+        rs_map_clear(&held->world_ranks);
     }
-    return view;
+    return held;
 }
 
-struct rs_view *rs_view_refresh(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle)
+struct rs_held_comm *rs_held_find(struct rs_thread *thread, enum rs_handle_kind kind,
+                                  rs_word handle)
 {
-    uint32_t epoch = rs_comm_epoch;
+    struct rs_held_comm *held = rs_map_get(&rs_state_of(thread)->comms, handle, kind);
+    if (RS_LIKELY(held && held->comm && held->comm->has_handle))
+        return held;
     struct rs_comm *comm = rs_comm_find(kind, handle);
-    struct rs_view *view = comm ? view_of(thread, kind, handle, comm) : NULL;
-    if (view)
-        view->epoch = epoch;
-    return view;
+    return comm ? hold(thread, kind, handle, comm) : NULL;
 }
 
-static struct rs_view *or_unknown(struct rs_thread *thread, struct rs_view *view)
+static struct rs_held_comm *or_unknown(struct rs_thread *thread, struct rs_held_comm *held)
 {
-    if (view)
-        return view;
-    view = &rs_state_of(thread)->unknown_view;
-    view->use = rs_use_row(thread, 0);
-    return view;
+    if (held)
+        return held;
+    held = &rs_state_of(thread)->unknown;
+    held->use = rs_use_row(thread, 0);
+    return held;
 }
 
-struct rs_view *rs_view_adopt(struct rs_thread *thread, enum rs_handle_kind kind, rs_word handle)
+struct rs_held_comm *rs_held_adopt(struct rs_thread *thread, enum rs_handle_kind kind,
+                                   rs_word handle)
 {
     if (kind == RS_COMM_HANDLE && !rs_comm_find(kind, handle))
         rs_comm_add_by_members((MPI_Comm)handle, 0);
-    return or_unknown(thread, rs_view_refresh(thread, kind, handle));
+    return or_unknown(thread, rs_held_find(thread, kind, handle));
 }
 
-struct rs_ending rs_handle_ending(enum rs_handle_kind kind, rs_word handle)
+struct rs_held_comm *rs_held_by_request(struct rs_thread *thread, struct rs_comm *comm)
 {
-    return (struct rs_ending){kind, handle, rs_comm_remove(kind, handle)};
+    return or_unknown(thread, comm->size ? hold(thread, BY_REQUEST, (rs_word)comm, comm) : NULL);
+}
+
+int32_t rs_held_peer(struct rs_held_comm *held, int rank)
+{
+    if (rank < 0)
+        return rank == MPI_ANY_SOURCE ? RS_PEER_ANY : RS_PEER_NONE;
+    if (rank >= rs_comm_peer_count(held->comm))
+        return RS_PEER_OTHER_WORLD;
+    if (held->comm->has_world_ranks)
+        return rank;
+    intptr_t biased = (intptr_t)rs_map_get(&held->world_ranks, (uint64_t)rank, 0);
+    if (!biased) {
+        biased = (intptr_t)rs_comm_world_rank(held->comm, rank) + RANK_BIAS;
+        rs_map_put(&held->world_ranks, (uint64_t)rank, 0, (void *)biased);
+    }
+    return (int32_t)(biased - RANK_BIAS);
 }
 
 void rs_handle_ended(struct rs_thread *thread, struct rs_ending ending, bool is_nested)
 {
-    struct rs_view *view = rs_map_get(&rs_state_of(thread)->views, ending.handle, ending.kind);
-    if (view && ending.comm && view->comm == ending.comm && !is_nested) {
-        rs_comm_release(view->comm);
-        view->comm = NULL;
-        view->serial = 0;
+    struct rs_held_comm *held = rs_map_get(&rs_state_of(thread)->comms, ending.handle, ending.kind);
+    if (held && ending.comm && held->comm == ending.comm && !is_nested) {
+        rs_comm_release(held->comm);
+        held->comm = NULL;
+        held->serial = 0;
     }
     rs_comm_release(ending.comm);
-}
-
-struct rs_view *rs_view_of_held(struct rs_thread *thread, struct rs_comm *comm)
-{
-    return or_unknown(thread, comm->size ? view_of(thread, HELD_KIND, (rs_word)comm, comm) : NULL);
-}
-
-int32_t rs_view_translate(struct rs_view *view, int rank)
-{
-    int32_t world_rank = rs_comm_world_rank(view->comm, rank);
-    rs_map_put(&view->world_ranks, (uint64_t)rank, 0,
-               (void *)((intptr_t)world_rank + RS_RANK_BIAS));
-    return world_rank;
-}
-
-uint64_t rs_type_size_ask(struct rs_type_slot *slot, MPI_Datatype type, struct rs_site *site,
-                          uint64_t start)
-{
-    uint64_t epoch = rs_type_epoch;
-    if (slot->type == type && slot->epoch == epoch)
-        return slot->derived_size;
-    struct rs_type_size size = rs_type_size(type, start);
-    if (size.kind == RS_SIZE_PREDEFINED && type != MPI_DATATYPE_NULL)
-        *slot = (struct rs_type_slot){.type = type, .size = (int64_t)size.bytes};
-    else if (size.kind == RS_SIZE_OF_EPOCH)
-        *slot = (struct rs_type_slot){type, -1, size.bytes, epoch};
-    else if (size.kind == RS_SIZE_GUESSED)
-        rs_mark_estimated(site);
-    return size.bytes;
 }

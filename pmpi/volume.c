@@ -37,12 +37,12 @@ static uint64_t all_blocks(const struct rs_mpi_call *call, const struct rs_block
 struct rs_volume rs_exscan(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type)
 {
     uint64_t bytes = rs_bytes(call, count, type);
-    return (struct rs_volume){bytes, call->view->comm->rank ? bytes : 0};
+    return (struct rs_volume){bytes, rs_comm_of(call)->rank ? bytes : 0};
 }
 
 struct rs_volume rs_reduce_scatter(const struct rs_mpi_call *call, const struct rs_blocks *results)
 {
-    const struct rs_comm *comm = call->view->comm;
+    const struct rs_comm *comm = rs_comm_of(call);
     return (struct rs_volume){all_blocks(call, results, comm->size),
                               one_block(call, results, comm->rank)};
 }
@@ -51,13 +51,13 @@ struct rs_volume rs_reduce_scatter(const struct rs_mpi_call *call, const struct 
 static uint64_t own_block(const struct rs_mpi_call *call, const struct rs_blocks *own,
                           const struct rs_blocks *all)
 {
-    return own->buffer == MPI_IN_PLACE ? one_block(call, all, call->view->comm->rank)
+    return own->buffer == MPI_IN_PLACE ? one_block(call, all, rs_comm_of(call)->rank)
                                        : one_block(call, own, 0);
 }
 
 static uint64_t peers_blocks(const struct rs_mpi_call *call, const struct rs_blocks *blocks)
 {
-    return all_blocks(call, blocks, rs_comm_peer_count(call->view->comm));
+    return all_blocks(call, blocks, rs_comm_peer_count(rs_comm_of(call)));
 }
 
 struct rs_volume rs_gather(const struct rs_mpi_call *call, const struct rs_blocks *send,
@@ -101,7 +101,9 @@ static uint64_t neighbours_blocks(const struct rs_mpi_call *call, const struct r
 struct rs_volume rs_neighbor_alltoall(const struct rs_mpi_call *call, const struct rs_blocks *send,
                                       const struct rs_blocks *receive)
 {
-    const struct rs_neighbours *around = rs_neighbours_of(call->view->comm);
+    const struct rs_neighbours *around = rs_comm_of(call)->neighbours;
+    if (!around)
+        return rs_no_data();
     return (struct rs_volume){
         neighbours_blocks(call, send, around->ranks + around->in, around->out),
         neighbours_blocks(call, receive, around->ranks, around->in)};

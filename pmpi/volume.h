@@ -34,34 +34,34 @@ RS_INLINE struct rs_volume rs_no_data(void)
 RS_INLINE struct rs_volume rs_allreduce(const struct rs_mpi_call *call, MPI_Count count,
                                         MPI_Datatype type)
 {
-    uint64_t bytes = rs_call_bytes(call, count, type);
+    uint64_t bytes = rs_bytes(call, count, type);
     return (struct rs_volume){bytes, bytes};
 }
 
-/* Those with a root take it from call->rank. */
+/* Those with a root take it from call->route->rank. */
 RS_INLINE bool rs_is_root(const struct rs_mpi_call *call)
 {
-    const struct rs_comm *comm = call->view->comm;
-    return call->rank == (comm->remote_size ? MPI_ROOT : comm->rank);
+    const struct rs_comm *comm = rs_comm_of(call);
+    return call->route->rank == (comm->remote_size ? MPI_ROOT : comm->rank);
 }
 
 /* Whether this rank has a block of its own: on an intercommunicator, the root's group has none. */
 RS_INLINE bool rs_has_block(const struct rs_mpi_call *call)
 {
-    return call->rank != MPI_ROOT && call->rank != MPI_PROC_NULL;
+    return call->route->rank != MPI_ROOT && call->route->rank != MPI_PROC_NULL;
 }
 
 RS_INLINE struct rs_volume rs_bcast(const struct rs_mpi_call *call, MPI_Count count,
                                     MPI_Datatype type)
 {
-    uint64_t bytes = call->rank == MPI_PROC_NULL ? 0 : rs_call_bytes(call, count, type);
+    uint64_t bytes = call->route->rank == MPI_PROC_NULL ? 0 : rs_bytes(call, count, type);
     return rs_is_root(call) ? (struct rs_volume){bytes, 0} : (struct rs_volume){0, bytes};
 }
 
 RS_INLINE struct rs_volume rs_reduce(const struct rs_mpi_call *call, MPI_Count count,
                                      MPI_Datatype type)
 {
-    uint64_t bytes = call->rank == MPI_PROC_NULL ? 0 : rs_call_bytes(call, count, type);
+    uint64_t bytes = call->route->rank == MPI_PROC_NULL ? 0 : rs_bytes(call, count, type);
     return (struct rs_volume){rs_has_block(call) ? bytes : 0, rs_is_root(call) ? bytes : 0};
 }
 

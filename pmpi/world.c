@@ -4,12 +4,14 @@
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/source.h"
+#include "pmpi/entry.h"
 #include "pmpi/finish.h"
 #include "pmpi/references.h"
 #include "pmpi/request.h"
 #include "runtime/exit.h"
 #include "runtime/runtime.h"
 
+#include <execinfo.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -39,11 +41,12 @@ static void join(MPI_Group world, bool spawned)
     rs_mpi.Group_size(world, &place.size);
     rs_comms_begin(world);
     joined = true;
-    bool can_measure = rs_record && rs_requests_begin();
-    rs_mpi_set_detour(RS_WANTS_CALLERS, rs_setting_number(RS_SETTING_CALLERS));
-    rs_mpi_set_detour(RS_SLOW_CLOCK, !rs_clock_uses_counter);
+    /* The first use loads the unwinder, which a call from a signal handler could not do. */
+    backtrace(&(void *){NULL}, 1);
+    rs_request_slot((rs_word)MPI_REQUEST_NULL); /* so that arrays with many are quick to watch */
+    rs_mpi_callers = (int)rs_setting_number(RS_SETTING_CALLERS);
     rs_runtime_join(&place);
-    rs_mpi_set_detour(RS_NOT_LIVE, !can_measure);
+    rs_mpi_live = rs_record != NULL;
 }
 
 /* Returns whether this was the first time. */
@@ -53,7 +56,8 @@ static bool stop_measuring(void)
         return false;
     finished = true;
     rs_references_audit();
-    rs_mpi_set_detour(RS_NOT_LIVE, true);
+    rs_mpi_live = false;
+    rs_mpi_changed();
     rs_runtime_close();
     return true;
 }

@@ -98,9 +98,9 @@ static void credit_collective(gasp_context_t context, struct rs_thread *thread,
         sent = received = own_bytes(context, operands);
     }
     if (sent)
-        rs_site_sent(thread, site, sent);
+        rs_site_credit(thread, site, RS_SENT, sent);
     if (received)
-        rs_site_received(thread, site, received);
+        rs_site_credit(thread, site, RS_RECEIVED, received);
 }
 
 /* A copy is a get from its source and a put to its destination, less what stays on this thread. */
@@ -111,13 +111,13 @@ static void credit_transfer(gasp_context_t context, struct rs_thread *thread, st
         rule == RS_GASP_GET || (rule == RS_GASP_COPY && operands->source != context->thread);
     bool puts = !gets || (rule == RS_GASP_COPY && operands->destination != context->thread);
     if (gets)
-        rs_site_received(thread, site, operands->n);
+        rs_site_credit(thread, site, RS_RECEIVED, operands->n);
     if (gets && operands->source >= 0)
-        rs_pair_count(thread, operands->source, RS_PAIR_RMA, operands->n);
+        rs_pair_count(rs_pair_of(thread, operands->source, RS_PAIR_RMA), operands->n);
     if (puts)
-        rs_site_sent(thread, site, operands->n);
+        rs_site_credit(thread, site, RS_SENT, operands->n);
     if (puts && operands->destination >= 0)
-        rs_pair_count(thread, operands->destination, RS_PAIR_RMA, operands->n);
+        rs_pair_count(rs_pair_of(thread, operands->destination, RS_PAIR_RMA), operands->n);
 }
 
 static void credit(gasp_context_t context, struct rs_thread *thread, struct rs_site *site,

@@ -68,7 +68,7 @@ static void credit(struct origin *origin, struct reading *now)
     if (count)
         now->ticks.latest = rs_elapsed(origin->seen.total, now->ticks.total) / count;
     rs_gptl_figures_fold(figures, &now->ticks, &origin->seen);
-    figures->bytes += rs_elapsed(origin->seen_bytes, now->bytes);
+    figures->bytes += now->bytes - origin->seen_bytes; /* a cancelled send lowers it */
     figures->running |= now->running;
     figures->estimated |= now->estimated;
     if (!origin->recursive)

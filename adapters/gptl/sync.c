@@ -2,9 +2,8 @@
 
 #include "adapters/gptl/error.h"
 #include "adapters/gptl/timer.h"
-#include "core/call.h"
 #include "include/rankscope/gptl/gptlmpi.h"
-#include "pmpi/sync.h"
+#include "pmpi/before_call.h"
 
 /* The barrier is made whether or not it can be timed, since the other ranks make theirs. */
 int rs_gptl_barrier(MPI_Comm comm, struct rs_gptl_text name)
@@ -47,9 +46,15 @@ static void before_receive(int source, int tag, MPI_Comm comm)
         rs_gptl_stop(rs_gptl_c_text(name), 0);
 }
 
+static void before_call(const struct rs_function *function, MPI_Comm comm, int rank, int tag)
+{
+    if (function->category == RS_CATEGORY_COLLECTIVE && !function->moves_no_bytes)
+        before_collective(function->name, comm);
+    else if (strcmp(function->name, "MPI_Recv") == 0)
+        before_receive(rank, tag, comm);
+}
+
 void rs_gptl_sync_set(bool on)
 {
-    static const struct rs_sync hooks = {before_collective, before_receive};
-    rs_sync = on ? &hooks : NULL;
-    rs_sites_unstamp();
+    rs_mpi_set_before_call(on ? before_call : NULL);
 }

@@ -192,8 +192,9 @@ struct rs_thread_row {
     uint64_t call_end;             /* of the latest timed call of MPI or UPC */
     uint64_t call_ticks; /* in calls of MPI and UPC: all other time is the thread's work */
     uint64_t bytes;      /* that those sent and received */
+    uint64_t next_tick;  /* the writer's own: when rs_timeline_tick is due */
     uint64_t ticks[RS_ACTIVITIES]; /* compute's is not kept: it is the rest */
-    uint32_t region;               /* the innermost open region's row; may be a later block */
+    uint64_t region;               /* the innermost open region's row; may be a later block */
     uint32_t alive;
     uint32_t lives; /* how many threads have had this number */
 };
@@ -236,6 +237,9 @@ struct rs_call_row {
     uint64_t ticks_before;         /* spent outside calls, in the stretches that this site ended */
     uint64_t bytes_recv_elsewhere; /* more of bytes_recv, added by threads that completed them */
     uint64_t empty_polls;          /* of count, the polls that found nothing */
+    /* Rows that lack these calls, so that a call adds to one row alone; or 0. The reader adds the
+     * count, ticks and bytes to a communicator's row, and the count and bytes sent to a pair's. */
+    uint32_t use, pair;
 };
 
 /* Messages by size: bucket 0 holds empty ones, bucket b those of 2^(b-1) to 2^b - 1 bytes.

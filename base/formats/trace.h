@@ -72,7 +72,7 @@ struct rs_polls_entry {
     uint64_t ticks; /* inside the polls */
 };
 
-/* A struct rs_transfer. */
+/* A struct rs_transfer, with types that any bits are valid for. */
 struct rs_transfer_entry {
     uint32_t kind;
     uint8_t transfer; /* enum rs_transfer_kind */

@@ -17,14 +17,17 @@ enum rs_transfer_kind {
 
 /* What a call did, as needed to match it with other ranks' calls. */
 struct rs_transfer {
-    enum rs_transfer_kind kind;
+    uint32_t header;  /* free for whoever stores it */
+    uint8_t kind;     /* enum rs_transfer_kind */
     bool pending;     /* a later call completes it */
     bool synchronous; /* MPI_Ssend and its like */
     bool wildcard;    /* a receive or probe from MPI_ANY_SOURCE */
     int32_t peer;     /* or a collective's root: a world rank or RS_PEER_* */
-    int32_t tag;
-    int32_t members; /* of a collective, both groups */
-    uint64_t comm;   /* its id */
+    union {
+        int32_t tag;
+        int32_t members; /* of a collective, both groups */
+    };
+    uint64_t comm; /* its id */
     uint64_t bytes;
     /* For a collective, its sequence number on the communicator. Otherwise it rises with the order
      * in which the thread posted its sends and receives, and a completion repeats it. */

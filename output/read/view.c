@@ -133,6 +133,8 @@ static bool is_sound(const struct rs_view *view, const struct rs_block *block)
     case RS_BLOCK_CALL:
         return names(view, AS(rs_call_row)->function, RS_BLOCK_FUNCTION) &&
                may_name(view, AS(rs_call_row)->site, RS_BLOCK_SITE) &&
+               may_name(view, AS(rs_call_row)->use, RS_BLOCK_COMM_USE) &&
+               may_name(view, AS(rs_call_row)->pair, RS_BLOCK_PAIR) &&
                may_name(view, AS(rs_call_row)->region, RS_BLOCK_REGION);
     case RS_BLOCK_SIZES:
         return names(view, AS(rs_sizes_row)->function, RS_BLOCK_FUNCTION);
@@ -197,6 +199,43 @@ static bool index_blocks(struct rs_view *view)
     return true;
 }
 
+union sum {
+    struct rs_block block;
+    struct rs_comm_use_row use;
+    struct rs_pair_row pair;
+};
+
+/* It moves with the next call. */
+static union sum *sum_of(struct rs_view *view, uint32_t id)
+{
+    union sum *sum = rs_index_at(&view->sums, &id, sizeof id);
+    if (!sum->block.id)
+        memcpy(sum, view->entries[id].block, least_size[view->entries[id].block->kind]);
+    return sum;
+}
+
+static void add_calls(struct rs_view *view)
+{
+    view->sums.value_size = sizeof(union sum);
+    RS_VIEW_EACH (view, RS_BLOCK_CALL, struct rs_call_row, row) {
+        if (row->use) {
+            struct rs_comm_use_row *use = &sum_of(view, row->use)->use;
+            use->count += row->count;
+            use->ticks += row->ticks;
+            use->bytes_sent += row->bytes_sent;
+            use->bytes_recv += row->bytes_recv;
+        }
+        if (row->pair) {
+            struct rs_pair_row *pair = &sum_of(view, row->pair)->pair;
+            pair->messages += row->count;
+            pair->bytes += row->bytes_sent;
+        }
+    }
+    const union sum *sums = view->sums.values;
+    for (uint32_t i = 0; i < view->sums.count; i++)
+        view->entries[sums[i].block.id].block = &sums[i].block;
+}
+
 bool rs_view_open(struct rs_view *view, const void *data, size_t length)
 {
     const struct rs_record_header *header = data;
@@ -213,11 +252,15 @@ bool rs_view_open(struct rs_view *view, const void *data, size_t length)
     if (header->used > length)
         return refuse(view, "it is truncated: %zu of %llu bytes", length,
                       (unsigned long long)header->used);
-    return index_blocks(view);
+    if (!index_blocks(view))
+        return false;
+    add_calls(view);
+    return true;
 }
 
 void rs_view_close(struct rs_view *view)
 {
+    rs_index_free(&view->sums);
     free(view->entries);
     view->entries = NULL;
     view->block_count = 0;

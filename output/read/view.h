@@ -5,11 +5,14 @@
  * earlier blocks of the right kind (or are 0 where that header allows it). Ids that "may be a later
  * block" are not checked: look them up, and expect NULL. Measured values and peers can be anything.
  *
+ * Pairs and communicators have the calls that name them (struct rs_call_row) added to them.
+ *
  * Optional parts check their own kinds as they read: RS_VIEW_EACH and RS_VIEW_GET pass over blocks
  * too short for the type, and RS_BLOCK_ITEMS and rs_block_text bound what follows it. */
 #ifndef RS_OUTPUT_READ_VIEW_H
 #define RS_OUTPUT_READ_VIEW_H
 
+#include "base/command/index.h"
 #include "base/formats/record.h"
 
 #include <stdbool.h>
@@ -23,6 +26,7 @@ struct rs_view {
     char problem[128];    /* why rs_view_open failed */
 
     struct rs_view_entry *entries;
+    struct rs_index sums; /* copies of the rows that call rows add to */
     uint32_t first[RS_BLOCK_KINDS];
 };
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from header import Function
-from rules import Rule
+from rules import Rule, activity_of
 
-LIFECYCLE_ARGUMENTS = 6
+LIFECYCLE_ARGUMENTS = ARGUMENTS_IN_REGISTERS = 6
 REPLACEABLE = ("status", "statuses")
-REPEATED = ("dest", "type")
 
 
 def words(count: int) -> list[str]:
@@ -40,190 +39,157 @@ def passed_on(function: Function, count: int, language: str) -> list[str]:
     return arguments
 
 
+def definition(name: str, count: int, lines: list[str], marks: str = "RS_WRAPPER") -> str:
+    body = "\n    ".join(lines)
+    return f"\nstatic RS_NOINLINE {marks} rs_word {name}({signature(count)})\n{{\n    {body}\n}}\n"
+
+
+def plain_body(function: Function, call: str) -> list[str]:
+    """`call` may use `real`, the function that the C entry point hides."""
+    enter = f"rs_plain_enter(&plain, &rs_MPI_{function.name}, RS_CALLER)"
+    return [
+        "struct rs_plain_call plain;",
+        f"__attribute__((unused)) rs_any_function real = {enter};",
+        f"rs_word result = {call};",
+        "rs_plain_leave(&plain);",
+        "return result;",
+    ]
+
+
 def plain(function: Function) -> str:
-    name, count = function.name, len(function.types)
-    return f"""
-static RS_WRAPPER rs_word wrap_{name}({signature(count)})
-{{
-    struct rs_plain_call call;
-    rs_any_function real = rs_plain_enter(&call, &rs_MPI_{name}, RS_CALLER, rs_stack_pointer());
-    rs_word result = {invocation("real", passed_on(function, count, "C"))};
-    rs_plain_leave(&call);
-    return result;
-}}
-{exported(function.symbol, f"wrap_{name}")}"""
+    name, count = f"wrap_{function.name}", len(function.types)
+    body = plain_body(function, invocation("real", passed_on(function, count, "C")))
+    return definition(name, count, body) + exported(function.symbol, name)
 
 
-def forwarding(function: Function) -> list[str]:
-    real = invocation("route.real", words(len(function.types)))
-    if not function.makes_request:
-        return [f"    return {real};"]
+def subject(rule: Rule) -> list[str]:
+    """The handle that the call acts on, if any, and then the rank that it addresses there."""
+    return " ".join(rule.texts("on") + rule.texts("within")).split()
+
+
+def flags(function: Function, rule: Rule) -> str:
+    has = {
+        "RS_WATCHES": rule.texts("watches"),
+        "RS_FOLLOWED": rule.texts("followed"),
+        "RS_POSTS": function.makes_request,
+        "RS_POLLS": rule.category == "POLL",
+        "RS_HAS_STATUSES": "statuses" in rule.parameters,
+        "RS_HAS_HANDLE": subject(rule),
+        "RS_HAS_RANK": subject(rule)[1:],
+        "RS_HAS_DEST": "dest" in rule.parameters and "dest" not in subject(rule),
+        "RS_HAS_TYPE": "type" in rule.parameters and rule.frequent,
+        "RS_SENDS": "dest" in rule.parameters,
+    }
+    return " | ".join(flag for flag in has if has[flag]) or "0"
+
+
+def opening(function: Function, rule: Rule) -> list[str]:
+    """Declares the parameters that the rule names, and those that choose a route as `given`."""
+    given = {"rank": "MPI_PROC_NULL", "dest": "MPI_PROC_NULL"}
+    given.update(zip(["handle", "rank"], subject(rule)))
+    given.update(zip(["request_count", "requests"], " ".join(rule.texts("watches")).split()))
+    kept = ["dest", *["type"] * rule.frequent, *["tag"] * bool(subject(rule))]
+    given.update({name: name for name in kept if name in rule.parameters})
+    members = ", ".join(
+        f".{name} = {'(rs_word)' * (name == 'handle')}{value}" for name, value in given.items()
+    )
     return [
-        f"    rs_word result = {real};",
-        "    if ((int)result == MPI_SUCCESS && rs_mpi_is_live())",
-        f"        rs_request_forget((rs_word)*(MPI_Request *)a{len(function.types) - 1});",
-        "    return result;",
+        *(
+            f"{function.types[position]} {name} = ({function.types[position]})a{position};"
+            for position, name in rule.names(function).items()
+        ),
+        f"#define GIVEN (&(const struct rs_arguments){{{members}}})",
+        "struct rs_route *route;",
     ]
 
 
-def subjects(rule: Rule) -> list[tuple[str, str]]:
-    """The handle that the call acts on, if any, and the rank that it addresses there."""
-    return [(named[0], (*named, "MPI_PROC_NULL")[1]) for named in map(str.split, rule.texts("on"))]
+def guess(function: Function, rule: Rule, form: str, caller: str) -> str:
+    own = f"&rs_MPI_{function.name}, RS_FREQUENT_{function.name}, {flags(function, rule)}"
+    return f"rs_route_guess(&route, (struct rs_wanted){{{own}, {form}, {caller}.address, GIVEN}})"
 
 
-def parameters(function: Function, rule: Rule) -> list[str]:
-    return [
-        f"{function.types[position]} {name} = ({function.types[position]})a{position};"
-        for position, name in rule.names(function).items()
-    ]
-
-
-def preparation(function: Function, rule: Rule, way: str) -> list[str]:
-    lines = [
-        "struct rs_mpi_call this_call, *const call = &this_call;",
-        f"rs_mpi_begin(call, route.site, {traits(rule)}, {way});",
-    ]
-    if "status" in rule.parameters:
-        lines += ["MPI_Status spare;", "rs_need_status(&status, &spare);"]
-    for handle, rank in subjects(rule):
-        lines.append(f"rs_on(call, RS_{handle.upper()}_HANDLE, (rs_word){handle}, {rank});")
-    if way == "RS_QUICK":
-        lines.append(f"rs_mpi_offer_stamp(call, &rs_MPI_{function.name}, {len(subjects(rule))});")
-    return lines + [f"{text};" for text in rule.texts("before")]
-
-
-def measurement(function: Function, rule: Rule, timed: str) -> list[str]:
+def measurement(function: Function, rule: Rule, form: str) -> list[str]:
     arguments = words(len(function.types))
     for position, name in rule.names(function).items():
         if name in REPLACEABLE:
             arguments[position] = f"(rs_word){name}"
-    real = f"int error = (int){invocation('route.real', arguments)};"
-    after = ["rs_mpi_settle(call);"] if rule.texts("on") else []
-    after += [f"{text};" for text in rule.texts("after")]
-    failed = [f"{text};" for text in rule.texts("failed")]
-    outcome = ["if (RS_LIKELY(error == MPI_SUCCESS)) {", *after, "} else {", *failed, "}"]
-    if rule.category != "POLL":
-        steps = ["rs_mpi_enter(call);", real, "rs_mpi_returned(call);", *outcome]
-        return [*steps, "rs_mpi_end(call);", "return (rs_word)error;"]
-    return [
-        f"const bool timed = {timed};",
-        "rs_mpi_enter_poll(call, timed);",
-        real,
-        "if (timed) rs_mpi_poll_returned(call);",
-        f"if (RS_LIKELY(error == MPI_SUCCESS && ({rule.texts('empty')[0]}))) {{",
-        "rs_mpi_end_poll(call, timed, true);",
-        "return MPI_SUCCESS;",
-        "}",
-        *outcome,
-        "rs_mpi_end_poll(call, timed, false);",
-        "return (rs_word)error;",
-    ]
-
-
-def traits(rule: Rule | None) -> str:
-    return " | ".join(rule.texts("trait") if rule else []) or "0"
-
-
-def definition(name: str, count: int, lines: list[str]) -> str:
-    body = "\n    ".join(lines)
-    return (
-        f"\nstatic RS_NOINLINE RS_WRAPPER rs_word {name}({signature(count)})\n{{\n    {body}\n}}\n"
+    before, after, failed = (
+        [f"{text};" for text in rule.texts(clause)] for clause in ("before", "after", "failed")
     )
+    if "status" in rule.parameters:
+        before += ["MPI_Status ignored;", "rs_need_status(&status, &ignored);"]
+    if form == "RS_SHORT" and "type" in rule.parameters:
+        before.append("call->bytes = (uint64_t)count * route->type->last.bytes;")
+    after[:0] = ["rs_count_on_comm(call);"] if rule.texts("on") else []
+    after[:0] = ["rs_mpi_accepted(call);"] if subject(rule) else []
+    unwatch = ["rs_watch_end(route->watch);"] if rule.texts("watches") else []
+    real = f"int error = (int){invocation('route->real', arguments)};"
+    lines = ["#undef GIVEN", f"struct rs_mpi_call own = rs_mpi_begin(route, {form}), *call = &own;"]
+    if rule.category == "POLL":
+        lines += [*before, "rs_mpi_enter_poll(call);", real, "rs_mpi_poll_returned(call);"]
+        lines += [f"if (RS_LIKELY(!error && ({rule.texts('empty')[0]}))) {{", *unwatch]
+        lines += ["rs_mpi_end_poll(call, true);", "return MPI_SUCCESS;", "}"]
+        lines += ["if (!error) {", *after, "} else {", *failed, "}", *unwatch]
+        return [*lines, "rs_mpi_end_poll(call, false);", "return (rs_word)error;"]
+    returned = f"rs_mpi_returned(call, {activity_of(rule.category)}, {{}});"
+    end = [*unwatch, "rs_mpi_end(call);"]
+    lines += [*before, "rs_mpi_enter(call);", real]
+    # In memory, the error takes no register that each call would have to save.
+    lines += ["if (RS_UNLIKELY(error)) {", "volatile int kept = error;", returned.format("true")]
+    lines += [*failed, *end, "return (rs_word)kept;", "}"]
+    return [*lines, returned.format("false"), *after, *end, "return (rs_word)error;"]
 
 
 def general_body(function: Function, rule: Rule, caller: str) -> list[str]:
-    return [
-        f"struct rs_route route = rs_mpi_route(&rs_MPI_{function.name}, {caller});",
-        "if (!route.site) {",
-        *forwarding(function),
-        "}",
-        *parameters(function, rule),
-        *preparation(function, rule, "RS_GENERAL"),
-        *measurement(function, rule, timed="!route.site->polls_to_skip"),
-    ]
-
-
-def handing_on(function: Function, wrapper: str) -> str:
-    return f"return {wrapper}_{function.name}({', '.join(words(len(function.types)))});"
-
-
-def quick_body(function: Function, rule: Rule) -> list[str]:
-    return [
-        f"struct rs_route route = rs_mpi_route_quickly(&rs_MPI_{function.name}, rs_gate.caller);",
-        f"if (RS_UNLIKELY(!route.site)) {handing_on(function, 'general')}",
-        *parameters(function, rule),
-        *preparation(function, rule, "RS_QUICK"),
-        *measurement(function, rule, "!route.site->polls_to_skip || rs_observed.calls"),
-    ]
-
-
-def repeated_body(function: Function, rule: Rule, in_binding: bool) -> list[str]:
-    """Nothing is called before MPI, so that the arguments stay where they are."""
-    own = f"&rs_MPI_{function.name}"
-    if in_binding:
-        way, route = "RS_REPEATED_IN_BINDING", "rs_mpi_route_note_to"
-        site = f"rs_mpi_stamped_site_of_note({own})"
-        otherwise = [handing_on(function, "quick")]
-    else:
-        way, route = "RS_REPEATED", "rs_mpi_route_to"
-        site = f"rs_mpi_stamped_site({own}, RS_CALLER)"
-        otherwise = [
-            "rs_gate.caller = RS_CALLER;",
-            f"if (rs_gate.noted) {handing_on(function, 'noted')}",
-            handing_on(function, "quick"),
-        ]
-    conditions = ["site"]
-    conditions += [
-        f"rs_memo_aim(rs_self, site, RS_{on.upper()}_HANDLE, (rs_word){on}, {rank})"
-        for on, rank in subjects(rule)
-    ]
-    conditions += [
-        f"rs_memo_aim_{name}(rs_self, site, {name})" for name in REPEATED if name in rule.parameters
-    ]
-    if rule.category == "POLL":
-        conditions.append("site->polls_to_skip")
-    return [
-        *parameters(function, rule),
-        f"struct rs_site *site = {site};",
-        f"if (RS_UNLIKELY(!({' && '.join(conditions)}))) {{",
-        *otherwise,
-        "}",
-        f"struct rs_route route = {route}({own}, site);",
-        *preparation(function, rule, way),
-        *measurement(function, rule, "false"),
-    ]
-
-
-def every_way(function: Function, rule: Rule) -> str:
-    """Each wrapper hands the calls that it cannot take to one above it."""
-    bodies = {
-        "general": general_body(function, rule, "rs_gate.caller"),
-        "quick": quick_body(function, rule),
-        "noted": repeated_body(function, rule, in_binding=True),
-        "wrap": repeated_body(function, rule, in_binding=False),
-    }
     count = len(function.types)
-    return "".join(definition(f"{way}_{function.name}", count, bodies[way]) for way in bodies)
+    forget = "if (!(int)result && rs_mpi_live) rs_request_forget((rs_word)*request);"
+    return [
+        *opening(function, rule),
+        "struct rs_route spare;",
+        f"if (RS_UNLIKELY(!{guess(function, rule, 'RS_GENERAL', caller)})) {{",
+        f"route = rs_route_find(&rs_MPI_{function.name}, {caller}, GIVEN, &spare);",
+        "if (!route->origin.site) {",
+        f"rs_word result = {invocation('route->real', words(count))};",
+        forget if function.makes_request else "",
+        "return result;",
+        "}}",
+        *measurement(function, rule, "RS_GENERAL"),
+    ]
+
+
+def handing_on(name: str, count: int) -> list[str]:
+    """After a tail call, GCC would copy all arguments that are on the stack, in every path."""
+    call = f"rs_word result = {name}({', '.join(words(count))});"
+    barrier = ['__asm__ volatile("");'] * (count > ARGUMENTS_IN_REGISTERS)
+    return ["rs_entry.caller = RS_CALLER;", call, *barrier, "return result;"]
+
+
+def short_body(function: Function, rule: Rule) -> list[str]:
+    return [
+        *opening(function, rule),
+        f"if (RS_UNLIKELY(!{guess(function, rule, 'RS_SHORT', 'RS_CALLER')})) {{",
+        *handing_on(f"general_{function.name}", len(function.types)),
+        "}",
+        *measurement(function, rule, "RS_SHORT"),
+    ]
 
 
 def ruled(function: Function, rule: Rule) -> str:
     name, count = function.name, len(function.types)
-    bare = ["rs_gate.by_pmpi = true;"]
     if rule.texts("whole"):
         count = LIFECYCLE_ARGUMENTS
         arguments = f"(rs_word[]){{{', '.join(words(count))}}}"
         whole = f"return {rule.texts('whole')[0]}(&rs_MPI_{name}, RS_CALLER, {arguments});"
         text = definition(f"wrap_{name}", count, [whole])
-    elif name in rule.texts("quick"):
-        text = every_way(function, rule)
-        bare.append("rs_gate.caller = RS_CALLER;")
+    elif rule.frequent:
+        text = definition(f"general_{name}", count, general_body(function, rule, "rs_entry.caller"))
+        text += definition(f"wrap_{name}", count, short_body(function, rule))
     else:
         text = definition(f"wrap_{name}", count, general_body(function, rule, "RS_CALLER"))
-    first = "noted" if name in rule.texts("quick") else "wrap"
-    bare.append(f"return {first}_{name}({', '.join(words(count))});")
-    text += definition(f"bare_{name}", count, bare)
+    bare = ["rs_entry.inside |= RS_BY_PMPI;", f"return wrap_{name}({', '.join(words(count))});"]
     return (
         text
+        + definition(f"bare_{name}", count, bare, marks="")
         + exported(function.symbol, f"wrap_{name}")
         + exported(f"P{function.symbol}", f"bare_{name}")
     )

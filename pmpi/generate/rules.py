@@ -9,8 +9,7 @@ from pathlib import Path
 
 from header import Function
 
-CLAUSE = re.compile(r"^    (on|before|after|failed|empty|moves|trait|quick|whole) +", re.MULTILINE)
-
+CLAUSE = re.compile(r"^    ([a-z]+)\b *", re.MULTILINE)
 
 TRAITS = [
     line.split()
@@ -30,6 +29,7 @@ class Rule:
     category: str
     parameters: tuple[str, ...]
     clauses: tuple[tuple[str, str], ...]
+    frequent: bool = False
 
     def texts(self, clause: str) -> list[str]:
         return [text for name, text in self.clauses if name == clause]
@@ -53,19 +53,35 @@ class Rule:
 
 def collective_forms(name: str, rule: Rule) -> dict[str, Rule]:
     (volume,) = rule.texts("moves")
-    blocking = rule.adding("after", f"rs_collective_done(call, {volume})")
-    if name != "Barrier":
-        blocking = blocking.adding("before", "rs_sync_collective(call, comm)")
-    posted = f"rs_collective_posted(call, {volume}, {{}}, *request)"
+    posted = f"rs_collective_posted(rs_whole(call), {volume}, {{}}, *request)"
+    started = Rule("COLLECTIVE_START", rule.parameters, rule.clauses)
+    prepared = Rule("OTHER", rule.parameters, (("within", rule.texts("on")[0]),))
     return {
-        name: blocking,
-        f"I{name.lower()}": replace(rule, category="COLLECTIVE_START").adding(
-            "after", posted.format(0)
-        ),
-        f"{name}_init": replace(rule, category="OTHER").adding(
-            "after", posted.format("RS_PERSISTENT")
-        ),
+        name: rule.adding("after", f"rs_collective_done(call, {volume})"),
+        f"I{name.lower()}": started.adding("after", posted.format(0)),
+        f"{name}_init": prepared.adding("after", posted.format("RS_PERSISTENT")),
     }
+
+
+def spelled_out(rule: Rule) -> Rule:
+    """Adds the clauses that `watches` and `ends` stand for."""
+    for count, handles in map(str.split, rule.texts("watches")):
+        before = [f"rs_watch(call, {count}, {handles})"]
+        before += ["rs_need_statuses(call, &statuses)"] * ("statuses" in rule.parameters)
+        rule = replace(rule, clauses=(*(("before", text) for text in before), *rule.clauses))
+        results = [
+            next((name for name in names if name in rule.parameters), "NULL")
+            for names in (["statuses"], ["done"], ["indices", "index"])
+        ]
+        if rule.category != "SEND":
+            failed = f"rs_completion_failed(rs_whole(call), error, {handles}, {', '.join(results)})"
+            rule = rule.adding("failed", failed)
+    for kind in rule.texts("ends"):
+        removal = f"rs_comm_remove(RS_{kind.upper()}_HANDLE, handle ? (rs_word)*handle : 0)"
+        rule = rule.adding("followed", "").adding("before", f"struct rs_ending ending = {removal}")
+        rule = rule.adding("after", "rs_handle_ended(route->origin.thread, ending, call->outer)")
+        rule = rule.adding("failed", "rs_comm_restore(ending)")
+    return rule
 
 
 def parse(text: str) -> dict[str, Rule]:
@@ -80,15 +96,19 @@ def parse(text: str) -> dict[str, Rule]:
             tuple(parameters.replace(",", " ").split()),
             tuple(zip(parts[::2], parts[1::2])),
         )
-        for name in names:
-            rules.update(collective_forms(name, rule) if rule.texts("moves") else {name: rule})
+        for starred in names:
+            name = starred.rstrip("*")
+            own = replace(spelled_out(rule), frequent=name != starred)
+            rules.update(collective_forms(name, own) if own.texts("moves") else {name: own})
     return rules
 
 
 def rule_for(function: Function, rules: dict[str, Rule]) -> Rule | None:
     """Every new request overwrites what its handle stood for, even where no rule says more."""
     rule = rules.get(function.family) or rules.get(function.family.removeprefix("X_"))
-    if not function.makes_request or (rule and "*request" in "".join(rule.texts("after"))):
+    if rule and function.name not in rules:
+        rule = replace(rule, frequent=False)
+    if not function.makes_request or (rule and re.search(r"\brequest\b", str(rule.texts("after")))):
         return rule
     return (rule or Rule("OTHER", (), ())).adding("after", "rs_request_forget((rs_word)*request)")
 
@@ -103,14 +123,20 @@ def category_of(function: Function, rule: Rule | None) -> str:
     return "OTHER"
 
 
+def activity_of(category: str) -> str:
+    return "RS_ACTIVITY_IO" if category == "FILE" else "RS_ACTIVITY_MPI"
+
+
 def meaning(function: Function, rule: Rule | None) -> str:
     """The members of struct rs_function that say what it is."""
     category = category_of(function, rule)
     name = function.family.removeprefix("X_")
     traits = {"MPI", *CATEGORY_TRAITS.get(category, [])}
     traits |= {trait for trait, *names in TRAITS if any(fnmatchcase(name, each) for each in names)}
+    still = not rule or category in ("WAIT", "POLL", "LIFECYCLE") or function.family == "Barrier"
+    still = still or (category == "COLLECTIVE" and not (rule and rule.texts("moves")))
     return (
-        f".activity = RS_ACTIVITY_{'IO' if category == 'FILE' else 'MPI'},"
-        f" .category = RS_CATEGORY_{category},"
+        f".activity = {activity_of(category)}, .category = RS_CATEGORY_{category},"
+        f" .moves_no_bytes = {int(still)},"
         f" .traits = {' | '.join(f'RS_TRAIT_{trait}' for trait in sorted(traits))}"
     )

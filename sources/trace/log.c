@@ -13,8 +13,6 @@ enum {
     SPIN_MICROSECONDS = 2,
 };
 
-unsigned rs_log_busy_slot;
-
 static struct {
     int64_t events;
     size_t chunk_size;

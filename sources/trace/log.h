@@ -10,7 +10,7 @@
 
 enum { RS_TRACE_BYTES_PER_EVENT = 128 }; /* of the source's share */
 
-extern struct rs_source rs_trace_source;
+extern struct rs_source rs_trace_source RS_LOCAL;
 
 /* Starts zeroed. It is the source's state in a thread. */
 struct rs_log {
@@ -22,9 +22,6 @@ struct rs_log {
     struct rs_polls_entry *polls;
     const struct rs_region *polls_region;
 };
-
-/* The source's slot once the open window has seen a transfer; else 0. */
-extern unsigned rs_log_busy_slot RS_SHARED(log_busy_slot);
 
 /* Sets the supply, once. It touches the pages that so many events typically need, because a page
  * fault costs as much as a hundred events. */
@@ -79,32 +76,13 @@ RS_INLINE bool rs_log_try_transfer(struct rs_log *log, const struct rs_transfer 
 {
     if (!rs_log_has_room(log, sizeof(struct rs_transfer_entry), 0))
         return false;
-    bool collective =
-        transfer->kind == RS_TRANSFER_COLLECTIVE || transfer->kind == RS_TRANSFER_COLLECTIVE_DONE;
-    *(struct rs_transfer_entry *)log->cursor = (struct rs_transfer_entry){
-        .kind = RS_ENTRY_TRANSFER,
-        .transfer = transfer->kind,
-        .pending = transfer->pending,
-        .synchronous = transfer->synchronous,
-        .wildcard = transfer->wildcard,
-        .peer = transfer->peer,
-        .tag_or_members = collective ? transfer->members : transfer->tag,
-        .comm = transfer->comm,
-        .bytes = transfer->bytes,
-        .order = transfer->order,
-        .posted = transfer->posted,
-    };
+    _Static_assert(sizeof *transfer == sizeof(struct rs_transfer_entry), "it is laid out the same");
+    struct rs_transfer *entry = (struct rs_transfer *)log->cursor;
+    *entry = *transfer;
+    entry->header = RS_ENTRY_TRANSFER;
     log->transferred = true;
     rs_log_commit(log, sizeof(struct rs_transfer_entry), 0);
     return true;
-}
-
-/* The thread's log, if wrappers may write to it in place of calling the sources' hooks, which
- * would cost more than the entry does; else NULL. */
-RS_INLINE struct rs_log *rs_log_shortcut(const struct rs_thread *thread)
-{
-    unsigned slot = __atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED);
-    return RS_LIKELY(!rs_observed.by_several) ? thread->state[slot] : NULL;
 }
 
 #endif

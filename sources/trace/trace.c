@@ -2,6 +2,7 @@
  * it is full or paused, and then costs nothing more. */
 #include "base/settings.h"
 #include "core/arena.h"
+#include "core/call.h"
 #include "core/record.h"
 #include "core/region.h"
 #include "core/slow.h"
@@ -15,7 +16,7 @@
 enum state { WAITING, OPEN, CLOSED };
 
 struct tracer {
-    struct rs_log log; /* first: see rs_log_shortcut */
+    struct rs_log log;
     struct rs_channels channels;
 };
 
@@ -23,6 +24,7 @@ static struct rs_trace_window_block *window;
 static struct rs_trace_start start;
 static uint64_t due = UINT64_MAX; /* when a timed window opens */
 static enum state state;
+static bool has_transfer; /* in the open window */
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
 
 static void enter_state(enum state next);
@@ -48,7 +50,6 @@ static void close_window(enum rs_trace_ending ending, uint64_t now)
     if (state != CLOSED) {
         window->closed = now;
         window->ending = ending;
-        __atomic_store_n(&rs_log_busy_slot, 0, __ATOMIC_RELAXED);
         enter_state(CLOSED);
     }
 }
@@ -61,12 +62,6 @@ static void wait_for_resume(void)
         window->opened = 0;
         enter_state(WAITING);
     }
-}
-
-static void note_first_transfer(void)
-{
-    RS_SLOW_PATH(&changing);
-    __atomic_store_n(&rs_log_busy_slot, state == OPEN ? rs_trace_source.slot : 0, __ATOMIC_RELAXED);
 }
 
 static struct tracer *new_tracer(struct rs_thread *thread)
@@ -103,11 +98,21 @@ static void on_leave(struct rs_thread *thread, struct rs_region *region, uint64_
     log_region(thread, RS_ENTRY_LEAVE, region, now);
 }
 
-static void on_call(struct rs_thread *thread, struct rs_site *site, uint64_t began, uint64_t end)
+static RS_NOINLINE void on_any_call(struct rs_thread *thread, struct rs_site *site, uint64_t began,
+                                    uint64_t end)
 {
     struct tracer *tracer = tracer_of(thread);
     if (tracer && RS_UNLIKELY(!rs_log_call(&tracer->log, thread, site, began, end)))
         close_window(RS_ENDING_FULL, began);
+}
+
+/* Each of these two hooks takes the usual case without a call, and so without saving registers. */
+static void on_call(struct rs_thread *thread, struct rs_site *site, uint64_t began, uint64_t end)
+{
+    struct tracer *tracer = thread->state[rs_trace_source.slot];
+    bool is_poll = site->function->category == RS_CATEGORY_POLL;
+    if (RS_UNLIKELY(!tracer || !rs_log_try_call(&tracer->log, site->id, is_poll, began, end)))
+        on_any_call(thread, site, began, end);
 }
 
 static bool paused(void)
@@ -133,16 +138,26 @@ static bool count_transfer(struct tracer *tracer, const struct rs_thread *thread
     return true;
 }
 
-static void on_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+static RS_NOINLINE void on_any_transfer(struct rs_thread *thread,
+                                        const struct rs_transfer *transfer)
 {
     struct tracer *tracer = tracer_of(thread);
     if (!tracer ||
         (RS_UNLIKELY(current_state() == WAITING) && count_transfer(tracer, thread, transfer)))
         return;
-    if (RS_UNLIKELY(!__atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED)))
-        note_first_transfer();
+    __atomic_store_n(&has_transfer, true, __ATOMIC_RELAXED);
     if (RS_UNLIKELY(!rs_log_transfer(&tracer->log, thread, transfer)))
         close_window(RS_ENDING_FULL, thread->row->call_start);
+}
+
+static void on_transfer(struct rs_thread *thread, const struct rs_transfer *transfer)
+{
+    /* Until the window's first transfer, which is to be noted, it may have room from other entries.
+     */
+    struct tracer *tracer = thread->state[rs_trace_source.slot];
+    if (RS_UNLIKELY(!tracer || !__atomic_load_n(&has_transfer, __ATOMIC_RELAXED) ||
+                    !rs_log_try_transfer(&tracer->log, transfer)))
+        on_any_transfer(thread, transfer);
 }
 
 static void on_control(struct rs_thread *thread, int level)
@@ -151,7 +166,7 @@ static void on_control(struct rs_thread *thread, int level)
     static bool resumes;
     if (level == 0 && current_state() == OPEN) {
         __atomic_store_n(&resumes, true, __ATOMIC_RELAXED);
-        if (__atomic_load_n(&rs_log_busy_slot, __ATOMIC_RELAXED))
+        if (__atomic_load_n(&has_transfer, __ATOMIC_RELAXED))
             close_window(RS_ENDING_PCONTROL, rs_ticks());
         else
             wait_for_resume();

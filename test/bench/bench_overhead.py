@@ -76,6 +76,7 @@ def show(floors, timed=None, mean=None, poll=None):
     for case in TIMED:
         floors.show(case, case, timed)
     floors.show("geometric mean of those", "mean", mean)
+    floors.show("sendrecv with a derived datatype", "derived", timed)
     floors.show("a loop over neighbours", "halo")
     floors.show("empty MPI_Iprobe", "poll", poll)
     floors.show("failed MPI_Test", "test", poll)
@@ -139,12 +140,13 @@ def main():
         runs = measure(bench, options.peer)
         base = runs["C"]
         heading(f"Added to a call from C (the floor is {base['floor']:.1f} ns)")
-        show(base, timed=1.6, mean=1.25, poll=0.35)
+        show(base, timed=1.6, mean=1.0, poll=0.35)
         base.show("a region's start and stop, by handle", "region_by_handle", 1.2)
         base.show("a region's start and stop, by name", "region_by_name", 1.4)
         for peer in options.peer:
             heading(f"Added by {peer.name}")
             show(runs[peer])
+            figure("our mean against that", base["mean"] / runs[peer]["mean"], "x", 0.4)
         show_against("Under MPI_THREAD_MULTIPLE", runs["threads"], base)
         for binding in BINDINGS:
             show_against(f"From Fortran, {binding}", runs[binding], base)

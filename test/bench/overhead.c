@@ -13,6 +13,11 @@ static MPI_Request pending;
 #define SENDRECV(P) \
     P##Sendrecv(&out, 1, MPI_DOUBLE, rank, 1, &in, 1, MPI_DOUBLE, rank, 1, MPI_COMM_WORLD, \
                 MPI_STATUS_IGNORE);
+#define DERIVED(P) \
+    P##Sendrecv(&out, 1, derived, rank, 1, &in, 1, derived, rank, 1, MPI_COMM_WORLD, \
+                MPI_STATUS_IGNORE);
+#define BARRIER(P) P##Barrier(MPI_COMM_WORLD);
+#define COMM_RANK(P) P##Comm_rank(MPI_COMM_WORLD, &rank);
 #define NONBLOCKING(P) \
     MPI_Request requests[2]; \
     P##Irecv(&in, 1, MPI_DOUBLE, rank, 2, MPI_COMM_WORLD, &requests[0]); \
@@ -61,6 +66,9 @@ BOTH(poll, POLL)
 BOTH(test, TEST)
 BOTH(pingpong, PINGPONG)
 CASE(halo, ITERATIONS, HALO)
+CASE(derived, ITERATIONS, DERIVED)
+CASE(barrier, ITERATIONS, BARRIER)
+CASE(comm_rank, ITERATIONS, COMM_RANK)
 
 #pragma weak rankscope_start
 #pragma weak rankscope_stop
@@ -93,6 +101,9 @@ int main(int argc, char **argv)
     measure("allreduce", ITERATIONS, allreduce_MPI_, allreduce_bare_);
     measure("sendrecv", ITERATIONS, sendrecv_MPI_, sendrecv_bare_);
     measure("nonblocking", 3 * ITERATIONS, nonblocking_MPI_, nonblocking_bare_);
+    measure("derived", ITERATIONS, derived_MPI_, derived_bare_);
+    measure("comm_rank", ITERATIONS, comm_rank_MPI_, comm_rank_bare_);
+    measure("barrier", ITERATIONS, barrier_MPI_, barrier_bare_);
     measure("pingpong", 2 * ITERATIONS, pingpong_MPI_, pingpong_bare_);
     measure("halo", 5 * ITERATIONS, halo_MPI_, halo_bare_);
     measure("poll", ITERATIONS, poll_MPI_, poll_bare_);

@@ -2,7 +2,9 @@
  *
  * A case alternates short blocks through MPI_* (profiled) and the MPI library's own PMPI_* (bare)
  * in one process, and prints the median difference, so drift of the machine cancels. The floor is
- * two reads of the cycle counter: the least that timing every call can cost. */
+ * two reads of the cycle counter: the least that timing every call can cost.
+ *
+ * With COUNT_INSTRUCTIONS defined, it has callgrind dump one block of each instead. */
 #ifndef RS_BENCH_OVERHEAD_H
 #define RS_BENCH_OVERHEAD_H
 
@@ -15,16 +17,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BLOCKS = 101, ITERATIONS = 4000 };
+#ifdef COUNT_INSTRUCTIONS
+#include <valgrind/callgrind.h>
+#endif
+
+enum { BLOCKS = 101, ITERATIONS = 4000, WARM_UP_CALLS = 200000 };
 
 static int rank;
 static double out = 1, in;
+static MPI_Datatype derived;
 
-/* A profiler may export PMPI_* too, so the bare calls are looked up in the MPI library itself. */
+/* A profiler may export PMPI_* and dlsym too, so the bare calls are looked up in the MPI library
+ * itself, by the C library itself. */
 #define BARE_CALLS(X) \
-    X(Allreduce) X(Sendrecv) X(Irecv) X(Isend) X(Waitall) X(Iprobe) X(Test) X(Send) X(Recv)
+    X(Allreduce) \
+    X(Sendrecv) X(Irecv) X(Isend) X(Waitall) X(Iprobe) X(Test) X(Send) X(Recv) X(Barrier) \
+        X(Comm_rank)
 #define DECLARE(name) static __typeof__(&PMPI_##name) bare_##name;
-#define RESOLVE(name) bare_##name = (__typeof__(bare_##name))dlsym(library, "PMPI_" #name);
+#define RESOLVE(name) bare_##name = (__typeof__(bare_##name))look_up(library, "PMPI_" #name);
 BARE_CALLS(DECLARE)
 
 /* Defines name_MPI_ and name_bare_, the same loop through either entry point. */
@@ -76,6 +86,30 @@ static inline int by_value(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
+#ifdef COUNT_INSTRUCTIONS
+
+static inline void count(const char *name, const char *side, int calls, void (*loop)(void))
+{
+    char label[64];
+    snprintf(label, sizeof label, "%s %s %d", name, side, calls);
+    CALLGRIND_ZERO_STATS;
+    loop();
+    CALLGRIND_DUMP_STATS_AT(label);
+}
+
+static inline void measure(const char *name, int calls, void (*profiled)(void), void (*bare)(void))
+{
+    bare();
+    for (int made = 0; made < WARM_UP_CALLS; made += calls)
+        profiled();
+    CALLGRIND_START_INSTRUMENTATION;
+    count(name, "profiled", calls, profiled);
+    count(name, "bare", calls, bare);
+    CALLGRIND_STOP_INSTRUMENTATION;
+}
+
+#else
+
 /* `calls` is how many each loop makes. */
 static inline void measure(const char *name, int calls, void (*profiled)(void), void (*bare)(void))
 {
@@ -92,6 +126,8 @@ static inline void measure(const char *name, int calls, void (*profiled)(void), 
                added[BLOCKS / 2]);
 }
 
+#endif
+
 static inline void begin(int thread_level)
 {
     int provided;
@@ -100,7 +136,10 @@ static inline void begin(int thread_level)
     Dl_info mpi;
     dladdr(dlsym(RTLD_DEFAULT, "PMPI_Wtick"), &mpi);
     void *library = dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    __typeof__(dlsym) *look_up = dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym");
     BARE_CALLS(RESOLVE)
+    MPI_Type_vector(1, 1, 1, MPI_DOUBLE, &derived);
+    MPI_Type_commit(&derived);
     measure("floor", ITERATIONS, two_clock_reads, empty_loop);
 }
 

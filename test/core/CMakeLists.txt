@@ -1,10 +1,8 @@
 # core needs neither MPI nor a launcher. Its callers pass the time, so these tests make it up.
 add_custom_target(core_tests)
-file(GLOB trace ${PROJECT_SOURCE_DIR}/sources/trace/*.c)
-add_library(core_trace_log OBJECT ${trace})
 foreach(name IN ITEMS activities clock limits map polls regions secrets settings threads timeline
                       wait_samples)
-  add_executable(core_${name} ${name}.c $<TARGET_OBJECTS:core_trace_log>)
+  add_executable(core_${name} ${name}.c)
   target_link_libraries(core_${name} PRIVATE
     rankscope_core rankscope_base Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(core_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)

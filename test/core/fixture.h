@@ -50,9 +50,7 @@ static inline const void *next_block(const void *previous, enum rs_block_kind ki
 static inline struct rs_site *site_at(struct rs_thread *thread, struct rs_function *function,
                                       uint32_t line)
 {
-    struct rs_site *site = rs_site_expected(thread, function, line);
-    if (!site)
-        site = rs_site_unexpected(thread, function, line);
+    struct rs_site *site = rs_site_find(thread, function, line);
     return site ? site : rs_site_add_source(thread, function, line, "test.c", line);
 }
 

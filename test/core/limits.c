@@ -13,8 +13,8 @@ static void measure_distinct_things(struct rs_thread *thread, uint32_t first)
         size_t length = (size_t)snprintf(name, sizeof name, "step %u", number);
         rs_region_enter(thread, rs_region_child_named(thread, name, length), 1);
         struct rs_site *site = site_at(thread, &send, number);
-        rs_site_sent(thread, site, BYTES);
-        rs_pair_count(thread, (int32_t)number, RS_PAIR_P2P, BYTES);
+        rs_site_credit(thread, site, RS_SENT, BYTES);
+        rs_pair_count(rs_pair_of(thread, (int32_t)number, RS_PAIR_P2P), BYTES);
         rs_call_leave(thread, site, 1, 2);
         CHECK_EQUAL(rs_region_stop(thread, rs_name_find(name, length), 3), RS_STOP_CLEAN);
     }

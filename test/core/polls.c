@@ -18,7 +18,7 @@ static void poll_once(struct rs_site *site, uint64_t gap, uint64_t ticks, bool e
         rs_poll_leave(thread, site, start, now - rs_clock_cost() / 4, empty);
         return;
     }
-    rs_poll_enter_untimed(thread, site);
+    rs_poll_enter_untimed(thread, site, &(struct rs_in_flight){0});
     if (empty) {
         rs_poll_leave_untimed(thread, site, true);
     } else {

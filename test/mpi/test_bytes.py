@@ -36,10 +36,11 @@ def outcome(build, tmp_path_factory):
     """outcome(suite) runs it once, and gives its profile and statements."""
 
     @cache
-    def run(suite, *flags, seed=0):
+    def run(suite, *flags, seed=0, rounds=1):
         job = Job(build, tmp_path_factory.mktemp(suite))
         program = compile_cases(build, suite, *flags)
-        return job.mpirun(program, ranks=RANKS, check=False, env={"SEED": str(seed)})
+        variables = {"SEED": str(seed), "ROUNDS": str(rounds)}
+        return job.mpirun(program, ranks=RANKS, check=False, env=variables)
 
     @cache
     def examine(*arguments, **options):
@@ -81,6 +82,14 @@ def test_only_large_count_calls(build, outcome, suite):
     assert pairs_of(profile) == statements.pairs
 
 
+@pytest.mark.parametrize("suite", ["point_to_point", "requests", "collectives", "errors"])
+def test_calls_that_repeat_until_they_take_the_short_wrappers(outcome, suite):
+    profile, statements = outcome(suite, rounds=7)
+    for case in statements.cases - statements.skipped.keys():
+        check_case(profile, statements, case)
+    assert pairs_of(profile) == statements.pairs
+
+
 @pytest.mark.parametrize(
     ("suite", "seed"), [("random", 1), ("random", 2), ("repeats", 1), ("repeats", 2)]
 )
@@ -95,3 +104,7 @@ def test_random_traffic(outcome, suite, seed):
     assert totals(profile.communicators, "rank", columns) == by_rank
     assert totals(profile.regions, "rank", columns) == by_rank
     assert totals(profile.ranks, "rank", columns) == by_rank
+    if suite == "repeats":
+        names = "MPI_(Send|Ssend|Recv|Isend|Irecv|Sendrecv|Bcast|Reduce|Allreduce|Barrier)"
+        calls = profile.calls[profile.calls.function.str.fullmatch(names)]
+        assert totals(profile.communicators, "rank", ["count"]) == totals(calls, "rank", ["count"])

@@ -111,15 +111,18 @@ int main(int argc, char **argv)
     CHECK(statements);
     setlinebuf(statements); /* the last line then tells where a crash was */
 
+    int rounds = getenv("ROUNDS") ? (int)strtol(getenv("ROUNDS"), NULL, 10) : 1;
     for (int i = 0; i < case_count; i++) {
         current = cases[i].name;
         if (!chosen(current, argv + 1))
             continue;
         fprintf(statements, "case %s\n", current);
         mark("rankscope_start");
-        cases[i].run();
+        for (int round = 0; round < rounds; round++) {
+            cases[i].run();
+            PMPI_Barrier(WORLD);
+        }
         mark("rankscope_stop");
-        MPI_Barrier(WORLD);
     }
     fclose(statements);
     return MPI_Finalize();

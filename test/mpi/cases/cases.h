@@ -2,7 +2,8 @@
  *
  * A file of cases is linked with cases.c and run on RANKS ranks. Each case runs in a region of its
  * name, and each rank writes its statements to expected.RANK. A call made without a statement must
- * show no bytes. Arguments choose cases by name. The programs also run without Rankscope. */
+ * show no bytes. Arguments choose cases by name. The programs also run without Rankscope.
+ * The variable ROUNDS repeats each case. */
 #ifndef RS_TEST_CASES_H
 #define RS_TEST_CASES_H
 

@@ -176,6 +176,7 @@ static void count_error(MPI_Comm *comm, int *code, ...)
 
 CASE(the_programs_handler_runs_once)
 {
+    handled = 0;
     MPI_Errhandler handler;
     MPI_Comm_create_errhandler(count_error, &handler);
     handle_errors_with(handler);

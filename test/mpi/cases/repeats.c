@@ -1,5 +1,5 @@
-/* The same call sites over and over, while now and then one thing changes. Sites remember their
- * last call, and must notice each change. Every rank draws the same changes from the SEED variable.
+/* The same call sites over and over, while now and then one thing changes. Routes remember
+ * a call, and must notice each change. Every rank draws the same changes from the SEED variable.
  */
 #include "cases.h"
 
@@ -170,6 +170,21 @@ CASE(loops_over_neighbours)
                   MPI_Isend(out, 1 + peer + 10 * rank, MPI_BYTE, reversed ? RANKS - 1 - peer : peer,
                             0, comm, &requests[RANKS + peer]));
         CALL(MPI_Waitall(2 * RANKS, requests, MPI_STATUSES_IGNORE));
+    }
+}
+
+/* More sorts of call than a site keeps routes for. */
+CASE(one_site_with_many_types)
+{
+    enum { TYPES = 1100 };
+    static MPI_Datatype types[TYPES];
+    for (int size = 0; size < TYPES; size++)
+        types[size] = block_of(size);
+    for (int call = 0; call < 6 * TYPES; call++) {
+        int size = call % TYPES;
+        EXCHANGES(rank, size, size,
+                  MPI_Sendrecv(out, 1, types[size], rank, 0, in, TYPES, MPI_BYTE, rank, 0, WORLD,
+                               MPI_STATUS_IGNORE));
     }
 }
 
