@@ -221,9 +221,10 @@ static void print_functions(const struct state *state, const struct rs_job *job,
 static char *describe_layer(const char *site, rs_text caller, const char *above)
 {
     const char *name = rs_string(rs_short_name(caller));
-    if (strstr(site, "+0x"))
+    const char *offset = strstr(site, "+0x");
+    if (offset)
         return caller ? rs_format("%s < %s", name, above)
-                      : rs_format("under %s, at %s", above, site);
+                      : rs_format("under %s, at %s", above, offset + 1);
     if (caller && strlen(site) + strlen(name) + strlen(above) + strlen(" in  < ") <= SITE_WIDTH)
         return rs_format("%s in %s < %s", site, name, above);
     return rs_format("%s < %s", site, above);

@@ -49,7 +49,7 @@ KEPT static void hang(int rank)
 {
     if (rank == 0)
         spin();
-    while (rank == 1)
+    if (rank == 1)
         pause();
     layer_sync();
     sink++;

@@ -159,7 +159,7 @@ def _flame_notes(scope: Scope) -> list[str]:
     return [BRACKETS, CUT.format(text.percent(cut)) if cut >= NOTICEABLE_CUT else ""]
 
 
-UNNAMED = "[{0}] sums the code of {0} that has no symbols. An unstripped copy would name it."
+UNNAMED = "[{0}] sums the code of {0} that has no symbols. Run an unstripped build for names."
 NO_LINES = "For the hottest lines and inlined functions, compile {} with -g, which costs no speed."
 BRACKETS = "A name in square brackets stands for code of that file that has no symbols."
 CUT = "{} of the time is under (cut): those stacks lack their outer callers."
