@@ -7,6 +7,7 @@
 #include "base/formats/transfer.h"
 #include "base/settings.h"
 
+struct rs_file_call;
 struct rs_region;
 struct rs_site;
 struct rs_thread;
@@ -50,6 +51,7 @@ struct rs_source {
     void (*heartbeat)(void);
     /* After a call, when a timeline bin closes and at least once a second. */
     void (*tick)(struct rs_thread *thread);
+    void (*file_call)(struct rs_file_call *call);         /* one of MPI's, on its thread */
     void (*control)(struct rs_thread *thread, int level); /* MPI_Pcontrol */
     /* The code from `start` up to `end` is gone, and other code may take its addresses. On the
      * thread that called dlclose; others may be running. */

@@ -24,6 +24,7 @@ struct rs_comm {
     struct rs_neighbours *_Atomic neighbours; /* NULL without a topology */
     struct rs_site *split_site;               /* where a file's split collective began */
     uint64_t split_bytes;
+    void *file; /* for struct rs_file_call */
 
     atomic_uint holders;
     MPI_Comm handle;

@@ -64,7 +64,7 @@ def collective_forms(name: str, rule: Rule) -> dict[str, Rule]:
 
 
 def spelled_out(rule: Rule) -> Rule:
-    """Adds the clauses that `watches` and `ends` stand for."""
+    """Adds the clauses that `watches`, `ends` and the category FILE stand for."""
     for count, handles in map(str.split, rule.texts("watches")):
         before = [f"rs_watch(call, {count}, {handles})"]
         before += ["rs_need_statuses(call, &statuses)"] * ("statuses" in rule.parameters)
@@ -76,6 +76,11 @@ def spelled_out(rule: Rule) -> Rule:
         if rule.category != "SEND":
             failed = f"rs_completion_failed(rs_whole(call), error, {handles}, {', '.join(results)})"
             rule = rule.adding("failed", failed)
+    if rule.category == "FILE":
+        name = "name" if "name" in rule.parameters else "NULL"
+        known = "handle ? *handle : 0" if "handle" in rule.parameters else "0"
+        rule = rule.adding("before", f"rs_file_entering(rs_whole(call), {known}, {name})")
+        rule = rule.adding("failed", "rs_file_used(rs_whole(call), RS_FILE_FAILURE, NULL, NULL)")
     for kind in rule.texts("ends"):
         removal = f"rs_comm_remove(RS_{kind.upper()}_HANDLE, handle ? (rs_word)*handle : 0)"
         rule = rule.adding("followed", "").adding("before", f"struct rs_ending ending = {removal}")
@@ -118,8 +123,6 @@ def category_of(function: Function, rule: Rule | None) -> str:
         return rule.category
     if re.match(r"Win_(lock|unlock|flush|sync|start|complete|post|wait)", function.name):
         return "ONE_SIDED"
-    if re.match(r"File_(delete|sync|seek|preallocate|set_size|set_view|get_size)", function.name):
-        return "FILE"
     return "OTHER"
 
 

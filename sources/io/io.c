@@ -1,6 +1,7 @@
 /* File I/O as a source. */
 #include "core/warn.h"
 #include "sources/io/entries.h"
+#include "sources/io/mpi_files.h"
 #include "sources/io/rows.h"
 #include "sources/io/watch.h"
 
@@ -84,7 +85,14 @@ static void finish(void)
 
 static void forked(void)
 {
+    is_on = false;
     rs_io_divert(false);
+}
+
+static void file_call(struct rs_file_call *call)
+{
+    if (is_on)
+        rs_io_mpi_call(call);
 }
 
 static void thread_end(struct rs_thread *thread)
@@ -119,6 +127,7 @@ struct rs_source rs_io_source = {
     .thread_end = thread_end,
     .foreign_thread_begin = mark_foreign,
     .heartbeat = heartbeat,
+    .file_call = file_call,
     .control = control,
     .tick = end_abandoned_call,
 };

@@ -127,6 +127,19 @@ def test_a_full_record_loses_names_and_no_bytes(job, program):
     assert files.bytes_written.sum() == 14000 and files.quality["(other)"].startswith("folded")
 
 
+@pytest.mark.every_mpi
+def test_mpis_file_calls_have_their_files_name_and_count_once(job, program):
+    (job.directory / "link").symlink_to(".")
+    result = job.mpirun(program, "through_mpi", ranks=2)
+    assert set(files_of(result).index) == {"field", "(failed calls)"}
+    rows = files_of(result).loc["field"]
+    columns = ["opens", "meta_calls", "reads", "writes", "bytes_read", "bytes_written"]
+    assert rows[columns].to_numpy().tolist() == [[1, 4, 1, 4, 500, 1234], [1, 3, 1, 4, 500, 1235]]
+    assert result.profile.timeline.bytes_written.sum() == 2469
+    calls = result.profile.calls[result.profile.calls.function.str.startswith("MPI_File_")]
+    assert files_of(result).filter(like="_time").sum().sum() == pytest.approx(calls.time.sum())
+
+
 def test_a_stuck_call_shows_its_path(job, program):
     unopened, empty = job.directory / "unopened", job.directory / "empty"
     os.mkfifo(unopened)
@@ -136,7 +149,11 @@ def test_a_stuck_call_shows_its_path(job, program):
     def view():
         return " ".join(stuck.collect(job, "--where", check=False).stdout.split())
 
-    expected = f"rank 0 in fopen on {unopened}", f"rank 1 in read on {empty}", "2 in MPI_Barrier"
+    expected = (
+        f"rank 0 in fopen on {unopened}",
+        f"rank 1 in read on {empty}",
+        f"2 in MPI_File_open on {job.directory}/joint at",
+    )
     try:
         stuck.wait_for(lambda: all(place in view() for place in expected), view)
         assert str(empty) in set(stuck.collect(job).profile.positions.path)

@@ -225,6 +225,29 @@ static void checkpoint(void)
     rankscope_stop("save");
 }
 
+static void through_mpi(void)
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_File file;
+    MPI_Request request;
+    CHECK(MPI_File_open(MPI_COMM_SELF, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file) != 0);
+    MPI_File_open(MPI_COMM_WORLD, "link/field", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
+                  &file);
+    MPI_File_set_view(file, rank * 5000L, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL);
+    MPI_File_write(file, block, 1000, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_write_all(file, block, 200, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_iwrite(file, block, 30, MPI_BYTE, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_File_write_all_begin(file, block, 4 + rank, MPI_BYTE);
+    MPI_File_write_all_end(file, block, MPI_STATUS_IGNORE);
+    MPI_File_sync(file);
+    MPI_File_read_at(file, 0, block, 500, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    if (rank == 0)
+        MPI_File_delete("field", MPI_INFO_NULL);
+}
+
 static void stuck(void)
 {
     int rank;
@@ -233,7 +256,9 @@ static void stuck(void)
         CHECK(fopen("./unopened", "r") != NULL);
     if (rank == 1)
         CHECK(fgetc(fopen("empty", "r+")) == 'x');
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_File file;
+    MPI_File_open(MPI_COMM_WORLD, "joint", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    MPI_File_close(&file);
 }
 
 int main(int argc, char **argv)
@@ -241,9 +266,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"patterns", patterns},   {"raw", raw},           {"errors", errors},
-                 {"signals", signals},     {"children", children}, {"many", many},
-                 {"abandoned", abandoned}, {"stuck", stuck},       {"checkpoint", checkpoint}};
+    } cases[] = {{"patterns", patterns},    {"raw", raw},           {"errors", errors},
+                 {"signals", signals},      {"children", children}, {"many", many},
+                 {"abandoned", abandoned},  {"stuck", stuck},       {"through_mpi", through_mpi},
+                 {"checkpoint", checkpoint}};
     bool threaded = strcmp(argv[1], "threads") == 0;
     pthread_t early, late;
     if (threaded) {
