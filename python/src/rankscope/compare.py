@@ -23,9 +23,10 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
     """Compares two profiles, or their files, which may have different numbers of ranks.
 
     The first row, of `kind` "job", is the wall time. Rows of kind "region", "function" and "site"
-    follow, then "activity", OpenMP's "construct" and sampled "code" if both runs have them, each kind with its largest change first. `before`
-    and `after` are the mean rank's seconds, NaN in a run that lacks the row. A change of "code"
-    that chance could explain has "within_noise" in its `quality`.
+    follow, then "activity", OpenMP's "construct" and sampled "code" if both runs have them, each
+    kind with its largest change first. `before` and `after` are the mean rank's seconds, NaN in a
+    run that lacks the row. A change of "code" that chance could explain has "within_noise" in its
+    `quality`.
     """
     first, second = costs.opened(before), costs.opened(after)
     old_sites, new_sites = costs.sites(first), costs.sites(second)

@@ -62,7 +62,7 @@ def code(profile: Profile) -> pd.DataFrame:
     return _per_rank(profile, named, "self_time").assign(rank_time_max=totals["rank_self_max"])
 
 
-def activities(profile: Tables) -> pd.DataFrame:
+def activities(profile: Profile) -> pd.DataFrame:
     """The time of the mean core, so that runs with different numbers of threads compare."""
     totals, walls = profile.activity_totals, profile.ranks["wall_time"]
     slowest = totals["rank_share_max"] * walls.max()
@@ -70,7 +70,7 @@ def activities(profile: Tables) -> pd.DataFrame:
     return totals.assign(name=totals["activity"], count=float("nan"), **times)
 
 
-def constructs(profile: Tables) -> pd.DataFrame:
+def constructs(profile: Profile) -> pd.DataFrame:
     """OpenMP's, in the columns of `sites`."""
     rows = _per_rank(profile, profile.parallel_region_totals).assign(function="parallel")
     return rows.assign(name=list(map(overview.construct_name, rows["site"], rows["caller"])))

@@ -60,8 +60,8 @@ def list_parallel_regions(scope: Scope) -> Listing:
     rows[list(shares)] = rows[list(shares)].div(rows["team_time"], axis=0)
     counts = Field("entries", "count", text.count), Field("threads", "threads", text.count)
     parts = (Field(heading, column, text.percent) for column, heading in shares.items())
-    fields = "site", Field("in", "caller"), *counts, "time", "share", *parts
-    return scope.listing("Parallel regions{}", rows, *fields)
+    place = "site", Field("in", "caller")
+    return scope.listing("Parallel regions{}", rows, *place, *counts, "time", "share", *parts)
 
 
 def list_thread_efficiency(scope: Scope) -> Listing:
