@@ -276,8 +276,10 @@ static struct rs_site *without_adding(struct rs_thread *thread, struct rs_functi
     return site || !rs_record_is_full() ? site : other_site(thread, function, thread->region->id);
 }
 
-struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
-                            const void *const *return_addresses, size_t count)
+/* The frames are return addresses, and then a script's lines. */
+static struct rs_site *add_frames(struct rs_thread *thread, struct rs_function *function,
+                                  uint64_t key, const void *const *return_addresses, size_t count,
+                                  const struct rs_code *lines, size_t line_count)
 {
     struct rs_site *known = without_adding(thread, function, key);
     if (known)
@@ -288,11 +290,26 @@ struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *functi
         struct rs_site_block head;
     } place = {{0}};
     place.head.block.kind = RS_BLOCK_SITE;
-    place.head.frame_count = count < RS_MAX_FRAMES ? (uint32_t)count : RS_MAX_FRAMES;
+    size_t all = count + line_count;
+    place.head.frame_count = all < RS_MAX_FRAMES ? (uint32_t)all : RS_MAX_FRAMES;
     for (uint32_t frame = 0; frame < place.head.frame_count; frame++)
-        place.head.frames[frame] = rs_module_locate(return_addresses[frame]);
+        place.head.frames[frame] =
+            frame < count ? rs_module_locate(return_addresses[frame]) : lines[frame - count];
     size_t size = sizeof place.head + place.head.frame_count * sizeof(struct rs_code);
     return add_site(thread, function, key, place_of(&place.head, size, NULL));
+}
+
+struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *function, uint64_t key,
+                            const void *const *return_addresses, size_t count)
+{
+    return add_frames(thread, function, key, return_addresses, count, NULL, 0);
+}
+
+struct rs_site *rs_site_add_script(struct rs_thread *thread, struct rs_function *function,
+                                   uint64_t key, const void *return_address,
+                                   const struct rs_code *lines, size_t count)
+{
+    return add_frames(thread, function, key, &return_address, 1, lines, count);
 }
 
 struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function *function,

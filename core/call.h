@@ -62,6 +62,9 @@ struct rs_site *rs_site_add(struct rs_thread *thread, struct rs_function *functi
 struct rs_site *rs_site_add_source(struct rs_thread *thread, struct rs_function *function,
                                    uint64_t key, const char *file, uint32_t line)
     RS_SHARED(site_add_source);
+struct rs_site *rs_site_add_script(struct rs_thread *thread, struct rs_function *function,
+                                   uint64_t key, const void *return_address,
+                                   const struct rs_code *lines, size_t count);
 
 /* The thread's muted site for a function. Never NULL. */
 struct rs_site *rs_site_muted(struct rs_thread *thread, struct rs_function *function);

@@ -18,7 +18,8 @@ struct search {
 
 /* A module at one address. Never freed, and used again if the same name is loaded there again. */
 struct mapping {
-    uintptr_t bias, start, end;
+    uintptr_t bias;
+    struct rs_extent extent;
     uint64_t name;
     uint32_t id; /* its block's; 0 while it is not loaded */
     struct mapping *next;
@@ -115,6 +116,21 @@ static struct mapping *mapping_of(const struct dl_phdr_info *module)
     return mapping;
 }
 
+static struct rs_extent extent_of(const struct dl_phdr_info *module)
+{
+    struct rs_extent extent = {0};
+    /* Loadable segments are in the order of their addresses. */
+    for (int index = 0; index < module->dlpi_phnum; index++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (!extent.end)
+            extent.start = module->dlpi_addr + segment->p_vaddr;
+        extent.end = module->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+    }
+    return extent;
+}
+
 static uint32_t module_id(const struct dl_phdr_info *module)
 {
     RS_SLOW_PATH(&lock);
@@ -122,16 +138,7 @@ static uint32_t module_id(const struct dl_phdr_info *module)
     const struct rs_module_block *block = mapping && !mapping->id ? block_of(module) : NULL;
     if (block) {
         mapping->id = block->block.id;
-        mapping->start = mapping->end = 0;
-        /* Loadable segments are in the order of their addresses. */
-        for (int index = 0; index < module->dlpi_phnum; index++) {
-            const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
-            if (segment->p_type != PT_LOAD)
-                continue;
-            if (!mapping->end)
-                mapping->start = mapping->bias + segment->p_vaddr;
-            mapping->end = mapping->bias + segment->p_vaddr + segment->p_memsz;
-        }
+        mapping->extent = extent_of(module);
     }
     return mapping ? mapping->id : 0;
 }
@@ -167,7 +174,7 @@ void rs_modules_sweep(void (*unloaded)(uint32_t module, uintptr_t start, uintptr
             continue;
         struct mapping gone = retire(mapping);
         if (gone.id)
-            unloaded(gone.id, gone.start, gone.end);
+            unloaded(gone.id, gone.extent.start, gone.extent.end);
     }
 }
 
@@ -193,4 +200,11 @@ const char *rs_module_path(const void *address)
 {
     struct search search = {.address = (uintptr_t)address};
     return dl_iterate_phdr(holds_address, &search) ? search.found.dlpi_name : NULL;
+}
+
+struct rs_extent rs_module_extent(const void *address)
+{
+    struct search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(holds_address, &search);
+    return extent_of(&search.found);
 }

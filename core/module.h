@@ -18,6 +18,11 @@ const void *rs_module_address(struct rs_code code) RS_SHARED(module_address);
  * It is the same pointer throughout a module, and lasts while that is loaded. */
 const char *rs_module_path(const void *address);
 
+/* The addresses of the module that holds this one; zeros for none. */
+struct rs_extent {
+    uintptr_t start, end;
+} rs_module_extent(const void *address);
+
 /* Calls `unloaded` once for each module that rs_module_locate has met and that is gone since, with
  * its block's id and the addresses that it had. */
 void rs_modules_sweep(void (*unloaded)(uint32_t module, uintptr_t start, uintptr_t end));

@@ -1,6 +1,5 @@
 #include "core/script.h"
 
-#include "base/formats/stacks.h"
 #include "core/map.h"
 #include "core/record.h"
 #include "core/slow.h"
@@ -40,6 +39,6 @@ struct rs_code rs_script_locate(const char *name, const char *file, uint32_t lin
         function_of(name, file, is_generated ? &generated : &from_files);
     if (function)
         return (struct rs_code){.address = line, .module = function->block.id};
-    function = function_of(rest, rest, &for_rest);
+    function = function_of("", rest, &for_rest);
     return (struct rs_code){.module = function ? function->block.id : 0};
 }

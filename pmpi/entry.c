@@ -2,6 +2,7 @@
 
 #include "core/record.h"
 #include "core/slow.h"
+#include "pmpi/mpi4py.h"
 #include "pmpi/state.h"
 
 #include <errno.h>
@@ -171,11 +172,14 @@ struct rs_site *rs_mpi_site(struct rs_mpi_function *function, struct rs_admissio
     const void *frames[RS_MAX_FRAMES];
     frames[0] = admission.address;
     size_t count = 1;
-    uint64_t key =
-        rs_mpi_callers ? add_callers(frames, &count, rs_mpi_callers) : (uintptr_t)frames[0];
+    uint64_t key = rs_mpi_callers && !rs_is_in_mpi4py(frames[0])
+                       ? add_callers(frames, &count, rs_mpi_callers)
+                       : (uintptr_t)frames[0];
     struct rs_site *site = rs_site_find(thread, &function->core, key);
     if (site)
         return site;
+    if (rs_is_in_mpi4py(frames[0]) || (!rs_record_is_full() && rs_mpi4py_recognise(frames[0])))
+        return rs_mpi4py_site(thread, &function->core, frames[0], rs_mpi_callers);
     /* MPICH's Fortran bindings turn the program's PMPI_* calls into MPI_* calls. */
     if (rs_record_is_full() || !rs_mpi_owns(frames[0]))
         return rs_site_add(thread, &function->core, key, frames, count);

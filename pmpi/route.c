@@ -2,6 +2,7 @@
 
 #include "core/arena.h"
 #include "pmpi/before_call.h"
+#include "pmpi/mpi4py.h"
 
 /* Calls beyond these limits look everything up each time. */
 enum { MOST_FOR_A_SITE = 1024, MOST_FOR_A_THREAD = 32768 };
@@ -152,7 +153,7 @@ static struct rs_route *kept_route(struct rs_mpi_function *function, const void 
         fill(route, function, admission, site, given);
         route->address = address;
         if (route->calls < CALLS_BEFORE_SERVING)
-            route->calls++;
+            route->calls += !rs_is_in_mpi4py(admission.address);
         else
             let_serve(route, rs_route_context(route, changes, admission.inside));
     }

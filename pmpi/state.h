@@ -22,6 +22,7 @@ struct rs_mpi_state {
     struct rs_held_comm unknown;
     struct rs_comm unknown_comm;
     struct rs_comm_use_row lost_use;
+    struct rs_known_line *known_lines; /* for mpi4py.c */
 };
 
 extern struct rs_source rs_mpi_source RS_LOCAL;

@@ -23,7 +23,7 @@ enum {
     RS_RUN_LENGTH = 64,
     RS_HOST_LENGTH = 72,
     RS_COMM_NAME_LENGTH = 128,
-    RS_MAX_FRAMES = 9,
+    RS_MAX_FRAMES = 10,
     RS_SIZE_BUCKETS = 64,
     RS_WAIT_SAMPLES_PER_SITE = 128,
     RS_TIMELINE_BINS = 128,
@@ -95,6 +95,7 @@ enum rs_block_kind {
     RS_BLOCK_COMM_USE,
     RS_BLOCK_WAIT_SAMPLES,
     RS_BLOCK_TIMELINE,
+    RS_BLOCK_SCRIPT_FUNCTION,
 };
 
 /* A block's kind is tagged with its source. Each source takes a capital letter that no other has,
@@ -142,7 +143,15 @@ struct rs_code {
     uint32_t unused;
 };
 
-/* Where a call was made: return addresses, innermost first, or (no frames) a file and line. */
+/* An interpreted function, as "name\0file\0". */
+struct rs_script_function_block {
+    struct rs_block block;
+    char text[];
+};
+
+/* Where a call was made: return addresses, innermost first, or (no frames) a file and line. Under
+ * an interpreter, all frames but the first have a script function as module, and a line as address.
+ */
 struct rs_site_block {
     struct rs_block block;
     uint32_t frame_count;

@@ -18,7 +18,6 @@
 enum {
     RS_BLOCK_FRAMES = RS_KINDS_OF('S'),
     RS_BLOCK_STACK_COUNTS,
-    RS_BLOCK_SCRIPT_FUNCTION,
     RS_BLOCK_SAMPLED_THREAD,
 };
 
@@ -46,12 +45,6 @@ struct rs_frame {
 struct rs_frames_block {
     struct rs_block block;
     struct rs_frame frames[];
-};
-
-/* An interpreted function, as "name\0file\0". */
-struct rs_script_function_block {
-    struct rs_block block;
-    char text[];
 };
 
 enum rs_stack_flag {

@@ -3,6 +3,7 @@
 #include "core/slow.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 
 static const struct rs_python_layout layouts[] = {
@@ -43,6 +44,11 @@ static bool look_up(struct rs_python *python)
         .is_finalizing = (int (*)(void))dlsym(RTLD_DEFAULT, layout->minor < 13 ? "_Py_IsFinalizing"
                                                                                : "Py_IsFinalizing"),
     };
+    const char *path = rs_module_path((const void *)python->loop);
+    python->is_the_program =
+        strncmp(program_invocation_short_name, "python", strlen("python")) == 0;
+    if (python->is_the_program || (path && strstr(basename(path), "libpython")))
+        python->module = rs_module_extent((const void *)python->loop);
     /* Builds that trace references, and other implementations, differ in this size. */
     return python->loop && python->thread_state && python->is_finalizing &&
            rs_python_word(NULL, python->code_type, layout->type_size) == layout->code.size;

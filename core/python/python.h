@@ -4,6 +4,7 @@
 #define RS_CORE_PYTHON_PYTHON_H
 
 #include "base/compiler.h"
+#include "core/module.h"
 #include "core/python/layout.h"
 
 #include <stdbool.h>
@@ -12,7 +13,9 @@
 struct rs_python {
     struct rs_python_layout layout;
     uintptr_t code_type;
-    uintptr_t loop; /* the function that interprets */
+    uintptr_t loop;          /* the function that interprets */
+    bool is_the_program;     /* not embedded in another */
+    struct rs_extent module; /* the interpreter's; zeros if it shares one with other code */
     /* The calling thread's state, or NULL. From 3.15, it is not safe in a signal handler. */
     void *(*thread_state)(void);
     /* From then on, one thread frees the states of all. Safe in a signal handler. */
@@ -22,6 +25,11 @@ struct rs_python {
 /* NULL if no Python has been initialized, or if its layout is unknown. It is a slow path. Once
  * found, it lasts. */
 const struct rs_python *rs_python_find(void);
+
+RS_INLINE bool rs_python_owns(const struct rs_python *python, uintptr_t address)
+{
+    return address >= python->module.start && address < python->module.end;
+}
 
 /* A way to read memory that may not be there. Where a NULL one is passed, memory is read directly,
  * which suits a thread that reads its own frames within a call that Python has made. */

@@ -71,10 +71,17 @@ rs_text rs_rank_name(const struct rs_rank *rank, uint32_t name_block)
     return name ? rs_symbols_name(name, rank->resolved).function : 0;
 }
 
+static struct rs_place place_of(const struct rs_rank *rank, const struct rs_site_block *site,
+                                rs_text callee)
+{
+    return rs_site_is_scripts(rank->view, site) ? rs_symbols_script_place(rank->view, site)
+                                                : rs_symbols_place(site, rank->resolved, callee);
+}
+
 struct rs_place rs_rank_place(const struct rs_rank *rank, uint32_t site_block)
 {
     const struct rs_site_block *site = rs_view_block(rank->view, site_block, RS_BLOCK_SITE, 0);
-    return site ? rs_symbols_place(site, rank->resolved, 0) : (struct rs_place){0};
+    return site ? place_of(rank, site, 0) : (struct rs_place){0};
 }
 
 static void widen(double *min, double *max, double shortest, double longest)
@@ -143,8 +150,8 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
         rs_view_block(rank->view, row->function, RS_BLOCK_FUNCTION, 0);
     const struct rs_site_block *site = rs_view_block(rank->view, row->site, RS_BLOCK_SITE, 0);
     rs_text callee = function->traits & RS_TRAIT_MPI ? rank->resolved[row->function] : 0;
-    struct rs_place place = site ? rs_symbols_place(site, rank->resolved, callee)
-                                 : (struct rs_place){.site = rs_intern("(other)")};
+    struct rs_place place =
+        site ? place_of(rank, site, callee) : (struct rs_place){.site = rs_intern("(other)")};
     const uint32_t key[] = {row->block.thread,
                             rs_rank_path(rank, row->region),
                             rank->resolved[row->function],

@@ -31,6 +31,7 @@ static const size_t least_size[RS_BLOCK_KINDS] = {
     [RS_BLOCK_COMM_USE] = sizeof(struct rs_comm_use_row),
     [RS_BLOCK_WAIT_SAMPLES] = sizeof(struct rs_wait_samples_block),
     [RS_BLOCK_TIMELINE] = sizeof(struct rs_timeline_block),
+    [RS_BLOCK_SCRIPT_FUNCTION] = sizeof(struct rs_script_function_block),
 };
 
 const void *rs_view_block(const struct rs_view *view, uint32_t id, unsigned kind, size_t size)
@@ -84,14 +85,21 @@ static bool may_name(const struct rs_view *view, uint32_t id, unsigned kind)
     return id == 0 || names(view, id, kind);
 }
 
+bool rs_site_is_scripts(const struct rs_view *view, const struct rs_site_block *site)
+{
+    return site->frame_count > 1 && names(view, site->frames[1].module, RS_BLOCK_SCRIPT_FUNCTION);
+}
+
 static bool site_is_sound(const struct rs_view *view, const struct rs_site_block *site)
 {
     if (site->frame_count == 0)
         return rs_block_text(&site->block, (const char *)site->frames);
     if (site->frame_count > RS_MAX_FRAMES || site->frame_count > RS_BLOCK_ITEMS(site, frames))
         return false;
+    bool is_scripts = rs_site_is_scripts(view, site);
     for (uint32_t i = 0; i < site->frame_count; i++)
-        if (!may_name(view, site->frames[i].module, RS_BLOCK_MODULE))
+        if (is_scripts && i ? !names(view, site->frames[i].module, RS_BLOCK_SCRIPT_FUNCTION)
+                            : !may_name(view, site->frames[i].module, RS_BLOCK_MODULE))
             return false;
     return true;
 }
@@ -121,6 +129,8 @@ static bool is_sound(const struct rs_view *view, const struct rs_block *block)
                rs_block_text(block, AS(rs_module_block)->path);
     case RS_BLOCK_SITE:
         return site_is_sound(view, AS(rs_site_block));
+    case RS_BLOCK_SCRIPT_FUNCTION:
+        return rs_block_text(block, AS(rs_script_function_block)->text);
     case RS_BLOCK_NAME:
         return may_name(view, AS(rs_name_block)->code.module, RS_BLOCK_MODULE) &&
                rs_block_text(block, AS(rs_name_block)->text);

@@ -62,6 +62,9 @@ const char *rs_block_text(const struct rs_block *block, const char *text);
 /* The string that follows `first` in the block, or "" if there is none. */
 const char *rs_block_second_text(const struct rs_block *block, const char *first);
 
+/* Whether its frames after the first are a script's lines. */
+bool rs_site_is_scripts(const struct rs_view *view, const struct rs_site_block *site);
+
 /* A fact's last value, or NULL. */
 const char *rs_view_fact(const struct rs_view *view, const char *key);
 

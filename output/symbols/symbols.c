@@ -134,13 +134,8 @@ static size_t expand_tail_call(struct rs_code code, rs_text callee, struct rs_pl
     return count;
 }
 
-static struct rs_place look_up(const struct rs_code codes[], size_t code_count, rs_text callee)
+static struct rs_place with_callers(struct rs_place places[], size_t count)
 {
-    struct rs_place places[RS_MAX_FRAMES] = {0};
-    size_t count = expand_tail_call(codes[0], callee, places, code_count);
-    for (size_t i = 0; i < code_count && count < code_count; i++)
-        count = expand(codes[i], places, count, code_count);
-
     char *callers = NULL;
     size_t length = 0;
     FILE *out = rs_checked(open_memstream(&callers, &length));
@@ -154,6 +149,30 @@ static struct rs_place look_up(const struct rs_code codes[], size_t code_count, 
     places[0].callers = rs_intern(callers);
     free(callers);
     return places[0];
+}
+
+static struct rs_place look_up(const struct rs_code codes[], size_t code_count, rs_text callee)
+{
+    struct rs_place places[RS_MAX_FRAMES] = {0};
+    size_t count = expand_tail_call(codes[0], callee, places, code_count);
+    for (size_t i = 0; i < code_count && count < code_count; i++)
+        count = expand(codes[i], places, count, code_count);
+    return with_callers(places, count);
+}
+
+struct rs_place rs_symbols_script_place(const struct rs_view *view,
+                                        const struct rs_site_block *site)
+{
+    struct rs_place places[RS_MAX_FRAMES] = {0};
+    for (uint32_t i = 1; i < site->frame_count; i++) {
+        const struct rs_script_function_block *function =
+            rs_view_block(view, site->frames[i].module, RS_BLOCK_SCRIPT_FUNCTION, 0);
+        places[i - 1] = (struct rs_place){
+            .site = rs_line_text(rs_block_second_text(&function->block, function->text),
+                                 (uint32_t)site->frames[i].address),
+            .caller = rs_intern(function->text)};
+    }
+    return with_callers(places, site->frame_count - 1);
 }
 
 struct rs_place rs_symbols_place(const struct rs_site_block *site, const uint32_t *modules,

@@ -13,6 +13,10 @@ uint32_t rs_symbols_module(const struct rs_module_block *module);
 struct rs_place rs_symbols_place(const struct rs_site_block *site, const uint32_t *modules,
                                  rs_text callee);
 
+/* The same for a site that is a script's. */
+struct rs_place rs_symbols_script_place(const struct rs_view *view,
+                                        const struct rs_site_block *site);
+
 /* The base name of a module's file. Here and below, `module` is such a number, and not 0. */
 rs_text rs_symbols_module_name(uint32_t module);
 

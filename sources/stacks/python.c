@@ -1,9 +1,7 @@
 #include "sources/stacks/python.h"
 
-#include "core/module.h"
 #include "core/python/code.h"
 #include "core/script.h"
-#include "sources/stacks/objects.h"
 #include "sources/stacks/peek.h"
 
 #include <errno.h>
@@ -21,7 +19,6 @@ struct copied_frame {
 
 static const struct rs_python *_Atomic python;
 static uintptr_t oldest_state; /* the main thread's, from which each leads to a newer one */
-static bool is_the_program, has_own_module;
 
 enum { STATE_NEWER = 0, STATE_OLDER = 8, MOST_STATES = 4096 };
 
@@ -43,9 +40,6 @@ bool rs_python_stacks_begin(void)
         oldest_state = state;
         state = rs_python_word(&through_kernel, state, STATE_OLDER);
     }
-    const char *module = rs_module_path((const void *)found->loop);
-    is_the_program = strncmp(program_invocation_short_name, "python", strlen("python")) == 0;
-    has_own_module = is_the_program || (module && strstr(basename(module), "libpython"));
     python = found;
     return true;
 }
@@ -230,12 +224,10 @@ void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_stack *
     unsigned run = starts_stale(&runs, stack), depth = 0, within_python = 0;
     if (run == runs.count)
         return;
-    const struct rs_object *own = has_own_module ? rs_object_at(python->loop, true) : NULL;
     merged.depth = merged.flags = 0;
     for (bool met_python = false; depth < stack->depth && run < runs.count; depth++) {
         const struct rs_stack_frame *frame = &stack->frames[depth];
-        bool is_own =
-            frame->function == python->loop || (own && rs_range_has(own->code, frame->address));
+        bool is_own = frame->function == python->loop || rs_python_owns(python, frame->address);
         if (!is_own)
             add_frame(&merged, *frame);
         if (!met_python)
@@ -254,10 +246,10 @@ void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_stack *
         add_run(&merged, &runs, run++);
     merged.flags |= (stack->flags & RS_STACK_GUESSED) | (has_gap ? RS_STACK_GUESSED : 0);
 
-    if (!runs.is_whole || (!is_the_program && (has_gap || stack->flags & RS_STACK_CUT)))
+    if (!runs.is_whole || (!python->is_the_program && (has_gap || stack->flags & RS_STACK_CUT)))
         merged.flags |= RS_STACK_CUT;
-    for (; runs.is_whole && !is_the_program && depth < stack->depth; depth++)
-        if (!own || !rs_range_has(own->code, stack->frames[depth].address))
+    for (; runs.is_whole && !python->is_the_program && depth < stack->depth; depth++)
+        if (!rs_python_owns(python, stack->frames[depth].address))
             add_frame(&merged, stack->frames[depth]);
     stack->depth = merged.depth;
     stack->flags = merged.flags;

@@ -69,7 +69,7 @@ def test_code_that_is_gone_keeps_its_names(profile):
 
 
 def test_a_sample_within_mpi_keeps_the_scripts_frames(profile):
-    inside = profile.stacks[profile.stacks.activity == "mpi"]
+    inside = profile.stacks[profile.stacks.site == line_of(SCRIPT, "Reduce_local")]
     times = inside.groupby("stack", observed=True).time.sum().to_dict()
     assert share(times, "^<module> in work.py;repeat;reduce;.*MPI_Reduce_local$") > 0.8
 
