@@ -39,7 +39,8 @@ def has_activities(profile: Tables) -> bool:
 
 def efficiencies(profile: Tables) -> dict[str, float]:
     """POP's, by their names in `meta`; none of MPI's where the run's summary left them out."""
-    names = [] if profile.note("efficiency") else [*EFFICIENCIES]
+    is_alone = has_activities(profile) and profile.meta["world_size"] == 1
+    names = [] if is_alone or profile.note("efficiency") else [*EFFICIENCIES]
     names += ["openmp_efficiency"] if "openmp_efficiency" in profile.meta else []
     return {name: profile.meta.get(name, math.nan) for name in names}
 
