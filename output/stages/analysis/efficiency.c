@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* Of the time outside MPI, and of the run. */
-static const double most_idle = 0.5, least_idle = 0.25;
+static const double least_idle = 0.25; /* of the run */
 
 struct row {
     rs_text region;
@@ -96,14 +95,12 @@ static rs_text object(struct rs_job *job)
         mpi_files += job->ranks[i].mpi_time;
     double idle = rs_core_time(job, RS_ACTIVITY_BLOCKED) +
                   fmax(0, rs_core_time(job, RS_ACTIVITY_IO) - fmax(0, mpi_files));
-    double outside = idle + rs_core_time(job, RS_ACTIVITY_COMPUTE) +
-                     rs_core_time(job, RS_ACTIVITY_CPU_WAIT) +
-                     rs_core_time(job, RS_ACTIVITY_OPENMP);
-    if (idle <= most_idle * outside || idle < least_idle * job->summed_wall_time)
+    double busy = rs_core_time(job, RS_ACTIVITY_COMPUTE) + rs_core_time(job, RS_ACTIVITY_CPU_WAIT);
+    if (idle <= busy || idle < least_idle * job->summed_wall_time)
         return 0;
     rs_text text = rs_intern_format(
-        "Parallel efficiency does not apply: %s of the time outside MPI is blocked or in file I/O.",
-        rs_show_percent(idle / outside).text);
+        "Parallel efficiency does not apply: %s of what it takes for work is blocked or file I/O.",
+        rs_show_percent(idle / (idle + busy)).text);
     rs_job_note(job, "efficiency", rs_string(text));
     return text;
 }
