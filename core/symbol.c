@@ -65,3 +65,10 @@ void *rs_next_symbol(const char *name)
     dlerror();
     return symbol;
 }
+
+void rs_keep_loaded(const void *code)
+{
+    const char *path = rs_module_path(code);
+    if (path && *path)
+        dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+}

@@ -13,4 +13,7 @@ void *rs_next_symbol(const char *name);
 void *rs_find_symbol(const char *name,
                      bool (*accepts)(void *library, const char *name, const void *symbol));
 
+/* Keeps the module that holds an address loaded. */
+void rs_keep_loaded(const void *code);
+
 #endif

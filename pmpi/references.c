@@ -1,13 +1,14 @@
 #include "pmpi/references.h"
 
+#include "core/imports.h"
 #include "core/module.h"
 #include "core/patch.h"
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/start.h"
+#include "core/symbol.h"
 #include "core/warn.h"
 #include "pmpi/entry.h"
-#include "pmpi/imports.h"
 #include "pmpi/symbol.h"
 
 #include <dlfcn.h>

@@ -24,13 +24,6 @@ bool rs_is_our_code(const void *code)
     return code && rs_module_path(code) == rs_module_path((const void *)rs_is_our_code);
 }
 
-void rs_keep_loaded(const void *code)
-{
-    const char *path = rs_module_path(code);
-    if (path && *path)
-        dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-}
-
 static bool mpi_is_loaded(void)
 {
     Dl_info found;

@@ -21,7 +21,4 @@ void *rs_mpi_find(const char *name);
 /* The path of the program's MPI, which stays loaded from now on. NULL if it has none. */
 const char *rs_mpi_hold(void);
 
-/* Keeps the module that holds an address loaded. */
-void rs_keep_loaded(const void *code);
-
 #endif

@@ -1,4 +1,4 @@
-#include "pmpi/imports.h"
+#include "core/imports.h"
 
 #include "core/module.h"
 #include "core/slow.h"
@@ -22,6 +22,8 @@ enum { CALL = -1, ADDRESS = -2, POINTER = -3 };
 
 static atomic_ullong visited_loads; /* the loader's count of loads, as of the last visit */
 static atomic_size_t startup_modules;
+static rs_import_filter *_Atomic follower_wants;
+static rs_import_visitor *_Atomic follower;
 
 static uintptr_t dynamic_value(const struct link_map *map, ElfW(Sxword) tag)
 {
@@ -46,6 +48,24 @@ static const ElfW(Phdr) *
         if (segment->p_type == type &&
             (uintptr_t)address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
             return segment;
+    }
+    return NULL;
+}
+
+static const char *version_of(const struct link_map *map, size_t symbol)
+{
+    const ElfW(Versym) *versions = dynamic_table(map, DT_VERSYM);
+    const char *names = dynamic_table(map, DT_STRTAB), *file = dynamic_table(map, DT_VERNEED);
+    for (size_t files = versions ? dynamic_value(map, DT_VERNEEDNUM) : 0; files > 0; files--) {
+        const ElfW(Verneed) *needs = (const void *)file;
+        const char *next = file + needs->vn_aux;
+        for (size_t count = needs->vn_cnt; count > 0; count--) {
+            const ElfW(Vernaux) *version = (const void *)next;
+            if (version->vna_other == versions[symbol])
+                return names + version->vna_name;
+            next += version->vna_next;
+        }
+        file += needs->vn_next;
     }
     return NULL;
 }
@@ -78,6 +98,7 @@ static bool scan(const struct link_map *map, const struct rs_importer *importer,
             void **slot = (void **)(map->l_addr + entry->r_offset);
             struct rs_import import = {
                 .name = names + symbol->st_name,
+                .version = version_of(map, ELF64_R_SYM(entry->r_info)),
                 .slot = slot,
                 .is_weak = ELF64_ST_BIND(symbol->st_info) == STB_WEAK,
                 .is_call = type == CALL,
@@ -192,7 +213,17 @@ void rs_imports_visit_new(rs_import_filter *wanted, rs_import_visitor *visit)
     unsigned long long added = census.loads - visited_loads;
     size_t first = visited_loads && added < census.modules ? census.modules - added : 0;
     visit_from(&(struct search){.wanted = wanted}, first, visit);
+    if (follower)
+        visit_from(&(struct search){.wanted = follower_wants}, first, follower);
     visited_loads = census.loads;
+}
+
+void rs_imports_follow(rs_import_filter *wanted, rs_import_visitor *visit)
+{
+    RS_SLOW_PATH(NULL);
+    follower_wants = wanted;
+    follower = visit;
+    visit_from(&(struct search){.wanted = wanted}, 0, visit);
 }
 
 void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit)

@@ -1,6 +1,6 @@
 /* The addresses that the loader stores in a module for the functions that it calls. Thread-safe. */
-#ifndef RS_PMPI_IMPORTS_H
-#define RS_PMPI_IMPORTS_H
+#ifndef RS_CORE_IMPORTS_H
+#define RS_CORE_IMPORTS_H
 
 #include <link.h>
 #include <stdbool.h>
@@ -14,6 +14,7 @@ struct rs_importer {
 
 struct rs_import {
     const char *name;
+    const char *version; /* NULL if it asks for none */
     void **slot;
     bool is_weak;
     bool is_call;     /* the slot serves calls only, so the loader may fill it at the first one */
@@ -27,7 +28,10 @@ typedef void rs_import_visitor(const struct rs_importer *importer, const struct 
  * under a lock of the loader's, and may not use it. */
 void rs_imports_visit_new(rs_import_filter *wanted, rs_import_visitor *visit);
 
-/* The same for all modules that dlopen brought in. */
+/* Visits all modules now, and later ones whenever rs_imports_visit_new does. For one caller. */
+void rs_imports_follow(rs_import_filter *wanted, rs_import_visitor *visit);
+
+/* Visits all modules that dlopen brought in. */
 void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit);
 
 /* As rs_importer's plugin, for the module that holds an address. To be closed, unless NULL. */
