@@ -139,6 +139,18 @@ static void too_few_and_none(void)
     profile_close(profile);
 }
 
+static void says_what_was_left_out(void)
+{
+    for (uint64_t samples = 3; samples <= 300; samples *= 100) {
+        struct sampled partly = begin(0, 1, 10);
+        add(&partly, "main", samples);
+        synthetic_fact(partly.record, "stacks_advice", "Ask for more.");
+        struct profile *profile = profile_merge(&partly.record, 1);
+        CHECK_SAYS(profile, samples == 3 ? "took the time. Ask for more." : "  Ask for more.\n");
+        profile_close(profile);
+    }
+}
+
 /* In a large world, every rank has 500 stacks that no other has. */
 static void bounded_in_a_large_job(void)
 {
@@ -235,6 +247,7 @@ int main(void)
     times_and_spread();
     callers_above_a_layer();
     too_few_and_none();
+    says_what_was_left_out();
     bounded_in_a_large_job();
     damaged_and_huge();
     ranks_grouped_by_stack();

@@ -12,6 +12,7 @@ struct rs_sampling {
     int32_t ranks_on, ranks_off;
     bool has_regions;
     rs_text advice; /* why sampling was off, and what would allow it */
+    rs_text gap;    /* the same for what it left out where it was on */
 };
 
 struct rs_stacks {

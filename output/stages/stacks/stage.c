@@ -29,7 +29,7 @@ static const struct rs_field sampling_fields[] = {
     RS_FIELD(struct rs_sampling, cpu_time, SUM),     RS_FIELD(struct rs_sampling, samples, SUM),
     RS_FIELD(struct rs_sampling, work_samples, SUM), RS_FIELD(struct rs_sampling, ranks_on, SUM),
     RS_FIELD(struct rs_sampling, ranks_off, SUM),    RS_FIELD(struct rs_sampling, has_regions, OR),
-    RS_TEXT_FIELD(struct rs_sampling, advice, MOST),
+    RS_TEXT_FIELD(struct rs_sampling, advice, MOST), RS_TEXT_FIELD(struct rs_sampling, gap, MOST),
 };
 
 static void begin(void *state, struct rs_job *job)
@@ -69,11 +69,13 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     struct rs_stacks *stacks = state;
     const char *method = rs_view_fact(rank->view, "stacks");
     bool is_off = method && strcmp(method, "off") == 0;
+    rs_text advice = rs_intern(rs_view_fact(rank->view, "stacks_advice"));
     struct rs_sampling sampling = {
         .ranks_on = method && !is_off,
         .ranks_off = is_off,
         .has_regions = rank->region_count > 0,
-        .advice = is_off ? rs_intern(rs_view_fact(rank->view, "stacks_advice")) : 0,
+        .advice = is_off ? advice : 0,
+        .gap = is_off ? 0 : advice,
     };
     rs_samples_load(&stacks->samples, rank);
     for (size_t i = 0; i < stacks->samples.count; i++) {
@@ -111,9 +113,10 @@ static rs_text note_of(const struct rs_sampling *sampling)
                                 advice);
     if (sampling->ranks_on && sampling->work_samples < RS_FEW_SAMPLES)
         return rs_intern_format("Too few samples outside MPI (%s) to say which functions took the "
-                                "time.",
-                                rs_show_count((double)sampling->work_samples).text);
-    return 0;
+                                "time.%s%s",
+                                rs_show_count((double)sampling->work_samples).text,
+                                sampling->gap ? " " : "", rs_string(sampling->gap));
+    return sampling->gap;
 }
 
 static void end(void *state, struct rs_job *job)
