@@ -143,6 +143,7 @@ bool rs_world_begin_finalize(void)
     if (!has_comm_world || finalizing || !rs_runtime_enabled())
         return false;
     finalizing = true;
+    rs_runtime_begin_overlap();
     rs_runtime_stop_clock();
     return true;
 }
@@ -159,6 +160,7 @@ void rs_world_end_finalize(void)
             "MPI_COMM_SELF callbacks fails");
     }
     close_own_session();
+    rs_runtime_end_overlap();
 }
 
 #ifdef RS_HAS_SESSIONS

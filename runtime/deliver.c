@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +23,14 @@ enum { MOST_ON_A_HOST = 4096 };
 
 /* How an attempt went for a leader, and what it tells its ranks. */
 enum outcome { UNHARMED, FAILED, REFUSED, WRITTEN, AGAIN };
+
+/* After MPI has finalized, a host's ranks have only a file in the spool, with two bytes to lock. */
+enum lock {
+    VERDICT, /* the leader's, until it has written the outcome there */
+    /* Each rank shares it until it has deleted its record. None leaves before: if it exits with an
+     * error, the launcher kills the others. */
+    CLEARING,
+};
 
 /* Not allocated, since a rank without it could not take part. Pages count once they are used. */
 static char batch[RS_BATCH_BYTES];
@@ -40,12 +47,10 @@ struct delivery {
     uint32_t *leader_ranks, *scratch;
     const char *trouble; /* of this node's writer */
     int lost_nodes, lost_rank;
-    enum outcome outcome;
-    /* While MPI finalizes, the outcome is awaited through a file in the spool, which the leader has
-     * locked. It writes the outcome there before it unlocks. */
-    bool overlaps;
-    int verdict_file;
     uint32_t *room;
+    void (*when_safe)(void);
+    bool overlaps;
+    int verdict_file; /* see enum lock */
 };
 
 static struct delivery latest;
@@ -178,6 +183,12 @@ static enum outcome follow(const struct delivery *delivery, int leader)
     return (enum outcome)batch[0];
 }
 
+static bool lock(int file, int command, short type, enum lock byte)
+{
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return TEMP_FAILURE_RETRY(fcntl(file, command, &range)) == 0;
+}
+
 /* Returns a number that is the same on the ranks that have opened the same file; 0 without one. */
 static uint32_t open_verdict_file(struct delivery *delivery)
 {
@@ -185,9 +196,9 @@ static uint32_t open_verdict_file(struct delivery *delivery)
         return 1;
     int file = delivery->verdict_file = rs_node_open("verdict", O_RDWR | O_CREAT);
     struct stat status;
-    if (file < 0 || fstat(file, &status) != 0 ||
+    if (file < 0 || fstat(file, &status) != 0 || !lock(file, F_OFD_SETLK, F_RDLCK, CLEARING) ||
         (delivery->world.self == 0 &&
-         (flock(file, LOCK_EX | LOCK_NB) != 0 || ftruncate(file, 0) != 0)))
+         (!lock(file, F_OFD_SETLK, F_WRLCK, VERDICT) || ftruncate(file, 0) != 0)))
         return 0;
     const uint64_t identity[] = {status.st_dev, status.st_ino};
     return (uint32_t)rs_hash_text(0, (const char *)identity, sizeof identity) | 1;
@@ -214,8 +225,25 @@ static bool find_hosts(struct delivery *delivery, uint32_t file)
     return true;
 }
 
+static void conclude(struct delivery *delivery, enum outcome outcome)
+{
+    int file = delivery->verdict_file;
+    if (outcome == WRITTEN)
+        delivery->when_safe();
+    if (file >= 0) {
+        /* Closing would not unlock it, if a child that was forked meanwhile has it open too. */
+        lock(file, F_OFD_SETLK, F_UNLCK, VERDICT);
+        lock(file, F_OFD_SETLK, F_UNLCK, CLEARING);
+        if (delivery->overlaps && lock(file, F_OFD_SETLKW, F_WRLCK, CLEARING))
+            lock(file, F_OFD_SETLK, F_UNLCK, CLEARING);
+        close(file);
+    }
+    free(delivery->room);
+    delivery->overlaps = false;
+}
+
 void rs_deliver(const struct rs_transport *transport, const void *packed, size_t length,
-                bool may_overlap)
+                bool may_overlap, void (*when_safe)(void))
 {
     struct delivery *delivery = &latest;
     *delivery = (struct delivery){
@@ -227,11 +255,16 @@ void rs_deliver(const struct rs_transport *transport, const void *packed, size_t
         .packed = packed,
         .length = length,
         .host = packed ? host_of(packed) : 0,
+        .when_safe = when_safe,
         .verdict_file = -1,
         .room = calloc((size_t)transport->size, 4 * sizeof *delivery->room),
     };
     rs_tree_place(&delivery->world, NULL);
-    may_overlap &= packed && transport->size <= MOST_ON_A_HOST;
+    /* A rank without the library would not wait for us before it exits, perhaps with an error. */
+    may_overlap &= packed &&
+                   ((const struct rs_record_header *)packed)->world_size == transport->size &&
+                   transport->size <= MOST_ON_A_HOST;
+    enum outcome outcome = FAILED;
     if (!find_hosts(delivery, may_overlap ? open_verdict_file(delivery) : 0)) {
         if (transport->rank == 0)
             rs_runtime_say_records_stay(
@@ -240,28 +273,26 @@ void rs_deliver(const struct rs_transport *transport, const void *packed, size_t
         int leader = 0;
         while (leader < transport->rank && !is_neighbour(delivery, leader))
             leader++;
-        delivery->outcome = leader == transport->rank ? lead(delivery) : follow(delivery, leader);
+        outcome = leader == transport->rank ? lead(delivery) : follow(delivery, leader);
     }
+    if (!delivery->overlaps)
+        conclude(delivery, outcome);
 }
 
-/* The leader's wait is bounded, and its lock ends with it. */
-bool rs_deliver_await(void)
+/* The leader's wait is bounded, and a rank's locks end with it. */
+void rs_deliver_await(void)
 {
     struct delivery *delivery = &latest;
     int file = delivery->verdict_file;
-    char outcome = (char)delivery->outcome;
-    if (delivery->overlaps && delivery->world.self == 0) {
+    char outcome = FAILED;
+    if (!delivery->overlaps)
+        return;
+    if (delivery->world.self == 0) {
         outcome = (char)confer(delivery, end_attempt(delivery), true);
         if (file >= 0)
             rs_write_without_signals(file, &outcome, 1);
-    } else if (delivery->overlaps && (TEMP_FAILURE_RETRY(flock(file, LOCK_SH)) != 0 ||
-                                      pread(file, &outcome, 1, 0) != 1)) {
+    } else if (!lock(file, F_OFD_SETLKW, F_RDLCK, VERDICT) || pread(file, &outcome, 1, 0) != 1) {
         outcome = FAILED;
     }
-    if (file >= 0) {
-        flock(file, LOCK_UN); /* a child that was forked meanwhile has the file open too */
-        close(file);
-    }
-    free(delivery->room);
-    return outcome == WRITTEN;
+    conclude(delivery, (enum outcome)outcome);
 }

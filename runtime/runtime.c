@@ -285,15 +285,12 @@ void rs_runtime_close(void)
     set_state(RS_STATE_FINISHED);
 }
 
-static bool may_overlap, is_awaited;
+static bool may_overlap;
 
-static void await_profile(void)
+static void delete_record(void)
 {
-    is_awaited = false;
-    if (rs_deliver_await()) {
-        rs_storage_delete();
-        rs_node_remove_files();
-    }
+    rs_storage_delete();
+    rs_node_remove_files();
 }
 
 void rs_runtime_begin_overlap(void)
@@ -305,8 +302,7 @@ void rs_runtime_end_overlap(void)
 {
     RS_WAITING_PATH(NULL);
     may_overlap = false;
-    if (is_awaited)
-        await_profile();
+    rs_deliver_await();
 }
 
 void rs_runtime_finish(const struct rs_transport *transport)
@@ -324,11 +320,8 @@ void rs_runtime_finish(const struct rs_transport *transport)
         return;
     size_t length = 0;
     void *packed = before == CLOSED ? rs_record_pack(&length) : NULL;
-    rs_deliver(transport, packed, length, may_overlap);
+    rs_deliver(transport, packed, length, may_overlap, delete_record);
     free(packed);
-    is_awaited = true;
-    if (!may_overlap)
-        await_profile();
 }
 
 void rs_runtime_hold_finish(bool held)

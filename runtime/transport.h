@@ -17,13 +17,17 @@ struct rs_transport {
     bool (*receive)(void *context, int from, void *data, size_t *length);
 };
 
-/* Collective. Has the profile written from each rank's packed record (NULL if it has none). A world
- * of one needs no send or receive. Where the ranks are on one host and all `may_overlap`, it
- * returns as soon as the writer has the records, so that MPI can finalize meanwhile. */
+/* Collective. Has the profile written from each rank's packed record (NULL if it has none), and
+ * calls `when_safe` if this rank's is in a file that is safe. A world of one needs no send or
+ * receive.
+ *
+ * Where all ranks `may_overlap`, and the whole world is on one host, it returns as soon as the
+ * writer has the records, so that MPI can finalize meanwhile. rs_deliver_await then does the rest.
+ */
 void rs_deliver(const struct rs_transport *transport, const void *packed, size_t length,
-                bool may_overlap);
+                bool may_overlap, void (*when_safe)(void));
 
-/* Needs no transport. Returns whether this rank's record is in a file that is safe. */
-bool rs_deliver_await(void);
+/* Needs no transport, and does nothing if nothing is left to do. */
+void rs_deliver_await(void);
 
 #endif

@@ -65,6 +65,11 @@ def test_the_ranks_that_have_the_library_give_a_profile(job, ring, kinds, nodes)
     assert len(job.records) == kinds.count("z")
 
 
+def test_ranks_that_exit_with_an_error_leave_a_profile_and_no_record(job, ring):
+    result = job.run(launch(job, "++++", ring, 6), check=False, timeout=60)
+    assert result.returncode == 6 and result.profile.meta["complete"] and job.records == []
+
+
 @pytest.mark.sanitized
 @pytest.mark.parametrize("kinds", ["++", "-++"])
 def test_a_late_rank_is_waited_for_and_receives_nothing_of_ours(build, job, kinds):

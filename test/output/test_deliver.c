@@ -29,7 +29,8 @@ struct world {
     int loses_message; /* the rank whose record is lost on its way; 0 for none */
     const char *output;
     bool may_overlap;
-    int stranger; /* a rank that has a spool of its own; 0 for none */
+    bool all_clear_first; /* no rank may return before every one has been told */
+    int stranger;         /* a rank that has a spool of its own; 0 for none */
 };
 
 static struct world world;
@@ -163,13 +164,21 @@ static struct rs_record_header *record_of(int rank)
     return record;
 }
 
+static void note_written(void)
+{
+    usleep(world.all_clear_first && self == 2 ? 100000 : 0);
+    shared->seen.written[self] = true;
+}
+
 static void run_rank(void)
 {
     alarm(60);
     struct rs_record_header *record = has_record(self) ? record_of(self) : NULL;
     struct rs_transport transport = {self, world.size, NULL, send_message, receive_message};
-    rs_deliver(&transport, record, record ? record->used : 0, world.may_overlap);
-    shared->seen.written[self] = rs_deliver_await();
+    rs_deliver(&transport, record, record ? record->used : 0, world.may_overlap, note_written);
+    rs_deliver_await();
+    for (int rank = 0; world.all_clear_first && rank < world.size; rank++)
+        CHECK(shared->seen.written[rank]);
     _exit(0);
 }
 
@@ -219,7 +228,9 @@ static void test_one_host_has_one_writer_and_few_messages(void)
 
 static void test_ranks_that_share_a_spool_learn_the_outcome_through_it(void)
 {
-    CHECK_EQUAL(run_world((struct world){.size = 6, .hosts = 1, .may_overlap = true}), 6);
+    CHECK_EQUAL(run_world((struct world){
+                    .size = 6, .hosts = 1, .may_overlap = true, .all_clear_first = true}),
+                6);
     CHECK_EQUAL(shared->seen.messages, 5 * 3);
     CHECK_EQUAL(run_world((struct world){
                     .size = 6, .hosts = 1, .may_overlap = true, .failing = {1}, .calls = 11}),
