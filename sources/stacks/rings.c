@@ -295,7 +295,7 @@ static bool may_open(uint64_t now, unsigned keeping)
     return true;
 }
 
-bool rs_rings_tend(uint64_t now)
+bool rs_rings_tend(uint64_t now, uint64_t looked_at)
 {
     static bool has_opened, was_short;
     /* While a thread waits for a ring, sleepers give theirs up sooner. */
@@ -308,7 +308,7 @@ bool rs_rings_tend(uint64_t now)
             continue;
         struct rs_ring *ring = sampled->ring;
         pid_t tid = __atomic_load_n(&thread->tid, __ATOMIC_RELAXED);
-        bool is_idle = thread->number && now - sampled->ran_at > patience;
+        bool is_idle = thread->number && rs_elapsed(sampled->ran_at, looked_at) > patience;
         if (ring->page && (ring->tid != tid || is_idle)) {
             drain_ring(sampled);
             close_ring(sampled);

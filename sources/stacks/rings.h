@@ -10,12 +10,11 @@ bool rs_rings_are_allowed(void);
 
 /* Opens and closes an event. The first on a machine that has none takes some 10 ms. */
 void rs_rings_warm_up(void);
-
 bool rs_rings_hold_samples(void);
 
 /* On the timer's thread: opens rings for threads that run, and takes back those of threads that
- * sleep or have ended. False if the first could not be had. */
-bool rs_rings_tend(uint64_t now);
+ * had slept for long at `looked_at`, or have ended. False if the first could not be had. */
+bool rs_rings_tend(uint64_t now, uint64_t looked_at);
 
 /* Hands in all samples. Returns for how many nanoseconds the rings can now be left alone. */
 uint64_t rs_rings_drain(void);

@@ -19,7 +19,7 @@
 
 #include <stdatomic.h>
 
-static const uint64_t MILLISECOND = 1000000, SECOND = 1000000000;
+static const uint64_t MILLISECOND = 1000000, SECOND = 1000000000, BETWEEN_HASTES = 20000000;
 enum { OTHER_BYTES = 256 << 10, SLEEPERS_AT_ONCE = 32 };
 
 static uint64_t work(void);
@@ -124,7 +124,7 @@ static uint64_t work(void)
     }
     uint64_t now = rs_nanoseconds();
     rs_samples_begin();
-    if (way == RS_WAY_PERF && is_warm && !rs_rings_tend(now))
+    if (way == RS_WAY_PERF && is_warm && !rs_rings_tend(now, looked_at))
         take_way(rs_way_without_perf(&advice));
     uint64_t pause = is_running ? drain() : 1;
     if (is_running && now >= next_look)
@@ -132,6 +132,8 @@ static uint64_t work(void)
     pthread_cond_broadcast(&batch_done);
     /* A look can wait for a batch, but no ring may be open that would bring one. */
     uint64_t longest = rs_elapsed(now, next_look) + 50 * MILLISECOND;
+    if (rs_elapsed(hastened_at, now) < BETWEEN_HASTES)
+        longest = BETWEEN_HASTES;
     pause = pause < longest ? pause : longest;
     return pause < SECOND ? pause : SECOND;
 }
@@ -217,9 +219,9 @@ static void thread_begin(struct rs_thread *thread)
         return;
     rs_sampled_update(rs_sampled_of(thread));
     start_timer(thread);
-    /* A batch is due for the rest of a team anyway; and some programs make threads without end. */
+    /* It needs a ring. Some programs make threads without end, so later ones share a batch. */
     uint64_t now = rs_nanoseconds();
-    if (way == RS_WAY_PERF && now - hastened_at > 20 * MILLISECOND) {
+    if (way == RS_WAY_PERF && rs_elapsed(hastened_at, now) > BETWEEN_HASTES) {
         hastened_at = now;
         rs_timer_hasten(&task);
     }
@@ -247,14 +249,17 @@ __attribute__((unused)) static void unloading(void)
     if (!is_running)
         return;
     rs_objects_expect_unloading();
-    RS_SLOW_PATH(&lock);
-    if (!is_running || !(way == RS_WAY_PERF ? rs_rings_hold_samples() : rs_timers_hold_samples()))
-        return;
+    /* The thread may hold any lock, so it does not wait for ever. */
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec++;
-    rs_timer_hasten(&task);
-    pthread_cond_timedwait(&batch_done, &lock, &limit);
+    if (pthread_mutex_timedlock(&lock, &limit) != 0)
+        return;
+    if (is_running && (way == RS_WAY_PERF ? rs_rings_hold_samples() : rs_timers_hold_samples())) {
+        rs_timer_hasten(&task);
+        pthread_cond_timedwait(&batch_done, &lock, &limit);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static void finish(void)

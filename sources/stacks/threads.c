@@ -62,6 +62,14 @@ uint64_t rs_sampled_update(struct rs_sampled *sampled)
     return sampled->totals[RS_CLOCK_EXACT] - before;
 }
 
+uint64_t rs_sampled_exact(const struct rs_sampled *sampled, uint64_t nanoseconds)
+{
+    const uint64_t prior = 100000000; /* a few ticks prove little */
+    RS_SLOW_PATH(&lock);
+    return (uint64_t)((unsigned __int128)nanoseconds * (sampled->totals[RS_CLOCK_EXACT] + prior) /
+                      (sampled->totals[RS_CLOCK_USER_AND_KERNEL] + prior));
+}
+
 void rs_sampled_leave_out(struct rs_sampled *sampled, uint64_t nanoseconds)
 {
     RS_SLOW_PATH(&lock);

@@ -39,6 +39,10 @@ static inline struct rs_sampled *rs_sampled_find(const struct rs_thread *thread)
  * update in a thread's life only starts the count. */
 uint64_t rs_sampled_update(struct rs_sampled *sampled);
 
+/* Time by the thread's ticks as exact time. The two drift apart on a shared core, where the
+ * scheduler acts in step with the ticks. */
+uint64_t rs_sampled_exact(const struct rs_sampled *sampled, uint64_t nanoseconds);
+
 /* Takes CPU time out of the row that does not belong to the run. */
 void rs_sampled_leave_out(struct rs_sampled *sampled, uint64_t nanoseconds);
 

@@ -136,9 +136,9 @@ static void handle(int number, siginfo_t *info, void *untyped)
         own = timer;
         if (!has_room(&context->uc_stack))
             set_timer(timer, 0, 0);
-        else if (context->uc_stack.ss_flags & SS_DISABLE) /* the return installs it */
-            context->uc_stack = (stack_t){.ss_sp = timer->stack, .ss_size = STACK_BYTES};
     }
+    if (timer->id >= 0 && context->uc_stack.ss_flags & SS_DISABLE) /* the return installs it */
+        context->uc_stack = (stack_t){.ss_sp = timer->stack, .ss_size = STACK_BYTES};
     errno = error;
 }
 
@@ -274,7 +274,9 @@ uint64_t rs_timers_drain(unsigned busy_threads)
 {
     for (size_t number = 0; number < SLOTS; number++) {
         if (states[number] == FULL) {
-            rs_sample_take(&slots[number].sample);
+            struct rs_sample *sample = &slots[number].sample;
+            sample->weight = rs_sampled_exact(sample->sampled, sample->weight);
+            rs_sample_take(sample);
             states[number] = FREE;
         }
     }

@@ -82,6 +82,10 @@ enum rs_way rs_way_without_perf(const char **advice)
     if (timers_may_interrupt())
         *advice = "Perf events are refused, and on this kernel with nohz_full a CPU timer could "
                   "interrupt system calls. " ALLOW_PERF ", or use Linux 6.1 or later.";
+    else if (access("/proc/thread-self/syscall", F_OK) != 0)
+        *advice =
+            "Perf events are refused, and this sandbox only imitates Linux, so its CPU timers "
+            "could interrupt system calls. Run on a Linux kernel, with /proc.";
     else if (is_traced())
         *advice = "Perf events are refused, and a CPU timer's signals could stop the debugger or "
                   "tracer. " ALLOW_PERF ", or run without it.";

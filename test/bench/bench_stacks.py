@@ -14,6 +14,7 @@ from stacks import sampling
 from stacks.sampling import COMPUTE, CUT, WAYS, samples, share
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HIGH_RATES = {"perf": 1000, "timer": 200}
 PLANTED = {"half": 0.5, "third": 0.3, "fifth": 0.2}
 
 
@@ -37,7 +38,7 @@ def planted(job, way):
         note = f"{samples(counts)} samples, {share(counts, lambda c: c.flags & CUT):.1%} cut"
         figure(f"{name}, largest error", 100 * error, "points", 3, note)
 
-    rate = 1000 if way == "perf" else 200
+    rate = HIGH_RATES[way]
     for language in ("f90", "cpp", "c"):
         flags = ["-O2"] + ["-fno-inline", "-fno-ipa-icf"] * (language == "f90")
         program = job.build.compile(f"test/stacks/planted.{language}", *flags)
@@ -64,11 +65,13 @@ def lammps(job, way):
     text = re.sub(r"^run\s.*", "run 5000", MELT.read_text(), flags=re.MULTILINE)
     (job.directory / "in.melt").write_text(text)
     words = ["time", "-o", "peak", "-f", "%M", "lmp", "-in", "in.melt", "-log", "none"]
-    spinner = job.build.compile("test/bench/interruptions.c", "-O2")
+    spinner = job.build.compile("test/bench/interruptions.c", "-O2", "-D_GNU_SOURCE")
     thread, peak, lost = {}, {}, {}
     for setting in ("off", "on"):
-        runs = (sample(job, way, spinner, STACKS=setting)[0] for _ in range(3))
-        lost[setting] = median(float(result.stdout) for result in runs)
+        # At a high rate, so that the cost stands out from the machine's own interrupts.
+        rate = HIGH_RATES[way]
+        runs = (sample(job, way, spinner, STACKS=rate * (setting == "on"))[0] for _ in range(5))
+        lost[setting] = median(float(result.stdout) for result in runs) * 100 / rate
         sample(job, way, *words, STACKS=setting)
         peak[setting] = int((job.directory / "peak").read_text()) / 1024
         process = start(job, way, *words[5:], STACKS=setting)

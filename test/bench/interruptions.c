@@ -1,9 +1,20 @@
-/* Prints the percentage of a few CPU seconds that brief interruptions took from a spinning thread.
- */
+/* Prints the percentage of a few CPU seconds that interrupts and signals took from a spinning
+ * thread. Time for other threads is left out. */
 #include "test/stacks/work.h"
 
 #include <mpi.h>
 #include <stdio.h>
+#include <sys/resource.h>
+
+static int was_switched_out(void)
+{
+    static long before;
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    long switches = usage.ru_nivcsw - before;
+    before = usage.ru_nivcsw;
+    return switches != 0;
+}
 
 static PLANTED double spin(void)
 {
@@ -11,7 +22,10 @@ static PLANTED double spin(void)
     double lost = stack[0], before = seconds_of(CLOCK_MONOTONIC);
     for (int step = 0; step < 1000000; step++) {
         double now = seconds_of(CLOCK_MONOTONIC);
-        lost += now - before > 1e-6 && now - before < 200e-6 ? now - before : 0;
+        if (now - before > 1e-6) {
+            lost += was_switched_out() || now - before > 200e-6 ? 0 : now - before;
+            now = seconds_of(CLOCK_MONOTONIC);
+        }
         before = now;
     }
     return lost;
