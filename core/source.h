@@ -53,6 +53,7 @@ struct rs_source {
     void (*tick)(struct rs_thread *thread);
     void (*file_call)(struct rs_file_call *call);         /* one of MPI's, on its thread */
     void (*control)(struct rs_thread *thread, int level); /* MPI_Pcontrol */
+    void (*unloading)(void); /* before each dlclose, which may unload nothing */
     /* The code from `start` up to `end` is gone, and other code may take its addresses. On the
      * thread that called dlclose; others may be running. */
     void (*unloaded)(uintptr_t start, uintptr_t end);

@@ -19,9 +19,14 @@ RS_EXPORT __attribute__((weak)) int dlclose(void *library)
 {
     /* Not rs_next_symbol, which calls dlclose. */
     int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    int result = next ? next(library) : 0;
     /* Within a slow path, or in a forked child, our locks may be held. */
-    if (!rs_slow_depth && rs_record && rs_record->pid == getpid()) {
+    bool is_followed = !rs_slow_depth && rs_record && rs_record->pid == getpid();
+    if (is_followed) {
+        RS_SLOW_PATH(NULL);
+        RS_NOTIFY(unloading, ());
+    }
+    int result = next ? next(library) : 0;
+    if (is_followed) {
         RS_SLOW_PATH(NULL);
         rs_modules_sweep(forget);
     }

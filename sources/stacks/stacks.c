@@ -244,7 +244,7 @@ static void control(struct rs_thread *thread, int level)
 }
 
 /* Samples have to be named while their code is still there. */
-__attribute__((unused)) static void unloading(void)
+static void unloading(void)
 {
     if (!is_running)
         return;
@@ -301,4 +301,5 @@ struct rs_source rs_stacks_source = {
     .thread_end = thread_end,
     .tick = start_timer,
     .control = control,
+    .unloading = unloading,
 };

@@ -414,8 +414,10 @@ static PLANTED void jit(void)
 
 static void *be_busy(void *unused)
 {
+    pthread_barrier_wait(&all_alive);
     FOR_SECONDS(SECONDS / 10)
     busy();
+    pthread_barrier_wait(&all_alive);
     return unused;
 }
 
@@ -423,15 +425,19 @@ static void descriptors(void)
 {
     int lowest = dup(0);
     close(lowest);
+    /* While a thread starts or ends, other sources read /proc on it. */
+    pthread_barrier_init(&all_alive, NULL, 2);
     for (int round = 0; round < 10; round++) {
         pthread_t thread;
         pthread_create(&thread, NULL, be_busy, NULL);
+        pthread_barrier_wait(&all_alive);
         FOR_SECONDS(SECONDS / 10)
         {
             CHECK_EQUAL(dup(0), lowest);
             close(lowest);
             work(1000);
         }
+        pthread_barrier_wait(&all_alive);
         pthread_join(thread, NULL);
     }
     DIR *open_ones = opendir("/proc/self/fd");

@@ -68,6 +68,14 @@ def test_the_program_ends_well_and_the_record_stays_small(outcome):
 
 
 @both_ways
+@pytest.mark.parametrize(("name", "other"), [("first", "second"), ("second", "first")])
+def test_a_library_is_told_from_the_one_that_takes_its_place(outcome, name, other):
+    counts = outcome[1].within(f"{name}_plugin")
+    assert share(counts, lambda count: count.stack[:2] == [f"in_{name}", "run"]) > 0.7
+    assert not any(f"in_{other}" in count.stack for count in counts)
+
+
+@both_ways
 def test_stacks_are_whole_through_handlers_fibers_and_a_jit(outcome):
     def stacks_with(function):
         counts = [count for count in outcome[1].counts if function in count.stack]

@@ -65,8 +65,7 @@ def test_a_sample_knows_its_region(places, name):
     assert {count.region for count in having(places, f"in_{name}")} == {name}
 
 
-@pytest.mark.every_mpi
-def test_a_sample_knows_its_call_and_the_callers_above(places):
+def check_calls(places):
     counts = places.within("calls")
     assert is_near(share(counts, lambda count: count.activity == MPI), 0.5, samples(counts))
     for count in counts:
@@ -74,6 +73,27 @@ def test_a_sample_knows_its_call_and_the_callers_above(places):
             assert (count.call, count.stack[:2]) == ("MPI_Reduce_local", ["layer", "solver"])
     assert {count.activity for count in having(places, "between_calls")} == {COMPUTE}
     assert not having(places, "slow_sum")
+
+
+@pytest.mark.every_mpi
+def test_a_sample_knows_its_call_and_the_callers_above(places):
+    check_calls(places)
+
+
+def test_a_program_that_holds_the_library_knows_its_calls(job, way):
+    flags = ["-O2", "-pthread", *job.build.package("rankscope-static")]
+    command = sampling.command_for(job, way, job.build.compile("test/stacks/places.c", *flags))
+    job.run([word for word in command if "LD_PRELOAD" not in str(word)], STACKS=1000, TIMEOUT=0)
+    check_calls(sampling.read(job, way)[0])
+
+
+@pytest.mark.every_mpi
+def test_fortran_calls_are_told_from_work(job, way):
+    program = job.build.compile("test/stacks/team.f90", "-O2", "-fno-inline", "-fopenmp")
+    _, record = sampling.run(job, way, program, env={"OMP_WAIT_POLICY": "active"})
+    assert {count.activity for count in having(record, "work_")} == {COMPUTE}
+    calls = having(record, "reduce_")
+    assert share(calls, lambda c: (c.call, c.stack[0]) == ("MPI_Reduce_local", "reduce_")) > 0.9
 
 
 def test_a_pause_has_no_samples(places):
