@@ -74,7 +74,7 @@ static void look_at_sleeper(struct rs_sampled *sampled, uint64_t now)
 /* Reads the threads' CPU time, and finds where those are that give no samples. */
 static void look(uint64_t now)
 {
-    static bool told_of_older, told_of_stack;
+    static bool told_of_older;
     uint64_t used = 0, count = 0;
     int sleepers = 0;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next, count++) {
@@ -85,7 +85,7 @@ static void look(uint64_t now)
             continue;
         if (more)
             sampled->ran_at = now;
-        bool lacks_timer = way == RS_WAY_TIMER && !sampled->timer;
+        bool lacks_timer = way == RS_WAY_TIMER && !sampled->timer && !rs_timers_gave_way();
         if (sampled->cpu_when_asleep != sampled->row->cpu_ns + 1 &&
             rs_elapsed(sampled->seen_at, now) > (lacks_timer ? 0 : SECOND / 2) &&
             sleepers++ < SLEEPERS_AT_ONCE)
@@ -94,9 +94,6 @@ static void look(uint64_t now)
             advise_once(&told_of_older, TIMERS_LACK("Threads that are older than MPI_Init were not "
                                                     "sampled. Start them after it"));
     }
-    if (way == RS_WAY_TIMER && rs_timers_lack_room())
-        advise_once(&told_of_stack, TIMERS_LACK("Threads with a small sigaltstack were not "
-                                                "sampled. Give it 64 kB"));
     if (now - looked_at > 20 * MILLISECOND)
         busy_threads = (unsigned)(used * 15 / 16 / (now - looked_at)) + 1;
     rs_period = rs_pace_period(rate, now - begun_at, busy_threads);
@@ -106,7 +103,18 @@ static void look(uint64_t now)
 
 static uint64_t drain(void)
 {
-    return way == RS_WAY_PERF ? rs_rings_drain() : rs_timers_drain(busy_threads);
+    static bool told_of_stack, told_of_itimer;
+    if (way == RS_WAY_PERF)
+        return rs_rings_drain();
+    uint64_t pause = rs_timers_drain(busy_threads);
+    if (rs_timers_lack_room())
+        advise_once(&told_of_stack, TIMERS_LACK("Threads with a small sigaltstack were not "
+                                                "sampled. Give it 64 kB"));
+    if (rs_timers_gave_way())
+        advise_once(&told_of_itimer,
+                    TIMERS_LACK("Sampling ended when the program set a CPU timer, as gprof does. "
+                                "Run without that"));
+    return pause;
 }
 
 static uint64_t work(void)

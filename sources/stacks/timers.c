@@ -1,5 +1,6 @@
 #include "sources/stacks/timers.h"
 
+#include "base/proc.h"
 #include "core/arena.h"
 #include "core/clock.h"
 #include "core/slow.h"
@@ -11,15 +12,15 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum {
     SETXID_SIGNAL = 33,
     SLOTS = 40,
     COPY_BYTES = 16 << 10,
-    /* The program's handlers that ask for an alternate stack, and have none, run on it too. */
-    STACK_BYTES = 256 << 10,
     LEAST_PROGRAMS_STACK = 16 << 10,
     AUXILIARY_FRAME_SIZE = 51, /* AT_MINSIGSTKSZ */
 };
@@ -56,10 +57,9 @@ static struct slot {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static RS_THREAD_LOCAL struct rs_cpu_timer *own;
 static struct action glibcs;
-static size_t least_stack;
+static size_t least_stack, stack_bytes;
 static pid_t process;
-static bool ended;
-static atomic_bool lacks_room;
+static atomic_bool ended, lacks_room, gave_way;
 
 static int set_stack(const stack_t *stack, stack_t *before)
 {
@@ -138,8 +138,56 @@ static void handle(int number, siginfo_t *info, void *untyped)
             set_timer(timer, 0, 0);
     }
     if (timer->id >= 0 && context->uc_stack.ss_flags & SS_DISABLE) /* the return installs it */
-        context->uc_stack = (stack_t){.ss_sp = timer->stack, .ss_size = STACK_BYTES};
+        context->uc_stack = (stack_t){.ss_sp = timer->stack, .ss_size = stack_bytes};
     errno = error;
+}
+
+static void delete_timer(struct rs_cpu_timer *timer)
+{
+    int id = atomic_exchange(&timer->id, -1);
+    if (id >= 0)
+        syscall(SYS_timer_delete, id);
+}
+
+/* Takes no lock, since a handler of the program's may be the caller. */
+static void delete_timers(void)
+{
+    ended = true;
+    for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
+        if (rs_sampled_find(thread) && rs_sampled_find(thread)->timer)
+            delete_timer(rs_sampled_find(thread)->timer);
+}
+
+static bool is_running(__itimer_which_t which)
+{
+    struct itimerval times;
+    return getitimer(which, &times) == 0 && timerisset(&times.it_value);
+}
+
+/* The program's CPU timers expire at the same ticks as ours. Since our handler blocks their signal,
+ * the kernel would hand that to another thread, and interrupt its system call. */
+static void give_way_to_itimers(void)
+{
+    if (!gave_way && (is_running(ITIMER_PROF) || is_running(ITIMER_VIRTUAL))) {
+        gave_way = true;
+        delete_timers();
+    }
+}
+
+static bool is_unlimited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+/* The program's handlers that ask for an alternate stack, and have none, run on ours. So it is as
+ * large as a thread's usual stack, unless addresses that are never used count against a limit. */
+static size_t choose_stack_bytes(void)
+{
+    char overcommit[4] = "";
+    rs_proc_read("/proc/sys/vm/overcommit_memory", overcommit, sizeof overcommit);
+    bool is_free = is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_DATA) && *overcommit != '2';
+    return is_free ? 8 << 20 : 256 << 10;
 }
 
 bool rs_timers_begin(void)
@@ -150,27 +198,27 @@ bool rs_timers_begin(void)
         return false;
     least_stack = 4 * getauxval(AUXILIARY_FRAME_SIZE);
     least_stack = least_stack > LEAST_PROGRAMS_STACK ? least_stack : LEAST_PROGRAMS_STACK;
+    stack_bytes = choose_stack_bytes();
     process = getpid();
+    give_way_to_itimers();
     const struct action ours = {handle, glibcs.flags | SA_ONSTACK, glibcs.restorer, UINT64_MAX};
     return syscall(SYS_rt_sigaction, SETXID_SIGNAL, &ours, NULL, sizeof ours.mask) == 0;
-}
-
-static void delete_timer(struct rs_cpu_timer *timer)
-{
-    int id = atomic_exchange(&timer->id, -1);
-    if (id >= 0)
-        syscall(SYS_timer_delete, id);
 }
 
 static void *map_stack(void)
 {
     size_t guard = (size_t)sysconf(_SC_PAGESIZE);
-    char *memory = mmap(NULL, guard + STACK_BYTES, PROT_READ | PROT_WRITE,
+    char *memory = mmap(NULL, guard + stack_bytes, PROT_NONE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
-    mprotect(memory, guard, PROT_NONE);
-    return memory + guard;
+    /* Only the pages in use take memory, also after mlockall. */
+    munlock(memory, guard + stack_bytes);
+    madvise(memory, guard + stack_bytes, MADV_NOHUGEPAGE);
+    if (mprotect(memory + guard, stack_bytes, PROT_READ | PROT_WRITE) == 0)
+        return memory + guard;
+    munmap(memory, guard + stack_bytes);
+    return NULL;
 }
 
 /* With the lock: a timer for the thread that is yet to be set, or NULL. */
@@ -191,6 +239,8 @@ static struct rs_cpu_timer *make_timer(struct rs_sampled *sampled, pid_t tid)
     if (syscall(SYS_timer_create, rs_cpu_clock(tid, RS_CLOCK_USER), &event, &id) != 0)
         return NULL;
     timer->id = id;
+    if (ended) /* meanwhile */
+        delete_timer(timer);
     return timer;
 }
 
@@ -200,7 +250,7 @@ static void set_if_harmless(struct rs_cpu_timer *timer, uint64_t delay)
     stack_t stack;
     if (timer->id < 0 || set_stack(NULL, &stack) != 0 || !has_room(&stack))
         return;
-    const stack_t ours = {.ss_sp = timer->stack, .ss_size = STACK_BYTES};
+    const stack_t ours = {.ss_sp = timer->stack, .ss_size = stack_bytes};
     if (!(stack.ss_flags & SS_DISABLE) || set_stack(&ours, NULL) == 0)
         draw_period(timer, delay);
 }
@@ -262,6 +312,16 @@ RS_EXPORT __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *b
     return result;
 }
 
+RS_EXPORT __attribute__((weak)) int setitimer(__itimer_which_t which, const struct itimerval *times,
+                                              struct itimerval *before)
+{
+    int result = (int)syscall(SYS_setitimer, which, times, before), error = errno;
+    if (result == 0 && which != ITIMER_REAL && process && getpid() == process)
+        give_way_to_itimers();
+    errno = error;
+    return result;
+}
+
 bool rs_timers_hold_samples(void)
 {
     for (size_t number = 0; number < SLOTS; number++)
@@ -272,6 +332,7 @@ bool rs_timers_hold_samples(void)
 
 uint64_t rs_timers_drain(unsigned busy_threads)
 {
+    give_way_to_itimers(); /* glibc's profil does not pass through setitimer */
     for (size_t number = 0; number < SLOTS; number++) {
         if (states[number] == FULL) {
             struct rs_sample *sample = &slots[number].sample;
@@ -289,11 +350,13 @@ bool rs_timers_lack_room(void)
     return lacks_room;
 }
 
+bool rs_timers_gave_way(void)
+{
+    return gave_way;
+}
+
 void rs_timers_end(void)
 {
     RS_SLOW_PATH(&lock);
-    ended = true;
-    for (const struct rs_thread *thread = rs_threads(); thread; thread = thread->next)
-        if (rs_sampled_find(thread) && rs_sampled_find(thread)->timer)
-            delete_timer(rs_sampled_find(thread)->timer);
+    delete_timers();
 }

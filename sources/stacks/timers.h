@@ -8,6 +8,8 @@
  * - The handler runs on an alternate stack, so the thread's may be nearly full. We stand in front
  *   of sigaltstack to hide ours, and to learn of the program's.
  *
+ * We also stand in front of setitimer: our timers end when the program starts a CPU timer.
+ *
  * Thread-safe unless noted. */
 #ifndef RS_SOURCES_STACKS_TIMERS_H
 #define RS_SOURCES_STACKS_TIMERS_H
@@ -33,6 +35,9 @@ uint64_t rs_timers_drain(unsigned busy_threads);
 
 /* Whether a thread has gone without samples because its own alternate stack is too small. */
 bool rs_timers_lack_room(void);
+
+/* Whether the timers have ended because the program has one of its own. */
+bool rs_timers_gave_way(void);
 
 /* Deletes all timers, for good. */
 void rs_timers_end(void);

@@ -128,12 +128,48 @@ static void own_signals(void)
     }
     for (int index = 0; index < count; index++)
         CHECK_EQUAL(received[numbers[index]], rounds);
+}
 
+static void *sleep_undisturbed(void *waking)
+{
+    int events = epoll_create1(0);
+    epoll_ctl(events, EPOLL_CTL_ADD, *(int *)waking, &(struct epoll_event){.events = EPOLLIN});
+    CHECK_EQUAL(epoll_wait(events, &(struct epoll_event){0}, 1, -1), 1);
+    return NULL;
+}
+
+/* Its signals go to the thread that uses the CPU, and wake no other. */
+static void own_cpu_timer(void)
+{
+    int ends[2];
+    pthread_t sleeper;
+    CHECK(pipe(ends) == 0 && pthread_create(&sleeper, NULL, sleep_undisturbed, ends) == 0);
+    stay_busy();
+    signal(SIGPROF, count_signal);
     const struct timeval period = {.tv_usec = 10000};
-    setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL);
-    while (received[SIGPROF] < rounds + 10)
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL) == 0);
+    while (received[SIGPROF] < 10)
         busy();
-    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL) == 0);
+    CHECK(setitimer(-1, &(struct itimerval){0}, NULL) < 0 && errno == EINVAL);
+    close(ends[1]);
+    pthread_join(sleeper, NULL);
+}
+
+static void use_much_stack(int number)
+{
+    volatile char large[2 << 20];
+    for (size_t end = sizeof large; end; end -= 1024)
+        large[end - 1] = (char)number;
+}
+
+/* Without an alternate stack of the program's, such a handler expects the thread's own. */
+static void large_handler(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK},
+              NULL);
+    stay_busy();
+    raise(SIGUSR1);
 }
 
 static void reset_signals(void)
@@ -529,6 +565,7 @@ static const struct {
     CASE(thousand_threads), CASE(jit),
     CASE(descriptors),      CASE(thread_state),
     CASE(locked_memory),    CASE(replaced),
+    CASE(own_cpu_timer),    CASE(large_handler),
     CASE(debugged),         CASE(stay_busy),
 };
 

@@ -13,6 +13,7 @@ CASES = [
     "sleeps",
     "blocked_signals",
     "own_signals",
+    "large_handler",
     "alternate_stacks",
     "setuid_and_cancel",
     "children",
@@ -85,6 +86,13 @@ def test_stacks_are_whole_through_handlers_fibers_and_a_jit(outcome):
     assert all("use_alternate_stacks" in count.stack for count in stacks_with("work_in_handler"))
     assert all(len(count.stack) <= 3 for count in stacks_with("fiber"))
     assert any(count.modules[0] == "" for count in stacks_with("jit"))
+
+
+@both_ways
+def test_the_programs_cpu_timer_keeps_its_thread(job, harms, way):
+    _, record = sampling.run(job, way, *harms, "own_cpu_timer")
+    assert record.within("own_cpu_timer")
+    assert ("set a CPU timer" in record.facts.get("stacks_advice", "")) == (way == "timer")
 
 
 @both_ways
