@@ -10,6 +10,7 @@ from stacks import sampling
 from stacks.sampling import COMPUTE, CUT, GUESSED, MPI, WAYS, is_near, samples, share
 
 pytestmark = pytest.mark.parametrize("way", WAYS, scope="module")
+OPENMP = 3
 PLANTED = {"half": 0.5, "third": 0.3, "fifth": 0.2}
 
 
@@ -88,10 +89,13 @@ def test_a_program_that_holds_the_library_knows_its_calls(job, way):
 
 
 @pytest.mark.every_mpi
-def test_fortran_calls_are_told_from_work(job, way):
+def test_fortran_calls_and_openmps_waits_are_told_from_work(job, way):
     program = job.build.compile("test/stacks/team.f90", "-O2", "-fno-inline", "-fopenmp")
     _, record = sampling.run(job, way, program, env={"OMP_WAIT_POLICY": "active"})
-    assert {count.activity for count in having(record, "work_")} == {COMPUTE}
+    working = having(record, "work_")
+    assert {(count.thread, count.activity) for count in working} == {(0, COMPUTE), (1, COMPUTE)}
+    waiting = [count for count in record.counts if count.thread and count not in working]
+    assert share(waiting, lambda count: count.activity == OPENMP) > 0.8
     calls = having(record, "reduce_")
     assert share(calls, lambda c: (c.call, c.stack[0]) == ("MPI_Reduce_local", "reduce_")) > 0.9
 
