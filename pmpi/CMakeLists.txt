@@ -30,11 +30,12 @@ add_library(rankscope_pmpi OBJECT ${generated}
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)
-# A loop over two requests must not become a call of memmove, nor take longer to set up than to run.
-target_compile_options(rankscope_pmpi PRIVATE ${RS_HOT_PATH_FLAGS} -fno-builtin
-  $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
+target_compile_options(rankscope_pmpi PRIVATE ${RS_HOT_PATH_FLAGS} -fno-builtin)
 # Full debug information for generated code, or optimising it under sanitizers, takes far too long.
 set_property(SOURCE ${generated} PROPERTY COMPILE_OPTIONS -g1)
+# A loop over two requests must not take longer to set up than to run.
+set_property(SOURCE ruled_entries.c APPEND PROPERTY COMPILE_OPTIONS
+  $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
 if(RANKSCOPE_SANITIZE)
   set_property(SOURCE ${generated} APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()

@@ -9,8 +9,10 @@
 RS_INLINE void rs_watch(const struct rs_mpi_call *call, int count, const MPI_Request *handles)
 {
     struct rs_watch *watch = call->route->watch;
-    if (call->is_short || (count > 0 && handles &&
-                           ((unsigned)count <= watch->capacity || rs_watch_reserve(watch, count))))
+    if (RS_UNLIKELY(!handles))
+        return;
+    if (call->is_short ||
+        (count > 0 && ((unsigned)count <= watch->capacity || rs_watch_reserve(watch, count))))
         rs_watch_begin(watch, count, handles);
 }
 
@@ -25,7 +27,8 @@ RS_INLINE void rs_name_awaited(const struct rs_mpi_call *call, int count)
 
 RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, MPI_Status **statuses)
 {
-    if (*statuses == MPI_STATUSES_IGNORE && (call->is_short || call->route->watch->count))
+    if (RS_LIKELY(*statuses == MPI_STATUSES_IGNORE) &&
+        (call->is_short || call->route->watch->count))
         *statuses = call->route->watch->statuses;
 }
 
@@ -49,7 +52,7 @@ RS_INLINE int rs_waited_all(const struct rs_mpi_call *call, MPI_Request *handles
     const struct rs_route *route = call->route;
     struct rs_posted **next = route->watch->requests, **end = next + route->watch->count;
     struct rs_comm_use_row *use = NULL;
-    bool received = false;
+    uint64_t received = 0;
     const MPI_Status *status = statuses;
     do {
         struct rs_posted *request = *next;
@@ -58,6 +61,7 @@ RS_INLINE int rs_waited_all(const struct rs_mpi_call *call, MPI_Request *handles
             continue;
         if (RS_UNLIKELY(origin->thread != route->origin.thread))
             return rs_completed_all(rs_whole(call), handles, statuses, use, received);
+        use = origin->use;
         if (origin->kind != RS_REQUEST_SEND) {
             uint64_t bytes = rs_status_bytes(status);
             if (RS_UNLIKELY(origin->kind != RS_REQUEST_RECEIVE) ||
@@ -66,16 +70,14 @@ RS_INLINE int rs_waited_all(const struct rs_mpi_call *call, MPI_Request *handles
                 return rs_completed_all(rs_whole(call), handles, statuses, use, received);
             rs_row_credit(route->totals, origin->site->row, origin->site->sizes, RS_RECEIVED,
                           bytes);
-            origin->use->bytes_recv += bytes;
-            received = true;
+            use->bytes_recv += bytes;
+            received = 1;
         }
-        use = origin->use;
         request->started = 0;
     } while (status++, ++next < end);
     if (RS_LIKELY(use))
         use->ticks += call->ticks;
-    if (received)
-        rs_wait_sample_skip(route->origin.site);
+    rs_wait_sample_skip(route->origin.site, received);
     return MPI_SUCCESS;
 }
 

@@ -95,9 +95,13 @@ RS_INLINE void rs_watch_begin(struct rs_watch *watch, unsigned count, const MPI_
     size_t index = watch->count = count;
     struct rs_posted **requests = watch->requests;
     if (RS_LIKELY(!rs_threads_overlap)) {
-        do
-            rs_request_find(&requests[index - 1], (rs_word)handles[index - 1]);
-        while (--index);
+        do {
+            index--;
+            if (RS_UNLIKELY(requests[index]->handle != (rs_word)handles[index])) {
+                __asm__("" : "+r"(index)); /* so that the usual turn computes no address for this */
+                rs_request_find(&requests[index], (rs_word)handles[index]);
+            }
+        } while (index);
         return;
     }
     for (struct rs_copy *copy = watch->copies; index--; copy++) {

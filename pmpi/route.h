@@ -16,7 +16,6 @@ struct rs_arguments {
     MPI_Datatype type;
     /* These do not tell routes apart. */
     int tag, request_count;
-    const MPI_Request *requests;
 };
 
 /* The two forms of a wrapper: see call.h. */
@@ -79,8 +78,7 @@ RS_INLINE bool rs_route_fits(const struct rs_route *route, struct rs_wanted want
     if (wanted.form == RS_GENERAL)
         return route->function == wanted.function &&
                (!(flags & RS_HAS_TYPE) || route->type_handle == given->type);
-    if (flags & RS_WATCHES && (RS_UNLIKELY(given->request_count - 1U >= route->watch->capacity) ||
-                               RS_UNLIKELY(!given->requests)))
+    if (flags & RS_WATCHES && RS_UNLIKELY(given->request_count - 1U >= route->watch->capacity))
         return false;
     return (!(flags & RS_POLLS) || RS_LIKELY(route->origin.site->polls_to_skip)) &&
            (!(flags & RS_HAS_TYPE) || RS_LIKELY(route->type->current == given->type));

@@ -87,7 +87,7 @@ def opening(function: Function, rule: Rule) -> list[str]:
     """Declares the parameters that the rule names, and those that choose a route as `given`."""
     given = {"rank": "MPI_PROC_NULL", "dest": "MPI_PROC_NULL"}
     given.update(zip(["handle", "rank"], subject(rule)))
-    given.update(zip(["request_count", "requests"], " ".join(rule.texts("watches")).split()))
+    given.update(zip(["request_count"], " ".join(rule.texts("watches")).split()))
     kept = ["dest", *["type"] * rule.frequent, *["tag"] * bool(subject(rule))]
     given.update({name: name for name in kept if name in rule.parameters})
     members = ", ".join(
@@ -129,14 +129,15 @@ def measurement(function: Function, rule: Rule, form: str) -> list[str]:
         lines += [*before, "rs_mpi_enter_poll(call);", real, "rs_mpi_poll_returned(call);"]
         lines += [f"if (RS_LIKELY(!error && ({rule.texts('empty')[0]}))) {{", *unwatch]
         lines += ["rs_mpi_end_poll(call, true);", "return MPI_SUCCESS;", "}"]
+        failed[:0] = ["int failure = error;"] * bool(failed)
         lines += ["if (!error) {", *after, "} else {", *failed, "}", *unwatch]
         return [*lines, "rs_mpi_end_poll(call, false);", "return (rs_word)error;"]
     returned = f"rs_mpi_returned(call, {activity_of(rule.category)}, {{}});"
     end = [*unwatch, "rs_mpi_end(call);"]
     lines += [*before, "rs_mpi_enter(call);", real]
     # In memory, the error takes no register that each call would have to save.
-    lines += ["if (RS_UNLIKELY(error)) {", "volatile int kept = error;", returned.format("true")]
-    lines += [*failed, *end, "return (rs_word)kept;", "}"]
+    lines += ["if (RS_UNLIKELY(error)) {", "volatile int failure = error;"]
+    lines += [returned.format("true"), *failed, *end, "return (rs_word)failure;", "}"]
     return [*lines, returned.format("false"), *after, *end, "return (rs_word)error;"]
 
 

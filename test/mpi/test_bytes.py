@@ -62,6 +62,19 @@ def test_calls(outcome, suite, case):
     check_case(profile, statements, case)
 
 
+def test_functions_tell_what_they_mean(outcome):
+    profile, _ = outcome("files")
+    functions = profile.functions.set_index("function")
+    assert set(functions.index) == set(profile.calls.function)
+    meanings = functions.loc[["MPI_File_open", "MPI_Finalize"], ["activity", "category", "traits"]]
+    assert meanings.values.tolist() == [
+        ["io", "file", "mpi,collective,blocking"],
+        ["mpi", "lifecycle", "mpi,finalizes"],
+    ]
+    timed = profile.calls.function.isin(functions.index[functions.category != "lifecycle"])
+    assert profile.ranks.mpi_time.sum() == pytest.approx(profile.calls.time[timed].sum())
+
+
 @pytest.mark.parametrize("suite", SUITES)
 def test_pairs(outcome, suite):
     profile, statements = outcome(suite)
