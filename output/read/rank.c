@@ -280,18 +280,6 @@ static uint64_t last_sign_of_life(const struct rs_view *view)
     return last;
 }
 
-static void load_activities(struct rs_rank *rank, const struct rs_thread_row *thread,
-                            double in_flight)
-{
-    double rest = rank->wall_time;
-    for (unsigned activity = RS_ACTIVITY_MPI; activity < RS_ACTIVITIES; activity++) {
-        double time = rs_rank_seconds(rank, thread->ticks[activity]);
-        time += activity == thread->in_flight.activity ? in_flight : 0;
-        rest -= rank->activity_times[activity] = fmin(time, rest);
-    }
-    rank->activity_times[RS_ACTIVITY_COMPUTE] = rest;
-}
-
 /* A call in flight is in no row yet, but its time counts. */
 static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread, uint64_t last,
                         struct thread_times *times)
@@ -301,8 +289,6 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
         later(later(thread->call_start, thread->call_end), rank->view->header->start_tick);
     bool counts = !call || call->category != RS_CATEGORY_LIFECYCLE;
     double time = counts ? seconds_between(rank, since, rank->end_tick) : 0;
-    if (thread->block.thread == 0)
-        load_activities(rank, thread, time);
     if (call) {
         add_time(call, time, &times->mpi, &times->calls);
         struct rs_region_stats *region = region_of(rank, thread->region);

@@ -73,7 +73,6 @@ struct rs_rank {
      * leading thread, the one with the most time in those calls. */
     double work_time;
     int32_t leading_thread;
-    double activity_times[RS_ACTIVITIES]; /* the main thread's; they sum to wall_time */
     uint64_t bytes_sent, bytes_recv;
     int32_t threads;
     unsigned quality;
