@@ -47,7 +47,9 @@ def test_a_real_run_with_hostile_names(real, visit):
     page = visit(real)
     sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
     sampled = ["code", "flame"] if page.locator("#figure-code").count() else ["code"]
-    assert sections == ["findings", "ranks", *sampled, *FIGURES[1:], "whatif", "run"]
+    rest = [*FIGURES[1:], "whatif", "run"]
+    rest.insert(rest.index("counters"), "files")
+    assert sections == ["activities", "findings", "ranks", *sampled, *rest]
     assert drawn(page) == [name for name in FIGURES if name != "counters"]
     assert "RANKSCOPE_EVENTS" in page.inner_text("#counters")
     page.click("#regions button")
@@ -72,6 +74,7 @@ def test_a_killed_run_with_hostile_hosts_and_events(make, visit):
             "host": ATTACK,
             "state": "killed",
             "current_call": ["MPI_Barrier", "MPI_Barrier", "MPI_Recv"],
+            "current_site": "a.c:1",
             "current_time": 4,
             "thread_mpi_time": 4.5,
         },
