@@ -70,6 +70,9 @@ static void finish_world(void)
     RS_WAITING_PATH(&lock);
     if (stop_measuring()) {
         rs_comms_end();
+        /* After a callback has failed, MPI may abort. */
+        if (finalizing && last_callback_result == MPI_SUCCESS)
+            rs_runtime_begin_overlap();
         rs_mpi_finish(MPI_COMM_WORLD);
     }
 }
@@ -143,7 +146,6 @@ bool rs_world_begin_finalize(void)
     if (!has_comm_world || finalizing || !rs_runtime_enabled())
         return false;
     finalizing = true;
-    rs_runtime_begin_overlap();
     rs_runtime_stop_clock();
     return true;
 }

@@ -24,9 +24,10 @@ enum { MOST_ON_A_HOST = 4096 };
 /* How an attempt went for a leader, and what it tells its ranks. */
 enum outcome { UNHARMED, FAILED, REFUSED, WRITTEN, AGAIN };
 
-/* After MPI has finalized, a host's ranks have only a file in the spool, with two bytes to lock. */
+/* After MPI has finalized, a host's ranks have only a file in the spool, with bytes to lock. */
 enum lock {
-    VERDICT, /* the leader's, until it has written the outcome there */
+    FINALIZING, /* the leader's, until MPI has returned to it */
+    VERDICT,    /* the leader's, until it has written the outcome there */
     /* Each rank shares it until it has deleted its record. None leaves before: if it exits with an
      * error, the launcher kills the others. */
     CLEARING,
@@ -189,6 +190,19 @@ static bool lock(int file, int command, short type, enum lock byte)
     return TEMP_FAILURE_RETRY(fcntl(file, command, &range)) == 0;
 }
 
+/* For a lock whose holder may be in MPI still: if finalize fails on one rank, MPI can hold the
+ * others until that one has exited. Naps are counted, so that a suspended job is not given up. */
+static bool lock_within_seconds(int file, short type, enum lock byte)
+{
+    enum { NAP_MICROSECONDS = 250, NAPS = 20000 };
+    for (int naps = 0; !lock(file, F_OFD_SETLK, type, byte); naps++) {
+        if (naps == NAPS)
+            return false;
+        usleep(NAP_MICROSECONDS);
+    }
+    return true;
+}
+
 /* Returns a number that is the same on the ranks that have opened the same file; 0 without one. */
 static uint32_t open_verdict_file(struct delivery *delivery)
 {
@@ -198,7 +212,8 @@ static uint32_t open_verdict_file(struct delivery *delivery)
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0 || !lock(file, F_OFD_SETLK, F_RDLCK, CLEARING) ||
         (delivery->world.self == 0 &&
-         (!lock(file, F_OFD_SETLK, F_WRLCK, VERDICT) || ftruncate(file, 0) != 0)))
+         (!lock(file, F_OFD_SETLK, F_WRLCK, FINALIZING) ||
+          !lock(file, F_OFD_SETLK, F_WRLCK, VERDICT) || ftruncate(file, 0) != 0)))
         return 0;
     const uint64_t identity[] = {status.st_dev, status.st_ino};
     return (uint32_t)rs_hash_text(0, (const char *)identity, sizeof identity) | 1;
@@ -232,9 +247,11 @@ static void conclude(struct delivery *delivery, enum outcome outcome)
         delivery->when_safe();
     if (file >= 0) {
         /* Closing would not unlock it, if a child that was forked meanwhile has it open too. */
+        lock(file, F_OFD_SETLK, F_UNLCK, FINALIZING);
         lock(file, F_OFD_SETLK, F_UNLCK, VERDICT);
         lock(file, F_OFD_SETLK, F_UNLCK, CLEARING);
-        if (delivery->overlaps && lock(file, F_OFD_SETLKW, F_WRLCK, CLEARING))
+        if (delivery->overlaps && outcome == WRITTEN &&
+            lock_within_seconds(file, F_WRLCK, CLEARING))
             lock(file, F_OFD_SETLK, F_UNLCK, CLEARING);
         close(file);
     }
@@ -279,7 +296,7 @@ void rs_deliver(const struct rs_transport *transport, const void *packed, size_t
         conclude(delivery, outcome);
 }
 
-/* The leader's wait is bounded, and a rank's locks end with it. */
+/* The leader's wait for its writer is bounded, and a rank's locks end with it. */
 void rs_deliver_await(void)
 {
     struct delivery *delivery = &latest;
@@ -288,10 +305,12 @@ void rs_deliver_await(void)
     if (!delivery->overlaps)
         return;
     if (delivery->world.self == 0) {
+        lock(file, F_OFD_SETLK, F_UNLCK, FINALIZING);
         outcome = (char)confer(delivery, end_attempt(delivery), true);
         if (file >= 0)
             rs_write_without_signals(file, &outcome, 1);
-    } else if (!lock(file, F_OFD_SETLKW, F_RDLCK, VERDICT) || pread(file, &outcome, 1, 0) != 1) {
+    } else if (!lock_within_seconds(file, F_RDLCK, FINALIZING) ||
+               !lock(file, F_OFD_SETLKW, F_RDLCK, VERDICT) || pread(file, &outcome, 1, 0) != 1) {
         outcome = FAILED;
     }
     conclude(delivery, (enum outcome)outcome);

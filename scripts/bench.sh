@@ -21,7 +21,7 @@ bench_command() {
     for name in "${names[@]}"; do
         say "Benchmark $name"
         options=(--build "$root/build")
-        case $name in overhead | instructions | io | gptl) options+=("${peers[@]}") ;; esac
+        case $name in applications | overhead | instructions | io | gptl) options+=("${peers[@]}") ;; esac
         "$venv/bin/python" "$root/test/bench/bench_$name.py" "${options[@]}" || status=1
     done
     return $status

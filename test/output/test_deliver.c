@@ -29,6 +29,7 @@ struct world {
     int loses_message; /* the rank whose record is lost on its way; 0 for none */
     const char *output;
     bool may_overlap;
+    bool holds_leader;    /* MPI keeps rank 0 until rank 1 has left */
     bool all_clear_first; /* no rank may return before every one has been told */
     int stranger;         /* a rank that has a spool of its own; 0 for none */
 };
@@ -43,7 +44,7 @@ static struct {
     char messages[RANK_LIMIT][RS_BATCH_BYTES];
     struct {
         bool written[RANK_LIMIT], host_failed[RANK_LIMIT];
-        _Atomic int writers, messages, complaints, losses;
+        _Atomic int has_left, writers, messages, complaints, losses;
     } seen;
 } * shared;
 
@@ -176,23 +177,32 @@ static void run_rank(void)
     struct rs_record_header *record = has_record(self) ? record_of(self) : NULL;
     struct rs_transport transport = {self, world.size, NULL, send_message, receive_message};
     rs_deliver(&transport, record, record ? record->used : 0, world.may_overlap, note_written);
+    while (world.holds_leader && self == 0 && !shared->seen.has_left)
+        usleep(1000);
     rs_deliver_await();
+    shared->seen.has_left = true;
     for (int rank = 0; world.all_clear_first && rank < world.size; rank++)
         CHECK(shared->seen.written[rank]);
     _exit(0);
+}
+
+static void run_ranks(void)
+{
+    memset(&shared->seen, 0, sizeof shared->seen);
+    for (self = 0; self < world.size; self++)
+        if (fork() == 0)
+            run_rank();
+    int status = 0;
+    for (int rank = 0; rank < world.size; rank++)
+        CHECK(wait(&status) > 0 && status == 0);
 }
 
 /* Returns how many ranks were told that they are in the profile, which must have just those. */
 static int run_world(struct world wanted)
 {
     world = wanted;
-    memset(&shared->seen, 0, sizeof shared->seen);
-    for (self = 0; self < world.size; self++)
-        if (fork() == 0)
-            run_rank();
-    int status = 0, written = 0;
-    for (int rank = 0; rank < world.size; rank++)
-        CHECK(wait(&status) > 0 && status == 0);
+    run_ranks();
+    int written = 0;
     for (int rank = 0; rank < world.size; rank++)
         written += shared->seen.written[rank];
     CHECK_EQUAL(shared->seen.complaints, !written);
@@ -255,6 +265,14 @@ static void test_a_killed_writer_costs_only_its_own_host(void)
     }
 }
 
+/* The leader is held until the other rank, whose record stays, has given up on it. */
+static void test_no_rank_waits_long_for_one_that_mpi_holds(void)
+{
+    world = (struct world){.size = 2, .hosts = 1, .may_overlap = true, .holds_leader = true};
+    run_ranks();
+    CHECK(shared->seen.written[0] && !shared->seen.written[1] && unlink(path) == 0);
+}
+
 static void test_failures_that_leave_no_profile(void)
 {
     CHECK_EQUAL(run_world((struct world){.size = 4, .hosts = 2, .failing = {1, 2}}), 0);
@@ -278,6 +296,7 @@ int main(void)
     test_one_host_has_one_writer_and_few_messages();
     test_ranks_that_share_a_spool_learn_the_outcome_through_it();
     test_a_killed_writer_costs_only_its_own_host();
+    test_no_rank_waits_long_for_one_that_mpi_holds();
     test_failures_that_leave_no_profile();
 
     DIR *listing = opendir("."); /* a root that was killed leaves its temporary file */
