@@ -3,7 +3,7 @@
 rs_any_function rs_plain_enter(struct rs_plain_call *plain, struct rs_mpi_function *function,
                                struct rs_caller caller)
 {
-    static const struct rs_arguments none = {.rank = MPI_PROC_NULL, .dest = MPI_PROC_NULL};
+    static const struct rs_mpi_arguments none = {.rank = MPI_PROC_NULL, .dest = MPI_PROC_NULL};
     struct rs_route *route;
     if (RS_UNLIKELY(!rs_route_guess(
             &route, (struct rs_wanted){function, 0, 0, RS_GENERAL, caller.address, &none})))

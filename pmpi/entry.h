@@ -17,7 +17,7 @@ enum rs_rule_flag {
     RS_POLLS = 1 << 3,
     RS_HAS_STATUSES = 1 << 4,
     RS_SENDS = 1 << 5, /* to its `dest`, which is its `rank` without RS_HAS_DEST */
-    /* Which of struct rs_arguments tell its calls apart. */
+    /* Which of struct rs_mpi_arguments tell its calls apart. */
     RS_HAS_HANDLE = 1 << 6,
     RS_HAS_RANK = 1 << 7,
     RS_HAS_DEST = 1 << 8,

@@ -65,7 +65,7 @@ void rs_route_adopt(struct rs_route *route)
 
 static void fill(struct rs_route *route, struct rs_mpi_function *function,
                  struct rs_admission admission, struct rs_site *site,
-                 const struct rs_arguments *given)
+                 const struct rs_mpi_arguments *given)
 {
     struct rs_thread *thread = admission.thread;
     struct rs_watch *watches = rs_state_of(thread)->watches;
@@ -133,8 +133,9 @@ static struct rs_route *new_route(struct rs_map *routes, uint64_t place, uint64_
 
 /* `changes` was read before anything that the route will hold. */
 static struct rs_route *kept_route(struct rs_mpi_function *function, const void *address,
-                                   struct rs_admission admission, const struct rs_arguments *given,
-                                   uint64_t changes, struct rs_route *spare)
+                                   struct rs_admission admission,
+                                   const struct rs_mpi_arguments *given, uint64_t changes,
+                                   struct rs_route *spare)
 {
     /* Calls whose keys are equal by chance merely take turns in one route. */
     struct rs_map *routes = &rs_state_of(admission.thread)->routes;
@@ -164,7 +165,7 @@ static struct rs_route *kept_route(struct rs_mpi_function *function, const void 
 }
 
 struct rs_route *rs_route_find(struct rs_mpi_function *function, struct rs_caller caller,
-                               const struct rs_arguments *given, struct rs_route *spare)
+                               const struct rs_mpi_arguments *given, struct rs_route *spare)
 {
     uint64_t changes = __atomic_load_n(&rs_mpi_changes, __ATOMIC_ACQUIRE);
     struct rs_admission admission = rs_mpi_admit(function, caller, rs_mpi_live);

@@ -10,7 +10,7 @@
 #include "pmpi/state.h"
 
 /* Ranks that a function does not have are MPI_PROC_NULL, and the rest 0. */
-struct rs_arguments {
+struct rs_mpi_arguments {
     rs_word handle;
     int rank, dest;
     MPI_Datatype type;
@@ -61,13 +61,13 @@ struct rs_wanted {
     unsigned frequent, flags; /* the function's */
     enum rs_form form;
     const void *address;
-    const struct rs_arguments *given;
+    const struct rs_mpi_arguments *given;
 };
 
 RS_INLINE bool rs_route_fits(const struct rs_route *route, struct rs_wanted wanted,
                              uintptr_t inside)
 {
-    const struct rs_arguments *given = wanted.given;
+    const struct rs_mpi_arguments *given = wanted.given;
     unsigned flags = wanted.flags;
     if (RS_UNLIKELY(route->address != wanted.address) ||
         (flags & RS_HAS_RANK && RS_UNLIKELY(route->rank != given->rank)) ||
@@ -104,7 +104,7 @@ RS_INLINE bool rs_route_guess(struct rs_route **route, struct rs_wanted wanted)
 
 /* The route of any call: one that the thread keeps, or else `spare`. Keeps errno. */
 struct rs_route *rs_route_find(struct rs_mpi_function *function, struct rs_caller caller,
-                               const struct rs_arguments *given, struct rs_route *spare);
+                               const struct rs_mpi_arguments *given, struct rs_route *spare);
 
 /* Gives a route its handle's meaning, once MPI has accepted the handle. */
 void rs_route_adopt(struct rs_route *route);

@@ -91,4 +91,4 @@ bool rs_roll_call_node_has_arrived(void)
     return true;
 }
 
-const struct rs_exchange rs_node_exchange = {begin, end, look_up};
+const struct rs_mark_exchange rs_node_exchange = {begin, end, look_up};

@@ -173,4 +173,4 @@ bool rs_pmi_awaits_fence(void)
     return named >= 0 && !version;
 }
 
-const struct rs_exchange rs_pmi_exchange = {begin, end, look_up};
+const struct rs_mark_exchange rs_pmi_exchange = {begin, end, look_up};

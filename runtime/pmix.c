@@ -117,4 +117,4 @@ static bool look_up(int rank, uint64_t *mark)
     return true;
 }
 
-const struct rs_exchange rs_pmix_exchange = {begin, end, look_up};
+const struct rs_mark_exchange rs_pmix_exchange = {begin, end, look_up};

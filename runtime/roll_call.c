@@ -16,9 +16,9 @@
 #include <unistd.h>
 
 /* The last that works is used. */
-static const struct rs_exchange *const exchanges[] = {&rs_node_exchange, &rs_pmi_exchange,
-                                                      &rs_pmix_exchange};
-static const struct rs_exchange *used;
+static const struct rs_mark_exchange *const exchanges[] = {&rs_node_exchange, &rs_pmi_exchange,
+                                                           &rs_pmix_exchange};
+static const struct rs_mark_exchange *used;
 static RS_THREAD_LOCAL bool has_begun;
 static atomic_bool stays_open;
 

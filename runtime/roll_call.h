@@ -26,13 +26,13 @@ int rs_roll_call_read(int size, int *members);
 bool rs_roll_call_node_has_arrived(void);
 
 /* A way to the other ranks' marks. A mark is a random odd number. */
-struct rs_exchange {
+struct rs_mark_exchange {
     void (*begin)(uint64_t mark);
     bool (*end)(void); /* whether the mark went out to every rank */
     /* Gives 0 for a rank that has no mark. False if the launcher does not answer. */
     bool (*look_up)(int rank, uint64_t *mark);
 };
-extern const struct rs_exchange rs_node_exchange, rs_pmi_exchange, rs_pmix_exchange;
+extern const struct rs_mark_exchange rs_node_exchange, rs_pmi_exchange, rs_pmix_exchange;
 
 /* Whether MPI talks to a launcher by PMI, and has made no exchange yet. */
 bool rs_pmi_awaits_fence(void);

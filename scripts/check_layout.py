@@ -1,6 +1,7 @@
 """Holds the C code's includes against the table of docs/architecture.md's "Layout".
 
-It also refuses cycles among modules (a .c file with its header), and a source's name in core/.
+It also refuses cycles among modules (a .c file with its header), a source's name in core/, and two
+types of one name.
 """
 
 from __future__ import annotations
@@ -73,10 +74,23 @@ def sources_named_in_core(root: Path) -> Iterator[str]:
                 yield f"{file.relative_to(root)}: {word} names a source"
 
 
+def types_of_one_name(root: Path, files: list[str]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for file in files:
+        for name in re.findall(r"\b(?:struct|union|enum) (rs_\w+) \{", (root / file).read_text()):
+            if first.setdefault(name, file) != file:
+                yield f"{file}: {name} also names a type of {first[name]}"
+
+
 def check(root: Path) -> list[str]:
     layout = read_layout(root)
     includes = read_includes(root, list(layout))
-    return [*forbidden_includes(layout, includes), *cycles(includes), *sources_named_in_core(root)]
+    return [
+        *forbidden_includes(layout, includes),
+        *cycles(includes),
+        *sources_named_in_core(root),
+        *types_of_one_name(root, list(includes)),
+    ]
 
 
 if __name__ == "__main__":

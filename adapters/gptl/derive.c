@@ -26,7 +26,7 @@ struct reading {
     bool running, estimated;
 };
 
-static struct rs_list origins;
+static struct rs_gptl_list origins;
 static uint32_t last_block;
 
 static struct reading read_call(const struct rs_call_row *row)

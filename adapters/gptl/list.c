@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool rs_list_set(struct rs_list *list, size_t index, void *item)
+bool rs_list_set(struct rs_gptl_list *list, size_t index, void *item)
 {
     if (index >= list->capacity) {
         size_t capacity = 2 * index + 4;
@@ -18,8 +18,8 @@ bool rs_list_set(struct rs_list *list, size_t index, void *item)
     return true;
 }
 
-void rs_list_clear(struct rs_list *list)
+void rs_list_clear(struct rs_gptl_list *list)
 {
     free(list->items);
-    *list = (struct rs_list){0};
+    *list = (struct rs_gptl_list){0};
 }

@@ -154,7 +154,7 @@ static void print_across_threads(const struct rs_gptl_report *report,
 
 static bool print_sorted(const struct rs_gptl_report *report, int threads)
 {
-    struct rs_list names = {0};
+    struct rs_gptl_list names = {0};
     bool listed = true;
     int width = 0;
     for (int number = 0; number < threads; number++) {

@@ -45,7 +45,7 @@ struct rs_gptl_timer {
     struct rs_gptl_name *name;
     size_t index; /* among the thread's timers */
     bool own;     /* the program uses it through GPTL; otherwise it is derived */
-    struct rs_list routes;
+    struct rs_gptl_list routes;
     struct rs_gptl_ticks settled; /* the part of ticks that is in figures */
     struct rs_gptl_figures figures;
 };
@@ -64,7 +64,7 @@ struct rs_gptl_thread {
     /* The thread's alone. */
     struct rs_gptl_timer *top; /* of the stack; &root if none runs */
     uint32_t hidden;           /* starts beyond the depth limit that await their stops */
-    struct rs_list by_handle;
+    struct rs_gptl_list by_handle;
     struct rs_map by_hash;
     struct rs_map routes;
     struct rs_gptl_constant constants[1 << RS_GPTL_CONSTANT_BITS]; /* a cache, by address */
@@ -74,7 +74,7 @@ struct rs_gptl_thread {
     /* Under the lock. */
     int number;
     bool taken;
-    struct rs_list timers; /* in the order of their first use */
+    struct rs_gptl_list timers; /* in the order of their first use */
     struct rs_map by_name;
 };
 
@@ -83,7 +83,7 @@ extern struct rs_gptl_process {
     int depth_limit;
     bool initialized, disabled, prefixed;
     char prefix[RS_GPTL_LONGEST_NAME + 1];
-    struct rs_list threads; /* by number, with gaps */
+    struct rs_gptl_list threads; /* by number, with gaps */
 } rs_gptl __attribute__((visibility("hidden")));
 
 /* NULL until the thread first needs it. */

@@ -72,7 +72,7 @@ static void add_own_timers(struct gathering *gathering, int rank)
 
 static int send_up(const struct gathering *gathering, int parent, MPI_Comm comm)
 {
-    const struct rs_list *spreads = &gathering->summary.spreads;
+    const struct rs_gptl_list *spreads = &gathering->summary.spreads;
     struct message message = {
         .count = BATCH, .threaded = gathering->summary.threaded, .lacking = gathering->lacking};
     int status = MPI_SUCCESS;

@@ -7,7 +7,7 @@
 #include "core/map.h"
 
 struct rs_gptl_summary {
-    struct rs_list spreads; /* in the order of their first rank, thread and use */
+    struct rs_gptl_list spreads; /* in the order of their first rank, thread and use */
     struct rs_map by_name;
     int ranks;
     int own_threads;

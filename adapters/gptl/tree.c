@@ -24,7 +24,7 @@ static void add_parent(struct rs_gptl_tree *tree, const struct rs_gptl_thread *t
 static bool gather_parents(struct rs_gptl_tree *tree, const struct rs_gptl_thread *thread,
                            struct rs_gptl_node *node)
 {
-    const struct rs_list *routes = &node->timer->routes;
+    const struct rs_gptl_list *routes = &node->timer->routes;
     node->parents = reallocarray(NULL, routes->count + 1, sizeof *node->parents);
     if (!node->parents)
         return false;

@@ -13,7 +13,7 @@ struct rs_gptl_node {
     struct rs_gptl_timer *timer;    /* NULL at the root */
     struct rs_gptl_parent *parents; /* each once, in the order of their first call */
     size_t parent_count;
-    struct rs_list children;
+    struct rs_gptl_list children;
     size_t mark; /* for walks */
     int width;   /* of the widest name at or below it, as indented from here; 0 until known */
 };

@@ -46,7 +46,7 @@ static const char *locate(struct rs_job *job, const struct rs_laggards *set,
                           struct rs_finding *finding)
 {
     const struct rs_work *work = rs_work(job);
-    const struct rs_task *region = NULL, *stretch = set->task;
+    const struct rs_work_part *region = NULL, *stretch = set->task;
     if (set->task && rs_work_has_regions(job)) {
         region = set->task->name ? set->task : NULL;
         /* The ledger compares a rank with all others, the set's other members included. */

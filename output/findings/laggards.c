@@ -19,17 +19,17 @@ struct search {
     double *seconds; /* by position, in the task at hand */
 };
 
-static double excess(const struct rs_task *task, size_t ranks)
+static double excess(const struct rs_work_part *task, size_t ranks)
 {
     return task->most - task->total / (double)ranks;
 }
 
 /* The most uneven tasks, in order. One place is left for the whole of the work. */
-static size_t most_uneven(const struct rs_ledger *ledger, size_t ranks, double least,
-                          const struct rs_task *tasks[RS_LAGGARD_LIMIT])
+static size_t most_uneven(const struct rs_work_table *ledger, size_t ranks, double least,
+                          const struct rs_work_part *tasks[RS_LAGGARD_LIMIT])
 {
     size_t count = 0;
-    RS_EACH (ledger->tasks, struct rs_task, task) {
+    RS_EACH (ledger->tasks, struct rs_work_part, task) {
         double own = excess(task, ranks);
         if (own <= least)
             continue;
@@ -124,8 +124,8 @@ static size_t merge(struct rs_laggards *found, size_t count, struct rs_laggards 
     return count + 1;
 }
 
-static struct rs_laggards weigh_task(struct search *search, const struct rs_ledger *ledger,
-                                     const struct rs_task *task)
+static struct rs_laggards weigh_task(struct search *search, const struct rs_work_table *ledger,
+                                     const struct rs_work_part *task)
 {
     const struct rs_job *job = search->job;
     const struct rs_share *shares = ledger->shares->items;
@@ -169,8 +169,9 @@ size_t rs_laggards_find(const struct rs_job *job, struct rs_laggards found[RS_LA
         search.caused[i] = caused[i] / (double)ranks;
     }
 
-    const struct rs_ledger *ledger = rs_work_has_regions(job) ? &work->regions : &work->stretches;
-    const struct rs_task *tasks[RS_LAGGARD_LIMIT];
+    const struct rs_work_table *ledger =
+        rs_work_has_regions(job) ? &work->regions : &work->stretches;
+    const struct rs_work_part *tasks[RS_LAGGARD_LIMIT];
     size_t task_count = most_uneven(ledger, ranks, least_excess * job->wall_time, tasks), count = 0;
     for (size_t i = 0; i <= task_count; i++) {
         struct rs_laggards set =

@@ -15,7 +15,7 @@ struct rs_laggards {
     size_t tasks;
 
     /* Of the costliest task. Where no task stands out, it is NULL and they are of all work. */
-    const struct rs_task *task;
+    const struct rs_work_part *task;
     double task_cost;
     uint32_t slowest;    /* a position */
     double most, others; /* the slowest rank's seconds, and the mean of non-members' */

@@ -67,7 +67,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 }
 
 /* An order that a launcher's flag gives is preferred, unless a custom one gains far more. */
-static struct proposal propose(const struct rs_nodes *nodes, const struct rs_traffic *traffic,
+static struct proposal propose(const struct rs_node_sizes *nodes, const struct rs_traffic *traffic,
                                double crossing)
 {
     struct proposal all[] = {
@@ -154,7 +154,7 @@ static void judge(void *state, struct rs_job *job)
 
     if (crossing > 0 &&
         rs_worth_reporting(job, cost_of(rule, job, crossing, crossing), least_share)) {
-        struct rs_nodes nodes = {job->rank_count, hosts.count, hosts.values};
+        struct rs_node_sizes nodes = {job->rank_count, hosts.count, hosts.values};
         struct proposal proposal = propose(&nodes, &rule->traffic, crossing);
         double saved = crossing - proposal.crossing, cost = cost_of(rule, job, crossing, saved);
         if (saved >= least_gain * crossing && rs_worth_reporting(job, cost, least_share)) {

@@ -56,7 +56,7 @@ double rs_traffic_crossing(const struct rs_traffic *traffic, const uint32_t *ord
     return bytes;
 }
 
-void rs_order_in_blocks(const struct rs_nodes *nodes, uint32_t *order)
+void rs_order_in_blocks(const struct rs_node_sizes *nodes, uint32_t *order)
 {
     for (uint32_t node = 0; node < nodes->count; node++) {
         for (uint32_t i = 0; i < nodes->sizes[node]; i++)
@@ -64,7 +64,7 @@ void rs_order_in_blocks(const struct rs_nodes *nodes, uint32_t *order)
     }
 }
 
-void rs_order_in_turn(const struct rs_nodes *nodes, uint32_t *order)
+void rs_order_in_turn(const struct rs_node_sizes *nodes, uint32_t *order)
 {
     /* Each round reads the one before it, which lists the nodes that may still have room. */
     size_t placed = 0, round_start = 0;
@@ -155,7 +155,7 @@ static uint32_t take_first(struct frontier *frontier)
     return rank;
 }
 
-void rs_order_by_traffic(const struct rs_nodes *nodes, const struct rs_traffic *traffic,
+void rs_order_by_traffic(const struct rs_node_sizes *nodes, const struct rs_traffic *traffic,
                          uint32_t *order)
 {
     const uint32_t unplaced = UINT32_MAX;

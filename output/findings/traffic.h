@@ -16,7 +16,7 @@ struct rs_traffic {
 };
 
 /* An order gives each rank a node's number. */
-struct rs_nodes {
+struct rs_node_sizes {
     size_t ranks, count;
     const uint32_t *sizes; /* how many ranks each holds */
 };
@@ -32,9 +32,9 @@ double rs_traffic_crossing(const struct rs_traffic *traffic, const uint32_t *ord
 
 /* Each fills in an order: consecutive ranks together; dealt out in turn; or each node grown from
  * one rank, by adding whichever has most traffic with those that it holds. */
-void rs_order_in_blocks(const struct rs_nodes *nodes, uint32_t *order);
-void rs_order_in_turn(const struct rs_nodes *nodes, uint32_t *order);
-void rs_order_by_traffic(const struct rs_nodes *nodes, const struct rs_traffic *traffic,
+void rs_order_in_blocks(const struct rs_node_sizes *nodes, uint32_t *order);
+void rs_order_in_turn(const struct rs_node_sizes *nodes, uint32_t *order);
+void rs_order_by_traffic(const struct rs_node_sizes *nodes, const struct rs_traffic *traffic,
                          uint32_t *order);
 
 #endif

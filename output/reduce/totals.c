@@ -117,7 +117,7 @@ static void combine(const struct rs_totals *totals, char *into, const char *from
 
 static int by_arrival(struct rs_arrival a, struct rs_arrival b)
 {
-    return a.rank != b.rank ? ORDER(a.rank, b.rank) : ORDER(a.turn, b.turn);
+    return a.rank != b.rank ? ORDER(a.rank, b.rank) : ORDER(a.order, b.order);
 }
 
 uint32_t rs_totals_merge(struct rs_totals *totals, struct rs_arrival arrival, const void *row)
@@ -143,7 +143,7 @@ uint32_t rs_totals_merge(struct rs_totals *totals, struct rs_arrival arrival, co
 
 uint32_t rs_totals_add(struct rs_totals *totals, int32_t rank, const void *row)
 {
-    return rs_totals_merge(totals, (struct rs_arrival){rank, totals->turns++}, row);
+    return rs_totals_merge(totals, (struct rs_arrival){rank, totals->rows_added++}, row);
 }
 
 void *rs_totals_find(const struct rs_totals *totals, const void *key)

@@ -23,7 +23,7 @@
 /* When a key was first met: by which rank, and after how many of its node's other rows. */
 struct rs_arrival {
     int32_t rank;
-    uint32_t turn;
+    uint32_t order;
 };
 
 struct rs_totals {
@@ -36,7 +36,7 @@ struct rs_totals {
     size_t field_count;
     struct rs_index index; /* of struct rs_arrival */
     size_t capacity;
-    uint32_t turns;
+    uint32_t rows_added;
 };
 
 #define RS_REFUSED UINT32_MAX

@@ -98,7 +98,7 @@ def opening(function: Function, rule: Rule) -> list[str]:
             f"{function.types[position]} {name} = ({function.types[position]})a{position};"
             for position, name in rule.names(function).items()
         ),
-        f"#define GIVEN (&(const struct rs_arguments){{{members}}})",
+        f"#define GIVEN (&(const struct rs_mpi_arguments){{{members}}})",
         "struct rs_route *route;",
     ]
 

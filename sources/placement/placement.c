@@ -33,7 +33,7 @@ static void unpin_all(void)
 {
     pinning = false;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_watch *watch = rs_watch_of(thread);
+        struct rs_watched_thread *watch = rs_watch_of(thread);
         if (!watch)
             continue;
         rs_pin_undo(watch->tid);
@@ -42,7 +42,7 @@ static void unpin_all(void)
     }
 }
 
-static void pin(const struct rs_thread *thread, struct rs_watch *watch)
+static void pin(const struct rs_thread *thread, struct rs_watched_thread *watch)
 {
     watch->core = rs_pin_thread(watch->tid, thread->number);
     if (watch->core == RS_PIN_GIVEN_UP)
@@ -56,7 +56,7 @@ static void pin(const struct rs_thread *thread, struct rs_watch *watch)
 static void begin_thread(struct rs_thread *thread)
 {
     LOCK_OR_RETURN;
-    struct rs_watch *watch = rs_watch_of(thread) ? NULL : rs_watch_begin(thread);
+    struct rs_watched_thread *watch = rs_watch_of(thread) ? NULL : rs_watch_begin(thread);
     if (watch && has_pinned && !pinning)
         rs_pin_undo(watch->tid);
     if (!watch || !pinning)
@@ -68,7 +68,7 @@ static void begin_thread(struct rs_thread *thread)
 
 static void end_watching(struct rs_thread *thread)
 {
-    struct rs_watch *watch = rs_watch_of(thread);
+    struct rs_watched_thread *watch = rs_watch_of(thread);
     if (!watch)
         return;
     if (watch->core >= 0)
@@ -87,7 +87,7 @@ static void restore_pins(void)
     if (!last_pinned_at)
         return;
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_watch *watch = rs_watch_of(thread);
+        struct rs_watched_thread *watch = rs_watch_of(thread);
         if (watch && thread->number && watch->core >= 0 && rs_pin_restore(watch->tid, watch->core))
             rs_watch_restart(watch, false);
     }
@@ -100,7 +100,7 @@ static void see_self(struct rs_thread *thread)
     if (thread->number != 0) /* the others' calls must not queue at a lock */
         return;
     LOCK_OR_RETURN;
-    struct rs_watch *watch = rs_watch_of(thread);
+    struct rs_watched_thread *watch = rs_watch_of(thread);
     restore_pins();
     if (watch)
         rs_watch_see(watch, sched_getcpu());
@@ -119,7 +119,7 @@ static void look_around(void)
     rs_topology_get(false);
     next = next ? next : rs_threads();
     for (int looks = 0; next && looks < LOOKS_AT_A_TIME; next = next->next) {
-        struct rs_watch *watch = rs_watch_of(next);
+        struct rs_watched_thread *watch = rs_watch_of(next);
         looks += watch != NULL;
         if (watch && !rs_watch_update(watch))
             end_watching(next);
@@ -151,7 +151,7 @@ static void forked(void)
 static void adopt_all(void)
 {
     for (struct rs_thread *thread = rs_threads(); thread; thread = thread->next) {
-        struct rs_watch *watch = rs_watch_of(thread);
+        struct rs_watched_thread *watch = rs_watch_of(thread);
         if (watch) {
             watch->tid = 0;
             watch->row->flags &= ~RS_PLACE_STALE;
@@ -184,7 +184,7 @@ static void begin_run(struct rs_thread *first)
         struct rs_thread *thread = first;
         while (thread->next != end)
             thread = thread->next;
-        struct rs_watch *watch = rs_watch_of(thread);
+        struct rs_watched_thread *watch = rs_watch_of(thread);
         if (watch && pinning)
             pin(thread, watch);
         if (watch)

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-static struct rs_watch *new_watch(const struct rs_thread *thread, size_t words)
+static struct rs_watched_thread *new_watch(const struct rs_thread *thread, size_t words)
 {
-    struct rs_watch *watch = calloc(1, sizeof *watch);
+    struct rs_watched_thread *watch = calloc(1, sizeof *watch);
     if (!watch)
         return NULL;
     union {
@@ -27,7 +27,7 @@ static struct rs_watch *new_watch(const struct rs_thread *thread, size_t words)
 }
 
 /* Returns whether the binding has changed. */
-static bool note_binding(struct rs_watch *watch, const struct rs_cpuset *binding)
+static bool note_binding(struct rs_watched_thread *watch, const struct rs_cpuset *binding)
 {
     bool changed = false;
     for (size_t i = 0; i < watch->words; i++) {
@@ -37,11 +37,11 @@ static bool note_binding(struct rs_watch *watch, const struct rs_cpuset *binding
     return changed;
 }
 
-struct rs_watch *rs_watch_begin(struct rs_thread *thread)
+struct rs_watched_thread *rs_watch_begin(struct rs_thread *thread)
 {
     struct rs_cpuset binding;
     size_t words = rs_binding_get(thread->tid, &binding);
-    struct rs_watch *watch = thread->state[rs_placement_source.slot];
+    struct rs_watched_thread *watch = thread->state[rs_placement_source.slot];
     if (!watch)
         watch = thread->state[rs_placement_source.slot] = new_watch(thread, words);
     if (!watch)
@@ -56,7 +56,7 @@ struct rs_watch *rs_watch_begin(struct rs_thread *thread)
     return watch;
 }
 
-void rs_watch_see(struct rs_watch *watch, int cpu)
+void rs_watch_see(struct rs_watched_thread *watch, int cpu)
 {
     if (cpu < 0 || (size_t)cpu / 64 >= watch->words)
         return;
@@ -64,7 +64,7 @@ void rs_watch_see(struct rs_watch *watch, int cpu)
     watch->row->words[cpu / 64].seen |= UINT64_C(1) << cpu % 64;
 }
 
-static void note_look(struct rs_watch *watch, const struct rs_look *look,
+static void note_look(struct rs_watched_thread *watch, const struct rs_look *look,
                       const struct rs_cpuset *binding)
 {
     /* A runtime that binds its new thread moves it once, before it has done any work. */
@@ -81,7 +81,7 @@ static void note_look(struct rs_watch *watch, const struct rs_look *look,
         rs_watch_see(watch, look->cpu);
 }
 
-bool rs_watch_update(struct rs_watch *watch)
+bool rs_watch_update(struct rs_watched_thread *watch)
 {
     struct rs_look look;
     struct rs_cpuset binding;
@@ -91,7 +91,7 @@ bool rs_watch_update(struct rs_watch *watch)
     return true;
 }
 
-void rs_watch_restart(struct rs_watch *watch, bool usage_too)
+void rs_watch_restart(struct rs_watched_thread *watch, bool usage_too)
 {
     struct rs_look look;
     struct rs_cpuset binding;
@@ -112,7 +112,7 @@ void rs_watch_restart(struct rs_watch *watch, bool usage_too)
     note_look(watch, &look, &binding);
 }
 
-void rs_watch_end(struct rs_watch *watch)
+void rs_watch_end(struct rs_watched_thread *watch)
 {
     if (rs_watch_update(watch))
         watch->row->flags &= ~RS_PLACE_STALE;

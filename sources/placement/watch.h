@@ -5,7 +5,7 @@
 #include "base/formats/placement.h"
 #include "core/thread.h"
 
-struct rs_watch {
+struct rs_watched_thread {
     struct rs_place_row *row;
     size_t words;
     pid_t tid;  /* 0 once the thread has ended */
@@ -18,25 +18,25 @@ struct rs_watch {
 extern struct rs_source rs_placement_source;
 
 /* The thread's watch while it is being watched, or NULL. */
-static inline struct rs_watch *rs_watch_of(const struct rs_thread *thread)
+static inline struct rs_watched_thread *rs_watch_of(const struct rs_thread *thread)
 {
-    struct rs_watch *watch = thread->state[rs_placement_source.slot];
+    struct rs_watched_thread *watch = thread->state[rs_placement_source.slot];
     return watch && watch->tid ? watch : NULL;
 }
 
 /* Starts watching thread->tid, with all that it has used so far. NULL without room. */
-struct rs_watch *rs_watch_begin(struct rs_thread *thread);
+struct rs_watched_thread *rs_watch_begin(struct rs_thread *thread);
 
 /* False if the thread is gone. */
-bool rs_watch_update(struct rs_watch *watch);
+bool rs_watch_update(struct rs_watched_thread *watch);
 
 /* Forgets where the thread has been, and with `usage_too` what it has used. */
-void rs_watch_restart(struct rs_watch *watch, bool usage_too);
+void rs_watch_restart(struct rs_watched_thread *watch, bool usage_too);
 
 /* Notes that the thread is on this CPU. Cheap. */
-void rs_watch_see(struct rs_watch *watch, int cpu);
+void rs_watch_see(struct rs_watched_thread *watch, int cpu);
 
 /* Takes the last look, if the thread is still there. */
-void rs_watch_end(struct rs_watch *watch);
+void rs_watch_end(struct rs_watched_thread *watch);
 
 #endif

@@ -5,8 +5,8 @@
 #include "sources/stacks/index.h"
 
 /* Both hold blocks' offsets, in units of their alignment. */
-static struct rs_index by_id; /* sites and functions */
-static struct rs_index by_place;
+static struct rs_stack_index by_id; /* sites and functions */
+static struct rs_stack_index by_place;
 
 static const void *block_at(uint32_t number)
 {
@@ -47,7 +47,7 @@ void rs_calls_catch_up(void)
 }
 
 /* How many of a site's frames the stack has, from the innermost on. */
-static unsigned agreement(const struct rs_site_block *site, const struct rs_stack *stack,
+static unsigned agreement(const struct rs_site_block *site, const struct rs_unwound_stack *stack,
                           unsigned depth)
 {
     unsigned count = 0;
@@ -57,7 +57,7 @@ static unsigned agreement(const struct rs_site_block *site, const struct rs_stac
     return count;
 }
 
-struct rs_in_flight rs_call_returning_to(const struct rs_stack *stack, unsigned depth,
+struct rs_in_flight rs_call_returning_to(const struct rs_unwound_stack *stack, unsigned depth,
                                          uint16_t thread, uint32_t region)
 {
     uint64_t hash = hash_of(stack->frames[depth].frame.address, thread, region);

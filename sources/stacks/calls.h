@@ -10,7 +10,7 @@ void rs_calls_catch_up(void);
 
 /* The thread's row, in a region, for the call that returns to frame `depth` of a stack. All 0 if
  * there is none. */
-struct rs_in_flight rs_call_returning_to(const struct rs_stack *stack, unsigned depth,
+struct rs_in_flight rs_call_returning_to(const struct rs_unwound_stack *stack, unsigned depth,
                                          uint16_t thread, uint32_t region);
 
 #endif

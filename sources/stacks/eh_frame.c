@@ -70,7 +70,7 @@ struct state {
 struct program {
     struct common common;
     uintptr_t table, wanted;
-    struct rs_range code; /* of the current row, as far as is known */
+    struct rs_address_range code; /* of the current row, as far as is known */
     struct state now, initial, saved[SAVED_STATES];
     unsigned saved_count;
 };
@@ -92,7 +92,7 @@ static uintptr_t read_encoded(struct rs_reader *reader, uint8_t encoding)
 
 /* The last entry that starts at or before the address, or 0. `gap` becomes the stretch from that
  * start to the next. */
-static uintptr_t search_table(uintptr_t table, uintptr_t address, struct rs_range *gap)
+static uintptr_t search_table(uintptr_t table, uintptr_t address, struct rs_address_range *gap)
 {
     struct rs_reader reader = {table, UINTPTR_MAX, false};
     uint64_t head = rs_read_unsigned(&reader, 4);
@@ -332,7 +332,7 @@ static bool read_entry(uintptr_t entry, uintptr_t address, struct rs_unwind_row 
         return false;
     }
 
-    program.code = (struct rs_range){start, end};
+    program.code = (struct rs_address_range){start, end};
     program.now.cfa.base = RS_BASE_UNKNOWN;
     for (int number = 0; number < RS_REGISTERS; number++)
         program.now.rules[number].base = number == RS_SP ? RS_BASE_CFA : (uint8_t)number;
@@ -342,7 +342,7 @@ static bool read_entry(uintptr_t entry, uintptr_t address, struct rs_unwind_row 
     program.initial = program.now;
     if (!run(&program, reader))
         return false;
-    row->function = (struct rs_range){start, end};
+    row->function = (struct rs_address_range){start, end};
     row->code = program.code;
     row->cfa = program.now.cfa;
     memcpy(row->rules, program.now.rules, sizeof row->rules);

@@ -20,18 +20,19 @@ struct rs_rule {
     bool is_stored;
 };
 
-struct rs_range {
+struct rs_address_range {
     uintptr_t start, end;
 };
 
-static inline bool rs_range_has(struct rs_range range, uintptr_t address)
+static inline bool rs_range_has(struct rs_address_range range, uintptr_t address)
 {
     return address - range.start < range.end - range.start;
 }
 
 struct rs_unwind_row {
-    struct rs_range code;     /* where it holds */
-    struct rs_range function; /* all that its entry covers; zeros for code that has no entry */
+    struct rs_address_range code; /* where it holds */
+    struct rs_address_range
+        function; /* all that its entry covers; zeros for code that has no entry */
     uintptr_t table;
     bool is_signal_frame; /* the caller was interrupted, and made no call */
     uint8_t link;         /* the rule of the return address */

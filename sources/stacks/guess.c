@@ -23,18 +23,18 @@ static struct known {
 
 struct search {
     const struct rs_cursor *cursor;
-    struct rs_range function;
+    struct rs_address_range function;
     int candidates;
 };
 
-static struct known *known_of(struct rs_range function, const struct rs_cursor *caller,
+static struct known *known_of(struct rs_address_range function, const struct rs_cursor *caller,
                               uint64_t *key)
 {
     *key = (function.start + rs_objects_era) * RS_GOLDEN + caller->registers.values[RS_SP];
     return &knowns[*key * RS_GOLDEN >> (64 - KNOWN_BITS)];
 }
 
-void rs_guess_learn(struct rs_range function, const struct rs_cursor *caller)
+void rs_guess_learn(struct rs_address_range function, const struct rs_cursor *caller)
 {
     uint64_t key;
     struct known *known = known_of(function, caller, &key);
@@ -42,7 +42,7 @@ void rs_guess_learn(struct rs_range function, const struct rs_cursor *caller)
 }
 
 /* Whether an address is in the function; for zeros, in any code that has no entry. */
-static bool is_in(struct rs_range function, uintptr_t address)
+static bool is_in(struct rs_address_range function, uintptr_t address)
 {
     if (function.end)
         return rs_range_has(function, address);
@@ -51,10 +51,10 @@ static bool is_in(struct rs_range function, uintptr_t address)
 }
 
 /* By a tail call, or into a part that the compiler has set aside as cold. */
-static bool jumps_to(uintptr_t start, struct rs_range function)
+static bool jumps_to(uintptr_t start, struct rs_address_range function)
 {
     const struct rs_unwind_row *row = rs_row_at(start, false);
-    struct rs_range from = row ? row->function : (struct rs_range){0};
+    struct rs_address_range from = row ? row->function : (struct rs_address_range){0};
     for (uintptr_t at = start, target; at < from.end && at - start < LONGEST_TAIL_SEARCH; at++)
         if (rs_jump_at(at, &target) && !rs_range_has(from, target) && rs_object_at(target, false) &&
             (function.end ? is_in(function, rs_past_stub(target))
@@ -63,7 +63,7 @@ static bool jumps_to(uintptr_t start, struct rs_range function)
     return false;
 }
 
-static enum evidence weigh(uintptr_t return_address, struct rs_range function)
+static enum evidence weigh(uintptr_t return_address, struct rs_address_range function)
 {
     uintptr_t target;
     if (!rs_object_at(return_address - 1, false) || !rs_call_ends_at(return_address, &target))
@@ -76,7 +76,7 @@ static enum evidence weigh(uintptr_t return_address, struct rs_range function)
                : AGAINST;
 }
 
-bool rs_guess_confirm(struct rs_range function, struct rs_cursor *caller)
+bool rs_guess_confirm(struct rs_address_range function, struct rs_cursor *caller)
 {
     uint64_t key, *values = caller->registers.values;
     const struct known *known = known_of(function, caller, &key);
@@ -101,7 +101,7 @@ static bool leads_on(struct rs_cursor cursor)
         const struct rs_unwind_row *row = rs_row_at(rs_cursor_address(&cursor), false);
         if (!row || !row->function.end)
             return row && steps > 0;
-        struct rs_range function = row->function;
+        struct rs_address_range function = row->function;
         enum rs_step step = rs_cursor_step(&cursor, row, &caller);
         if (step != RS_STEP_MADE || caller.is_interrupted)
             return step != RS_STEP_FAILED;
@@ -166,7 +166,7 @@ static bool search_from(struct search *search, uintptr_t start, size_t words,
     return false;
 }
 
-bool rs_guess_search(const struct rs_cursor *cursor, struct rs_range function,
+bool rs_guess_search(const struct rs_cursor *cursor, struct rs_address_range function,
                      struct rs_cursor *caller)
 {
     struct search search = {cursor, function, 0};

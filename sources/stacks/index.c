@@ -4,7 +4,7 @@
 
 enum { FIRST_SIZE = 256 };
 
-uint32_t rs_index_next(const struct rs_index *index, uint64_t hash, uint32_t *probes)
+uint32_t rs_index_next(const struct rs_stack_index *index, uint64_t hash, uint32_t *probes)
 {
     while (index->size) {
         struct rs_index_entry entry = index->entries[(hash + (*probes)++) & (index->size - 1)];
@@ -14,7 +14,7 @@ uint32_t rs_index_next(const struct rs_index *index, uint64_t hash, uint32_t *pr
     return 0;
 }
 
-static void place(struct rs_index *index, struct rs_index_entry entry)
+static void place(struct rs_stack_index *index, struct rs_index_entry entry)
 {
     uint32_t at = entry.hash;
     while (index->entries[at & (index->size - 1)].number)
@@ -23,10 +23,10 @@ static void place(struct rs_index *index, struct rs_index_entry entry)
     index->count++;
 }
 
-bool rs_index_add(struct rs_index *index, uint64_t hash, uint32_t number)
+bool rs_index_add(struct rs_stack_index *index, uint64_t hash, uint32_t number)
 {
     if (index->count >= index->size / 4 * 3) {
-        struct rs_index larger = {.size = index->size ? index->size * 2 : FIRST_SIZE};
+        struct rs_stack_index larger = {.size = index->size ? index->size * 2 : FIRST_SIZE};
         larger.entries = rs_arena_allocate(larger.size * sizeof *larger.entries);
         if (!larger.entries)
             return false;

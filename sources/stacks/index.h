@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct rs_index {
+struct rs_stack_index {
     struct rs_index_entry {
         uint32_t hash, number;
     } * entries;
@@ -14,9 +14,9 @@ struct rs_index {
 };
 
 /* Gives the numbers that may have this hash, one a call, and then 0. *probes starts as 0. */
-uint32_t rs_index_next(const struct rs_index *index, uint64_t hash, uint32_t *probes);
+uint32_t rs_index_next(const struct rs_stack_index *index, uint64_t hash, uint32_t *probes);
 
 /* For a number other than 0. False without memory. */
-bool rs_index_add(struct rs_index *index, uint64_t hash, uint32_t number);
+bool rs_index_add(struct rs_stack_index *index, uint64_t hash, uint32_t number);
 
 #endif

@@ -6,7 +6,7 @@
 #include "sources/stacks/eh_frame.h"
 
 struct rs_object {
-    struct rs_range code;
+    struct rs_address_range code;
     uintptr_t bias;  /* 0 for code in no file */
     uintptr_t table; /* its .eh_frame_hdr, or 0 */
     uint32_t module; /* its block, or 0 */

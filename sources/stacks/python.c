@@ -183,7 +183,7 @@ static bool read_runs(const struct rs_python_stack *copy, struct runs *runs)
     return true;
 }
 
-static bool is_run_by(const struct run *run, const struct rs_stack *stack, unsigned depth)
+static bool is_run_by(const struct run *run, const struct rs_unwound_stack *stack, unsigned depth)
 {
     const struct rs_stack_frame *frame = &stack->frames[depth];
     if (!run->anchor)
@@ -192,7 +192,7 @@ static bool is_run_by(const struct run *run, const struct rs_stack *stack, unsig
            run->anchor < frame[1].stack_pointer;
 }
 
-static void add_frame(struct rs_stack *stack, struct rs_stack_frame frame)
+static void add_frame(struct rs_unwound_stack *stack, struct rs_stack_frame frame)
 {
     if (stack->depth < RS_MAX_STACK_DEPTH)
         stack->frames[stack->depth++] = frame;
@@ -200,14 +200,14 @@ static void add_frame(struct rs_stack *stack, struct rs_stack_frame frame)
         stack->flags |= RS_STACK_CUT;
 }
 
-static void add_run(struct rs_stack *stack, const struct runs *runs, unsigned run)
+static void add_run(struct rs_unwound_stack *stack, const struct runs *runs, unsigned run)
 {
     for (unsigned index = run ? runs->runs[run - 1].end : 0; index < runs->runs[run].end; index++)
         add_frame(stack, (struct rs_stack_frame){.frame = runs->frames[index]});
 }
 
 /* Python 3.11 and 3.12 begin the loop by showing a cframe, and only then give that its frame. */
-static bool starts_stale(const struct runs *runs, const struct rs_stack *stack)
+static bool starts_stale(const struct runs *runs, const struct rs_unwound_stack *stack)
 {
     enum { PROLOGUE_BYTES = 224 };
     return (python->layout.minor == 11 || python->layout.minor == 12) && stack->depth &&
@@ -215,10 +215,10 @@ static bool starts_stale(const struct runs *runs, const struct rs_stack *stack)
            is_run_by(runs->runs, stack, 0);
 }
 
-void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_stack *stack)
+void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_unwound_stack *stack)
 {
     static struct runs runs;
-    static struct rs_stack merged;
+    static struct rs_unwound_stack merged;
     if (!copy->size || !read_runs(copy, &runs))
         return;
     unsigned run = starts_stale(&runs, stack), depth = 0, within_python = 0;

@@ -31,6 +31,6 @@ bool rs_python_stacks_begin(void);
 void rs_python_stack_copy(struct rs_python_thread *thread, struct rs_python_stack *copy);
 
 /* Puts the frames in their places, instead of the interpreter's own. For one thread at a time. */
-void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_stack *stack);
+void rs_python_stack_merge(const struct rs_python_stack *copy, struct rs_unwound_stack *stack);
 
 #endif

@@ -8,7 +8,7 @@ enum { ROWS = 512, HINT_BITS = 11, HINT_GRAIN = 16 };
 
 /* Most rows cover the whole body of a function, so one serves many addresses. A hint usually tells
  * which, and searching all ranges still costs far less than reading the tables. */
-static struct rs_range ranges[ROWS];
+static struct rs_address_range ranges[ROWS];
 static struct rs_unwind_row rows[ROWS];
 static bool was_used[ROWS];
 static uint16_t hints[1 << HINT_BITS];
@@ -30,7 +30,7 @@ static unsigned find_or_read(const struct rs_object *object, uintptr_t address)
             return place;
     unsigned place = free_place();
     rs_eh_frame_find(object->table, address, &rows[place]);
-    struct rs_range code = rows[place].code;
+    struct rs_address_range code = rows[place].code;
     ranges[place].start = code.start > object->code.start ? code.start : object->code.start;
     ranges[place].end = code.end < object->code.end ? code.end : object->code.end;
     return place;

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-void (*rs_stacks_interpreter)(const struct rs_sample *sample, struct rs_stack *stack);
+void (*rs_stacks_interpreter)(const struct rs_sample *sample, struct rs_unwound_stack *stack);
 
 static const uint64_t SECOND = 1000000000;
 
@@ -74,7 +74,7 @@ static bool is_wrapper(uintptr_t address)
 /* In a program that holds librankscope.a, only the wrappers can be told from its own code. */
 static bool is_ours(const struct rs_stack_frame *frame)
 {
-    static struct rs_range own;
+    static struct rs_address_range own;
     static bool is_library;
     if (frame->frame.kind == RS_FRAME_SCRIPT)
         return false;
@@ -87,7 +87,7 @@ static bool is_ours(const struct rs_stack_frame *frame)
 }
 
 /* The outermost call that the stack shows, and how many frames lie beneath it. */
-static unsigned find_call(const struct rs_sample *sample, const struct rs_stack *stack,
+static unsigned find_call(const struct rs_sample *sample, const struct rs_unwound_stack *stack,
                           struct rs_in_flight *call)
 {
     for (unsigned depth = stack->depth; depth-- > 1;) {
@@ -105,7 +105,8 @@ static unsigned find_call(const struct rs_sample *sample, const struct rs_stack 
 }
 
 /* For a call that only the thread's row tells of. */
-static unsigned frames_beneath_wrapper(const struct rs_stack *stack, struct rs_in_flight call)
+static unsigned frames_beneath_wrapper(const struct rs_unwound_stack *stack,
+                                       struct rs_in_flight call)
 {
     unsigned depth = 0;
     while (depth < stack->depth && !is_ours(&stack->frames[depth]))
@@ -118,7 +119,7 @@ static unsigned frames_beneath_wrapper(const struct rs_stack *stack, struct rs_i
 }
 
 /* Removes the innermost frames, and ours above the first that is not. */
-static void prune(struct rs_stack *stack, unsigned innermost)
+static void prune(struct rs_unwound_stack *stack, unsigned innermost)
 {
     unsigned kept = 0;
     bool is_above = false;
@@ -133,7 +134,7 @@ static void prune(struct rs_stack *stack, unsigned innermost)
         stack->flags = RS_STACK_CUT;
 }
 
-static void show_as_latest(const struct rs_sample *sample, const struct rs_stack *stack,
+static void show_as_latest(const struct rs_sample *sample, const struct rs_unwound_stack *stack,
                            uint64_t tick)
 {
     struct rs_sampled_thread_row *row = sample->sampled->row;
@@ -160,7 +161,7 @@ static void show_as_latest(const struct rs_sample *sample, const struct rs_stack
 
 void rs_sample_take(const struct rs_sample *sample)
 {
-    static struct rs_stack stack;
+    static struct rs_unwound_stack stack;
     struct rs_sampled *sampled = sample->sampled;
     uint64_t tick = tick_of(sample->time), end = rs_record->end_tick;
     rs_unwind(&sample->registers, &sample->copy, &stack);

@@ -24,7 +24,8 @@ struct rs_sample {
  * replace and remove frames; its own have the kind RS_FRAME_SCRIPT. The sampled thread has gone
  * on, so only its copies are as they were; read all else through peek.h. It must not use malloc,
  * the loader or any lock of the program's. */
-extern void (*rs_stacks_interpreter)(const struct rs_sample *sample, struct rs_stack *stack);
+extern void (*rs_stacks_interpreter)(const struct rs_sample *sample,
+                                     struct rs_unwound_stack *stack);
 
 /* Before a batch of samples. */
 void rs_samples_begin(void);

@@ -165,7 +165,7 @@ static void start_timer(struct rs_thread *thread)
         rs_timer_start_own(sampled);
 }
 
-static void add_python(const struct rs_sample *sample, struct rs_stack *stack)
+static void add_python(const struct rs_sample *sample, struct rs_unwound_stack *stack)
 {
     if (sample->python)
         rs_python_stack_merge(sample->python, stack);

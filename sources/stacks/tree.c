@@ -12,7 +12,7 @@ struct table {
     uint16_t kind;
     uint32_t item_size, limit, count;
     struct rs_block *blocks[MOST_BLOCKS];
-    struct rs_index index;
+    struct rs_stack_index index;
 };
 
 static struct table frames = {
@@ -67,7 +67,8 @@ static uint32_t find(struct table *table, const void *item, bool may_add, enum r
     return table->count;
 }
 
-static struct rs_frame frame_at(const struct rs_stack *stack, unsigned depth, enum detail detail)
+static struct rs_frame frame_at(const struct rs_unwound_stack *stack, unsigned depth,
+                                enum detail detail)
 {
     const struct rs_stack_frame *source = &stack->frames[depth];
     struct rs_frame frame = source->frame;
@@ -78,8 +79,9 @@ static struct rs_frame frame_at(const struct rs_stack *stack, unsigned depth, en
     return frame;
 }
 
-static struct rs_stack_count *count_for(const struct rs_stack *stack, struct rs_stack_count key,
-                                        enum detail detail, enum rs_room room)
+static struct rs_stack_count *count_for(const struct rs_unwound_stack *stack,
+                                        struct rs_stack_count key, enum detail detail,
+                                        enum rs_room room)
 {
     unsigned depth = detail <= CALLERS ? stack->depth : detail == FUNCTION && stack->depth;
     bool may_add = has_room(&counts, detail, 1);
@@ -98,7 +100,8 @@ static struct rs_stack_count *count_for(const struct rs_stack *stack, struct rs_
     return number ? item_of(&counts, number) : NULL;
 }
 
-bool rs_tree_add(const struct rs_stack *stack, struct rs_stack_count sample, enum rs_room room)
+bool rs_tree_add(const struct rs_unwound_stack *stack, struct rs_stack_count sample,
+                 enum rs_room room)
 {
     for (enum detail detail = LINE; detail < DETAILS; detail++) {
         struct rs_stack_count *count = count_for(stack, sample, detail, room);

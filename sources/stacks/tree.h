@@ -14,6 +14,7 @@ enum {
 /* Adds `sample`, a count that lacks only its frame, under a stack. As the tree fills, new stacks
  * lose their line, then their callers, their function, and last their region and call. False if
  * not even that had room. */
-bool rs_tree_add(const struct rs_stack *stack, struct rs_stack_count sample, enum rs_room room);
+bool rs_tree_add(const struct rs_unwound_stack *stack, struct rs_stack_count sample,
+                 enum rs_room room);
 
 #endif

@@ -31,7 +31,7 @@ static bool starts_a_context(const struct rs_cursor *cursor)
 static enum rs_step find_caller(const struct rs_cursor *cursor, const struct rs_unwind_row *row,
                                 struct rs_cursor *caller, unsigned *flags, int *searches)
 {
-    struct rs_range function = row->function;
+    struct rs_address_range function = row->function;
     bool may_be_trampoline = !function.end || row->is_signal_frame;
     if (may_be_trampoline && leave_handler(cursor, caller))
         return RS_STEP_MADE;
@@ -60,7 +60,7 @@ static enum rs_step find_caller(const struct rs_cursor *cursor, const struct rs_
 }
 
 void rs_unwind(const struct rs_registers *registers, const struct rs_stack_copy *copy,
-               struct rs_stack *stack)
+               struct rs_unwound_stack *stack)
 {
     struct rs_cursor cursor = {*registers, copy, .is_interrupted = true}, caller;
     enum rs_step step = RS_STEP_MADE;

@@ -13,7 +13,7 @@ struct rs_stack_frame {
     uintptr_t stack_pointer;
 };
 
-struct rs_stack {
+struct rs_unwound_stack {
     unsigned depth;
     unsigned flags;                                   /* enum rs_stack_flag */
     struct rs_stack_frame frames[RS_MAX_STACK_DEPTH]; /* innermost first */
@@ -21,6 +21,6 @@ struct rs_stack {
 
 /* Whatever fails, the frames so far stand, and the stack is marked as cut. */
 void rs_unwind(const struct rs_registers *registers, const struct rs_stack_copy *copy,
-               struct rs_stack *stack);
+               struct rs_unwound_stack *stack);
 
 #endif

@@ -8,7 +8,7 @@ enum { NODES = 9, RANKS = 256, FLOWS = 4 * RANKS };
 static uint32_t sizes[RANKS], order[RANKS];
 static struct rs_flow flows[FLOWS];
 
-static void check_order(const struct rs_nodes *nodes)
+static void check_order(const struct rs_node_sizes *nodes)
 {
     uint32_t held[RANKS] = {0};
     for (size_t rank = 0; rank < nodes->ranks; rank++) {
@@ -22,7 +22,7 @@ static void test_random_traffic_on_uneven_nodes(void)
 {
     struct simulation dice = {.random = 1};
     for (int round = 0; round < 300; round++) {
-        struct rs_nodes nodes = {0, 1 + simulation_random(&dice, NODES), sizes};
+        struct rs_node_sizes nodes = {0, 1 + simulation_random(&dice, NODES), sizes};
         for (size_t node = 0; node < nodes.count; node++)
             nodes.ranks += sizes[node] = 1 + (uint32_t)simulation_random(&dice, RANKS / NODES);
         struct rs_traffic traffic = {.flows = flows, .count = simulation_random(&dice, FLOWS)};
@@ -51,7 +51,7 @@ static void test_a_grid_is_cut_into_compact_parts(void)
         if (rank >= 16)
             flows[traffic.count++] = (struct rs_flow){rank, rank - 16, 1};
     }
-    struct rs_nodes nodes = {RANKS, 16, sizes};
+    struct rs_node_sizes nodes = {RANKS, 16, sizes};
     rs_order_in_blocks(&nodes, order);
     CHECK_EQUAL(rs_traffic_crossing(&traffic, order), 240);
     rs_order_by_traffic(&nodes, &traffic, order);

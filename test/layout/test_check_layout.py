@@ -18,6 +18,7 @@ from harness import ROOT
         ({"pmpi/a.c": "base/command/b.h"}, "is for commands"),
         ({"core/a.c": "core/b.h", "core/b.c": "core/a.h"}, "include each other"),
         ({"core/a.c": "RS_ROOM_TRACE"}, "RS_ROOM_TRACE names a source"),
+        ({"core/a.c": "struct rs_a {};", "pmpi/b.c": "enum rs_a {A};"}, "rs_a also names a type"),
     ],
 )
 def test_what_breaks_the_layout_is_named(tmp_path, files, complaint):

@@ -72,10 +72,11 @@ static void damage_tables(long rounds)
 /* Stacks of real return addresses, pointers into the stack, other code and noise. */
 static void damage_stacks(long rounds)
 {
-    static struct rs_stack stack;
+    static struct rs_unwound_stack stack;
     void *real[8];
     int real_count = backtrace(real, RS_COUNT_OF(real));
-    const struct rs_range code = rs_object_at((uintptr_t)dlsym(RTLD_NEXT, "qsort"), true)->code;
+    const struct rs_address_range code =
+        rs_object_at((uintptr_t)dlsym(RTLD_NEXT, "qsort"), true)->code;
     unsigned deepest = 0;
     for (long round = 0; round < rounds; round++) {
         for (size_t index = 0; index < RS_COUNT_OF(words); index++) {

@@ -5,7 +5,7 @@
 
 static const uint64_t SECOND = 1000000000;
 
-static struct rs_stack stack;
+static struct rs_unwound_stack stack;
 static enum rs_room room;
 
 static void add(uint64_t path, unsigned depth, uint32_t region)

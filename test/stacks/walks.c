@@ -108,7 +108,7 @@ static PLANTED void drive(void)
     }
 }
 
-static unsigned place_of(const struct rs_stack *stack, void (*function)(void))
+static unsigned place_of(const struct rs_unwound_stack *stack, void (*function)(void))
 {
     unsigned place = 0;
     while (place < stack->depth && stack->frames[place].function != (uintptr_t)function)
@@ -116,7 +116,7 @@ static unsigned place_of(const struct rs_stack *stack, void (*function)(void))
     return place;
 }
 
-static void inspect(const struct rs_sample *sample, struct rs_stack *stack)
+static void inspect(const struct rs_sample *sample, struct rs_unwound_stack *stack)
 {
     if (sample->time < since || !stack->depth || stack->frames[0].function != (uintptr_t)walk->leaf)
         return;

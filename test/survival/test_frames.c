@@ -29,7 +29,7 @@ static void check_mixed(unsigned short state[3])
     int received[SENDERS] = {0};
     for (int sender = 0; sender < SENDERS; sender++)
         files[sender] = sent_by(sender);
-    struct rs_frames frames = {0};
+    struct rs_frame_receiver frames = {0};
     for (int left = SENDERS * MESSAGES; left > 0;) {
         char line[LINE_SIZE] = "n1: ";
         long sender = nrand48(state) % SENDERS;
@@ -53,7 +53,7 @@ static void check_mixed(unsigned short state[3])
 static void check_damaged(void)
 {
     FILE *file = sent_by(0);
-    struct rs_frames frames = {0};
+    struct rs_frame_receiver frames = {0};
     int messages = 0;
     for (char line[LINE_SIZE]; fgets(line, sizeof line, file);) {
         line[46] = line[46] == '0' ? '1' : '0';

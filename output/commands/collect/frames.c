@@ -80,7 +80,7 @@ static void unpack(const struct partial *partial, struct rs_message *message)
     }
 }
 
-enum rs_frames_result rs_frames_receive(struct rs_frames *frames, const char *line,
+enum rs_frames_result rs_frames_receive(struct rs_frame_receiver *frames, const char *line,
                                         struct rs_message *message)
 {
     line = strstr(line, MARK); /* the launcher may label it */
@@ -104,7 +104,7 @@ enum rs_frames_result rs_frames_receive(struct rs_frames *frames, const char *li
     return RS_FRAMES_MESSAGE;
 }
 
-void rs_frames_free(struct rs_frames *frames)
+void rs_frames_free(struct rs_frame_receiver *frames)
 {
     struct partial *partials = frames->senders.values;
     for (uint32_t i = 0; i < frames->senders.count; i++)

@@ -20,16 +20,16 @@ struct rs_message {
 };
 
 /* A zeroed one has received nothing. */
-struct rs_frames {
+struct rs_frame_receiver {
     struct rs_index senders;
 };
 
 enum rs_frames_result { RS_FRAMES_OTHER_TEXT, RS_FRAMES_PENDING, RS_FRAMES_MESSAGE };
 
 /* Takes one line of the launcher's output, and fills in the message if the line completes one. */
-enum rs_frames_result rs_frames_receive(struct rs_frames *frames, const char *line,
+enum rs_frames_result rs_frames_receive(struct rs_frame_receiver *frames, const char *line,
                                         struct rs_message *message);
 
-void rs_frames_free(struct rs_frames *frames);
+void rs_frames_free(struct rs_frame_receiver *frames);
 
 #endif

@@ -35,7 +35,7 @@ static void take_record(struct reception *reception, const struct rs_message *me
 
 static void receive(FILE *output, struct reception *reception)
 {
-    struct rs_frames frames = {0};
+    struct rs_frame_receiver frames = {0};
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, output) >= 0) {

@@ -10,7 +10,7 @@
 
 #define RS_BUNDLE_SUFFIX ".rsbundle" /* see bundle.h */
 
-enum rs_origin {
+enum rs_record_origin {
     RS_ORIGIN_SPOOL,    /* a file of its own */
     RS_ORIGIN_BUNDLE,   /* part of a bundle, whose other records are of the same run */
     RS_ORIGIN_DAMAGED,  /* part of a bundle that also holds something unreadable */
@@ -21,7 +21,7 @@ struct rs_found {
     const char *path;
     off_t offset;
     size_t length;
-    enum rs_origin origin;
+    enum rs_record_origin origin;
     bool alive;
     bool refused; /* the merge left it out, so it must not be deleted */
     int32_t rank, world_size, pid;

@@ -101,15 +101,15 @@ static struct rs_culprit late_member(const struct call *call, double own_seconds
     return call->quickest.culprit;
 }
 
-struct rs_verdict rs_collectives_judge(const struct rs_totals *collectives,
-                                       const struct rs_kept_sample *sample)
+struct rs_wait_verdict rs_collectives_judge(const struct rs_totals *collectives,
+                                            const struct rs_kept_sample *sample)
 {
     const struct call *call = rs_totals_find(collectives, &sample->key);
     if (!call || (call->seen < 2 && call->members > 1))
-        return (struct rs_verdict){.basis = RS_BASIS_NONE};
+        return (struct rs_wait_verdict){.basis = RS_BASIS_NONE};
     /* A member that moves more than the quickest, as a gather's root does, needs longer. */
     double scale = rs_transfer_weight(sample->bytes) / rs_transfer_weight(call->quickest_bytes);
-    return (struct rs_verdict){
+    return (struct rs_wait_verdict){
         .basis = call->seen < call->members ? RS_BASIS_PARTIAL : RS_BASIS_WHOLE,
         .transfer = fmin(sample->seconds, call->quickest.seconds * fmax(1, scale)),
         .late = late_member(call, sample->seconds),

@@ -16,7 +16,7 @@ void rs_collectives_add(struct rs_totals *collectives, const struct rs_rank *ran
                         const struct rs_call *call, const struct rs_wait_sample *sample);
 
 /* From `shared` on. */
-struct rs_verdict rs_collectives_judge(const struct rs_totals *collectives,
-                                       const struct rs_kept_sample *sample);
+struct rs_wait_verdict rs_collectives_judge(const struct rs_totals *collectives,
+                                            const struct rs_kept_sample *sample);
 
 #endif

@@ -110,14 +110,14 @@ static double best_time(const struct rs_messages *messages, enum rs_message_styl
     return pace > 0 ? fmin(limit, pace * rs_transfer_weight(bytes)) : limit;
 }
 
-struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
-                                    struct rs_endpoint endpoint,
-                                    const struct rs_kept_sample *sample)
+struct rs_wait_verdict rs_messages_judge(const struct rs_messages *messages,
+                                         const struct rs_job *job, struct rs_endpoint endpoint,
+                                         const struct rs_kept_sample *sample)
 {
     const struct rs_rank_brief *peer = rs_job_rank(job, sample->peer);
     double best = best_time(messages, endpoint.style, between_nodes(job, endpoint, peer),
                             moved_bytes(endpoint, sample));
-    return (struct rs_verdict){
+    return (struct rs_wait_verdict){
         .basis = RS_BASIS_WHOLE,
         .transfer = sample->seconds > ordinary_spread * best ? best : sample->seconds,
         .late = {.rank = sample->peer},

@@ -40,8 +40,8 @@ void rs_messages_share(struct rs_messages *messages);
 void rs_messages_take_shared(struct rs_messages *messages);
 
 /* After that. */
-struct rs_verdict rs_messages_judge(const struct rs_messages *messages, const struct rs_job *job,
-                                    struct rs_endpoint endpoint,
-                                    const struct rs_kept_sample *sample);
+struct rs_wait_verdict rs_messages_judge(const struct rs_messages *messages,
+                                         const struct rs_job *job, struct rs_endpoint endpoint,
+                                         const struct rs_kept_sample *sample);
 
 #endif

@@ -15,7 +15,7 @@ struct sums {
 };
 
 static struct sums sum_up(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
-                          const struct rs_verdict *verdicts, enum rs_basis basis)
+                          const struct rs_wait_verdict *verdicts, enum rs_basis basis)
 {
     struct sums sums = {0};
     for (uint32_t i = 0; i < row->sample_count; i++) {
@@ -43,7 +43,7 @@ static double usual_pace(const struct sums *sums)
 }
 
 struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
-                             const struct rs_verdict *verdicts)
+                             const struct rs_wait_verdict *verdicts)
 {
     struct rs_split split = {.basis = RS_BASIS_NONE, .wait = NAN};
     for (uint32_t i = 0; i < row->sample_count; i++)

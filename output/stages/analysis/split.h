@@ -13,6 +13,6 @@ struct rs_split {
 };
 
 struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
-                             const struct rs_verdict *verdicts);
+                             const struct rs_wait_verdict *verdicts);
 
 #endif

@@ -25,7 +25,7 @@ struct rs_culprit {
     rs_text site;   /* of its own call; may be empty */
 };
 
-struct rs_verdict {
+struct rs_wait_verdict {
     enum rs_basis {
         RS_BASIS_NONE,    /* nothing to compare with: the rest is unset */
         RS_BASIS_PARTIAL, /* some members' durations are unknown */

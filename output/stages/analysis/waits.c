@@ -63,7 +63,7 @@ struct waits {
     double *caused_by_position;
 
     /* Of the row at hand. */
-    struct rs_verdict *verdicts;
+    struct rs_wait_verdict *verdicts;
     size_t verdict_capacity;
     struct rs_list *charges;
     struct rs_totals *votes; /* the charges by culprit */
@@ -128,7 +128,7 @@ static void lay_charges(struct waits *waits, const struct rs_sampled_row *row,
     struct charge unseen = {{.rank = RS_NOBODY}, split->unseen};
     double longest = -1;
     for (uint32_t i = 0; i < row->sample_count; i++) {
-        const struct rs_verdict *verdict = &waits->verdicts[i];
+        const struct rs_wait_verdict *verdict = &waits->verdicts[i];
         if (verdict->basis != split->basis)
             continue;
         double wait = waits->samples.kept[i].seconds - verdict->transfer;

@@ -16,18 +16,25 @@ double rs_spinning_time(const struct rs_call *call)
 }
 
 static const struct rs_field task_fields[] = {
-    RS_TEXT_FIELD(struct rs_task, name, KEY), RS_TEXT_FIELD(struct rs_task, source, MOST),
-    RS_FIELD(struct rs_task, total, SUM),     RS_FIELD(struct rs_task, pieces, MOST),
-    RS_FIELD(struct rs_task, most, MOST),     RS_FIELD(struct rs_task, busiest, ALONG),
-    RS_FIELD(struct rs_task, entries, ALONG), RS_TEXT_FIELD(struct rs_task, function, ALONG),
+    RS_TEXT_FIELD(struct rs_work_part, name, KEY),
+    RS_TEXT_FIELD(struct rs_work_part, source, MOST),
+    RS_FIELD(struct rs_work_part, total, SUM),
+    RS_FIELD(struct rs_work_part, pieces, MOST),
+    RS_FIELD(struct rs_work_part, most, MOST),
+    RS_FIELD(struct rs_work_part, busiest, ALONG),
+    RS_FIELD(struct rs_work_part, entries, ALONG),
+    RS_TEXT_FIELD(struct rs_work_part, function, ALONG),
 };
 
 /* Within one rank, `most` is of one call row: a line may make several calls. */
 static const struct rs_field part_fields[] = {
-    RS_TEXT_FIELD(struct rs_task, name, KEY),       RS_TEXT_FIELD(struct rs_task, source, MOST),
-    RS_FIELD(struct rs_task, total, SUM),           RS_FIELD(struct rs_task, pieces, SUM),
-    RS_FIELD(struct rs_task, entries, SUM),         RS_FIELD(struct rs_task, most, MOST),
-    RS_TEXT_FIELD(struct rs_task, function, ALONG),
+    RS_TEXT_FIELD(struct rs_work_part, name, KEY),
+    RS_TEXT_FIELD(struct rs_work_part, source, MOST),
+    RS_FIELD(struct rs_work_part, total, SUM),
+    RS_FIELD(struct rs_work_part, pieces, SUM),
+    RS_FIELD(struct rs_work_part, entries, SUM),
+    RS_FIELD(struct rs_work_part, most, MOST),
+    RS_TEXT_FIELD(struct rs_work_part, function, ALONG),
 };
 
 static const struct rs_field share_fields[] = {RS_TEXT_FIELD(struct rs_share, task, FIRST)};
@@ -42,10 +49,10 @@ const struct rs_work *rs_work(const struct rs_job *job)
     return &((struct state *)rs_job_state(job, &rs_work_stage))->work;
 }
 
-static struct rs_ledger new_ledger(struct rs_job *job)
+static struct rs_work_table new_ledger(struct rs_job *job)
 {
-    struct rs_totals *tasks = RS_JOB_TOTALS(job, struct rs_task, task_fields, RS_FOR_SHARED);
-    return (struct rs_ledger){
+    struct rs_totals *tasks = RS_JOB_TOTALS(job, struct rs_work_part, task_fields, RS_FOR_SHARED);
+    return (struct rs_work_table){
         tasks, RS_JOB_TEXT_LIST(job, struct rs_share, share_fields, RS_FOR_ANSWERED)};
 }
 
@@ -55,14 +62,14 @@ static void begin(void *memory, struct rs_job *job)
     state->work.regions = new_ledger(job);
     state->work.stretches = new_ledger(job);
     state->work.seconds = RS_JOB_LIST(job, double, RS_FOR_ANSWERED);
-    state->parts = RS_JOB_TOTALS(job, struct rs_task, part_fields, RS_FOR_THIS_NODE);
+    state->parts = RS_JOB_TOTALS(job, struct rs_work_part, part_fields, RS_FOR_THIS_NODE);
 }
 
-static void enter_parts(struct rs_ledger *ledger, struct rs_totals *parts, int32_t rank,
+static void enter_parts(struct rs_work_table *ledger, struct rs_totals *parts, int32_t rank,
                         double work)
 {
     size_t kept = 0;
-    RS_EACH (parts, struct rs_task, task) {
+    RS_EACH (parts, struct rs_work_part, task) {
         task->most = task->total = fmax(0, task->total);
         task->busiest = rank;
         rs_totals_add(ledger->tasks, rank, task);
@@ -75,7 +82,7 @@ static void enter_parts(struct rs_ledger *ledger, struct rs_totals *parts, int32
 
 static void credit(struct rs_totals *parts, rs_text name, double seconds)
 {
-    rs_totals_add(parts, 0, &(struct rs_task){.name = name, .total = seconds});
+    rs_totals_add(parts, 0, &(struct rs_work_part){.name = name, .total = seconds});
 }
 
 /* Returns the rank's work, less its spinning. */
@@ -88,10 +95,10 @@ static double add_regions(struct rs_totals *parts, const struct rs_rank *rank)
             continue;
         credit(parts, region->parent < 0 ? 0 : rank->regions[region->parent].path,
                -region->work_time);
-        struct rs_task task = {.name = region->path,
-                               .total = region->work_time,
-                               .entries = region->count,
-                               .pieces = region->count + region->call_count};
+        struct rs_work_part task = {.name = region->path,
+                                    .total = region->work_time,
+                                    .entries = region->count,
+                                    .pieces = region->count + region->call_count};
         if (region->file && region->line > 0)
             task.source = rs_intern_format("%s:%d", rs_string(region->file), region->line);
         rs_totals_add(parts, 0, &task);
@@ -123,8 +130,9 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         double seconds = call->time_before - rs_spinning_time(call);
         if (call->thread == rank->leading_thread && ends_a_stretch(call))
             rs_totals_add(state->parts, 0,
-                          &(struct rs_task){call->place.site, call->function, call->place.caller,
-                                            seconds, seconds, 0, call->count, call->count});
+                          &(struct rs_work_part){call->place.site, call->function,
+                                                 call->place.caller, seconds, seconds, 0,
+                                                 call->count, call->count});
     }
     enter_parts(&state->work.stretches, state->parts, rank->rank, work);
 }
@@ -137,11 +145,11 @@ static int most_excess_first(const void *left, const void *right)
     return strcmp(rs_string(a->task), rs_string(b->task));
 }
 
-static void weigh_shares(struct rs_ledger *ledger, const struct rs_job *job)
+static void weigh_shares(struct rs_work_table *ledger, const struct rs_job *job)
 {
     struct rs_list *list = ledger->shares;
     RS_EACH (list, struct rs_share, share) {
-        const struct rs_task *task = rs_totals_find(ledger->tasks, &share->task);
+        const struct rs_work_part *task = rs_totals_find(ledger->tasks, &share->task);
         double others = (task->total - share->seconds) / (double)(job->recorded - 1);
         share->excess = job->recorded > 1 ? (float)(share->seconds - others) : -INFINITY;
         share->pieces = (float)task->pieces;
@@ -179,7 +187,7 @@ bool rs_work_has_regions(const struct rs_job *job)
 
 const char *rs_work_name_site(const struct rs_job *job, rs_text site)
 {
-    const struct rs_task *task = rs_totals_find(rs_work(job)->stretches.tasks, &site);
+    const struct rs_work_part *task = rs_totals_find(rs_work(job)->stretches.tasks, &site);
     struct rs_site_callers above = rs_callers_of(&rs_stacks(job)->callers, site);
     if (task && task->source && strstr(rs_string(site), "+0x"))
         site = rs_intern_format("%s in %s", rs_string(site), rs_string(task->source));
@@ -194,7 +202,7 @@ static bool runs_often_enough(const struct rs_share *share, struct rs_delay dela
     return !share->task || share->pieces >= delay.calls / 2;
 }
 
-const struct rs_share *rs_ledger_explain(const struct rs_ledger *ledger, int32_t rank,
+const struct rs_share *rs_ledger_explain(const struct rs_work_table *ledger, int32_t rank,
                                          struct rs_delay delay)
 {
     size_t count;
@@ -218,7 +226,7 @@ const struct rs_share *rs_ledger_explain(const struct rs_ledger *ledger, int32_t
     return best;
 }
 
-const struct rs_share *rs_ledger_suspect(const struct rs_ledger *ledger, int32_t rank,
+const struct rs_share *rs_ledger_suspect(const struct rs_work_table *ledger, int32_t rank,
                                          struct rs_delay delay, rs_text name)
 {
     size_t count;

@@ -6,7 +6,7 @@
 #include "output/stages/stage.h"
 
 /* A region without those nested in it, or the stretches that one call site ends. */
-struct rs_task {
+struct rs_work_part {
     rs_text name;     /* the region's path (empty outside all regions), or the site */
     rs_text function; /* of a site, the MPI function that ends most of it on the busiest rank */
     rs_text source;   /* a region's "file:line", or the function around a site; may be empty */
@@ -26,14 +26,14 @@ struct rs_share {
 };
 
 /* The tasks of one sort. Of each rank, only the larger shares are kept. */
-struct rs_ledger {
+struct rs_work_table {
     struct rs_totals *tasks;
     struct rs_list *shares;
 };
 
 /* In `answered`, the lists hold the ranks that were asked for; from `end` on, all. */
 struct rs_work {
-    struct rs_ledger regions, stretches;
+    struct rs_work_table regions, stretches;
     struct rs_list *seconds; /* a double for each rank */
 };
 
@@ -58,12 +58,12 @@ const char *rs_work_name_site(const struct rs_job *job, rs_text site);
 
 /* The task in which a rank worked longer than the others by about the delay, and by at least half
  * of it; or NULL. Here and below, a task that ran too seldom to delay so many calls is left out. */
-const struct rs_share *rs_ledger_explain(const struct rs_ledger *ledger, int32_t rank,
+const struct rs_share *rs_ledger_explain(const struct rs_work_table *ledger, int32_t rank,
                                          struct rs_delay delay);
 
 /* The task `name` if the rank spent long enough in it to hide such a delay, else, for a call that
  * was repeated, its longest task; or NULL. */
-const struct rs_share *rs_ledger_suspect(const struct rs_ledger *ledger, int32_t rank,
+const struct rs_share *rs_ledger_suspect(const struct rs_work_table *ledger, int32_t rank,
                                          struct rs_delay delay, rs_text name);
 
 #endif

@@ -123,7 +123,7 @@ static struct rs_fraction count_in(const struct stretch *stretch, size_t counter
                                    const struct rs_rank *rank, bool splits_mpi)
 {
     const struct rs_count *count = &stretch->counts[counter];
-    struct rs_estimate estimate =
+    struct rs_count_estimate estimate =
         rs_estimate_count(count, stretch->ticks, multiplexed, rank->seconds_per_tick);
     if (stretch->cut_short && estimate.quality < RS_COUNT_PARTIAL)
         estimate.quality = RS_COUNT_PARTIAL;
