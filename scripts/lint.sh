@@ -70,6 +70,7 @@ lint() (
     named py | check "$venv/bin/ruff" check --quiet || status=1
     named py | check "$venv/bin/ruff" format --quiet --diff || status=1
     named py | type_check || status=1
+    "$venv/bin/python" scripts/check_layout.py "$root" || status=1
     if have clang-tidy; then
         named 'c|cpp' | tidy || status=1
     fi

@@ -5,6 +5,7 @@
 #include "output/files/destination.h"
 #include "output/files/summary.h"
 #include "output/merge/job.h"
+#include "output/read/frames.h"
 #include "output/reduce/rows.h"
 
 #include <errno.h>
@@ -71,6 +72,8 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
         merge->whole.spills.directory = rs_string(rs_intern(rs_view_fact(view, "directory")));
     struct rs_rank rank;
     rs_rank_load(&rank, view, alive);
+    if (rank.position_thread)
+        rs_frames_locate(&rank, rank.position_thread, &rank.position);
     rs_job_add(&merge->whole, &rank);
     rs_rank_free(&rank);
     return NULL;

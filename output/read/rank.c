@@ -3,7 +3,6 @@
 #include "base/command/memory.h"
 #include "output/read/file_call.h"
 #include "output/read/fold.h"
-#include "output/read/frames.h"
 #include "output/symbols/routines.h"
 #include "output/symbols/symbols.h"
 
@@ -310,7 +309,7 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
         .category = call ? call->category : RS_CATEGORY_OTHER,
         .time = seconds_between(rank, since, last),
     };
-    rs_frames_locate(rank, thread, &rank->position);
+    rank->position_thread = thread;
 }
 
 static const char *state_name(enum rs_record_state state, bool alive)

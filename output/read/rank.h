@@ -5,15 +5,7 @@
 #include "base/command/index.h"
 #include "output/read/labels.h"
 #include "output/read/view.h"
-
-/* Where a call was made. */
-struct rs_place {
-    rs_text site;   /* "file:line", else "module+0xOFFSET"; "(other)" in a folded row */
-    rs_text caller; /* the function around it; may be empty */
-    rs_text
-        callers; /* with RANKSCOPE_CALLERS, the frames above, innermost first, joined by " < " */
-    bool is_tail_call; /* `caller` had left the stack */
-};
+#include "output/symbols/location.h"
 
 /* All call rows of a thread that have the same region, function and place. */
 struct rs_call {
@@ -76,7 +68,8 @@ struct rs_rank {
     uint64_t bytes_sent, bytes_recv;
     int32_t threads;
     unsigned quality;
-    struct rs_position position;
+    struct rs_position position;                 /* rs_frames_locate adds its stack */
+    const struct rs_thread_row *position_thread; /* NULL if it finished */
     const struct rs_call *calls;
     const struct rs_region_stats *regions;
     size_t call_count, region_count;

@@ -4,15 +4,7 @@
 #define RS_OUTPUT_SYMBOLS_DEBUGINFO_H
 
 #include "base/formats/record.h"
-#include "output/read/strings.h"
-
-#include <stdbool.h>
-
-struct rs_location {
-    rs_text function; /* bare; empty if unknown */
-    rs_text file;     /* empty if unknown */
-    int32_t line;
-};
+#include "output/symbols/location.h"
 
 /* Never fails: of a file that cannot be used, nothing is known. *problem is set to why addresses
  * may lack lines, and the cure, as a sentence's end. */
@@ -31,12 +23,6 @@ rs_text rs_debuginfo_symbol(struct rs_debuginfo *info, uint64_t address);
 
 /* How many bytes of debug information must be decompressed before the first line is known. */
 uint64_t rs_debuginfo_packed_size(const struct rs_debuginfo *info);
-
-/* A call that led to `callee` by way of a function that ended by jumping there. */
-struct rs_tail_call {
-    uint64_t address; /* of the jump; if several may have been taken, of the function's start */
-    rs_text import;   /* in its place, the name of a function in another module */
-};
 
 /* False if the call before this return address is not known to be one. */
 bool rs_debuginfo_tail_call(struct rs_debuginfo *info, uint64_t return_address, const char *callee,

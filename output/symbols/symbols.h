@@ -2,7 +2,8 @@
 #ifndef RS_OUTPUT_SYMBOLS_SYMBOLS_H
 #define RS_OUTPUT_SYMBOLS_SYMBOLS_H
 
-#include "output/read/rank.h"
+#include "output/read/labels.h"
+#include "output/read/view.h"
 #include "output/symbols/debuginfo.h"
 
 /* A number, from 1, that is the same for the same build at the same path in every record. */

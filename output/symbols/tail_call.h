@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_SYMBOLS_TAIL_CALL_H
 #define RS_OUTPUT_SYMBOLS_TAIL_CALL_H
 
-#include "output/symbols/debuginfo.h"
+#include "output/symbols/location.h"
 #include "output/symbols/symbol_table.h"
 
 /* As rs_debuginfo_tail_call. */

@@ -3,7 +3,7 @@
 #ifndef RS_SOURCES_IO_CALLS_H
 #define RS_SOURCES_IO_CALLS_H
 
-#include "sources/io/entries.h"
+#include "sources/io/function.h"
 
 rs_io_code rs_io_read, rs_io_read_at, rs_io_stream_read;
 rs_io_code rs_io_write, rs_io_write_at, rs_io_stream_write, rs_io_print;

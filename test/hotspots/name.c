@@ -1,5 +1,6 @@
 /* name FILE ADDRESS [CALLEE]: prints the routines at an instruction of a file without a build id,
  * and its line; or, for a return address from CALLEE, the site and its caller. */
+#include "output/read/rank.h"
 #include "output/symbols/routines.h"
 #include "output/symbols/symbols.h"
 #include "test/output/synthetic.h"

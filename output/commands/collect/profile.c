@@ -3,6 +3,7 @@
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "output/merge/workers.h"
+#include "output/read/frames.h"
 #include "output/summary/positions.h"
 
 #include <dirent.h>
@@ -103,6 +104,8 @@ void rs_run_print_positions(const struct rs_run *run, FILE *out)
             continue;
         struct rs_rank rank;
         rs_rank_load(&rank, &loaded.view, run->records[i].alive);
+        if (rank.position_thread)
+            rs_frames_locate(&rank, rank.position_thread, &rank.position);
         rs_positions_add(positions, rank.rank, rank.state, &rank.position);
         rs_rank_free(&rank);
         rs_loaded_free(&loaded);
