@@ -154,6 +154,11 @@ void rs_references_review(void)
 void start_module(void) __asm__("__gmon_start__") RS_EXPORT __attribute__((weak));
 void start_module(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    /* In a program that was built without it, our checks would run before its start. */
+    extern void __asan_init(void);
+    __asan_init();
+#endif
     if (rs_slow_depth)
         return;
     rs_process_start();

@@ -16,9 +16,7 @@ def added(job, program, library):
     (job.directory / "darshan.log").unlink(missing_ok=True)
     command = "env", f"LD_PRELOAD={library}", program
     printed = job.mpirun(*command, ranks=1, preload=False, env=darshan, OUTPUT="io.h5").stdout
-    times = {name: float(time) for name, time in map(str.split, printed.splitlines())}
-    costs = {case: times[case] - times[f"bare_{case}"] for case in CALLS + BUFFERED}
-    return costs | {"floor": times["floor"]}
+    return {name: float(time) for name, time in map(str.split, printed.splitlines())}
 
 
 def main():

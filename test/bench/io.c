@@ -1,6 +1,5 @@
-/* Times file calls through any preloaded library, and straight to the C library. */
-#define ITERATIONS 200
-#define BLOCKS 1001
+/* Prints the nanoseconds that a preloaded library adds to file calls. A system call takes forty
+ * floors and varies by more than one, so short blocks are compared in pairs, in both orders. */
 #include "test/bench/turns.h"
 
 #include <dlfcn.h>
@@ -10,63 +9,53 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
-/* Both ways are calls through a pointer. */
-static struct functions {
-    __typeof__(lseek) *lseek;
-    __typeof__(read) *read;
-    __typeof__(write) *write;
-    __typeof__(putc) *putc;
-    __typeof__(fprintf) *fprintf;
-} seen, bare;
+enum { PAIRS = 3001, CALLS = 50 };
+
 static int file;
 static FILE *stream;
 static char byte;
 
-#define LOOPS(name, restart, call) \
-    static void name(const struct functions *way) \
+/* Each returns the time of a call. The first call of a block is left out. */
+#define BLOCK(name, ...) \
+    static double time_##name(void *function) \
     { \
-        restart; \
-        for (int i = 0; i < ITERATIONS; i++) \
-            way->call; \
-    } \
-    static void seen_##name(void) \
-    { \
-        name(&seen); \
-    } \
-    static void bare_##name(void) \
-    { \
-        name(&bare); \
+        lseek(file, 0, SEEK_SET); \
+        __fpurge(stream); \
+        ((__typeof__(name) *)function)(__VA_ARGS__); \
+        double start = now_in_nanoseconds(); \
+        for (int i = 0; i < CALLS; i++) \
+            ((__typeof__(name) *)function)(__VA_ARGS__); \
+        return (now_in_nanoseconds() - start) / CALLS; \
     }
 
-LOOPS(writes, way->lseek(file, 0, SEEK_SET), write(file, &byte, 1))
-LOOPS(reads, way->lseek(file, 0, SEEK_SET), read(file, &byte, 1))
-LOOPS(characters, __fpurge(stream), putc('x', stream))
-LOOPS(lines, __fpurge(stream), fprintf(stream, "%d\n", i))
+BLOCK(write, file, &byte, 1)
+BLOCK(read, file, &byte, 1)
+BLOCK(putc, 'x', stream)
+BLOCK(fprintf, stream, "%d\n", 1234)
 
-static struct functions functions_of(void *library)
+static void compare(const char *name, double (*time)(void *))
 {
-    return (struct functions){dlsym(library, "lseek"), dlsym(library, "read"),
-                              dlsym(library, "write"), dlsym(library, "putc"),
-                              dlsym(library, "fprintf")};
+    static double added[PAIRS];
+    void *ways[] = {dlsym(RTLD_DEFAULT, name), dlsym(dlopen(LIBC_SO, RTLD_LAZY), name)};
+    for (int pair = 0; pair < PAIRS; pair++) {
+        double times[2];
+        for (int turn = pair; turn < pair + 2; turn++)
+            times[turn % 2] = time(ways[turn % 2]);
+        added[pair] = times[0] - times[1];
+    }
+    qsort(added, PAIRS, sizeof *added, ascending);
+    printf("%s %.2f\n", name, added[PAIRS / 2]);
 }
 
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    seen = functions_of(RTLD_DEFAULT);
-    bare = functions_of(dlopen(LIBC_SO, RTLD_LAZY));
     file = open("descriptor", O_RDWR | O_CREAT, 0600);
     stream = fopen("stream", "w");
-    const struct timed_case calls[] = {{"floor", read_cycle_counter_twice},
-                                       {"write", seen_writes},
-                                       {"bare_write", bare_writes},
-                                       {"read", seen_reads},
-                                       {"bare_read", bare_reads}},
-                            buffered[] = {{"putc", seen_characters},
-                                          {"bare_putc", bare_characters},
-                                          {"fprintf", seen_lines},
-                                          {"bare_fprintf", bare_lines}};
-    time_by_turns(calls, sizeof calls / sizeof *calls);
-    time_by_turns(buffered, sizeof buffered / sizeof *buffered);
+    time_by_turns(&(struct timed_case){"floor", read_cycle_counter_twice}, 1);
+    compare("write", time_write);
+    compare("read", time_read);
+    compare("putc", time_putc);
+    compare("fprintf", time_fprintf);
     return MPI_Finalize();
 }

@@ -9,12 +9,7 @@
 
 #define UNTIMED __attribute__((no_instrument_function))
 
-/* A block must be much shorter than a time slice, so slower cases define their own sizes. */
-#ifndef ITERATIONS
-#define ITERATIONS 4000
-#define BLOCKS 101
-#endif
-enum { MOST_CASES = 8 };
+enum { BLOCKS = 101, ITERATIONS = 4000, MOST_CASES = 8 };
 
 /* Does what is to be timed ITERATIONS times. */
 struct timed_case {
