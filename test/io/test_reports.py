@@ -22,6 +22,11 @@ def test_the_summary_sums_a_file_for_each_rank(result):
     assert "<b>.0 and 1 like it" in line and " 105 MB  1.05 MB" in line
 
 
+def test_the_summary_tells_that_it_leaves_costly_files_out(job, build):
+    program = build.compile("test/io/programs/cases.c", "-pthread", link=True)
+    assert "\nFiles (3 of 4) " in job.mpirun(program, "four", ranks=1).profile.summary
+
+
 def test_ranks_share_a_file(result):
     ranks = result.profile.file_totals.set_index("path").ranks
     assert [ranks[f"{result.directory}/{name}"] for name in ("common", "<b>.0")] == [2, 1]

@@ -154,20 +154,31 @@ static void add_line(struct rs_grid *grid, const struct rs_file_total *family,
     free(label);
 }
 
+static bool matters(const struct rs_file_total *family, const struct rs_job *job)
+{
+    double time = family->spread.max;
+    return (time >= least_share * job->wall_time && time >= least_seconds) ||
+           bytes_of(&family->figures) >= least_bytes;
+}
+
 void rs_file_totals_print(const struct rs_file_totals *totals, const struct rs_job *job, FILE *out)
 {
+    size_t costly = 0;
+    RS_EACH (totals->families, struct rs_file_total, family)
+        costly += matters(family, job) && !(family->quality & RS_QUALITY_UNSEEN);
+    struct rs_title title =
+        rs_title("Files", costly < PRINTED_FAMILIES ? costly : PRINTED_FAMILIES, costly);
     struct rs_grid *grid =
-        rs_grid_begin("prrrrrrl", (const char *[]){"Files", "% wall", "max", "ranks", "read",
+        rs_grid_begin("prrrrrrl", (const char *[]){title.text, "% wall", "max", "ranks", "read",
                                                    "written", "a call", ""});
     const struct rs_file_figures *unseen = NULL;
     unsigned printed = 0;
     RS_EACH (totals->families, struct rs_file_total, family) {
-        double time = family->spread.max;
-        bool matters = (time >= least_share * job->wall_time && time >= least_seconds) ||
-                       bytes_of(&family->figures) >= least_bytes;
-        if (matters && family->quality & RS_QUALITY_UNSEEN)
+        if (!matters(family, job))
+            continue;
+        if (family->quality & RS_QUALITY_UNSEEN)
             unseen = &family->figures;
-        else if (matters && printed++ < PRINTED_FAMILIES)
+        else if (printed++ < PRINTED_FAMILIES)
             add_line(grid, family, job);
     }
     rs_grid_print(grid, out);

@@ -225,6 +225,13 @@ static void checkpoint(void)
     rankscope_stop("save");
 }
 
+static void four(void)
+{
+    for (char name[] = "a"; *name <= 'd'; ++*name)
+        for (int file = make(name), piece = 0; piece < 100; piece++)
+            CHECK(pwrite(file, block, sizeof block, 0) == sizeof block);
+}
+
 static void through_mpi(void)
 {
     int rank;
@@ -266,10 +273,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"patterns", patterns},    {"raw", raw},           {"errors", errors},
-                 {"signals", signals},      {"children", children}, {"many", many},
-                 {"abandoned", abandoned},  {"stuck", stuck},       {"through_mpi", through_mpi},
-                 {"checkpoint", checkpoint}};
+    } cases[] = {{"patterns", patterns},     {"raw", raw},           {"errors", errors},
+                 {"signals", signals},       {"children", children}, {"many", many},
+                 {"abandoned", abandoned},   {"stuck", stuck},       {"through_mpi", through_mpi},
+                 {"checkpoint", checkpoint}, {"four", four}};
     bool threaded = strcmp(argv[1], "threads") == 0;
     pthread_t early, late;
     if (threaded) {
