@@ -33,8 +33,8 @@ struct rs_construct_row {
 /* A thread that has been in a team. */
 struct rs_team_thread_block {
     struct rs_block block;
-    uint32_t is_worker; /* the runtime made it, so it has nothing to do outside regions */
-    uint32_t unused;
+    uint32_t is_worker;    /* the runtime made it, so it has nothing to do outside regions */
+    uint32_t most_at_once; /* the threads in all teams, at most, when it began one */
     /* Of the latest outermost region that it joined. */
     uint64_t started, joined;
     uint64_t waited_before; /* its row's OpenMP ticks on joining */

@@ -4,7 +4,11 @@
 #include "core/record.h"
 #include "sources/openmp/construct.h"
 
+#include <stdatomic.h>
+
 enum { MOST_THREADS = UINT16_MAX + 1 }; /* that a record can tell apart */
+
+static atomic_uint in_teams; /* threads, now */
 
 static RS_NOINLINE struct rs_team *make_room(struct rs_team **place, unsigned threads)
 {
@@ -61,6 +65,20 @@ static RS_NOINLINE void become_worker(struct rs_omp_thread *self, bool was_attac
     rs_omp_wait(self, since > rs_record->start_tick && since < now ? since : rs_record->start_tick);
 }
 
+/* The primary thread of a nested team is in another already. */
+static unsigned newcomers(const struct rs_team *team)
+{
+    return team->threads ? team->threads - !team->is_outermost : 0;
+}
+
+static void count_team(struct rs_omp_thread *self, struct rs_team *team, unsigned threads)
+{
+    team->threads = threads;
+    unsigned at_once = in_teams += newcomers(team);
+    if (RS_UNLIKELY(at_once > self->block->most_at_once))
+        self->block->most_at_once = at_once;
+}
+
 struct rs_omp_thread *rs_team_join(struct rs_team *team, unsigned number, unsigned threads)
 {
     bool was_attached = rs_self;
@@ -69,7 +87,7 @@ struct rs_omp_thread *rs_team_join(struct rs_team *team, unsigned number, unsign
         return NULL;
     uint64_t now = rs_ticks();
     if (number == 0)
-        team->threads = threads;
+        count_team(self, team, threads);
     else if (RS_UNLIKELY(!self->is_waiting))
         become_worker(self, was_attached, now);
     rs_omp_resume(self, now);
@@ -111,6 +129,7 @@ void rs_team_end(struct rs_omp_thread *self)
     rs_omp_wait(self, now);
     if (team->is_outermost)
         team->row->started = 0;
+    in_teams -= newcomers(team);
     count_region(team, rs_elapsed(team->started, now));
     if (!team->was_waiting)
         rs_omp_resume(self, now);

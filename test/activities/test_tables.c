@@ -86,6 +86,17 @@ static void test_a_killed_thread_stays_in_its_call(void)
     profile_close(profile);
 }
 
+/* The thread slept for 9 s in a read, and was cancelled there. */
+static void test_computing_is_at_most_the_cpu_time(void)
+{
+    record *rank = synthetic_record(0, 1, S(10));
+    schedule(rank, 0, 1, 0, 0);
+    struct profile *profile = profile_merge(&rank, 1);
+    CHECK_CLOSE(time_of(profile, 0, "compute"), 1);
+    CHECK_CLOSE(time_of(profile, 0, "blocked"), 9);
+    profile_close(profile);
+}
+
 static void test_only_threads_that_overlap_need_a_core_each(void)
 {
     const struct {
@@ -147,6 +158,7 @@ static struct rs_team_thread_block *team_thread(record *rank, unsigned thread, d
     struct rs_team_thread_block *block =
         ADD(rank, RS_BLOCK_TEAM_THREAD, thread, struct rs_team_thread_block);
     block->is_worker = thread != 0;
+    block->most_at_once = 2;
     return block;
 }
 
@@ -181,6 +193,27 @@ static void test_pops_efficiencies(void)
     profile_close(profile);
 }
 
+/* Two workers take turns in a team of two, which is busy for 8 s of 10. */
+static void test_workers_that_replace_one_another_share_a_core(void)
+{
+    record *rank = synthetic_record(0, 1, S(10));
+    schedule(rank, 0, 10, 0, 0);
+    team_thread(rank, 0, 0);
+    for (unsigned thread = 1; thread < 3; thread++) {
+        struct rs_schedule_row *row = schedule(rank, thread, 4, 0, 0);
+        row->born = 0;
+        row->lived = S(4);
+        team_thread(rank, thread, 0);
+    }
+    construct(rank)->sums = (struct rs_construct_sums){40, 2, S(8), S(16), S(16), S(16), 0};
+    struct profile *profile = profile_merge(&rank, 1);
+    CHECK_CLOSE(profile_attribute(profile, "busy_threads"), 2);
+    CHECK_CLOSE(profile_number(profile, "thread_efficiency", "threads", 0), 2);
+    CHECK_CLOSE(profile_attribute(profile, "openmp_efficiency"), 18.0 / 20);
+    CHECK_CLOSE(share_of(profile, "openmp"), 2.0 / 20);
+    profile_close(profile);
+}
+
 /* The worker has waited for the last 3 s of a region that has been open for 8. */
 static void test_an_open_region_ends_with_the_record(void)
 {
@@ -205,9 +238,11 @@ int main(void)
 {
     test_each_second_has_one_activity();
     test_a_killed_thread_stays_in_its_call();
+    test_computing_is_at_most_the_cpu_time();
     test_only_threads_that_overlap_need_a_core_each();
     test_a_sleeping_job_is_not_called_efficient();
     test_usage_is_of_the_hosts_cores_and_tightest_limit();
     test_pops_efficiencies();
+    test_workers_that_replace_one_another_share_a_core();
     test_an_open_region_ends_with_the_record();
 }

@@ -77,11 +77,19 @@ def test_workers_account_for_the_whole_run(constructs):
     profile, rows = constructs
     times = profile.activities.pivot(index="thread", columns="activity", values="time").fillna(0)
     assert len(times) >= 3
-    assert list(times.sum(axis=1)) == pytest.approx([profile.meta["wall_time"]] * len(times))
+    lives = times.sum(axis=1) / profile.meta["wall_time"]
+    assert lives[0] == pytest.approx(1) == lives.max()
+    assert round(lives.sum()) == profile.thread_efficiency.threads.item() >= 3
     assert times.openmp.sum() >= 0.99 * (rows.barrier_time + rows.lock_time).sum()
     factors = profile.thread_efficiency[["serialisation", "load_balance", "scheduling"]].iloc[0]
     assert factors.between(0, 1).all()
     assert factors.prod() == pytest.approx(profile.meta["openmp_efficiency"])
+
+
+@pytest.mark.parametrize("runtime", ["libgomp", "libomp"])
+def test_nested_teams_need_as_many_cores_as_threads(job, runtime):
+    profile = run(job, built(job.build, runtime, "test/openmp/nested.c")).profile
+    assert profile.thread_efficiency.threads.item() == profile.meta["busy_threads"] == 4
 
 
 @pytest.mark.parametrize("runtime", ["libgomp", "libomp"])

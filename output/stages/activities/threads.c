@@ -53,25 +53,49 @@ static double take(double *rest, double time)
     return time;
 }
 
-static struct rs_thread_times split(const struct rs_rank *rank, const struct blocks *blocks)
+static bool is_worker(const struct blocks *blocks)
+{
+    return blocks->team && blocks->team->is_worker;
+}
+
+/* A worker's core idles while the runtime has no thread for it. But libgomp makes new workers for
+ * each nested team while the old ones are still ending, and those take no further cores. Returns
+ * the share of the time without a thread in which there was a core. */
+static double idle_share(const struct rs_rank *rank, const struct blocks *all, size_t count)
+{
+    double in_teams = 0, at_once = 0, unborn = 0;
+    for (const struct blocks *blocks = all; blocks < all + count; blocks++)
+        if (blocks->row && blocks->team) {
+            in_teams++;
+            at_once = fmax(at_once, blocks->team->most_at_once);
+            unborn += is_worker(blocks) ? rank->wall_time - life_of(rank, blocks) : 0;
+        }
+    double surplus = fmax(0, in_teams - at_once) * rank->wall_time;
+    return unborn > surplus ? 1 - surplus / unborn : 0;
+}
+
+static struct rs_thread_times split(const struct rs_rank *rank, const struct blocks *blocks,
+                                    double idle)
 {
     static const struct rs_schedule_row unknown;
     const struct rs_schedule_row *schedule = blocks->schedule ? blocks->schedule : &unknown;
-    bool is_worker = blocks->team && blocks->team->is_worker;
     double alive = life_of(rank, blocks);
+    double life = is_worker(blocks) ? alive + idle * (rank->wall_time - alive) : alive;
+    double share = rank->wall_time > 0 ? life / rank->wall_time : 1;
     struct rs_thread_times thread = {.thread = blocks->row->block.thread,
-                                     .life = is_worker ? rank->wall_time : alive,
+                                     .life = life,
                                      .cpu_time = (double)schedule->cpu_ns * 1e-9,
                                      .ready_time = (double)schedule->ready_ns * 1e-9,
-                                     .is_in_teams = blocks->team,
+                                     .seats = is_worker(blocks) ? share : blocks->team != NULL,
+                                     .is_worker = is_worker(blocks),
                                      .polls_are_sampled = blocks->polls_are_sampled};
     double rest = thread.life, *times = thread.times;
-    double paused = rank->wall_time > 0 ? rank->paused_time * thread.life / rank->wall_time : 0;
+    double paused = rank->paused_time * share;
     for (enum rs_activity activity = RS_ACTIVITY_MPI; activity < RS_ACTIVITIES; activity++) {
         double time = rs_row_time(rank, blocks->row, activity) -
                       rs_rank_seconds(rank, schedule->ticks_before[activity]);
         /* A worker's core idles before the runtime makes it, and its wait goes on in a pause. */
-        if (activity == RS_ACTIVITY_OPENMP && is_worker)
+        if (activity == RS_ACTIVITY_OPENMP && thread.is_worker)
             time += thread.life - alive - paused;
         times[activity] = take(&rest, time);
     }
@@ -81,6 +105,9 @@ static struct rs_thread_times split(const struct rs_rank *rank, const struct blo
     double scale = schedule->outside_ns ? rest / (double)schedule->outside_ns : 0;
     times[RS_ACTIVITY_BLOCKED] = take(&rest, scale * (double)schedule->absent_ns[RS_ASLEEP]);
     times[RS_ACTIVITY_CPU_WAIT] = take(&rest, scale * (double)schedule->absent_ns[RS_READY]);
+    /* A call that a cancellation or a jump left is in no total, and its sleep is no computing. */
+    if (schedule->outside_ns && (rank->finished || !schedule->born))
+        times[RS_ACTIVITY_BLOCKED] += take(&rest, rest - thread.cpu_time);
     times[RS_ACTIVITY_COMPUTE] = rest;
     return thread;
 }
@@ -102,11 +129,12 @@ void rs_split_threads(const struct rs_rank *rank, struct rs_index *threads)
     for (size_t i = 0; i < rank->call_count; i++)
         if (rank->calls[i].quality & RS_QUALITY_TIME_SAMPLED)
             blocks_of(&index, (uint16_t)rank->calls[i].thread)->polls_are_sampled = true;
+    double idle = idle_share(rank, index.values, index.count);
     for (uint32_t i = 0; i < index.count; i++) {
         const struct blocks *blocks = (const struct blocks *)index.values + i;
         if (blocks->row)
             *(struct rs_thread_times *)rs_index_at(threads, rs_index_key(&index, i),
-                                                   sizeof(uint16_t)) = split(rank, blocks);
+                                                   sizeof(uint16_t)) = split(rank, blocks, idle);
     }
     rs_index_free(&index);
 }
@@ -118,11 +146,13 @@ static unsigned cores_needed(double wall_time, const struct rs_thread_times *thr
     for (const struct rs_thread_times *thread = threads; thread < threads + count; thread++) {
         double share = fmin(1, (thread->cpu_time + thread->ready_time) / wall_time);
         runnable += share;
-        active += share >= least_activity || thread->is_in_teams;
-        in_teams += thread->is_in_teams && thread->life >= (1 - least_activity) * wall_time;
+        active += thread->seats > 0 ? thread->seats : share >= least_activity;
+        if (thread->is_worker || thread->life >= (1 - least_activity) * wall_time)
+            in_teams += thread->seats;
     }
     double overlapping = ceil(runnable - least_activity);
-    return (unsigned)fmax(fmax(1, in_teams), overlapping > 1 ? fmax(active, overlapping) : 1);
+    return (unsigned)round(
+        fmax(fmax(1, in_teams), overlapping > 1 ? fmax(active, overlapping) : 1));
 }
 
 unsigned rs_split_cores(const struct rs_rank *rank, const struct rs_thread_times *threads,

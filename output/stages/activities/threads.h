@@ -14,11 +14,13 @@ enum rs_other_activity {
 
 struct rs_thread_times {
     int32_t thread;
-    /* They sum to the thread's life. For the main thread and OpenMP's workers, that is the run. */
+    /* They sum to the thread's life. For the main thread and OpenMP's workers, that is the run,
+     * except that workers which replace one another share it. */
     double times[RS_ALL_ACTIVITIES];
     double life;
     double cpu_time, ready_time; /* in calls as well */
-    bool is_in_teams;            /* OpenMP's */
+    double seats;                /* in OpenMP's teams: 0 or 1, or a worker's share of the run */
+    bool is_worker;
     bool polls_are_sampled;
 };
 

@@ -61,7 +61,8 @@ struct efficiency {
 
 static const struct rs_column efficiency_columns[] = {
     RS_RANK_COLUMN(struct efficiency),
-    RS_COLUMN(struct efficiency, threads, "", "that have been in its teams"),
+    RS_COLUMN(struct efficiency, threads, "",
+              "in its teams; those that replace one another count once"),
     /* Reports show these descriptions beside the figures. */
     RS_COLUMN(struct efficiency, serialisation, "",
               "what is left after threads idle between parallel regions. Low: much code is serial"),
@@ -114,12 +115,12 @@ static double waiting_in(const struct rs_construct *construct)
 static struct losses losses_of_rank(const struct rs_job *job, const struct rs_totals *constructs)
 {
     struct losses losses = {.ranks = 1};
-    double idle = 0, within = 0, uneven = 0;
+    double seats = 0, idle = 0, within = 0, uneven = 0;
     size_t count;
     const struct rs_thread_times *threads = rs_activities_of_rank(job, &count);
     for (const struct rs_thread_times *thread = threads; thread < threads + count; thread++)
-        if (thread->is_in_teams) {
-            losses.most_threads++;
+        if (thread->seats > 0) {
+            seats += thread->seats;
             losses.time += thread->life - thread->times[RS_ACTIVITY_PAUSED];
             idle += thread->times[RS_ACTIVITY_OPENMP];
         }
@@ -127,6 +128,7 @@ static struct losses losses_of_rank(const struct rs_job *job, const struct rs_to
         within += waiting_in(construct);
         uneven += construct->imbalance_time;
     }
+    losses.most_threads = (int32_t)lround(seats);
     losses.serial = fmax(0, idle - within);
     losses.imbalance = fmin(uneven, idle - losses.serial);
     losses.scheduling = idle - losses.serial - losses.imbalance;
