@@ -10,7 +10,7 @@
 
 enum { OWN_FRAMES_LIMIT = 16 }; /* ours and a Fortran binding's */
 
-atomic_bool rs_mpi_live, rs_mpi_paused;
+atomic_bool rs_mpi_paused;
 int rs_mpi_callers;
 
 /* The list that entry.h makes, by the linker's names for its ends. Offsets are from the entry. */

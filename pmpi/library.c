@@ -2,9 +2,10 @@
 
 #include "base/settings.h"
 #include "core/slow.h"
+#include "core/symbol.h"
 #include "core/warn.h"
 #include "pmpi/build.h"
-#include "pmpi/symbol.h"
+#include "pmpi/references.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -125,9 +126,31 @@ enum rs_mpi_fit rs_mpi_bind(void)
 {
     static enum rs_mpi_fit fit = RS_MPI_STUB;
     RS_SLOW_PATH(NULL);
+    rs_references_review();
     const char *path = fit == RS_MPI_STUB ? rs_mpi_hold() : NULL;
     if (path)
         fit = bind_library(path) ? RS_MPI_FITS : RS_MPI_FOREIGN;
     dlerror();
     return fit;
+}
+
+static rs_word missing_function(void)
+{
+    return MPI_ERR_OTHER;
+}
+
+rs_any_function rs_mpi_next(const char *name)
+{
+    RS_SLOW_PATH(NULL);
+    rs_references_review();
+    void *symbol = rs_mpi_find(name);
+    if (!symbol)
+        symbol = rs_mpi_find_in_built_against(name);
+    if (!symbol) {
+        rs_say("no MPI library in this program has %s", name);
+        symbol = (void *)missing_function;
+    }
+    rs_keep_loaded(symbol);
+    dlerror();
+    return (rs_any_function)symbol;
 }

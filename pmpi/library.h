@@ -5,7 +5,7 @@
 #ifndef RS_PMPI_LIBRARY_H
 #define RS_PMPI_LIBRARY_H
 
-#include "base/compiler.h"
+#include "pmpi/symbol.h"
 
 #include <mpi.h>
 #include <stdbool.h>
@@ -76,8 +76,5 @@ enum rs_mpi_fit rs_mpi_bind(void);
 
 /* A line that names the program's MPI. */
 const char *rs_mpi_name(void);
-
-/* Whether code belongs to MPI itself or to its Fortran bindings. */
-bool rs_mpi_owns(const void *code);
 
 #endif

@@ -1,12 +1,8 @@
 #include "pmpi/symbol.h"
 
 #include "core/module.h"
-#include "core/slow.h"
 #include "core/symbol.h"
-#include "core/warn.h"
 #include "pmpi/build.h"
-#include "pmpi/library.h"
-#include "pmpi/references.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -15,6 +11,8 @@
 
 /* Every MPI has this function. A stub has no use for it, and we do not define it. */
 #define MARK_OF_MPI "PMPI_Graph_neighbors_count"
+
+atomic_bool rs_mpi_live;
 
 static void *_Atomic mark; /* that function of the program's MPI */
 static atomic_bool is_global, is_held;
@@ -60,8 +58,7 @@ static bool is_mpis_own(void *library, const char *name, const void *symbol)
            rs_mpi_is_in(library);
 }
 
-/* A linker that saw us define every MPI function may have dropped MPI itself. */
-static void *find_in_built_against(const char *name)
+void *rs_mpi_find_in_built_against(const char *name)
 {
     static const char *const libraries[] = {RS_MPI_LIBRARIES};
     bool is_fortran = *name == 'm';
@@ -91,32 +88,10 @@ void *rs_mpi_find(const char *name)
     return symbol ? symbol : rs_next_symbol(name);
 }
 
-static rs_word missing_function(void)
-{
-    return MPI_ERR_OTHER;
-}
-
-rs_any_function rs_mpi_next(const char *name)
-{
-    RS_SLOW_PATH(NULL);
-    rs_references_review();
-    void *symbol = rs_mpi_find(name);
-    if (!symbol)
-        symbol = find_in_built_against(name);
-    if (!symbol) {
-        rs_say("no MPI library in this program has %s", name);
-        symbol = (void *)missing_function;
-    }
-    rs_keep_loaded(symbol);
-    dlerror();
-    return (rs_any_function)symbol;
-}
-
 const char *rs_mpi_hold(void)
 {
-    rs_references_review();
     if (!rs_mpi_is_in(RTLD_NEXT) && !rs_mpi_find("MPI_Init"))
-        find_in_built_against("MPI_Init");
+        rs_mpi_find_in_built_against("MPI_Init");
     if (!mpi_is_loaded())
         return NULL;
     rs_keep_loaded(mark);

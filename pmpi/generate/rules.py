@@ -74,7 +74,9 @@ def spelled_out(rule: Rule) -> Rule:
             for names in (["statuses"], ["done"], ["indices", "index"])
         ]
         if rule.category != "SEND":
-            failed = f"rs_completion_failed(rs_whole(call), failure, {handles}, {', '.join(results)})"
+            failed = (
+                f"rs_completion_failed(rs_whole(call), failure, {handles}, {', '.join(results)})"
+            )
             rule = rule.adding("failed", failed)
     if rule.category == "FILE":
         name = "name" if "name" in rule.parameters else "NULL"
