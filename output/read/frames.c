@@ -16,6 +16,7 @@ struct rs_frames {
     const struct rs_rank *rank;
     struct entry *entries; /* by frame number */
     size_t count;
+    bool has_scripts;
 };
 
 struct rs_frames *rs_frames_open(const struct rs_rank *rank)
@@ -24,7 +25,9 @@ struct rs_frames *rs_frames_open(const struct rs_rank *rank)
     size_t count = 1;
     RS_VIEW_EACH (rank->view, RS_BLOCK_FRAMES, struct rs_frames_block, block)
         count += RS_BLOCK_ITEMS(block, frames);
-    *frames = (struct rs_frames){rank, rs_allocate(count, sizeof *frames->entries), 1};
+    *frames =
+        (struct rs_frames){rank, rs_allocate(count, sizeof *frames->entries), 1,
+                           rs_view_next(rank->view, NULL, RS_BLOCK_SCRIPT_FUNCTION, 0) != NULL};
     RS_VIEW_EACH (rank->view, RS_BLOCK_FRAMES, struct rs_frames_block, block) {
         size_t items = RS_BLOCK_ITEMS(block, frames);
         for (size_t i = 0; i < items; i++)
@@ -50,7 +53,7 @@ static void name_script(const struct rs_rank *rank, struct entry *entry)
                        ? rs_intern_format("%s in %s", name, basename(file))
                        : rs_intern(name);
     uint32_t line = (uint32_t)entry->frame->address;
-    entry->script = rs_routine_named(text, rs_intern(basename(file)));
+    entry->script = rs_routine_interpreted(text, rs_intern(basename(file)));
     entry->named =
         (struct rs_instruction){&entry->script, 1, *file && line ? rs_line_text(file, line) : 0};
 }
@@ -104,14 +107,45 @@ static void drop_start(struct rs_path *path)
         path->depth--;
 }
 
+/* The innermost of a stack's frames that is a script's, or 0. */
+static uint32_t first_script(const struct rs_frames *frames, uint32_t number)
+{
+    for (int step = 0; number && number < frames->count && step < RS_PATH_LIMIT; step++) {
+        if (frames->entries[number].frame->kind == RS_FRAME_SCRIPT)
+            return number;
+        number = frames->entries[number].frame->caller;
+    }
+    return 0;
+}
+
+static bool is_scripts_call(const struct rs_view *view, uint32_t row)
+{
+    const struct rs_call_row *call = rs_view_block(view, row, RS_BLOCK_CALL, 0);
+    const struct rs_site_block *site =
+        call ? rs_view_block(view, call->site, RS_BLOCK_SITE, 0) : NULL;
+    return site && rs_site_is_scripts(view, site);
+}
+
+static bool is_systems(const struct rs_routine *routine)
+{
+    return routine->in_c_library ||
+           strncmp(rs_string(routine->module), "libm.so", strlen("libm.so")) == 0;
+}
+
 void rs_frames_follow(struct rs_frames *frames, const struct rs_stack_count *count,
                       struct rs_path *path)
 {
-    uint32_t number = count->frame;
+    uint32_t number = count->frame, script = frames->has_scripts ? first_script(frames, number) : 0;
+    /* The site is the script's line, and mpi4py's frames beneath that say nothing. */
+    if (script && is_scripts_call(frames->rank->view, count->call))
+        number = script;
     for (int step = 0; number && number < frames->count && step < RS_PATH_LIMIT; step++) {
         push_entry(frames->rank, &frames->entries[number], path);
         number = frames->entries[number].frame->caller;
     }
+    /* Of NumPy's loop or memcpy, the user wants to know which line called it. */
+    if (script && !count->activity && (!path->line || is_systems(rs_routine(*path->routines))))
+        path->line = frames->entries[script].named.line;
     path->is_cut |= number || !count->frame || count->flags & RS_STACK_CUT;
     drop_start(path);
 }

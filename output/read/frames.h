@@ -14,7 +14,7 @@ enum { RS_PATH_LIMIT = 2 * RS_MAX_STACK_DEPTH };
 struct rs_path {
     uint32_t depth;
     bool is_cut;
-    rs_text line;                     /* in the innermost; empty if unknown */
+    rs_text line;                     /* in the innermost, or else a script's; or empty */
     uint32_t routines[RS_PATH_LIMIT]; /* innermost first */
 };
 

@@ -92,7 +92,15 @@ uint32_t rs_routine_named(rs_text name, rs_text module)
                                        hash_of(rs_string(name)),
                                        (uint32_t)strlen(rs_string(name)),
                                        is_named,
-                                       is_c_library(rs_string(module))};
+                                       is_c_library(rs_string(module)),
+                                       false};
+    return number;
+}
+
+uint32_t rs_routine_interpreted(rs_text name, rs_text file)
+{
+    uint32_t number = rs_routine_named(name, file);
+    ((struct rs_routine *)routines.values)[number].is_interpreted = true;
     return number;
 }
 

@@ -14,6 +14,7 @@ struct rs_routine {
     uint32_t length;
     bool is_named;
     bool in_c_library;
+    bool is_interpreted;
 };
 
 /* The pointer is valid until a routine is added. */
@@ -22,6 +23,9 @@ uint32_t rs_routine_count(void);
 
 /* With no name, the module's code that has no symbol; with no module either, code in no file. */
 uint32_t rs_routine_named(rs_text name, rs_text module);
+
+/* The same for a script's function. */
+uint32_t rs_routine_interpreted(rs_text name, rs_text file);
 
 struct rs_instruction {
     const uint32_t *routines; /* its own and those that it was inlined into, innermost first */

@@ -57,6 +57,13 @@ def test_native_frames_lie_between_pythons(profile):
     assert share(paths(profile, "sort"), "ffi_call;.*qsort.*;compare(;|$)") > 0.7
 
 
+def test_native_code_without_lines_leads_to_the_scripts(profile):
+    totals = profile.code_totals
+    hottest = totals[totals.module.str.startswith("libz.")].iloc[0]
+    assert hottest.caller == "compress"
+    assert hottest.line == line_of(SCRIPT, "zlib.compress") or re.search(r"\.c:", hottest.line)
+
+
 def test_generators_and_threads_are_followed(profile):
     assert share(paths(profile, "generate"), "^größen") > 0.8
     assert share(paths(profile, "in_thread", thread=1), "^arithmetic") > 0.8
@@ -71,7 +78,7 @@ def test_code_that_is_gone_keeps_its_names(profile):
 def test_a_sample_within_mpi_keeps_the_scripts_frames(profile):
     inside = profile.stacks[profile.stacks.site == line_of(SCRIPT, "Reduce_local")]
     times = inside.groupby("stack", observed=True).time.sum().to_dict()
-    assert share(times, "^<module> in work.py;repeat;reduce;.*MPI_Reduce_local$") > 0.8
+    assert share(times, "^<module> in work.py;repeat;reduce;MPI_Reduce_local$") > 0.8
 
 
 def test_a_sleeping_script_is_found_in_its_function(python, job):

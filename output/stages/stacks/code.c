@@ -184,6 +184,10 @@ static void add_parts(struct rs_code_part *code, int32_t rank, const struct rs_s
     if (part.name)
         rs_totals_add(code->lines, rank, &part);
     uint32_t caller = rs_first_telling(routines, 1, stack->depth);
+    for (uint32_t i = caller; i < stack->depth && !rs_routine(routines[caller])->is_interpreted;
+         i++)
+        if (rs_routine(routines[i])->is_interpreted)
+            caller = i;
     part.name = caller < stack->depth ? rs_routine(routines[caller])->name : 0;
     rs_totals_add(code->callers, rank, &part);
 }
