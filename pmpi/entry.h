@@ -59,9 +59,8 @@ extern RS_THREAD_LOCAL struct rs_entry {
     struct rs_route *latest[RS_MOST_FREQUENT + 1]; /* for route.h, by function */
 } rs_entry;
 
-/* Whether MPI is initialized and measured, and whether MPI_Pcontrol has paused that. Follow a
- * change with rs_mpi_changed. */
-extern atomic_bool rs_mpi_live RS_LOCAL, rs_mpi_paused RS_LOCAL;
+/* By MPI_Pcontrol. Follow a change of this, or the end of rs_mpi_live, with rs_mpi_changed. */
+extern atomic_bool rs_mpi_paused RS_LOCAL;
 extern int rs_mpi_callers RS_LOCAL; /* the setting */
 
 RS_INLINE void rs_store_stack_pointer(uintptr_t *where)

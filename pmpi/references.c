@@ -8,7 +8,6 @@
 #include "core/start.h"
 #include "core/symbol.h"
 #include "core/warn.h"
-#include "pmpi/entry.h"
 #include "pmpi/symbol.h"
 
 #include <dlfcn.h>
