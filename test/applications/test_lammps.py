@@ -47,3 +47,13 @@ def test_the_profile_makes_sense(runs):
     summary = profile.summary.splitlines()
     assert max(len(line) for line in summary if ".h5" not in line) <= 100
     assert len(summary) <= 60
+
+
+def test_a_dump_has_its_exact_size(job, require):
+    if not MELT.exists():
+        pytest.skip("lammps-examples is not installed")
+    dump = "dump 1 all custom 1 dump.melt id type x y z vx vy vz\nrun 5"
+    (job.directory / "in.melt").write_text(re.sub(r"^run.*", dump, MELT.read_text(), flags=re.M))
+    files = job.mpirun(require("lmp"), "-in", "in.melt").profile.files.set_index("path")
+    for file in (job.directory / "dump.melt", job.directory / "log.lammps"):
+        assert files.bytes_written[str(file)] == file.stat().st_size > 0
