@@ -12,8 +12,6 @@
 enum { MILLION = 1000000, EAGER_MS = 20, NAP_NS = 100000, LEAST_GRACE_MS = 2000 };
 enum { LIMIT_WITHOUT_ROLL_CALL_MS = 15 * 60 * 1000 };
 
-#define LATE(name) ((__typeof__(PMPI_##name) *)rs_next_symbol("PMPI_" #name))
-
 /* The ranks of the world that will come. */
 struct attendance {
     int *members;
@@ -56,10 +54,9 @@ static void nap(int64_t waited)
  * wait for each other here. A late one may still need our MPI to make progress. */
 static void await_node(MPI_Comm world)
 {
-    __typeof__(PMPI_Iprobe) *probe = LATE(Iprobe);
     for (int64_t start = milliseconds(CLOCK_MONOTONIC); !rs_roll_call_node_has_arrived();) {
         int found;
-        probe(MPI_ANY_SOURCE, MPI_ANY_TAG, world, &found, MPI_STATUS_IGNORE);
+        rs_mpi.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, world, &found, MPI_STATUS_IGNORE);
         nap(milliseconds(CLOCK_MONOTONIC) - start);
     }
 }
@@ -169,7 +166,7 @@ static int create_among(MPI_Comm world, MPI_Group group, MPI_Comm *private)
     change_progress_loop("opal_progress_unregister");
     return result;
 #else
-    return LATE(Comm_create_group)(world, group, 0, private);
+    return rs_mpi.Comm_create_group(world, group, 0, private);
 #endif
 }
 
@@ -182,7 +179,7 @@ static void meet_and_deliver(MPI_Comm world, int size, struct attendance attenda
     MPI_Comm private;
     rs_mpi.Comm_group(world, &everyone);
     if (attendance.count && attendance.count < size) {
-        LATE(Group_incl)(everyone, attendance.count, attendance.members, &members);
+        rs_mpi.Group_incl(everyone, attendance.count, attendance.members, &members);
         await_node(world);
         deliver(create_among(world, members, &private), &private);
         rs_mpi.Group_free(&members);
@@ -240,7 +237,7 @@ void rs_mpi_finish_session(MPI_Session session)
         /* There is no nonblocking way to a first communicator. */
         leave_records("the wait for other ranks could not be bounded in this program of sessions");
     } else {
-        LATE(Group_incl)(everyone, attendance.count, attendance.members, &members);
+        rs_mpi.Group_incl(everyone, attendance.count, attendance.members, &members);
         deliver(rs_mpi.Comm_create_from_group(members, "rankscope", MPI_INFO_NULL,
                                               MPI_ERRORS_RETURN, &private),
                 &private);

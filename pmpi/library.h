@@ -40,9 +40,9 @@ RS_OPEN_MPI_HANDLES(RS_DECLARE_HANDLE)
     X(Comm_set_errhandler) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors) \
     X(Dist_graph_neighbors_count) X(Errhandler_free) X(Error_class) X(Get_count) X(Get_elements_x) \
     X(Get_library_version) X(Graph_neighbors_count) X(Group_free) X(Group_incl) X(Group_rank) \
-    X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Initialized) X(Query_thread) X(Recv) \
-    X(Request_get_status) X(Ssend) X(Test) X(Test_cancelled) X(Topo_test) X(Type_get_envelope) \
-    X(Type_size_x)
+    X(Group_size) X(Group_translate_ranks) X(Iallreduce) X(Initialized) X(Iprobe) X(Query_thread) \
+    X(Recv) X(Request_get_status) X(Ssend) X(Test) X(Test_cancelled) X(Topo_test) \
+    X(Type_get_envelope) X(Type_size_x)
 /* clang-format on */
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 #define RS_HAS_SESSIONS 1
