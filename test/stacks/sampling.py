@@ -22,7 +22,9 @@ Count = namedtuple("Count", "stack modules region call thread activity flags sam
 Thread = namedtuple("Thread", "cpu kernel sampled samples latest blocked")
 
 # The one capability lets that user reach the build and the test's directory.
-AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups --securebits=+no_setuid_fixup"
+# One user's rings share a budget of locked memory, so tests that run at once are different users.
+USER = f"--reuid={60000 + os.getpid() % 4000}"
+AS_NOBODY = f"setpriv {USER} --regid=65534 --clear-groups --securebits=+no_setuid_fixup"
 AS_NOBODY += " --inh-caps=-all,+dac_override --ambient-caps=+dac_override"
 
 

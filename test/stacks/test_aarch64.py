@@ -5,11 +5,12 @@ from harness import ROOT
 
 def test_hard_stacks_are_walked(job, require):
     compiler, qemu = require("aarch64-linux-gnu-gcc"), require("qemu-aarch64")
-    parts = [*ROOT.glob("base/*.c"), *ROOT.glob("core/*.c"), *ROOT.glob("sources/stacks/*.c")]
     flags = ["-D_GNU_SOURCE", f"-I{ROOT}", f"-I{job.build.directory}", "-ffunction-sections"]
     flags += ["-fdata-sections", '-DRS_INSTALLED_LIBRARY_DIRECTORY=""']
-    job.run([compiler, *flags, "-c", *parts, ROOT / "test/stacks/qemu.c"])
-    job.run(["ar", "rcs", "parts.a", *job.directory.glob("*.o")])
+    for pattern in ("base/*", "core/*", "core/python/*", "sources/stacks/*", "test/stacks/qemu"):
+        parts = list(ROOT.glob(f"{pattern}.c"))
+        job.run([compiler, *flags, "-c", *parts])
+        job.run(["ar", "qcs", "parts.a", *(f"{part.stem}.o" for part in parts)])
     flags += ["-O2", "-fomit-frame-pointer", "-mbranch-protection=standard", "-pthread"]
     flags += ["-Wl,--wrap=open,--wrap=process_vm_readv,--gc-sections"]
     job.run([compiler, *flags, ROOT / "test/stacks/walks.c", "parts.a", "-lm", "-o", "walks"])

@@ -149,7 +149,7 @@ def test_locked_memory_is_left_alone_when_the_users_share_is_gone(job, harms):
     if os.geteuid() or resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] == resource.RLIM_INFINITY:
         pytest.skip("this needs a user of its own, and a limit on locked memory")
     command = sampling.command_for(job, "perf", *harms, "locked_memory")
-    job.run([word if word != "--reuid=65534" else "--reuid=1" for word in command], TIMEOUT=0)
+    job.run(command, TIMEOUT=0)
     assert sampling.read(job, "timer")[0].within("locked_memory")
 
 

@@ -26,7 +26,9 @@ def test_planted_shares_are_met_with_whole_stacks(job, way, language):
     program = job.build.compile(f"test/stacks/planted.{language}", *flags)
     _, record = sampling.run(job, way, program, 1)
     check_planted(record.counts)
-    assert share(record.counts, lambda count: count.flags & CUT) < 0.1 * (language == "f90") + 0.01
+    # What lies beyond a copy is read a batch later, and chance decides whether it is still there.
+    most_cut = 0.6 if language == "f90" else 0.01
+    assert share(record.counts, lambda count: count.flags & CUT) < most_cut
     for count in record.counts:
         names = [name.rstrip("_") for name in count.stack]
         if not count.flags & CUT:
