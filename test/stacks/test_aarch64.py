@@ -10,7 +10,7 @@ def test_hard_stacks_are_walked(job, require):
     for pattern in ("base/*", "core/*", "core/python/*", "sources/stacks/*", "test/stacks/qemu"):
         parts = list(ROOT.glob(f"{pattern}.c"))
         job.run([compiler, *flags, "-c", *parts])
-        job.run(["ar", "qcs", "parts.a", *(f"{part.stem}.o" for part in parts)])
+        job.run(["ar", "qc", "parts.a", *(f"{part.stem}.o" for part in parts)])
     flags += ["-O2", "-fomit-frame-pointer", "-mbranch-protection=standard", "-pthread"]
     flags += ["-Wl,--wrap=open,--wrap=process_vm_readv,--gc-sections"]
     job.run([compiler, *flags, ROOT / "test/stacks/walks.c", "parts.a", "-lm", "-o", "walks"])
