@@ -2,6 +2,7 @@
 
 #include "core/record.h"
 #include "core/slow.h"
+#include "core/wrappers.h"
 #include "pmpi/mpi4py.h"
 #include "pmpi/state.h"
 
@@ -12,23 +13,6 @@ enum { OWN_FRAMES_LIMIT = 16 }; /* ours and a Fortran binding's */
 
 atomic_bool rs_mpi_paused;
 int rs_mpi_callers;
-
-/* The list that entry.h makes, by the linker's names for its ends. Offsets are from the entry. */
-extern const struct code_range {
-    int32_t start, end;
-} wrappers_start[] __asm__("__start_rankscope_wrappers") __attribute__((visibility("hidden")));
-extern const struct code_range wrappers_end[] __asm__("__stop_rankscope_wrappers")
-    __attribute__((visibility("hidden")));
-
-static bool is_in_wrapper(const void *return_address)
-{
-    for (const struct code_range *range = wrappers_start; range < wrappers_end; range++) {
-        intptr_t offset = (intptr_t)return_address - (intptr_t)range;
-        if (offset > range->start && offset <= range->end)
-            return true;
-    }
-    return false;
-}
 
 static RS_NOINLINE bool stack_has_wrapper(const void *return_address)
 {
@@ -43,7 +27,7 @@ static RS_NOINLINE bool stack_has_wrapper(const void *return_address)
     if (frame == depth) /* there is no unwinder */
         return true;
     for (; frame < depth; frame++)
-        if (is_in_wrapper(stack[frame]))
+        if (rs_is_in_wrapper(stack[frame]))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 #include "sources/stacks/sample.h"
 
 #include "core/clock.h"
-#include "core/slow.h"
+#include "core/wrappers.h"
 #include "sources/stacks/calls.h"
 #include "sources/stacks/objects.h"
 #include "sources/stacks/tree.h"
@@ -54,23 +54,6 @@ static uint64_t tick_of(uint64_t time)
            (uint64_t)((__int128)(int64_t)(batch_time - time) * ticks_per_second / SECOND);
 }
 
-/* The MPI wrappers' list of their own code. Offsets are from the entry. */
-extern const struct code_range {
-    int32_t start, end;
-} wrappers_start[] __asm__("__start_rankscope_wrappers") RS_LOCAL __attribute__((weak));
-extern const struct code_range wrappers_end[] __asm__("__stop_rankscope_wrappers") RS_LOCAL
-    __attribute__((weak));
-
-static bool is_wrapper(uintptr_t address)
-{
-    for (const struct code_range *range = wrappers_start; range < wrappers_end; range++) {
-        intptr_t offset = (intptr_t)address - (intptr_t)range;
-        if (offset >= range->start && offset <= range->end)
-            return true;
-    }
-    return false;
-}
-
 /* In a program that holds librankscope.a, only the wrappers can be told from its own code. */
 static bool is_ours(const struct rs_stack_frame *frame)
 {
@@ -83,7 +66,8 @@ static bool is_ours(const struct rs_stack_frame *frame)
         own = object->code;
         is_library = !rs_range_has(own, getauxval(AT_ENTRY));
     }
-    return rs_range_has(own, frame->address) && (is_library || is_wrapper(frame->address));
+    return rs_range_has(own, frame->address) &&
+           (is_library || rs_is_in_wrapper((const void *)frame->address));
 }
 
 /* The outermost call that the stack shows, and how many frames lie beneath it. */
