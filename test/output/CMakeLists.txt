@@ -16,7 +16,8 @@ function(output_test name)
   output_program(${name} test_${name}.c ${ARGN})
   # Their runs have one name, so each would remove the others' temporary files as leftovers.
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  add_test(NAME output_${name} COMMAND output_${name} WORKING_DIRECTORY ${name})
+  add_test(NAME output_${name} COMMAND output_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()
 
 find_package(ZLIB REQUIRED)
