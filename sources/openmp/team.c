@@ -74,7 +74,7 @@ static unsigned newcomers(const struct rs_team *team)
 static void count_team(struct rs_omp_thread *self, struct rs_team *team, unsigned threads)
 {
     team->threads = threads;
-    unsigned at_once = in_teams += newcomers(team);
+    unsigned added = newcomers(team), at_once = atomic_fetch_add(&in_teams, added) + added;
     if (RS_UNLIKELY(at_once > self->block->most_at_once))
         self->block->most_at_once = at_once;
 }

@@ -112,7 +112,9 @@ def test_every_event(driver, job, runtime):
         assert totals(calls, "function") == expected_calls(runtime, thread)
     assert pairs_of(profile) == expected_pairs(runtime, range(THREADS))
     functions = profile.functions.set_index("function")
-    assert set(functions.activity) == {"upc"} and functions.traits["upc_wait"] == "collective,blocking"
+    assert (
+        set(functions.activity) == {"upc"} and functions.traits["upc_wait"] == "collective,blocking"
+    )
     assert not profile.ranks.mpi_time.any() and not profile.regions.mpi_time.any()
     assert not profile.timeline.mpi_time.any() and profile.calls.time.sum() > 0
 
