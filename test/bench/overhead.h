@@ -29,10 +29,11 @@ static MPI_Datatype derived;
 
 /* A profiler may export PMPI_* and dlsym too, so the bare calls are looked up in the MPI library
  * itself, by the C library itself. */
+/* clang-format off */
 #define BARE_CALLS(X) \
-    X(Allreduce) \
-    X(Sendrecv) X(Irecv) X(Isend) X(Waitall) X(Iprobe) X(Test) X(Send) X(Recv) X(Barrier) \
-        X(Comm_rank)
+    X(Allreduce) X(Sendrecv) X(Irecv) X(Isend) X(Waitall) X(Iprobe) X(Test) X(Send) X(Recv) \
+    X(Barrier) X(Comm_rank)
+/* clang-format on */
 #define DECLARE(name) static __typeof__(&PMPI_##name) bare_##name;
 #define RESOLVE(name) bare_##name = (__typeof__(bare_##name))look_up(library, "PMPI_" #name);
 BARE_CALLS(DECLARE)

@@ -14,7 +14,7 @@ int main(int argc, char **argv)
 #endif
     int binding = RTLD_NOW;
     int scope = RTLD_LOCAL;
-    Lmid_t namespace = LM_ID_BASE;
+    Lmid_t link_map = LM_ID_BASE;
     for (int index = 1; index < argc; index++) {
         const char *word = argv[index];
         if (strcmp(word, "lazy") == 0)
@@ -24,12 +24,12 @@ int main(int argc, char **argv)
         if (strcmp(word, "deep") == 0)
             scope = RTLD_DEEPBIND;
         if (strcmp(word, "apart") == 0)
-        namespace = LM_ID_NEWLM;
+            link_map = LM_ID_NEWLM;
         if (*word != '/')
             continue;
-        void *plugin = dlmopen(namespace, word, binding | scope);
+        void *plugin = dlmopen(link_map, word, binding | scope);
         int (*run)(int, char **) = plugin ? (int (*)(int, char **))dlsym(plugin, "main") : NULL;
-        if (!run || (namespace == LM_ID_BASE && run(1, argv) != 0)) {
+        if (!run || (link_map == LM_ID_BASE && run(1, argv) != 0)) {
             printf("%s failed: %s\n", word, dlerror());
             return 1;
         }
