@@ -160,7 +160,8 @@ def _flame_notes(scope: Scope) -> list[str]:
 
 
 UNNAMED = "[{0}] sums the code of {0} that has no symbols. Run an unstripped build for names."
-NO_LINES = "For the hottest lines and inlined functions, compile {} with -g, which costs no speed."
+NO_LINES = """The hottest lines and inlined functions need the debug information of {}. Compile your
+own code with -g, which costs no speed."""
 BRACKETS = "A name in square brackets stands for code of that file that has no symbols."
 CUT = "{} of the time is under (cut): those stacks lack their outer callers."
 GUIDE = """The functions that computed, from samples of the running threads, so all figures are
