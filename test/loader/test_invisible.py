@@ -165,8 +165,11 @@ class TestCallsPastUs:
 
 @pytest.mark.parametrize("way", ["preloaded", "rankscope-run"])
 def test_a_program_under_address_sanitizer_is_profiled(build, job, way):
+    program = with_mpi(build, "barriers", "-fsanitize=address")
+    if "heap-buffer-overflow" in job.mpirun(program, preload=False, check=False).stderr:
+        pytest.skip("this MPI library overflows a buffer of its own, with no tool loaded")
     if way == "preloaded":
-        result = job.mpirun(with_mpi(build, "barriers", "-fsanitize=address"))
+        result = job.mpirun(program)
     else:
         program = with_mpi(build, "barriers", "-fsanitize=address", "-DOWN_DEFAULTS")
         result = job.mpirun(build.bin / "rankscope-run", program, preload=False)
