@@ -166,8 +166,8 @@ class TestCallsPastUs:
 @pytest.mark.parametrize("way", ["preloaded", "rankscope-run"])
 def test_a_program_under_address_sanitizer_is_profiled(build, job, way):
     program = with_mpi(build, "barriers", "-fsanitize=address")
-    if "heap-buffer-overflow" in job.mpirun(program, preload=False, check=False).stderr:
-        pytest.skip("this MPI library overflows a buffer of its own, with no tool loaded")
+    if job.mpirun(program, preload=False, check=False).returncode:
+        pytest.skip("this MPI library fails under AddressSanitizer, with no tool loaded")
     if way == "preloaded":
         result = job.mpirun(program)
     else:
