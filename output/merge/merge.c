@@ -72,8 +72,7 @@ const char *rs_merge_add(struct rs_merge *merge, const struct rs_view *view, boo
         merge->whole.spills.directory = rs_string(rs_intern(rs_view_fact(view, "directory")));
     struct rs_rank rank;
     rs_rank_load(&rank, view, alive);
-    if (rank.position_thread)
-        rs_frames_locate(&rank, rank.position_thread, &rank.position);
+    rs_frames_locate(&rank);
     rs_job_add(&merge->whole, &rank);
     rs_rank_free(&rank);
     return NULL;

@@ -224,9 +224,12 @@ static void locate(const struct rs_rank *rank, const struct rs_thread_row *threa
     position->stack_is_old = is_old;
 }
 
-void rs_frames_locate(const struct rs_rank *rank, const struct rs_thread_row *thread,
-                      struct rs_position *position)
+void rs_frames_locate(struct rs_rank *rank)
 {
+    const struct rs_thread_row *thread = rank->position_thread;
+    struct rs_position *position = &rank->position;
+    if (!thread)
+        return;
     RS_VIEW_EACH (rank->view, RS_BLOCK_SAMPLED_THREAD, struct rs_sampled_thread_row, row)
         if (row->block.thread == thread->block.thread && !position->stack)
             locate(rank, thread, row, position);

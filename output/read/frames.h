@@ -33,8 +33,8 @@ void rs_path_push(struct rs_path *path, uint32_t routine);
 enum { RS_LONGEST_STACK_TEXT = 8192 };
 rs_text rs_path_text(const uint32_t *routines, uint32_t depth, bool is_cut);
 
-/* Sets the position's stack and line from where the thread was last seen, if that tells of now. */
-void rs_frames_locate(const struct rs_rank *rank, const struct rs_thread_row *thread,
-                      struct rs_position *position);
+/* Adds to an unfinished rank's position the stack and line where its thread was last seen, if that
+ * tells of now. */
+void rs_frames_locate(struct rs_rank *rank);
 
 #endif

@@ -104,8 +104,7 @@ void rs_run_print_positions(const struct rs_run *run, FILE *out)
             continue;
         struct rs_rank rank;
         rs_rank_load(&rank, &loaded.view, run->records[i].alive);
-        if (rank.position_thread)
-            rs_frames_locate(&rank, rank.position_thread, &rank.position);
+        rs_frames_locate(&rank);
         rs_positions_add(positions, rank.rank, rank.state, &rank.position);
         rs_rank_free(&rank);
         rs_loaded_free(&loaded);
