@@ -16,7 +16,7 @@ bench_command() {
         fi
     done
     ((${#names[@]})) || mapfile -t names < <(benchmark_names)
-    install_both build python develop apps
+    install_both build python develop apps cases
     build_main
     for name in "${names[@]}"; do
         say "Benchmark $name"
