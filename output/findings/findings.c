@@ -1,7 +1,10 @@
 #include "output/findings/findings.h"
 
+#include "base/command/memory.h"
 #include "base/command/print.h"
+#include "output/findings/evidence.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +15,7 @@ static const double least_loss = 0.05; /* seconds: the system can delay any proc
 struct row {
     rs_text kind, ranks;
     double seconds;
-    rs_text region, site, text;
+    rs_text region, site, function, path, text;
 };
 
 static const struct rs_column columns[] = {
@@ -21,33 +24,96 @@ static const struct rs_column columns[] = {
     RS_COLUMN(struct row, seconds, "s", "estimate of how much shorter the run would be without it"),
     RS_TEXT_COLUMN(struct row, region, "path of the region at fault; empty if none"),
     RS_TEXT_COLUMN(struct row, site, "the call site to look at; empty if none"),
+    RS_TEXT_COLUMN(struct row, function, "the function to look at; empty if none"),
+    RS_TEXT_COLUMN(struct row, path, "the file that is read or written; empty if none"),
     RS_TEXT_COLUMN(struct row, text, "the evidence, and what to try"),
 };
 
 struct state {
     struct rs_list *findings;
-    const char *remark; /* what to say after "none" */
+    const char *remark;     /* what to say after "none" */
+    double *explained_work; /* by position */
+    double disturbance;
 };
+
+static struct state *state_of(const struct rs_job *job)
+{
+    return rs_job_state(job, &rs_findings_stage);
+}
 
 static void begin(void *state, struct rs_job *job)
 {
     ((struct state *)state)->findings = RS_JOB_LIST(job, struct rs_finding, RS_FOR_THIS_NODE);
 }
 
+static void end(void *state, struct rs_job *job)
+{
+    ((struct state *)state)->explained_work = rs_allocate(job->rank_count, sizeof(double));
+}
+
 const struct rs_list *rs_findings(const struct rs_job *job)
 {
-    return ((struct state *)rs_job_state(job, &rs_findings_stage))->findings;
+    return state_of(job)->findings;
+}
+
+static double unevenness(const struct rs_job *job, const double *seconds)
+{
+    return rs_largest(job, seconds) - rs_mean(job, seconds);
+}
+
+void rs_explain_work(struct rs_job *job, const double *seconds)
+{
+    double *explained = state_of(job)->explained_work, before = unevenness(job, explained);
+    for (size_t i = 0; i < job->rank_count; i++)
+        explained[i] += seconds[i];
+    job->explained += fmax(0, unevenness(job, explained) - before);
+}
+
+const double *rs_explained_work(const struct rs_job *job)
+{
+    return state_of(job)->explained_work;
+}
+
+void rs_explain_disturbance(struct rs_job *job, double seconds)
+{
+    state_of(job)->disturbance += seconds;
+}
+
+double rs_disturbance(const struct rs_job *job)
+{
+    return state_of(job)->disturbance;
+}
+
+static void explain_ranks(struct rs_job *job, const struct rs_finding *finding)
+{
+    double *seconds = rs_allocate(job->rank_count, sizeof *seconds);
+    for (size_t i = 0; i < finding->ranks.count; i++) {
+        const struct rs_range *range = &finding->ranks.items[i];
+        for (int32_t rank = range->first; rank <= range->last; rank++) {
+            const struct rs_rank_brief *brief = rs_job_rank(job, rank);
+            if (brief)
+                seconds[brief - job->ranks] = finding->seconds;
+        }
+    }
+    rs_explain_work(job, seconds);
+    free(seconds);
 }
 
 void rs_finding_add(struct rs_job *job, const struct rs_finding *finding)
 {
-    rs_list_add(((struct state *)rs_job_state(job, &rs_findings_stage))->findings, 0, finding);
-    job->explained += finding->slows_ranks ? finding->seconds : 0;
+    rs_list_add(state_of(job)->findings, 0, finding);
+    if (finding->slows_ranks)
+        explain_ranks(job, finding);
+}
+
+bool rs_is_substantial(const struct rs_job *job, double seconds, double share)
+{
+    return seconds >= least_loss && seconds >= share * job->wall_time;
 }
 
 bool rs_worth_reporting(const struct rs_job *job, double seconds, double share)
 {
-    return job->world_size > 1 && seconds >= least_loss && seconds >= share * job->wall_time;
+    return job->world_size > 1 && rs_is_substantial(job, seconds - rs_disturbance(job), share);
 }
 
 const char *rs_finding_name_ranks(const struct rs_ranges *ranks)
@@ -91,9 +157,9 @@ static void write_findings(void *memory, struct rs_job *job)
         char *ranks = rs_ranges_text(&finding->ranks, 0);
         rs_text text =
             rs_intern_format("%s %s", rs_string(finding->evidence), rs_string(finding->advice));
-        rs_table_append(table,
-                        &(struct row){rs_intern(finding->kind), rs_intern(ranks), finding->seconds,
-                                      finding->region, finding->site, text});
+        rs_table_append(table, &(struct row){rs_intern(finding->kind), rs_intern(ranks),
+                                             finding->seconds, finding->region, finding->site,
+                                             finding->function, finding->path, text});
         free(ranks);
     }
 }
@@ -124,8 +190,9 @@ static void release(void *state)
 {
     RS_EACH (((struct state *)state)->findings, struct rs_finding, finding)
         rs_ranges_free(&finding->ranks);
+    free(((struct state *)state)->explained_work);
 }
 
-const struct rs_stage rs_findings_stage = {sizeof(struct state),    .begin = begin,
-                                           .judge = write_findings, .summary = summary,
-                                           .summary_place = 25,     .release = release};
+const struct rs_stage rs_findings_stage = {
+    sizeof(struct state), .begin = begin,      .end = end,        .judge = write_findings,
+    .summary = summary,   .summary_place = 25, .release = release};

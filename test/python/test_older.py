@@ -75,3 +75,8 @@ def test_the_released_file_gives_every_report(command, options, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     shown = command("report", ROOT / "test/fixtures/format-1.h5", *options).out
     assert "MPI_Sendrecv" in (shown or (tmp_path / "page.html").read_text(encoding="utf-8"))
+
+
+def test_the_released_files_findings_name_no_function_or_file():
+    findings = rankscope.load(ROOT / "test/fixtures/format-1.h5").findings
+    assert list(findings["function"]) == list(findings["path"]) == [""] * len(findings)

@@ -104,3 +104,13 @@ TABLES: dict[str, Callable[[Storage], pd.DataFrame]] = {
     "qualities": partial(_quoted, QUALITIES, "word"),
     "positions": _positions,
 }
+
+# Text columns that such a file's tables lack.
+COLUMNS = {"findings": ["function", "path"]}
+
+
+def completed(table: str, frame: pd.DataFrame) -> pd.DataFrame:
+    """All of a table's columns, of which those that the file lacks are empty."""
+    lacking = [name for name in COLUMNS.get(table, ()) if name not in frame]
+    empty = {name: pd.Series("", frame.index, dtype=str) for name in lacking}
+    return frame.assign(**empty) if empty else frame

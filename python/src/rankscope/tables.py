@@ -55,7 +55,8 @@ class Tables:
         if name in older.TABLES and name not in self.tables:
             return self._converted(name, older.TABLES[name](self.storage))
         if rank is None:
-            return self._frame(name, self.storage.read(name, columns))
+            frame = self._frame(name, self.storage.read(name, columns))
+            return frame if columns else older.completed(name, frame)
         ranks = rank if isinstance(rank, range) else range(rank, rank + 1)
         if ranks.step != 1:
             raise ValueError(f"ranks must be consecutive, not {ranks}")
