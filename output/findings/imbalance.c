@@ -1,7 +1,7 @@
 /* straggler, load_imbalance and serial_phase: the same ranks have more work, all through the run.
  */
 #include "base/command/print.h"
-#include "output/findings/laggards.h"
+#include "output/findings/late_hosts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,7 +148,7 @@ static void word(struct rs_job *job, const struct rs_laggards *set, const char *
     finding->advice = rs_intern(advice);
 }
 
-static void report(struct rs_job *job, const struct rs_laggards *set)
+static void report(struct rs_job *job, const struct rs_laggards *set, struct rs_table *hosts)
 {
     struct rs_finding finding = {.seconds = set->cost};
     for (size_t i = 0; i < job->rank_count; i++) {
@@ -156,12 +156,14 @@ static void report(struct rs_job *job, const struct rs_laggards *set)
             rs_ranges_add(&finding.ranks, job->ranks[i].rank, job->ranks[i].rank);
     }
     word(job, set, locate(job, set, &finding), &finding);
+    rs_late_hosts_add(hosts, job, set, &finding, "");
     rs_finding_add(job, &finding);
 }
 
 static void judge(void *state, struct rs_job *job)
 {
     (void)state;
+    struct rs_table *hosts = rs_late_hosts_table(job);
     if (job->rank_count < 2)
         return;
     struct rs_laggards sets[RS_LAGGARD_LIMIT];
@@ -172,7 +174,7 @@ static void judge(void *state, struct rs_job *job)
         job->explained += fmax(0, set->cost - known);
         double share = set->cost < steady_loss ? 2 * least_share : least_share;
         if (known < set->cost / 2 && rs_worth_reporting(job, set->cost, share))
-            report(job, set);
+            report(job, set, hosts);
         free(set->members);
     }
 }

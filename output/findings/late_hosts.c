@@ -1,0 +1,56 @@
+#include "output/findings/late_hosts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_HOSTS = 1000 }; /* of one finding; more are not late by a fault of theirs */
+
+struct row {
+    rs_text host;
+    int32_t late_ranks, host_ranks;
+    double late_time;
+    rs_text kind, cause, function;
+};
+
+static const struct rs_column columns[] = {
+    RS_TEXT_COLUMN(struct row, host, "the node's name"),
+    RS_COLUMN(struct row, late_ranks, "", "how many of its ranks the finding blames"),
+    RS_COLUMN(struct row, host_ranks, "", "how many ranks it has"),
+    RS_COLUMN(struct row, late_time, "s", "how much longer than the other ranks its latest worked"),
+    RS_TEXT_COLUMN(struct row, kind, "the finding's"),
+    RS_TEXT_COLUMN(struct row, cause, "more_work, slow_core, cpu_wait, io or blocked; or empty"),
+    RS_TEXT_COLUMN(struct row, function, "where most of the extra time went; empty if unknown"),
+};
+
+struct rs_table *rs_late_hosts_table(struct rs_job *job)
+{
+    return RS_JOB_TABLE(job, "late_hosts", "a node with ranks that a finding calls late", columns);
+}
+
+void rs_late_hosts_add(struct rs_table *table, const struct rs_job *job,
+                       const struct rs_laggards *set, const struct rs_finding *finding,
+                       const char *cause)
+{
+    const double *work = rs_work(job)->seconds->items;
+    struct rs_index hosts = {.value_size = sizeof(struct row)};
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct row *row = rs_index_at(&hosts, &job->ranks[i].host, sizeof(rs_text));
+        row->host = job->ranks[i].host;
+        row->host_ranks++;
+        row->late_ranks += set->members[i];
+        if (set->members[i])
+            row->late_time =
+                fmax(row->late_time, set->most - set->others + work[i] - work[set->slowest]);
+    }
+    struct row *rows = hosts.values;
+    for (uint32_t i = 0, written = 0; i < hosts.count && written < MOST_HOSTS; i++) {
+        if (!rows[i].late_ranks)
+            continue;
+        rows[i].kind = rs_intern(finding->kind);
+        rows[i].cause = rs_intern(cause);
+        rows[i].function = finding->function;
+        rs_table_append(table, &rows[i]);
+        written++;
+    }
+    rs_index_free(&hosts);
+}
