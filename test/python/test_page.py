@@ -52,7 +52,7 @@ def test_a_real_run_with_hostile_names(real, visit):
     assert sections == ["activities", "findings", "ranks", *sampled, *rest]
     assert drawn(page) == [name for name in FIGURES if name != "counters"]
     assert "RANKSCOPE_EVENTS" in page.inner_text("#counters")
-    page.click("#regions button")
+    page.click("#regions .more")
     assert "</script><img src=x" in page.inner_text("#regions table")
     assert "link</a> %{x} {{ 7 * 7 }} $x^2$" in page.text_content("#figure-regions")
     assert "<script>attacked=1</script>\\x1b[2J" in page.inner_text("#run")
@@ -187,3 +187,39 @@ def test_one_row_stands_for_hosts_placed_alike(make):
     figure = rankscope.load(path).plot.placement()
     assert figure.layout.yaxis.ticktext == ("n0 and 98 like it", "n50")
     assert list(figure.data[0].text) == [["0", "1"], ["100,101", ""]]
+
+
+def test_tables_sort_by_value_and_filter(make, visit):
+    written = [900, 1.2e9, 5e4, 0, 7e6, 20, 3e3, 4e5, 8e7, 2e12, 10, 6e8]
+    paths = [f"/out/f{number}" for number in range(11)] + ["/out/<img src=x onerror=attacked=1>"]
+    files = {"path": paths, "bytes_written": written, "write_time": 2.0 / 3 ** np.arange(12)}
+    page = visit(make([10], file_totals=files))
+    table = page.locator("#files .listing").first
+
+    def shown():
+        names = table.locator("tbody tr:visible td:first-child").all_text_contents()
+        return [paths.index(name) for name in names]
+
+    def sort(heading):
+        table.get_by_role("button", name=heading).click()
+        return shown()
+
+    by_size = list(np.argsort(written))
+    assert shown() == list(range(10))
+    assert sort("written") == by_size[::-1][:10]
+    assert sort("written") == by_size[:10]
+    assert sort("written") == list(range(10))
+    sort("time")
+    assert sort("time") == list(range(11, 1, -1))  # from us through ms to s
+    table.get_by_role("button", name="Show 2 more").click()
+    assert sort("file") == [11, *range(11)]  # f9 before f10
+    for words, rows in {
+        " F1  kb ": [],
+        "F1 gb": [1],
+        "<img": [11],
+        ".*": [],
+        "f1": [1, 10],
+    }.items():
+        table.get_by_role("searchbox").fill(words)
+        assert shown() == rows
+        assert f"{len(rows)} of 12 rows match" in table.inner_text()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -12,14 +11,14 @@ Item = TypeVar("Item")
 
 
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:
-    """Iterates. Once that has taken a while, a bar appears on stderr: seldom, if that is a log."""
-    terminal = sys.stderr.isatty()
+    """Iterates. Once that has taken a while, a bar appears on stderr, if that is a terminal."""
     yield from tqdm(
         items,
         desc=what,
         total=total,
-        delay=1 if terminal else 5,
-        mininterval=0.2 if terminal else 5,
+        delay=1,
+        mininterval=0.2,
+        disable=None,
         leave=False,
         bar_format="{l_bar}{bar:30}| {elapsed}, {remaining} to go",
     )

@@ -5,30 +5,21 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from .. import overview, text
+from .. import overview
 from ..errors import AbsentError
 from ..progress_bar import progress
 from ..sections import SECTIONS, sections_of, tables_of
 from ..sections.section import Part, Scope
 from ..tables import Tables
+from .templates import render
 
 PAGE_ROWS = 100
 NOTEBOOK_ROWS = 5
 
 
 def _render(template: str, scope: Scope, **values: Any) -> str:
-    import jinja2  # only now: every profile that is loaded imports this module
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        finalize=lambda value: value if hasattr(value, "__html__") else text.printable(value),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     values.update(profile=scope.profile, scope=scope, overview=overview, tables=tables_of(SECTIONS))
-    return environment.get_template(template).render(values)
+    return render(template, **values)
 
 
 def _filled(part: Part, scope: Scope) -> dict[str, Any]:
