@@ -10,6 +10,7 @@ struct entry {
     const struct rs_frame *frame;
     struct rs_instruction named;
     uint32_t script; /* the one routine of an interpreter's frame */
+    bool is_users;   /* it is such a frame, and of the user's own script */
 };
 
 struct rs_frames {
@@ -42,6 +43,12 @@ void rs_frames_close(struct rs_frames *frames)
     free(frames);
 }
 
+static bool is_installed(const char *file)
+{
+    return *file == '<' || strstr(file, "/lib/python") || strstr(file, "/lib64/python") ||
+           strstr(file, "/site-packages/");
+}
+
 static void name_script(const struct rs_rank *rank, struct entry *entry)
 {
     const struct rs_script_function_block *function = RS_VIEW_GET(
@@ -54,6 +61,7 @@ static void name_script(const struct rs_rank *rank, struct entry *entry)
                        : rs_intern(name);
     uint32_t line = (uint32_t)entry->frame->address;
     entry->script = rs_routine_interpreted(text, rs_intern(basename(file)));
+    entry->is_users = !is_installed(file);
     entry->named =
         (struct rs_instruction){&entry->script, 1, *file && line ? rs_line_text(file, line) : 0};
 }
@@ -89,6 +97,8 @@ static void push_entry(const struct rs_rank *rank, struct entry *entry, struct r
         name_entry(rank, entry);
     if (!path->depth)
         path->line = entry->named.line;
+    if (entry->is_users && !path->script.line)
+        path->script = (struct rs_script_place){entry->script, entry->named.line};
     for (uint32_t i = 0; i < entry->named.count; i++)
         rs_path_push(path, entry->named.routines[i]);
 }

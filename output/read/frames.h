@@ -9,12 +9,19 @@
 
 enum { RS_PATH_LIMIT = 2 * RS_MAX_STACK_DEPTH };
 
+/* The innermost frame of a script that is the user's own, and not of an installed package. */
+struct rs_script_place {
+    uint32_t routine;
+    rs_text line; /* empty if there is no such frame */
+};
+
 /* Inlined functions are in it. The C library's start of a process or thread is not, and what
  * repeats at once, as in recursion or in a library without symbols, is there once. */
 struct rs_path {
     uint32_t depth;
     bool is_cut;
-    rs_text line;                     /* in the innermost, or else a script's; or empty */
+    rs_text line; /* in the innermost, or else a script's; or empty */
+    struct rs_script_place script;
     uint32_t routines[RS_PATH_LIMIT]; /* innermost first */
 };
 

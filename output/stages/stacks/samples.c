@@ -55,6 +55,7 @@ static void keep_path(struct rs_samples *samples, struct rs_stack *stack, struct
     stack->first = (uint32_t)samples->routine_count;
     stack->depth = path->depth;
     stack->line = path->line;
+    stack->script = path->script;
     stack->quality |= path->is_cut ? RS_QUALITY_CUT : 0;
     uint64_t hash = path->is_cut;
     for (uint32_t i = 0; i < path->depth; i++) {
@@ -79,6 +80,7 @@ static void add_count(struct rs_samples *samples, const struct rs_rank *rank,
     };
     struct rs_path path; /* too large to be zeroed each time */
     path.depth = path.line = path.is_cut = 0;
+    path.script = (struct rs_script_place){0};
     const struct rs_call *call = count->activity ? rs_rank_call(rank, count->call) : NULL;
     if (count->activity)
         push_call(call, &stack, &path);

@@ -8,8 +8,9 @@
 struct rs_stack {
     int32_t thread;
     rs_text region;
-    rs_text site;  /* of the call that it ends in */
-    rs_text line;  /* in the innermost routine */
+    rs_text site; /* of the call that it ends in */
+    rs_text line; /* in the innermost routine */
+    struct rs_script_place script;
     uint64_t hash; /* of the names, and the same on every node */
     /* In `routines`, innermost first; at least one. In a wrapped call, that is the function's. */
     uint32_t first, depth;
