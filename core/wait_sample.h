@@ -13,11 +13,11 @@ RS_INLINE bool rs_wait_sample_is_due(struct rs_site *site)
     return RS_UNLIKELY(--site->offers_to_skip < 0);
 }
 
-/* The same for `count` calls, which site->offers_to_skip is known to cover. */
-RS_INLINE void rs_wait_sample_skip(struct rs_site *site, uint64_t count)
+/* The same for a call that site->offers_to_skip is known to cover. */
+RS_INLINE void rs_wait_sample_skip(struct rs_site *site)
 {
-    *site->offered += count;
-    site->offers_to_skip -= (int64_t)count;
+    ++*site->offered;
+    site->offers_to_skip--;
 }
 
 void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,

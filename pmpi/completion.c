@@ -4,11 +4,11 @@
 #include "pmpi/collective.h"
 #include "pmpi/file.h"
 
-/* What a wait is held to have waited for: a collective, else its receives. */
+/* What a wait is held to have waited for: a collective, else its messages. */
 struct outcome {
     struct rs_comm_use_row *use; /* NULL if it completed nothing of this thread's */
-    bool received;
-    int32_t sender; /* of the largest */
+    bool received, sent;
+    int32_t peer; /* of the largest receive, else send */
     uint64_t bytes, largest;
     const struct rs_transfer *collective; /* or NULL */
 };
@@ -35,9 +35,9 @@ RS_INLINE void complete_receive(struct rs_thread *thread, const struct rs_posted
         rs_site_received_elsewhere(thread, origin->site, bytes);
         __atomic_fetch_add(&origin->use->bytes_recv_elsewhere, bytes, __ATOMIC_RELAXED);
     }
-    if (bytes >= outcome->largest) {
+    if (bytes >= outcome->largest || !outcome->received) {
         outcome->largest = bytes;
-        outcome->sender = sender;
+        outcome->peer = sender;
     }
     outcome->received = true;
     outcome->bytes += bytes;
@@ -107,6 +107,12 @@ RS_INLINE void complete(struct rs_thread *thread, struct rs_posted *request,
             take_back(thread, request);
         else
             report_done(thread, request, RS_TRANSFER_SEND_DONE);
+        if (!outcome->received && request->bytes >= outcome->largest) {
+            outcome->largest = request->bytes;
+            outcome->peer = request->origin.peer;
+        }
+        outcome->sent = true;
+        outcome->bytes += request->bytes;
     } else if (kind == RS_REQUEST_RECEIVE) {
         complete_receive(thread, request, status, outcome);
     } else if (kind == RS_REQUEST_COLLECTIVE) {
@@ -139,8 +145,9 @@ RS_INLINE void complete_some(const struct rs_mpi_call *call, int count, const in
         if (rs_wait_sample_is_wanted(site, outcome->collective->comm, outcome->collective->order))
             rs_wait_sample_collective(thread, site, call->ticks, outcome->collective);
         rs_collective_passed(thread);
-    } else if (outcome->received && rs_wait_sample_is_due(site)) {
-        rs_wait_sample_message(thread, site, call->ticks, outcome->sender, outcome->bytes);
+    } else if (rs_wait_sample_is_due(site)) {
+        int32_t peer = outcome->received || outcome->sent ? outcome->peer : RS_PEER_NONE;
+        rs_wait_sample_message(thread, site, call->ticks, peer, outcome->bytes);
     }
 }
 
@@ -162,7 +169,7 @@ static void fail(const struct rs_route *route, unsigned index)
 }
 
 int rs_completed_all(struct rs_mpi_call call, MPI_Request *handles, const MPI_Status *statuses,
-                     struct rs_comm_use_row *use, bool received)
+                     struct rs_comm_use_row *use)
 {
     const struct rs_watch *watch = call.route->watch;
     bool failed = false;
@@ -175,7 +182,7 @@ int rs_completed_all(struct rs_mpi_call call, MPI_Request *handles, const MPI_St
             failed = true;
         }
 #endif
-    struct outcome outcome = {.use = use, .received = received};
+    struct outcome outcome = {.use = use};
     complete_some(&call, (int)watch->count, NULL, statuses, &outcome);
     if (RS_LIKELY(!failed) || !handles || statuses != watch->statuses)
         return MPI_SUCCESS;

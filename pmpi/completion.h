@@ -37,22 +37,21 @@ RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, MPI_Status **sta
 void rs_completed(struct rs_mpi_call call, int count, const int *indices,
                   const MPI_Status *statuses);
 
-/* All of them are, as far as MPI says. Some may have been ended already, of which `use` and
- * `received` tell. `handles` is NULL but for MPI_Waitall. Returns the call's result. */
+/* All of them are, as far as MPI says. Some may have been ended already, of which `use` tells.
+ * `handles` is NULL but for MPI_Waitall. Returns the call's result. */
 int rs_completed_all(struct rs_mpi_call call, MPI_Request *handles, const MPI_Status *statuses,
-                     struct rs_comm_use_row *use, bool received);
+                     struct rs_comm_use_row *use);
 
-/* The same after a blocking wait. A short form itself ends this thread's ordinary sends, and its
- * ordinary receives unless the wait is due to be sampled. */
+/* The same after a blocking wait. A short form, which is never due to be sampled, itself ends this
+ * thread's ordinary sends and receives. */
 RS_INLINE int rs_waited_all(const struct rs_mpi_call *call, MPI_Request *handles,
                             const MPI_Status *statuses)
 {
     if (!call->is_short)
-        return rs_completed_all(*call, handles, statuses, NULL, false);
+        return rs_completed_all(*call, handles, statuses, NULL);
     const struct rs_route *route = call->route;
     struct rs_posted **next = route->watch->requests, **end = next + route->watch->count;
     struct rs_comm_use_row *use = NULL;
-    uint64_t received = 0;
     const MPI_Status *status = statuses;
     do {
         struct rs_posted *request = *next;
@@ -60,24 +59,22 @@ RS_INLINE int rs_waited_all(const struct rs_mpi_call *call, MPI_Request *handles
         if (RS_UNLIKELY(!request->started))
             continue;
         if (RS_UNLIKELY(origin->thread != route->origin.thread))
-            return rs_completed_all(rs_whole(call), handles, statuses, use, received);
+            return rs_completed_all(rs_whole(call), handles, statuses, use);
         use = origin->use;
         if (origin->kind != RS_REQUEST_SEND) {
             uint64_t bytes = rs_status_bytes(status);
             if (RS_UNLIKELY(origin->kind != RS_REQUEST_RECEIVE) ||
-                RS_UNLIKELY(rs_status_cancelled(status)) || RS_UNLIKELY(bytes > request->bytes) ||
-                RS_UNLIKELY(route->origin.site->offers_to_skip <= 0))
-                return rs_completed_all(rs_whole(call), handles, statuses, use, received);
+                RS_UNLIKELY(rs_status_cancelled(status)) || RS_UNLIKELY(bytes > request->bytes))
+                return rs_completed_all(rs_whole(call), handles, statuses, use);
             rs_row_credit(route->totals, origin->site->row, origin->site->sizes, RS_RECEIVED,
                           bytes);
             use->bytes_recv += bytes;
-            received = 1;
         }
         request->started = 0;
     } while (status++, ++next < end);
     if (RS_LIKELY(use))
         use->ticks += call->ticks;
-    rs_wait_sample_skip(route->origin.site, received);
+    rs_wait_sample_skip(route->origin.site);
     return MPI_SUCCESS;
 }
 

@@ -22,6 +22,7 @@ enum rs_rule_flag {
     RS_HAS_RANK = 1 << 7,
     RS_HAS_DEST = 1 << 8,
     RS_HAS_TYPE = 1 << 9,
+    RS_WAITS = 1 << 10, /* for the requests that it watches */
 };
 
 struct rs_mpi_function {

@@ -73,6 +73,7 @@ def flags(function: Function, rule: Rule) -> str:
         "RS_FOLLOWED": rule.texts("followed"),
         "RS_POSTS": function.makes_request,
         "RS_POLLS": rule.category == "POLL",
+        "RS_WAITS": rule.category == "WAIT",
         "RS_HAS_STATUSES": "statuses" in rule.parameters,
         "RS_HAS_HANDLE": subject(rule),
         "RS_HAS_RANK": subject(rule)[1:],
