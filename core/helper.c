@@ -1,6 +1,7 @@
 #include "core/helper.h"
 
 #include "base/proc.h"
+#include "base/steps_variable.h"
 #include "core/clock.h"
 #include "core/descriptors.h"
 #include "core/slow.h"
@@ -81,7 +82,8 @@ static bool find_helper(const char *name, char *path)
 
 static void choose_environment(char **chosen)
 {
-    static const char *const kept[] = {"HWLOC_", "TZ=", "LD_LIBRARY_PATH=", "TMPDIR="};
+    static const char *const kept[] = {"HWLOC_",
+                                       "TZ=", "LD_LIBRARY_PATH=", "TMPDIR=", RS_STEPS_VARIABLE};
     size_t count = 0;
     for (char **entry = environ; entry && *entry; entry++)
         for (size_t index = 0; index < RS_COUNT_OF(kept); index++)

@@ -121,6 +121,10 @@ void rs_note_facts(void)
         {"slurm_array_job", "SLURM_ARRAY_JOB_ID"},
         {"slurm_array_task", "SLURM_ARRAY_TASK_ID"},
         {"slurm_cluster", "SLURM_CLUSTER_NAME"},
+        {"slurm_account", "SLURM_JOB_ACCOUNT"},
+        {"slurm_cpus_per_node", "SLURM_JOB_CPUS_PER_NODE"},
+        {"slurm_memory_per_node", "SLURM_MEM_PER_NODE"},
+        {"slurm_memory_per_cpu", "SLURM_MEM_PER_CPU"},
     };
     note_command();
     rs_record_fact("program", program_invocation_short_name);

@@ -78,7 +78,9 @@ long rs_slurm_launcher(const char *job, const char *step_name, struct rs_argumen
     return tasks;
 }
 
-char *rs_slurm_staging(const char *job)
+#define STEPS_NAME ".rankscope-%s.steps"
+
+static char *staging_parent(void)
 {
     const char *parent = getenv("RANKSCOPE_STAGING");
     if (!parent || !*parent)
@@ -86,7 +88,30 @@ char *rs_slurm_staging(const char *job)
     if (access(parent, W_OK | X_OK) != 0 && getenv("HOME"))
         parent = getenv("HOME");
     char *absolute = realpath(parent, NULL);
-    char *staging = rs_format("%s/rankscope-%s.records", absolute ? absolute : parent, job);
-    free(absolute);
+    return absolute ? absolute : rs_format("%s", parent);
+}
+
+char *rs_slurm_staging(const char *job)
+{
+    char *parent = staging_parent();
+    char *staging = rs_format("%s/rankscope-%s.records", parent, job);
+    free(parent);
     return staging;
+}
+
+char *rs_slurm_new_steps_file(const char *job)
+{
+    char *parent = staging_parent();
+    char *path = rs_format("%s/" STEPS_NAME, parent, job);
+    free(parent);
+    return path;
+}
+
+const char *rs_slurm_steps_file(const char *job)
+{
+    const char *path = getenv(RS_STEPS_VARIABLE);
+    char *name = rs_format(STEPS_NAME, job);
+    bool is_own = path && strcmp(basename(path), name) == 0;
+    free(name);
+    return is_own ? path : NULL;
 }

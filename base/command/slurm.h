@@ -3,6 +3,7 @@
 #define RS_BASE_COMMAND_SLURM_H
 
 #include "base/command/arguments.h"
+#include "base/steps_variable.h"
 
 #include <stdbool.h>
 
@@ -17,5 +18,11 @@ long rs_slurm_launcher(const char *job, const char *step_name, struct rs_argumen
 /* The directory, to be freed, in which a job's nodes hand in what is left in their spools. It is in
  * RANKSCOPE_STAGING or else the current directory; if that cannot be written, in HOME. */
 char *rs_slurm_staging(const char *job);
+
+/* The value for RS_STEPS_VARIABLE, to be freed: a hidden file beside the staging directory. */
+char *rs_slurm_new_steps_file(const char *job);
+
+/* That variable's value; NULL unless it is this job's, and not inherited from another. */
+const char *rs_slurm_steps_file(const char *job);
 
 #endif

@@ -4,6 +4,8 @@
  *         prints what has to change in a step's environment: NAME=VALUE or NAME, each with a NUL
  *     rankscope-setup quiet-environment ...
  *         the same, leaving complaints about SITE to the step's first node
+ *     rankscope-setup script-environment ...
+ *         the same for a batch script, whose runs then leave notes for its verdict
  *     rankscope-setup collect OPTION SITE... -- ARGUMENT...
  *         becomes rankscope-job ARGUMENT..., if the step was profiled
  *     rankscope-setup check OPTION
@@ -12,6 +14,7 @@
  * OPTION is the value of --rankscope, or empty without it. SITE are plugstack.conf's arguments. */
 #include "base/command/child.h"
 #include "base/command/memory.h"
+#include "base/command/slurm.h"
 #include "batch/builds.h"
 #include "batch/flags.h"
 #include "batch/preload.h"
@@ -94,6 +97,16 @@ static void print_environment(void)
     print_variable("ASAN_OPTIONS");
 }
 
+static void ask_for_notes(void)
+{
+    const char *job = getenv("SLURM_JOB_ID");
+    if (!job || !rs_slurm_is_job_id(job))
+        return;
+    char *path = rs_slurm_new_steps_file(job);
+    printf(RS_STEPS_VARIABLE "=%s%c", path, '\0');
+    free(path);
+}
+
 static void preload(const char *const command[])
 {
     char *prefix = rs_build_for_command(command);
@@ -124,7 +137,8 @@ int main(int argc, char **argv)
         return 1;
     }
     argv[divide] = NULL;
-    bool complain = strcmp(argv[1], "environment") == 0;
+    bool is_script = strcmp(argv[1], "script-environment") == 0;
+    bool complain = is_script || strcmp(argv[1], "environment") == 0;
     bool prepares = complain || strcmp(argv[1], "quiet-environment") == 0;
 
     /* A step of a batch job that the plugin set up has both. */
@@ -138,6 +152,8 @@ int main(int argc, char **argv)
         preload((const char *const *)argv + divide + 1);
     if (prepares && (profiled || *argv[2]))
         print_environment();
+    if (is_script && profiled)
+        ask_for_notes();
     if (prepares || !profiled)
         return 0;
     argv[divide] = rs_format("%s/lib/rankscope/rankscope-job", rs_own_prefix());

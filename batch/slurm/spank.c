@@ -1,6 +1,7 @@
 /* The Slurm plugin. On a node it runs as root, so it touches no file of the user's: it has
  * rankscope-setup (setup.c) do everything, as the user. Every hook reports success, since a failure
  * would end the job or drain the node. */
+#include "base/steps_variable.h"
 #include "batch/slurm/as_user.h"
 #include "batch/slurm/namespace.h"
 
@@ -139,7 +140,7 @@ static void change_environment(spank_t spank, char *changes, size_t length)
         const char *name = strsep(&value, "=");
         if (strncmp(name, "RANKSCOPE_", strlen("RANKSCOPE_")) != 0 &&
             strcmp(name, "LD_PRELOAD") != 0 && strcmp(name, "LD_LIBRARY_PATH") != 0 &&
-            strcmp(name, "ASAN_OPTIONS") != 0)
+            strcmp(name, "ASAN_OPTIONS") != 0 && strcmp(name, RS_STEPS_VARIABLE) != 0)
             continue;
         if (value)
             spank_setenv(spank, name, value, true);
@@ -160,9 +161,12 @@ int slurm_spank_user_init(spank_t spank, int count, char **arguments)
     struct rs_errand errand = {.seconds = SETUP_SECONDS,
                                .output = calloc(ENVIRONMENT_BYTES + 1, 1),
                                .capacity = ENVIRONMENT_BYTES};
-    uint32_t node = 0;
+    uint32_t node = 0, step_id = 0;
     spank_get_item(spank, S_JOB_NODEID, &node);
+    spank_get_item(spank, S_JOB_STEPID, &step_id);
     const char *task = node ? "quiet-environment" : "environment";
+    if (step_id == SLURM_BATCH_SCRIPT)
+        task = "script-environment";
     if (errand.output && run_helper(spank, site, task, command, &errand) == 0)
         change_environment(spank, errand.output, errand.length);
     else

@@ -11,7 +11,7 @@ target_link_libraries(rankscope-collect PRIVATE rankscope_collect)
 install(TARGETS rankscope-collect DESTINATION bin)
 
 rankscope_add_helper(rankscope-job LINK rankscope_collect
-  SOURCES job/components.c job/controller.c job/guard.c job/main.c job/staging.c)
+  SOURCES job/components.c job/controller.c job/guard.c job/main.c job/staging.c job/verdict.c)
 rankscope_add_helper(rankscope-node SOURCES collect/node.c LINK rankscope_collect)
 rankscope_add_helper(rankscope-select SOURCES select.c LINK rankscope_output)
 rankscope_add_helper(rankscope-topology SOURCES topology/describe.c topology/main.c LINK PkgConfig::HWLOC)

@@ -42,7 +42,7 @@ static struct word fact_or(const struct rs_view *view, const char *key, const ch
 }
 
 struct naming {
-    struct word job, step, program, pid, date;
+    struct word job, step, program, pid, date, day;
     bool in_slurm;
 };
 
@@ -63,7 +63,18 @@ static struct naming naming_of(const struct rs_view *first)
     struct tm local;
     if (localtime_r(&start, &local))
         strftime(naming.date.text, sizeof naming.date.text, "%Y%m%d-%H%M%S", &local);
+    struct tm utc;
+    if (gmtime_r(&start, &utc))
+        strftime(naming.day.text, sizeof naming.day.text, "%Y-%m-%d", &utc);
     return naming;
+}
+
+static struct word own_name(void)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    struct word number;
+    snprintf(number.text, sizeof number.text, "%u", (unsigned)geteuid());
+    return user ? word_of(user->pw_name) : number;
 }
 
 static void put_start(FILE *out, const char **pattern, const char *base)
@@ -79,17 +90,23 @@ static void put_start(FILE *out, const char **pattern, const char *base)
         *pattern += 2;
 }
 
-/* An absolute path, unless `base` is not one. */
-static char *expand(const char *pattern, const char *base, const struct naming *naming)
+/* An absolute path, unless `base` is not one. If it has a user or a day, *divided is where the
+ * first of them begins. */
+static char *expand(const char *pattern, const char *base, const struct naming *naming,
+                    long *divided)
 {
-    static const char letters[] = "jsp%";
-    const char *const values[] = {naming->job.text, naming->step.text, naming->program.text, "%"};
+    static const char letters[] = "jspdu%";
+    struct word user = strstr(pattern, "%u") ? own_name() : (struct word){""};
+    const char *const values[] = {naming->job.text, naming->step.text, naming->program.text,
+                                  naming->day.text, user.text,         "%"};
     char *path = NULL;
     size_t length = 0;
     FILE *out = rs_checked(open_memstream(&path, &length));
     for (put_start(out, &pattern, base); *pattern; pattern++) {
         const char *letter = *pattern == '%' && pattern[1] ? strchr(letters, pattern[1]) : NULL;
         if (letter) {
+            if (*divided < 0 && strchr("du", *letter))
+                *divided = ftell(out);
             fputs(values[letter - letters], out);
             pattern++;
         } else {
@@ -239,7 +256,10 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
     const char *started_in = chosen ? NULL : rs_view_fact(first, "directory");
     char *here = getcwd(NULL, 0);
     const char *base = started_in && *started_in ? started_in : here;
-    char *path = expand(pattern ? pattern : "", base ? base : ".", &naming);
+    long divided = -1;
+    char *path = expand(pattern ? pattern : "", base ? base : ".", &naming, &divided);
+    if (divided >= 0)
+        rs_make_divisions(path, (size_t)divided);
 
     *destination = (struct rs_destination){
         .descriptor = -1,

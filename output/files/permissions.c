@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -32,6 +33,29 @@ void rs_make_directory(const char *path)
     char *copy = rs_format("%s", path);
     mkdir(path, rs_new_mode(dirname(copy), ACCESSPERMS));
     free(copy);
+}
+
+void rs_make_divisions(char *path, size_t from)
+{
+    char *start = memrchr(path, '/', from), *last = strrchr(path, '/');
+    if (!start || start == last)
+        return;
+    char *parent = rs_format("%.*s/", (int)(start - path), path);
+    rs_make_directory(parent);
+    mode_t shared = mode_of(parent), mask = umask(0);
+    free(parent);
+    /* The group may write, so that staff can delete old profiles. */
+    mode_t mode = shared & S_ISGID ? S_IRWXU | S_IRWXG : S_IRWXU;
+    bool is_planted = false;
+    for (char *end = start; !is_planted && (end = strchr(end + 1, '/')); *end = '/') {
+        struct stat status;
+        *end = '\0';
+        mkdir(path, shared & S_IWOTH ? mode : ACCESSPERMS & ~mask);
+        is_planted = lstat(path, &status) == 0 && rs_may_be_planted(path, &status);
+    }
+    umask(mask);
+    if (is_planted)
+        memmove(start, last, strlen(last) + 1);
 }
 
 void rs_copy_permissions(int descriptor, const char *path, const struct stat *status,

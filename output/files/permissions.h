@@ -13,6 +13,11 @@ mode_t rs_new_mode(const char *directory, mode_t mode);
 /* Makes a directory, with such a mode. */
 void rs_make_directory(const char *path);
 
+/* Makes the directories of a path, from the one whose name includes path[from] on. Where all may
+ * write to their parent, they are for their owner and for the group that it sets. If another user
+ * has been there first, they are cut out of the path. */
+void rs_make_divisions(char *path, size_t from);
+
 /* Gives a file the group, mode and access list of the one at `path`, which it is to replace; but
  * nothing to others where all may write to the directory. */
 void rs_copy_permissions(int descriptor, const char *path, const struct stat *status,

@@ -2,6 +2,7 @@
 
 #include "base/command/memory.h"
 #include "output/hdf5/checksums.h"
+#include "output/hdf5/digest.h"
 #include "output/hdf5/handles.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ hid_t rs_file_check(struct rs_file *file, hid_t result)
 struct rs_file *rs_file_create(const char *path)
 {
     struct rs_file *file = rs_allocate(1, sizeof *file);
+    file->digest = rs_digest_new();
     if (!path) {
         file->error = ECANCELED;
         return file;
@@ -80,19 +82,28 @@ void rs_file_annotate(struct rs_file *file, hid_t object, const char *name, cons
 
 void rs_file_set_text(struct rs_file *file, const char *name, const char *value)
 {
-    rs_file_annotate(file, file->root, name, rs_string(rs_intern(value)));
+    rs_text text = rs_intern(value);
+    rs_digest_set(file->digest, name, RS_TEXT, &text);
+    rs_file_annotate(file, file->root, name, rs_string(text));
 }
 
 void rs_file_set_integer(struct rs_file *file, const char *name, int64_t value)
 {
+    rs_digest_set(file->digest, name, RS_INT64, &value);
     if (!file->error)
         set_attribute(file, file->root, name, H5T_NATIVE_INT64, &value);
 }
 
 void rs_file_set_real(struct rs_file *file, const char *name, double value)
 {
+    rs_digest_set(file->digest, name, RS_DOUBLE, &value);
     if (!file->error)
         set_attribute(file, file->root, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+struct rs_digest *rs_file_digest(const struct rs_file *file)
+{
+    return file->digest;
 }
 
 void rs_file_set_summary(struct rs_file *file, const char *summary)
@@ -119,7 +130,9 @@ int rs_file_close(struct rs_file *file)
         rs_file_check(file, H5Gclose(file->strings));
         rs_file_check(file, H5Fclose(file->root));
     }
-    int error = file->error ? file->error : rs_append_checksums(file->path);
+    int error = file->error ? file->error : rs_digest_append(file->digest, file->path);
+    error = error ? error : rs_append_checksums(file->path);
+    rs_digest_free(file->digest);
     rs_index_free(&file->string_lists);
     free(file);
     return error;

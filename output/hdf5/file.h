@@ -17,6 +17,9 @@ void rs_file_set_text(struct rs_file *file, const char *name, const char *value)
 void rs_file_set_integer(struct rs_file *file, const char *name, int64_t value);
 void rs_file_set_real(struct rs_file *file, const char *name, double value);
 
+/* It has the root attributes already, and takes the rows of its tables. */
+struct rs_digest *rs_file_digest(const struct rs_file *file);
+
 /* The dataset /summary. */
 void rs_file_set_summary(struct rs_file *file, const char *summary);
 

@@ -10,6 +10,7 @@ struct rs_file {
     hid_t root, strings; /* the file, and its group /strings */
     hid_t text_type, text_transfer, scalar, group_options;
     struct rs_index string_lists; /* their paths, by the addresses of their interned strings */
+    struct rs_digest *digest;
     const char *path;
     int error;
     size_t unflushed; /* bytes of chunks */

@@ -1,6 +1,7 @@
 #include "output/merge/job.h"
 
 #include "base/command/memory.h"
+#include "output/hdf5/digest.h"
 #include "output/summary/fit.h"
 
 #include <math.h>
@@ -70,7 +71,12 @@ const struct rs_position *rs_job_position(const struct rs_job *job, int32_t rank
 struct rs_table *rs_job_table(struct rs_job *job, const char *name, const char *description,
                               const struct rs_column *columns, size_t column_count)
 {
-    return rs_tables_add(&whole_of(job)->tables, name, description, columns, column_count);
+    struct rs_whole_job *whole = whole_of(job);
+    struct rs_table *table =
+        rs_tables_add(&whole->tables, name, description, columns, column_count);
+    if (whole->file)
+        table->digest = rs_digest_table(rs_file_digest(whole->file), name, columns, column_count);
+    return table;
 }
 
 struct rs_totals *rs_job_totals(struct rs_job *job, size_t size, const struct rs_field *fields,

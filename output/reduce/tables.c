@@ -1,6 +1,7 @@
 #include "output/reduce/tables.h"
 
 #include "base/command/memory.h"
+#include "output/hdf5/digest.h"
 
 #include <stdlib.h>
 
@@ -101,6 +102,8 @@ static void note_text(struct rs_table *table, size_t column, int32_t rank, rs_te
 
 void rs_table_append(struct rs_table *table, const void *row)
 {
+    if (table->digest)
+        rs_digest_add_row(table->digest, row);
     int32_t rank = 0;
     if (table->number < table->tables->by_rank)
         enter_block(table, rank = *(const int32_t *)((const char *)row + table->columns->offset));

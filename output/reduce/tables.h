@@ -23,7 +23,8 @@ struct rs_table {
     struct rs_tables *tables;
     uint32_t number;
     bool is_omitted;
-    int64_t total; /* rows in the file; on the root */
+    struct rs_digest_table *digest; /* NULL unless that has a copy */
+    int64_t total;                  /* rows in the file; on the root */
 
     struct rs_spill *rows;
     int64_t count;

@@ -1,5 +1,6 @@
 """RANKSCOPE_OUTPUT and RANKSCOPE_SUMMARY, and what happens when they cannot be written."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -51,6 +52,25 @@ def test_a_named_file_is_expanded_and_replaced(run, job):
     assert names(job.directory) == [target.name]
     assert rankscope.load(target).meta["slurm_job"] == "41"
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(("shared", "made"), [(0o755, 0o755), (0o1777, 0o700), (0o3777, 0o2770)])
+def test_a_directory_for_each_user_and_day(run, job, shared, made):
+    job.directory.chmod(shared)
+    run("sh", "-c", 'umask 022; exec "$0"', OUTPUT="%u/%d/")
+    (file,) = job.directory.glob("*/*/*.h5")
+    meta = rankscope.load(file).meta
+    assert file.parts[-3:-1] == (meta["user"], meta["date"][:10])
+    assert [each.stat().st_mode & 0o7777 for each in list(file.parents)[:2]] == [made] * 2
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a directory away")
+def test_no_profile_goes_into_a_directory_that_another_user_planted(run, job):
+    job.directory.chmod(0o1777)
+    (job.directory / "root").mkdir()
+    os.chown(job.directory / "root", 61001, 61001)
+    run(OUTPUT="%u/%d/%p.h5")
+    assert names(job.directory) == ["regions.h5", "root"] and names(job.directory / "root") == []
 
 
 def test_directories(run, job):

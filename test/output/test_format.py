@@ -20,7 +20,8 @@ def path(build, module_job):
     """A profile written now."""
     program = build.compile("test/output/programs/ring.c", link=True)
     slurm = ["JOB_ID", "STEP_ID", "JOB_NAME", "JOB_PARTITION", "JOB_NODELIST", "CLUSTER_NAME"]
-    variables = [f"SLURM_{name}=1" for name in [*slurm, "ARRAY_JOB_ID", "ARRAY_TASK_ID"]]
+    slurm += ["JOB_ACCOUNT", "ARRAY_JOB_ID", "ARRAY_TASK_ID"]
+    variables = [f"SLURM_{name}=1" for name in slurm]
     module_job.mpirun("env", *variables, program, OUTPUT="profile.h5", TRACE="on")
     return module_job.directory / "profile.h5"
 

@@ -64,6 +64,7 @@ def test_each_task_of_an_array_gets_a_file(cluster):
     ]
     assert sorted(tasks) == [(job.id, "1"), (job.id, "2")]
     assert "rankscope: " not in job.output and "error" not in job.output
+    assert job.output.count("Verdict: ") == 2 and not list(job.directory.glob(".*"))
 
 
 @pytest.mark.parametrize("shell", ["/bin/bash", "/bin/sh"])

@@ -73,16 +73,24 @@ static void tell_how_to_gather(const char *job, const char *reason)
     free(nodes);
 }
 
-static void print_exports(void)
+static void print_export(const char *variable, const char *value)
+{
+    char *quoted = rs_shell_quote(value);
+    printf("export %s=%s;\n", variable, quoted);
+    free(quoted);
+}
+
+static void print_exports(const char *job)
 {
     for (enum rs_setting setting = 0; setting < RS_SETTINGS; setting++) {
         const char *variable = rs_setting_info[setting].variable;
-        if (!getenv(variable))
-            continue;
-        char *value = rs_shell_quote(getenv(variable));
-        printf("export %s=%s;\n", variable, value);
-        free(value);
+        if (getenv(variable))
+            print_export(variable, getenv(variable));
     }
+    char *steps = rs_slurm_new_steps_file(job);
+    if (!rs_slurm_steps_file(job)) /* the plugin's may have notes already */
+        print_export(RS_STEPS_VARIABLE, steps);
+    free(steps);
 }
 
 void rs_guard_start(const struct rs_staging *staging)
@@ -97,7 +105,7 @@ void rs_guard_start(const struct rs_staging *staging)
         tell_how_to_gather(staging->job, "the guard's step did not start");
     else if (rs_controller_kill_wait() < LEAST_KILL_WAIT)
         tell_how_to_gather(staging->job, "this cluster's KillWait leaves no time to collect");
-    print_exports();
+    print_exports(staging->job);
     char *quoted = rs_shell_quote(helper);
     printf(exit_trap, quoted);
     free(quoted);

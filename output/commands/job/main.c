@@ -4,12 +4,13 @@
  *     stand-by           the guard's task on each node
  *     hand-in STEP       on a node, after a step's last task there
  *     finish-step STEP   beside srun, after its step
- *     finish             after the batch script */
+ *     finish             after the batch script; it also prints the verdict */
 #include "base/command/print.h"
 #include "base/command/slurm.h"
 #include "output/commands/job/components.h"
 #include "output/commands/job/controller.h"
 #include "output/commands/job/guard.h"
+#include "output/commands/job/verdict.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -105,6 +106,14 @@ static void merge(const struct rs_staging *staging, enum rs_staged_choice choice
         rs_staging_tell_command(staging, "some records are not in a profile yet. After the job");
 }
 
+static void print_verdict(const char *job)
+{
+    size_t count;
+    struct rs_step_note *notes = rs_steps_take(job, &count);
+    rs_verdict_print(job, notes, count, stderr);
+    free(notes);
+}
+
 int main(int argc, char **argv)
 {
     const char *task = argc > 1 ? argv[1] : "";
@@ -135,6 +144,7 @@ int main(int argc, char **argv)
         merge(&staging, RS_STAGED_STEP, step);
     } else if (strcmp(task, "finish") == 0) {
         merge(&staging, await_steps(&staging) ? RS_STAGED_ALL : RS_STAGED_WHOLE, NULL);
+        print_verdict(job);
     } else {
         rs_complain("rankscope-job is for rankscope-run --guard and the Slurm plugin to run");
         return 2;

@@ -53,9 +53,9 @@ static const char *user_of(const struct rs_view *first)
 static void write_facts(struct rs_job *job, const struct rs_view *first)
 {
     static const char *const always[] = {"command", "program", "directory", "mpi_library"};
-    static const char *const where_known[] = {"slurm_job",        "slurm_step",   "slurm_name",
-                                              "slurm_partition",  "slurm_nodes",  "slurm_array_job",
-                                              "slurm_array_task", "slurm_cluster"};
+    static const char *const where_known[] = {
+        "slurm_job",       "slurm_step",       "slurm_name",    "slurm_partition", "slurm_nodes",
+        "slurm_array_job", "slurm_array_task", "slurm_cluster", "slurm_account"};
     for (size_t i = 0; i < RS_COUNT_OF(always); i++)
         rs_job_set_text(job, always[i], rs_view_fact(first, always[i]));
     rs_job_set_text(job, "user", user_of(first));
@@ -69,6 +69,8 @@ static void write_facts(struct rs_job *job, const struct rs_view *first)
     if (gmtime_r(&start, &utc))
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &utc);
     rs_job_set_text(job, "date", date);
+    rs_job_set_real(job, "date_fraction",
+                    (double)(first->header->start_unix_ns % 1000000000) / 1e9);
     rs_job_set_text(job, "version", RS_VERSION);
     rs_job_set_text(job, "run", first->header->run);
     rs_job_set_integer(job, "world_size", job->world_size);
