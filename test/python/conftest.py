@@ -79,7 +79,9 @@ def _totals(rows, keys):
     if rows.empty:
         return rows
     rows = rows.assign(**{key: "" for key in keys if key not in rows})
-    summed = [name for name in ("count", "time", "self_time", "mpi_time") if name in rows]
+    summed = [
+        name for name in ("count", "time", "self_time", "mpi_time", "bytes_sent") if name in rows
+    ]
     ranks = rows.groupby([*keys, "rank"])[summed].sum().groupby(keys)
     totals = ranks.sum().join(ranks["time"].agg(["min", "mean", "max"]).add_prefix("rank_time_"))
     if "quality" in rows:
@@ -112,14 +114,18 @@ def make(blank, tmp_path_factory):
             regions["name"] = [path.rpartition("/")[2] for path in regions["path"]]
         frames["ranks"] = ranks.assign(**frames.get("ranks", {})).dropna(subset="rank")
         frames["function_totals"] = _totals(calls, ["function"])
-        frames["site_totals"] = _totals(calls, ["function", "site", "caller"])
+        frames["site_totals"] = _totals(calls, ["function", "site", "caller", "callers"])
         frames["region_totals"] = _totals(regions, ["path", "name"])
         path = shutil.copy(blank, tmp_path_factory.mktemp("made"))
         with h5py.File(path, "r+") as file:
             for name, rows in frames.items():
                 if len(rows):
                     _replace_table(file[name], rows)
-            size = {"world_size": len(walls), "ranks_recorded": len(walls)}
+            size = {
+                "world_size": len(walls),
+                "ranks_recorded": len(walls),
+                "busy_threads": len(walls),
+            }
             file.attrs.update({**size, "wall_time": float(max(walls)), **(meta or {})})
         _append_checksums(Path(path))
         return path

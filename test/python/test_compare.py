@@ -108,3 +108,48 @@ def test_weak_scaling_wants_the_time_to_stay(two, four, command):
 def test_scaling_needs_two_sizes_but_no_regions(make, two, command):
     assert "two different" in command("scale", two, two, status=2).err
     assert "(outside MPI) stops scaling at 2" in command("scale", make(), make([1, 1])).out
+
+
+def test_a_run_that_lacked_cpus_gets_no_verdict(make, two, command):
+    note = make([12], notes={"topic": ["cpu_shortage"], "text": ["They waited."]})
+    finding = make([12], findings=[{"kind": "cpu_shortage", "text": "They waited. Try more."}])
+    for short in (note, finding):
+        shown = command("diff", two, short).out
+        assert "They waited." in shown
+        assert "No verdict on the code: wall time +2.00 s (+20.0%), but B lacked CPUs" in shown
+        assert "slower" not in shown
+        assert rankscope.diff(two, short)["quality"][0] == "cpu_shortage"
+        assert "They waited." in " ".join(command("scale", two, short).out.split())
+        for name in ("diff", "scale"):
+            assert "They waited." in command(name, two, short, "--format", "csv").err
+
+
+def test_runs_of_other_programs_or_commands_are_pointed_out(make, two, command):
+    other, script = (make(meta={name: "other"}) for name in ("program", "command"))
+    for name in ("diff", "scale"):
+        assert 'different names: "hostile", "other"' in command(name, two, other).out
+        assert "different commands" in command(name, two, script).out
+        assert "different" not in command(name, two, make()).out
+
+
+def test_threads_are_part_of_a_runs_size(sampled, command):
+    def run(ranks, threads, wall):
+        meta = {"busy_threads": ranks * threads, "wall_time": wall}
+        return sampled(*[{"main;solve": 8 / ranks}] * ranks, meta=meta)
+
+    files = run(2, 2, 2.0), run(2, 1, 4.0), run(4, 1, 4.0)
+    scaling = rankscope.scale(files)
+    assert scaling.runs[["ranks", "threads", "runs", "efficiency"]].values.tolist() == [
+        [2, 2, 1, 1],
+        [2, 4, 1, 1],
+        [4, 4, 1, 0.5],
+    ]
+    assert list(scaling.parts.query("name == 'solve'")["efficiency"]) == [1, 1, 1]
+    assert "ranks  threads  runs" in command("scale", *files[:2]).out
+
+
+def test_diff_names_the_function_around_an_address(make):
+    calls = [{"rank": 0, "function": "MPI_Send", "caller": "f", "time": 1}]
+    before, after = (make(calls=[{**calls[0], "site": f"a.so+0x{at}"}]) for at in (10, 20))
+    sites = rankscope.diff(before, after).query("kind == 'site'")
+    assert sites[["name", "change"]].values.tolist() == [["MPI_Send in f at 0x20", 0]]

@@ -1,5 +1,6 @@
 """Judgements come from the file. A file from before their tables gives the same ones."""
 
+import re
 import shutil
 
 import h5py
@@ -9,6 +10,8 @@ from survival import stuck
 
 import rankscope
 from rankscope import older
+
+RELEASED = ROOT / "test/fixtures/format-1.h5"
 
 
 def without(path, tables, directory):
@@ -49,7 +52,7 @@ def test_the_meanings_of_functions(real, tmp_path):
 
 
 def test_the_released_file_tells_of_its_shortage_of_cpus():
-    released = rankscope.load(ROOT / "test/fixtures/format-1.h5")
+    released = rankscope.load(RELEASED)
     assert "waited for a CPU 94.1% of the time" in released.note("cpu_shortage")
 
 
@@ -73,10 +76,19 @@ def test_reports_show_what_the_file_says_and_judge_nothing(make, command):
 @pytest.mark.parametrize("options", [["--all"], ["--all", "--rank", "1"], ["--html", "page.html"]])
 def test_the_released_file_gives_every_report(command, options, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shown = command("report", ROOT / "test/fixtures/format-1.h5", *options).out
+    shown = command("report", RELEASED, *options).out
     assert "MPI_Sendrecv" in (shown or (tmp_path / "page.html").read_text(encoding="utf-8"))
 
 
 def test_the_released_files_findings_name_no_function_or_file():
-    findings = rankscope.load(ROOT / "test/fixtures/format-1.h5").findings
+    findings = rankscope.load(RELEASED).findings
     assert list(findings["function"]) == list(findings["path"]) == [""] * len(findings)
+
+
+def test_the_released_file_gives_the_reports_of_its_release(command):
+    """format-1.txt is what the package of release 0.1.0 printed."""
+    _, *reports = re.split(r"^\$ ", RELEASED.with_suffix(".txt").read_text("utf-8"), flags=re.M)
+    assert len(reports) == 6
+    for report in reports:
+        words, _, printed = report.partition("\n")
+        assert command(*words.split(), RELEASED).out == printed, words

@@ -46,12 +46,11 @@ def drawn(page):
 def test_a_real_run_with_hostile_names(real, visit):
     page = visit(real)
     sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
-    sampled = ["code", "flame"] if page.locator("#figure-code").count() else ["code"]
-    rest = [*FIGURES[1:], "whatif", "run"]
-    rest.insert(rest.index("counters"), "files")
-    assert sections == ["activities", "findings", "ranks", *sampled, *rest]
+    assert [name for name in sections if name in ("activities", "findings", *FIGURES, "run")] == [
+        *("activities", "findings", *FIGURES[:-2], "placement", "run")
+    ]
     assert drawn(page) == [name for name in FIGURES if name != "counters"]
-    assert "RANKSCOPE_EVENTS" in page.inner_text("#counters")
+    assert "RANKSCOPE_EVENTS" in page.inner_text("#rest #counters")
     page.click("#regions .more")
     assert "</script><img src=x" in page.inner_text("#regions table")
     assert "link</a> %{x} {{ 7 * 7 }} $x^2$" in page.text_content("#figure-regions")
@@ -223,3 +222,82 @@ def test_tables_sort_by_value_and_filter(make, visit):
         table.get_by_role("searchbox").fill(words)
         assert shown() == rows
         assert f"{len(rows)} of 12 rows match" in table.inner_text()
+
+
+def follow(page, label, finding=0):
+    """Clicks a finding's link. Gives the first cells of the marked rows, which must be in sight."""
+    link = page.locator("#findings article").nth(finding).get_by_role("link", name=label)
+    link.click()
+    page.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done)))")
+    top = page.locator(link.get_attribute("href")).bounding_box()["y"]
+    assert -1 <= top < page.viewport_size["height"]
+    marked = page.locator("tr.marked")
+    for row in marked.all():
+        assert 0 <= row.bounding_box()["y"] < page.viewport_size["height"]
+    return marked.locator("td:first-child").all_text_contents()
+
+
+def test_a_finding_leads_to_the_late_ranks_flame_graph_beside_the_others(sampled, visit):
+    hot = "hot<img src=x onerror=attacked=1>"
+    late = {f"main;{hot};exp": 6, "main;rest": 2}
+    others = {f"main;{hot};exp": 1, "main;rest": 2, "main;MPI_Barrier": 3}
+    finding = {"kind": "straggler", "ranks": "1", "seconds": 3, "function": hot}
+    page = visit(sampled(others, late, others, findings=[finding]))
+    assert follow(page, "Flame graph of rank 1 beside the others") == [hot]
+    evidence = page.locator("section:target")
+    assert evidence.locator("tbody tr").all_inner_texts()[1].split("\t") == [
+        *("exp", "6.00 s", "1.00 s", "+5.00 s", "6.00 s", "1.00 s")
+    ]
+    red = evidence.locator(".slice path[style*='rgb(244, 134, 122)']")
+    left, right = sorted((box.bounding_box() for box in red.all()), key=lambda box: box["x"])
+    assert left["x"] + left["width"] < evidence.bounding_box()["width"] / 2 + 100 < right["x"] + 100
+    assert left["width"] / right["width"] == pytest.approx(6, rel=0.1)  # on one scale
+
+
+def test_each_kind_of_finding_leads_to_its_rows(sampled, visit):
+    paths = [f"/out/{number}" for number in range(14)] + ['/out/" onclick="attacked=1']
+    findings = [
+        {"kind": "cpu_shortage", "ranks": "0", "text": "They waited. Try more cores."},
+        {"kind": "small_io", "path": paths[-1]},
+        {"kind": "openmp_imbalance", "site": "b.c:2"},
+        {"kind": "slow_library", "function": "[libblas.so]"},
+        {"kind": "memory_pressure", "ranks": "0"},
+        {"kind": "of_a_later_release", "function": "absent", "path": "/absent", "site": "c.c:3"},
+    ]
+    factors = ("efficiency", "serialisation", "load_balance", "scheduling")
+    path = sampled(
+        {"main;[libblas.so]": 8, "main;rest": 2},
+        findings=findings,
+        file_totals={"path": paths, "write_time": np.linspace(1, 0.1, len(paths))},
+        parallel_region_totals={"site": ["a.c:1", "b.c:2"], "time": 1, "work_time": [2, 1]},
+        module_totals={"module": ["libblas.so", "app"], "time": [8, 2]},
+        threads=[{"rank": 0, "user_time": 5, "cpu_wait_time": 5}],
+        meta={f"openmp_{name}": 0.5 for name in factors},
+    )
+    page = visit(path)
+    assert page.locator("#shortage").bounding_box()["y"] < 200
+    assert "They waited." in page.inner_text("#shortage")
+    assert follow(page, "The waits for a CPU") == []
+    assert "5.00 s\t50.0%" in page.inner_text("section:target table")
+    for _ in range(2):  # the second time, the hash does not change
+        page.locator("#files").get_by_role("searchbox").first.fill("nothing")
+        assert follow(page, "The file", 1) == [paths[-1]]
+    assert follow(page, "The construct", 2) == ["b.c:2"]
+    assert follow(page, "The library", 3) == ["libblas.so"]
+    assert follow(page, "The function", 3) == ["[libblas.so]"]
+    assert follow(page, "The threads", 4) == ["0"]
+    assert page.locator("#findings article").nth(5).get_by_role("link").count() == 0
+
+
+def test_no_two_bars_share_a_label(make):
+    calls = {
+        "rank": 0,
+        "function": "MPI_Send",
+        "caller": "f",
+        "site": ["a+0x1", "a+0x2"],
+        "time": 1,
+    }
+    files = {"path": [f"/{top}/{'x' * 70}" for top in "ab"], "write_time": 1}
+    plot = rankscope.load(make([9], calls=calls, file_totals=files)).plot
+    assert plot.sites().layout.yaxis.ticktext == ("MPI_Send in f at 0x1", "MPI_Send in f at 0x2")
+    assert len(set(plot.files().layout.yaxis.ticktext)) == 2

@@ -1,5 +1,6 @@
 """rankscope report, as text."""
 
+import itertools
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from harness import ROOT
 
 import rankscope
 from rankscope import text
+from rankscope.progress_bar import progress
 from rankscope.sections import SECTIONS, tables_of
 
 COMMAND = [sys.executable, "-m", "rankscope"]
@@ -104,3 +106,46 @@ def test_bad_options_name_the_choices(real, command):
 )
 def test_figures_and_text(shown, expected):
     assert shown == expected
+
+
+def test_calls_that_took_no_time_take_no_room_and_files_are_not_sent_to(make, command):
+    calls = {"rank": 0, "function": ["MPI_File_write", "MPI_Send", "MPI_Comm_rank"]}
+    path = make(
+        walls=[10],
+        calls={**calls, "time": [2, 1, 1e-6], "bytes_sent": [5000, 70, 0]},
+        functions={"function": calls["function"], "activity": ["io", "mpi", "mpi"]},
+        activity_totals=[{"activity": "mpi"}],
+    )
+    heading, write, send, rest = cells(command("report", path, "--show", "functions").out)[-4:]
+    assert [row[-4:-1] for row in (heading, write, send)] == [
+        ["sent", "received", "written"],
+        ["0 B", "0 B", "5.00 kB"],
+        ["70 B", "0 B", "0 B"],
+    ]
+    assert rest == ["(1 more row)"]
+    assert "MPI_Comm_rank" in command("report", path, "--show", "functions", "--top", "3").out
+
+
+def test_communicators_and_threads(make, command):
+    path = make(
+        walls=[10, 10],
+        communicators={"rank": [0, 0, 1], "id": [0, 7, 0], "size": [2, 1, 2], "time": [1, 1, 3]},
+        threads={"rank": [0, 1, 1], "thread": [0, 0, 1], "cpu_wait_time": [1, 2, 4]},
+    )
+    rows = cells(command("report", path, "--show", "communicators").out)[-2:]
+    assert [row[:6] for row in rows] == [
+        ["(unnamed, id 0)", "2", "0", "0", "2.00 s", "20.0%"],
+        ["(unnamed, id 7)", "1", "0", "0", "500 ms", "5.0%"],
+    ]
+    rows = cells(command("report", path, "--show", "threads", "--rank", "1").out)[-2:]
+    assert [(row[1], row[-4]) for row in rows] == [("1", "40.0%"), ("0", "20.0%")]
+
+
+def test_a_log_gets_no_progress_bar(capsys, monkeypatch):
+    clock = itertools.count(step=60)
+    monkeypatch.setattr("tqdm.std.time", lambda: next(clock))
+    assert list(progress(range(3), "reading")) == [0, 1, 2]
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    list(progress(range(3), "reading"))
+    assert "reading" in capsys.readouterr().err

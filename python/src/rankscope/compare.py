@@ -26,7 +26,7 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
     follow, then "activity", OpenMP's "construct" and sampled "code" if both runs have them, each
     kind with its largest change first. `before` and `after` are the mean rank's seconds, NaN in a
     run that lacks the row. A change of "code" that chance could explain has "within_noise" in its
-    `quality`.
+    `quality`, and the wall time has "cpu_shortage" there if a run lacked CPUs.
     """
     first, second = costs.opened(before), costs.opened(after)
     old_sites, new_sites = costs.sites(first), costs.sites(second)
@@ -44,12 +44,15 @@ def diff(before: costs.Source, after: costs.Source) -> pd.DataFrame:
     rows = [_compared(*sides).assign(kind=kind) for kind, sides in kinds.items()]
     if samples.has_samples(first) and samples.has_samples(second):
         rows.append(_code(first, second).assign(kind="code"))
-    return pd.concat([part for part in rows if len(part)], ignore_index=True)[COLUMNS]
+    table = pd.concat([part for part in rows if len(part)], ignore_index=True)[COLUMNS]
+    labels = costs.site_labels(first) | costs.site_labels(second)
+    named = zip(table["kind"], table["name"])
+    return table.assign(name=[labels.get(n, n) if kind == "site" else n for kind, n in named])
 
 
 def _job(profile: Profile) -> pd.DataFrame:
     wall = profile.meta["wall_time"]
-    quality = "exact" if profile.meta["complete"] else "incomplete"
+    quality = costs.wall_quality(profile)
     job = {"time": wall, "rank_time_max": wall, "count": np.nan, "quality": quality}
     return pd.DataFrame([{"name": "wall time", **job}])
 

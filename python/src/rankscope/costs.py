@@ -6,13 +6,15 @@ Each time is the mean over all ranks, so that it is a part of the run's length.
 from __future__ import annotations
 
 import os
-from typing import Union
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any, Union
 
 import pandas as pd
 
-from . import overview
+from . import overview, places, text
 from .profile import Profile, load
-from .sums import EXACT
+from .sums import EXACT, joined_quality
 
 Source = Union[Profile, str, os.PathLike[str]]
 OUTSIDE_MPI = "(outside MPI)"
@@ -21,6 +23,28 @@ OUTSIDE_REGIONS = "(outside regions)"
 
 def opened(source: Source) -> Profile:
     return source if isinstance(source, Profile) else load(source)
+
+
+def wall_quality(profile: Profile) -> str:
+    doubts = {
+        "incomplete": not profile.meta["complete"],
+        "cpu_shortage": overview.shortage(profile),
+    }
+    return joined_quality(word for word, applies in doubts.items() if applies)
+
+
+def unlike(runs: Sequence[Mapping[str, Any]]) -> list[str]:
+    """What speaks against comparing the runs that have these `meta`; nothing if they are alike."""
+    programs = dict.fromkeys(PurePosixPath(meta.get("program", "")).name for meta in runs)
+    commands = dict.fromkeys(meta["command"] for meta in runs)
+    if len(programs) > 1:
+        return [f"The runs are of programs with different names: {_some(programs)}."]
+    return [f"The runs have different commands: {_some(commands)}."] if len(commands) > 1 else []
+
+
+def _some(texts: Collection[str]) -> str:
+    quoted = [f'"{text.shorten(each, 120)}"' for each in texts]
+    return ", ".join(quoted[:3]) + (f" and {len(quoted) - 3:,} more" if len(quoted) > 3 else "")
 
 
 def _per_rank(profile: Profile, totals: pd.DataFrame, time: str = "time") -> pd.DataFrame:
@@ -73,9 +97,19 @@ def activities(profile: Profile) -> pd.DataFrame:
 def constructs(profile: Profile) -> pd.DataFrame:
     """OpenMP's, in the columns of `sites`."""
     rows = _per_rank(profile, profile.parallel_region_totals).assign(function="parallel")
-    return rows.assign(name=list(map(overview.construct_name, rows["site"], rows["caller"])))
+    return rows.assign(name=list(map(places.in_function, rows["site"], rows["caller"])))
 
 
 def sites(profile: Profile) -> pd.DataFrame:
     rows = _calls(profile, profile.site_totals)
     return rows.assign(name=[f"{f} at {site}" for f, site in zip(rows["function"], rows["site"])])
+
+
+def site_labels(profile: Profile) -> dict[str, str]:
+    """For the names of `sites` that are addresses, ones that say in which function they are."""
+    names, totals = places.names(profile), profile.site_totals
+    return {
+        f"{function} at {site}": f"{function} {'in ' if caller else ''}{names[site]}"
+        for function, site, caller in totals[["function", "site", "caller"]].to_numpy()
+        if names[site] != site
+    }

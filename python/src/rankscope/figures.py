@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import itertools
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -84,10 +85,16 @@ def whole_number_axis(title: str, length: int) -> dict[str, Any]:
 
 
 def named_axis(labels: list[str]) -> dict[str, Any]:
-    """Rows 0, 1, ... from the top. Plotly would merge equal labels, and parse some as dates."""
+    """Rows 0, 1, ... from the top. Plotly would merge equal labels, and parse some as dates.
+    Names that became equal when they were cut short are numbered."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for each in labels:
+        seen[each] += 1
+        numbered.append(each if labels.count(each) == 1 else f"{each} ({seen[each]})")
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": labels,
+        "ticktext": numbered,
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,

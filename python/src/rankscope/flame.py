@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from . import figures, samples, text
@@ -19,8 +21,9 @@ NARROWEST = 0.0005  # of all
 LEVELS, LEVEL_HEIGHT = 30, 24  # shown at once; pixels
 # Light, so that names can be read on them.
 LIBRARY_COLOURS = ["#9ecae9", "#9fdcc6", "#e6b8d2", "#c5b8e8", "#d3dd9a"]
-MPI_COLOUR, OTHER_COLOUR = "#f5c15c", "#d9dde2"
-UNSAMPLED = "(kernel, or not sampled)"
+MPI_COLOUR, OTHER_COLOUR, MARK_COLOUR = "#f5c15c", "#d9dde2", "#f4867a"
+UNSAMPLED, OFF_CPU = "(kernel, or not sampled)", "(not on a CPU)"
+GAP = 0.02  # between graphs, of the figure's width
 
 
 @dataclass
@@ -31,9 +34,14 @@ class Box:
     inner: dict[str, Box] = field(default_factory=dict)
 
 
-def tree(profile: Tables, ranks: Collection[int] | None, name: str) -> Box:
+class View(NamedTuple):
+    name: str
+    ranks: Collection[int]
+    stacks: pd.DataFrame  # as samples.stack_times gives them
+
+
+def tree(profile: Tables, ranks: Collection[int] | None, name: str, rows: pd.DataFrame) -> Box:
     root = Box(name)
-    rows = samples.stack_times(profile, ranks)
     for stack, time, number in zip(rows["stack"], rows["time"], rows["samples"]):
         path = [root]
         for frame in stack.split(";"):
@@ -72,7 +80,10 @@ def _colours(boxes: list[Box], modules: dict[str, str]) -> dict[str, str]:
 
 
 def _icicle(
-    boxes: list[tuple[Box, int, int]], modules: dict[str, str], colours: dict[str, str]
+    boxes: list[tuple[Box, int, int]],
+    modules: dict[str, str],
+    colours: dict[str, str],
+    marked: str = "",
 ) -> go.Icicle:
     own, whole = [box.time for box, _, _ in boxes], boxes[0][0].time or 1
     details = []
@@ -86,6 +97,10 @@ def _icicle(
             f"{text.seconds(box.time)} of CPU<br>{text.plural(box.samples, 'sample')}{few}"
         )
     names = [figures.label(samples.short_name(box.name), 100) for box, _, _ in boxes]
+    fills = [
+        MARK_COLOUR if box.name == marked else colours.get(modules.get(box.name, ""), OTHER_COLOUR)
+        for box, _, _ in boxes
+    ]
     return go.Icicle(
         ids=[str(number) for number in range(len(boxes))],
         parents=[str(parent) if parent >= 0 else "" for _, parent, _ in boxes],
@@ -93,10 +108,7 @@ def _icicle(
         meta={"names": names, "times": [box.time for box, _, _ in boxes]},  # for the page's script
         values=[max(time, 0) for time in own],
         customdata=details,
-        marker={
-            "colors": [colours.get(modules.get(box.name, ""), OTHER_COLOUR) for box, _, _ in boxes],
-            "line": {"color": "white", "width": 1},
-        },
+        marker={"colors": fills, "line": {"color": "white", "width": 1}},
         leaf={"opacity": 1},
         textfont={"size": 12, "color": figures.INK},
         textposition="middle left",
@@ -109,7 +121,10 @@ def _icicle(
 def figure(profile: Tables, views: dict[str, Collection[int] | None]) -> go.Figure:
     """A graph for each name and its ranks, with buttons to choose one."""
     modules = samples.modules(profile)
-    graphs = {name: _widest(tree(profile, ranks, name)) for name, ranks in views.items()}
+    graphs = {
+        name: _widest(tree(profile, ranks, name, samples.stack_times(profile, ranks)))
+        for name, ranks in views.items()
+    }
     graphs = {name: boxes for name, boxes in graphs.items() if len(boxes) > 1}
     if not graphs:
         raise AbsentError("No stack of these ranks was sampled.")
@@ -118,10 +133,6 @@ def figure(profile: Tables, views: dict[str, Collection[int] | None]) -> go.Figu
     icicles = [
         _icicle(boxes, modules, colours).update(visible=not number)
         for number, boxes in enumerate(graphs.values())
-    ]
-    key = [
-        go.Bar(x=[None], y=[None], name=figures.label(name, 30), marker_color=colour)
-        for name, colour in colours.items()
     ]
     buttons = [
         {
@@ -133,13 +144,57 @@ def figure(profile: Tables, views: dict[str, Collection[int] | None]) -> go.Figu
     ]
     choice = {"type": "buttons", "direction": "right", "x": 0, "xanchor": "left", "y": 1}
     choice.update(yanchor="bottom", pad={"b": 28}, buttons=buttons)
+    levels = min(max(level for _, _, level in everything), LEVELS)
+    menus = [choice] if len(graphs) > 1 else []
+    return _framed(icicles, colours, levels, top=66 if menus else 30).update_layout(
+        updatemenus=menus
+    )
+
+
+def _scale(box: Box, factor: float) -> None:
+    waiting = [box]
+    while waiting:
+        each = waiting.pop()
+        each.time *= factor
+        waiting += each.inner.values()
+
+
+def beside(profile: Tables, views: Sequence[View], marked: str) -> go.Figure:
+    """The mean rank of each view, side by side and on one scale, with one function marked."""
+    roots = [tree(profile, view.ranks, view.name, view.stacks) for view in views]
+    for root, view in zip(roots, views):
+        _scale(root, 1 / len(view.ranks))
+    longest = max(root.time for root in roots)
+    for root in roots:
+        root.inner[OFF_CPU], root.time = Box(OFF_CPU, longest - root.time), longest
+    graphs, modules = list(map(_widest, roots)), samples.modules(profile)
+    everything = [each for boxes in graphs for each in boxes]
+    colours = _colours([box for box, _, _ in everything], modules)
+    # However deep the marked function lies, it is in sight.
+    deepest = next((level + 2 for box, _, level in graphs[0] if box.name == marked), 0)
+    levels = min(max(level for _, _, level in everything), max(LEVELS, deepest))
+    step = (1 + GAP) / len(graphs)
+    icicles = [
+        _icicle(boxes, modules, colours, marked).update(
+            domain={"x": [number * step, min((number + 1) * step - GAP, 1)]}, maxdepth=levels
+        )
+        for number, boxes in enumerate(graphs)
+    ]
+    key = {samples.short_name(marked): MARK_COLOUR} if marked else {}
+    return _framed(icicles, key | colours, levels, top=30)
+
+
+def _framed(icicles: list[go.Icicle], key: dict[str, str], levels: int, top: int) -> go.Figure:
+    legend = [
+        go.Bar(x=[None], y=[None], name=figures.label(name, 30), marker_color=colour)
+        for name, colour in key.items()
+    ]
     return figures.figure(
         *icicles,
-        *key,
-        height=110 + LEVEL_HEIGHT * min(max(level for _, _, level in everything), LEVELS),
-        margin={"l": 0, "r": 0, "t": 66 if len(graphs) > 1 else 30, "b": 36},
+        *legend,
+        height=top + 44 + LEVEL_HEIGHT * levels,
+        margin={"l": 0, "r": 0, "t": top, "b": 36},
         uniformtext={"minsize": 10, "mode": "hide"},
-        updatemenus=[choice] if len(graphs) > 1 else [],
         showlegend=True,
         legend={"y": 0, "yanchor": "top", "itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False},

@@ -30,7 +30,10 @@ QUALITIES = {
     "dropped": r"A rank's record .*? Raise RANKSCOPE_MEMORY\.",
     "folded": r"Rows named \(other\) .*?\.",
 }
-SHORTAGE = "Ranks waited for a CPU {:.1%} of the time. That also shows as work and as waiting."
+SHORTAGE = (
+    "Ranks waited for a CPU {:.1%} of the time, which counts as work or as time in MPI. Run again "
+    "with a free core for each thread."
+)
 # The efficiencies' descriptions, which made sense only in a row.
 REWORDED = {
     "the product of the two": "load balance times communication efficiency. 100% is ideal",

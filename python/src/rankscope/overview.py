@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from . import text
 from .ranges import format_ranges
@@ -13,6 +15,7 @@ from .tables import Tables
 EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
 # Notes that have a place of their own in a report. Any other is a caveat.
 PLACED_NOTES = ("ending", "no_findings", "stacks", "unreturned_calls")
+SPELLINGS = {"openmp": "OpenMP", "cpu": "CPU", "io": "I/O", "numa": "NUMA"}
 
 
 def program(profile: Tables) -> str:
@@ -29,7 +32,8 @@ def one_line(profile: Tables) -> str:
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").capitalize().replace("Openmp", "OpenMP")
+    words = " ".join(SPELLINGS.get(word, word) for word in name.split("_"))
+    return words[:1].upper() + words[1:]
 
 
 def has_activities(profile: Tables) -> bool:
@@ -80,27 +84,40 @@ def facts(profile: Tables) -> dict[str, str]:
     return {name: text.shorten(value, 400) for name, value in known.items() if value}
 
 
-def findings(profile: Tables) -> list[tuple[str, str, str, str]]:
-    """Each one's kind, cost, ranks and text."""
-    rows = profile.findings[["kind", "seconds", "ranks", "text"]].to_numpy()
-    return [(title(kind), text.seconds(s), some_ranks(who), said) for kind, s, who, said in rows]
+class Finding(NamedTuple):
+    """A row of the table `findings`."""
+
+    kind: str
+    ranks: list[int]
+    seconds: float
+    region: str
+    site: str
+    function: str
+    path: str
+    text: str
+
+    @property
+    def title(self) -> str:
+        return title(self.kind)
+
+    @property
+    def cost(self) -> str:
+        return text.seconds(self.seconds)
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """What happened, and what to try."""
+        return re.split(r"(?<=\.) (?=Try )", self.text, maxsplit=1)
 
 
-def is_address(site: str) -> bool:
-    """Whether a call site lacks a source line."""
-    return "+0x" in site
+def findings(profile: Tables) -> list[Finding]:
+    return [Finding(*row) for row in profile.findings[list(Finding._fields)].to_numpy()]
 
 
-def site_name(site: str, caller: str) -> str:
-    """`file:line`; without one, the calling function says more than an address does."""
-    return caller if caller and is_address(site) else site
-
-
-def construct_name(site: str, caller: str) -> str:
-    """One function may have several of OpenMP's constructs, so this keeps their place."""
-    return (
-        f"{caller} at {site.rpartition('+')[2] if is_address(site) else site}" if caller else site
-    )
+def shortage(profile: Tables) -> str:
+    """What the run's summary said of a lack of CPUs; empty if there was none."""
+    said = (each.paragraphs[0] for each in findings(profile) if each.kind == "cpu_shortage")
+    return profile.note("cpu_shortage") or next(said, "")
 
 
 def kinds_of_calls(profile: Tables) -> str:

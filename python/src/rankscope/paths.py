@@ -12,6 +12,10 @@ def names_of(path: str) -> tuple[str, ...]:
     return tuple(part.replace("%2F", "/").replace("%25", "%") for part in parts)
 
 
+def escaped(name: str) -> str:
+    return name.replace("%", "%25").replace("/", "%2F")
+
+
 def shown(path: str, outside: str = "") -> str:
     return " > ".join(names_of(path)) or outside
 

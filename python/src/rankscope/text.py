@@ -58,6 +58,10 @@ def seconds(value: float) -> str:
     return "0 s"
 
 
+def signed_seconds(change: float) -> str:
+    return ("+" if change > 0 else "") + seconds(change)
+
+
 def size(value: float) -> str:
     """Bytes, in powers of 1000 as in the job's summary. -1 is the file's mark for unknown."""
     if not value >= 0:

@@ -13,7 +13,7 @@ import sys
 
 import pandas as pd
 
-from .. import overview, paths, samples, text, writers
+from .. import costs, overview, paths, samples, text, writers
 from ..compare import NOISE, diff, regressions
 from ..errors import ProfileError
 from ..listings import NOTICEABLE_SHARE, Field, listing
@@ -68,6 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
         _print_changes(rows, options.top(arguments), overview.kinds_of_calls(after))
     else:
         writers.print_frame(rows, arguments.format)
+        for profile in filter(overview.shortage, (before, after)):
+            warn(f"{profile.path}: {overview.shortage(profile)}")
     sys.stdout.flush()
     if arguments.threshold is None:
         return 0
@@ -81,10 +83,6 @@ def run(arguments: argparse.Namespace) -> int:
     return EXIT_REGRESSION if len(grown) else 0
 
 
-def _signed(change: float) -> str:
-    return ("+" if change > 0 else "") + text.seconds(change)
-
-
 def _relative(before: float, after: float) -> str:
     if math.isnan(before) or math.isnan(after):
         return "new" if math.isnan(before) else "gone"
@@ -93,16 +91,27 @@ def _relative(before: float, after: float) -> str:
     return f"{after / before - 1:+.1%}" if after < 3 * before else f"{after / before:,.1f}x"
 
 
+def _verdict(before: Profile, after: Profile, wall: pd.Series[float]) -> str:
+    relative = _relative(wall["before"], wall["after"])
+    change = f"wall time {text.signed_seconds(wall['change'])} ({relative})"
+    short = [letter for letter, run in (("A", before), ("B", after)) if overview.shortage(run)]
+    if short:
+        return (
+            f"No verdict on the code: {change}, but {' and '.join(short)} lacked CPUs. Compare "
+            "runs that have a free core for each thread."
+        )
+    verdict = "slower" if wall["change"] > 0 else "faster" if wall["change"] < 0 else "the same"
+    return f"B is {verdict}: {change}."
+
+
 def _print_runs(before: Profile, after: Profile, wall: pd.Series[float]) -> None:
     for letter, profile in (("A", before), ("B", after)):
         print(text.printable(f"{letter}  {profile.path} ({overview.one_line(profile)})"))
-        if notice := overview.incomplete(profile):
+        for notice in filter(None, [overview.incomplete(profile), overview.shortage(profile)]):
             print(text.wrapped(notice, "   "))
-    if overview.program(before) != overview.program(after):
-        print("The two runs are of programs with different names.")
-    verdict = "slower" if wall["change"] > 0 else "faster" if wall["change"] < 0 else "the same"
-    relative = _relative(wall["before"], wall["after"])
-    print(f"\nB is {verdict}: wall time {_signed(wall['change'])} ({relative}).\n")
+    for doubt in costs.unlike([before.meta, after.meta]):
+        print(text.wrapped(doubt))
+    print(f"\n{text.wrapped(_verdict(before, after, wall))}\n")
     metas = (before.meta, after.meta)
     figures = [["wall time", *(text.seconds(meta["wall_time"]) for meta in metas)]]
     figures.append(["core-hours", *(text.number(meta["core_hours"]) for meta in metas)])
@@ -122,9 +131,9 @@ def _print_changes(rows: pd.DataFrame, top: int | None, calls: str) -> None:
     fields = [
         Field("A", "before", seconds),
         Field("B", "after", seconds),
-        Field("change", "change", _signed),
+        Field("change", "change", text.signed_seconds),
         Field("relative", "relative", str),
-        Field("on the slowest rank", "slowest", _signed),
+        Field("on the slowest rank", "slowest", text.signed_seconds),
     ]
     least = 0 if top is None else NOTICEABLE_SHARE * rows[["before", "after"]].iloc[0].max()
     rows = rows.assign(

@@ -63,22 +63,25 @@ def _print_tables(profile: rankscope.Profile, arguments: argparse.Namespace) -> 
     from ..sections import sections_of, tables_of
     from ..sections.section import Scope
 
-    tables = tables_of(sections_of(profile))
+    sections = sections_of(profile)
+    tables = tables_of(sections)
+    details = [table for section in sections for table in section.details]
     known = ["findings", *tables]
     for name in arguments.show or ():
         if name not in known:
             raise ProfileError(f"there is no section {name!r}, only {', '.join(known)}")
-    scope = Scope(profile, options.top(arguments), options.recorded_rank(profile, arguments.rank))
+    top, rank = options.top(arguments), options.recorded_rank(profile, arguments.rank)
+    scope = Scope(profile, top, rank, is_brief=not arguments.all and not arguments.top)
     print(text.printable(overview.one_line(profile)))
     for notice in filter(None, [overview.incomplete(profile), *overview.caveats(profile)]):
         print(text.wrapped(notice))
-    for name in arguments.show or known:
+    for name in arguments.show or [name for name in known if tables.get(name) not in details]:
         if name in tables:
             print(f"\n{tables[name](scope)}")
         elif findings := overview.findings(profile):
             print("\nFindings")
-            for number, (kind, cost, _, said) in enumerate(findings, 1):
-                print(text.wrapped(f"{kind}, about {cost}. {said}", f"{number}. "))
+            for number, each in enumerate(findings, 1):
+                print(text.wrapped(f"{each.title}, about {each.cost}. {each.text}", f"{number}. "))
         else:
             remark = text.printable(profile.note("no_findings"))
             print(f"\nFindings: none{remark and ', '}{remark}")

@@ -1,12 +1,13 @@
-"""Shows how runs with different numbers of ranks scale, and which part stops scaling.
+"""Shows how runs with different numbers of ranks or threads scale, and which part stops scaling.
 
-Strong scaling keeps the problem's size, so the time should fall as the ranks grow. Weak scaling
-keeps the size for each rank, so the time should stay. The smallest run is the measure of the rest.
+Strong scaling keeps the problem's size, so the time should fall as the job grows. Weak scaling
+keeps the size for each thread, so the time should stay. The smallest run is the measure.
 """
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -42,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
         _print(scaling, options.top(arguments))
     else:
         writers.print_frame(scaling.rows, arguments.format)
+        for doubt in scaling.doubts:
+            text.warn(doubt)
     return 0
 
 
@@ -52,17 +55,22 @@ def _print(scaling: Scaling, top: int | None) -> None:
     communication = Field("communication eff.", "communication_efficiency", text.percent)
     shares = "efficiency", "mpi_share", "load_balance", communication
     title = "Weak scaling" if scaling.weak else "Strong scaling (--weak if the problem grew)"
-    print(listing(title, runs, None, "ranks", "runs", "wall_time", speedup, *shares))
-    print(f"\n{text.wrapped(_verdict(limits))}")
+    threads = [Field("threads", "threads", text.count)] if scaling.has_threads else []
+    print(listing(title, runs, None, "ranks", *threads, "runs", "wall_time", speedup, *shares))
+    for doubt in scaling.doubts:
+        print(f"\n{text.wrapped(doubt)}")
+    print(f"\n{text.wrapped(_verdict(limits, scaling.has_threads))}")
     if runs["load_balance"].iloc[-1] < GOOD_EFFICIENCY:
         print("The work is uneven, so time in MPI may be waiting: see the largest run's findings.")
+    fields: Sequence[Field | str]
     fields = "time", "ideal", "lost", "efficiency", Field("stops at", "stops_at", index)
+    if scaling.has_threads:
+        fields = *fields[:-1], Field("stops at threads", "stops_at_threads", index)
     for kind, heading in TITLES.items():
-        heading = (
-            heading.format(scaling.calls) + f", on the mean of {runs['ranks'].iloc[-1]:,} ranks"
-        )
+        unit = "threads" if scaling.has_threads and kind in ("activity", "code") else "ranks"
+        heading = heading.format(scaling.calls) + f", on the mean of {runs[unit].iloc[-1]:,} {unit}"
         rows = limits[limits["kind"] == kind]
-        if kind == "code":
+        if kind in ("code", "construct"):
             rows = rows[rows["time"] >= NOTICEABLE_CODE * runs["wall_time"].iloc[-1]]
             marks = [samples.without(each, samples.SAMPLED) for each in rows["quality"]]
             rows = rows.assign(quality=marks)
@@ -70,7 +78,7 @@ def _print(scaling: Scaling, top: int | None) -> None:
             print(f"\n{listing(heading, rows, top, Field(kind, 'name'), *fields)}")
 
 
-def _verdict(limits: pd.DataFrame) -> str:
+def _verdict(limits: pd.DataFrame, has_threads: bool) -> str:
     stopped = limits[limits["stops_at"] >= 0].sort_values("kind", ascending=False, kind="stable")
     if stopped.empty:
         return "No part stops scaling."
@@ -81,8 +89,11 @@ def _verdict(limits: pd.DataFrame) -> str:
     if worst["name"] == OUTSIDE_MPI and len(causes):
         worst = causes.iloc[0]
     kind = {"region": "Region ", "activity": "Activity "}.get(str(worst["kind"]), "")
+    stop, last = f"{worst['stops_at']:,} ranks", f"{worst['ranks']:,}"
+    if has_threads:
+        stop = f"{worst['stops_at_threads']:,} threads in {text.plural(worst['stops_at'], 'rank')}"
+        last = f"{worst['threads']:,}"
     return (
-        f"{kind}{worst['name']} stops scaling at "
-        f"{worst['stops_at']:,} ranks. At {worst['ranks']:,} it takes "
+        f"{kind}{worst['name']} stops scaling at {stop}. At {last} it takes "
         f"{text.seconds(worst['time'])}, where the ideal is {text.seconds(worst['ideal'])}."
     )

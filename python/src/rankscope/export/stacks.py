@@ -9,7 +9,7 @@ from typing import TextIO
 
 import pandas as pd
 
-from .. import overview, paths, samples, text
+from .. import overview, paths, places, samples, text
 from ..sums import EXACT, joined_quality, sum_by
 from ..tables import Tables
 
@@ -18,6 +18,7 @@ Row = tuple[str, int, float, str]
 CallRow = tuple[str, str, int, float, str]
 REGION_COLUMNS = ["path", "count", "time", "quality"]
 CALL_COLUMNS = ["region", "function", "count", "time", "quality"]
+CALLERS = ["site", "caller", "callers"]
 
 
 @dataclass
@@ -74,23 +75,38 @@ def _node(tree: Tree, stack: Stack) -> Node:
     return tree[stack]
 
 
-def rows_by_thread(profile: Tables, rank: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+def rows_by_thread(
+    profile: Tables, rank: int | None, *, with_callers: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Regions and calls, summed over sites and ranks."""
 
     def summed(table: str, keys: list[str]) -> pd.DataFrame:
         pieces = profile.scan(table, [*keys, "count", "time", "quality"], rank=rank)
         return sum_by(pieces, keys, ["count", "time"])
 
-    return summed("regions", ["thread", "path"]), summed("calls", ["thread", "region", "function"])
+    keys = ["thread", "region", "function", *(CALLERS if with_callers else ())]
+    return summed("regions", ["thread", "path"]), summed("calls", keys)
 
 
 def plain_rows(regions: pd.DataFrame, calls: pd.DataFrame) -> tuple[list[Row], list[CallRow]]:
     return regions[REGION_COLUMNS].to_numpy().tolist(), calls[CALL_COLUMNS].to_numpy().tolist()
 
 
+def _under_callers(calls: pd.DataFrame) -> pd.DataFrame:
+    """Puts the callers that were recorded between a call's region and its function."""
+    regions = []
+    for region, site, caller, callers in calls[["region", *CALLERS]].to_numpy():
+        frames = [places.in_function(site, caller), *places.frames(callers)] if callers else []
+        names = (paths.escaped(frame) for frame in reversed(frames))
+        regions.append("/".join(filter(None, [region, *names])))
+    return calls.assign(region=regions)
+
+
 def write_folded(profile: Tables, rank: int | None, out: TextIO) -> None:
     """A line for each stack, with its own microseconds summed over ranks."""
-    regions, calls = rows_by_thread(profile, rank)
+    with_callers = bool((profile.site_totals["callers"] != "").any())
+    regions, calls = rows_by_thread(profile, rank, with_callers=with_callers)
+    calls = _under_callers(calls) if with_callers else calls
     wall_time = profile.table("ranks", rank=rank, columns=["wall_time"])["wall_time"].sum()
     program = overview.program(profile) + ("" if profile.meta["complete"] else " (incomplete)")
     outside = profile.functions_with["lifecycle"]

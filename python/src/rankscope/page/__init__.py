@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import json
+from functools import partial
 from typing import Any
 
 from .. import overview
-from ..errors import AbsentError
 from ..progress_bar import progress
 from ..sections import SECTIONS, sections_of, tables_of
-from ..sections.section import Part, Scope
+from ..sections.section import Scope
 from ..tables import Tables
+from .evidence import Evidence
+from .parts import Filled, filled
 from .templates import render
 
 PAGE_ROWS = 100
@@ -22,35 +23,32 @@ def _render(template: str, scope: Scope, **values: Any) -> str:
     return render(template, **values)
 
 
-def _filled(part: Part, scope: Scope) -> dict[str, Any]:
-    calls = overview.kinds_of_calls(scope.profile)
-    title, guide = (" ".join(each.replace("{calls}", calls).split()) for each in part[:2])
-    filled: dict[str, Any] = {"title": title, "guide": guide, "tables": [], "notes": []}
-    filled["opens"] = part.opens
-    try:
-        filled["tables"] = [table(scope) for table in part.tables]
-        filled["figure"] = json.loads(part.plot(scope.profile).to_json())
-        filled["notes"] = part.notes(scope)
-    except AbsentError as absence:
-        filled["absent"] = str(absence)
-    return filled
+def _parts(scope: Scope) -> dict[str, Filled]:
+    parts = {}
+    for section in progress(sections_of(scope.profile), "drawing"):
+        told = ""
+        for part in section.parts:
+            result = filled(scope, part)
+            is_news = not part.is_optional and result.absent != told  # each reason once
+            if result.figure or is_news:
+                parts[part.anchor or part.plot.__name__] = result
+            told = result.absent
+    return parts
 
 
 def page(profile: Tables) -> str:
     from plotly.offline import get_plotlyjs
 
-    scope, parts = Scope(profile, PAGE_ROWS), {}
-    for section in progress(sections_of(profile), "drawing"):
-        told = None
-        for part in section.parts:
-            filled = _filled(part, scope)
-            is_news = not part.is_optional and filled.get("absent") != told  # each reason once
-            if "figure" in filled or is_news:
-                parts[part.anchor or part.plot.__name__] = filled
-            told = filled.get("absent")
-    figures = {name: part["figure"] for name, part in parts.items() if "figure" in part}
-    return _render("page.html", scope, parts=parts, figures=figures, plotly=get_plotlyjs())
+    scope = Scope(profile, PAGE_ROWS)
+    parts = _parts(scope)
+    evidence = Evidence(profile, sections_of(profile), partial(filled, scope), parts)
+    findings = [
+        (each, evidence.links(n, each)) for n, each in enumerate(overview.findings(profile), 1)
+    ]
+    figures = {name: part.figure for name, part in (evidence.own | parts).items() if part.figure}
+    values = {"parts": parts, "evidence": evidence.own, "findings": findings, "figures": figures}
+    return _render("page.html", scope, **values, plotly=get_plotlyjs())
 
 
 def notebook_summary(profile: Tables) -> str:
-    return _render("notebook.html", Scope(profile, NOTEBOOK_ROWS))
+    return _render("notebook.html", Scope(profile, NOTEBOOK_ROWS, is_brief=True))

@@ -17,6 +17,7 @@ MODULES = [
     "files",
     "counters",
     "progress",
+    "threads",
     "placement",
     "trace",
 ]
@@ -40,5 +41,6 @@ def sections_of(profile: Tables) -> list[Section]:
 
 def tables_of(sections: list[Section]) -> dict[str, Table]:
     """By the names that `rankscope report --show` takes, in the order that it prints them."""
-    tables = {table.__name__.removeprefix("list_"): table for s in sections for table in s.tables}
+    listed = [table for s in sections for table in (*s.tables, *s.details)]
+    tables = {table.__name__.removeprefix("list_"): table for table in listed}
     return {**{name: tables[name] for name in LEADING if name in tables}, **tables}

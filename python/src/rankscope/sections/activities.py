@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import plotly.graph_objects as go
 
 from .. import figures, text
 from ..errors import AbsentError
 from ..listings import NOTICEABLE_SHARE, Field, Listing
+from ..overview import Finding
 from ..sums import sum_by
 from ..tables import Tables
-from .section import Part, Scope, Section
+from .section import Lead, Part, Scope, Section
 
 
 def activities(profile: Tables) -> go.Figure:
@@ -87,6 +90,12 @@ def _usage(scope: Scope) -> list[str]:
     ]
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.kind == "memory_pressure":
+        hosts = {"host": set(profile.ranks["host"][profile.ranks["rank"].isin(finding.ranks)])}
+        yield Lead("The hosts' memory", "activities", list_usage, hosts, is_main=True)
+
+
 GUIDE = """The time of the cores that the job's threads need. Only the blue part runs the program's
 own code; a core that waits in MPI or OpenMP may look busy, but is not."""
 SECTION = Section(
@@ -95,7 +104,7 @@ SECTION = Section(
             "Where the time went",
             GUIDE,
             activities,
-            [list_activities],
+            [list_activities, list_usage],
             _usage,
             opens=True,
             is_optional=True,
@@ -103,4 +112,5 @@ SECTION = Section(
     ],
     [list_activities, list_usage],
     needs=["activities"],
+    leads=_leads,
 )

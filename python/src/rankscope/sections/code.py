@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ import plotly.graph_objects as go
 from .. import figures, samples, text
 from ..flame import figure as flame_figure
 from ..listings import NOTICEABLE_SHARE, Field, Listing
+from ..overview import Finding
 from ..sums import sum_by
 from ..tables import Tables
-from .section import Part, Scope, Section
+from . import comparison
+from .section import UNEVEN_KINDS, Lead, Part, Scope, Section
 
 MOST_BARS, WIDEST_NAME = 10, 48
 TIMES = ["self_time", "time", "mpi_time", "samples"]
@@ -41,9 +44,11 @@ def code(profile: Tables) -> go.Figure:
     rows = rows[rows["self_time"] >= rows["self_time"].max() / 200]  # or it could not be seen
     mean = rows["rank_self_mean"]
     few = rows["samples"] < samples.FEW_SAMPLES
+    names = rows["function"].map(_name)
+    names = names.where(~names.duplicated(keep=False), names + " in " + rows["module"])
     labels = [
-        figures.label(_name(name)) + (" (few samples)" if doubtful else "")
-        for name, doubtful in zip(rows["function"], few)
+        figures.label(name, 80) + (" (few samples)" if doubtful else "")
+        for name, doubtful in zip(names, few)
     ]
     spread = {"array": rows["rank_self_max"] - mean, "arrayminus": mean - rows["rank_self_min"]}
     return figures.figure(
@@ -112,8 +117,9 @@ def _functions(scope: Scope) -> pd.DataFrame:
 def list_code(scope: Scope) -> Listing:
     own, whole = Field("self", "self_time", text.seconds), Field("total", "time", text.seconds)
     rows = _functions(scope)
-    rows["function"] = rows["function"].map(_name)
-    fields = "function", SHARE, own, whole, "slowest", SAMPLES, Field("library", "module")
+    rows["name"] = rows["function"].map(_name)
+    name, library = Field("function", "name"), Field("library", "module")
+    fields = name, SHARE, own, whole, "slowest", SAMPLES, library
     return _listing(scope, "Code outside MPI{}", rows, "self_time", *fields, "mostly under")
 
 
@@ -131,8 +137,8 @@ def list_libraries(scope: Scope) -> Listing:
 
 def list_lines(scope: Scope) -> Listing:
     job = Scope(scope.profile, scope.top)
-    fields = "line", "function", SHARE, "time", SAMPLES
-    rows = job.profile.line_totals.assign(function=lambda rows: rows["function"].map(_name))
+    fields = "line", Field("function", "name"), SHARE, "time", SAMPLES
+    rows = job.profile.line_totals.assign(name=lambda rows: rows["function"].map(_name))
     table = _listing(job, "The job's hottest lines", rows, "time", *fields)
     if samples.has_samples(scope.profile):
         table.empty = "none are known. Compile with -g, which costs no speed."
@@ -159,6 +165,19 @@ def _flame_notes(scope: Scope) -> list[str]:
     return [BRACKETS, CUT.format(text.percent(cut)) if cut >= NOTICEABLE_CUT else ""]
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if not samples.has_samples(profile):
+        return
+    is_about_code = finding.function or finding.kind in UNEVEN_KINDS
+    if finding.kind == "slow_library":
+        library = samples.modules(profile).get(finding.function, PurePosixPath(finding.path).name)
+        yield Lead("The library", "code", list_libraries, {"module": [library]}, is_main=True)
+    if is_about_code and (lead := comparison.lead(profile, finding)):
+        yield lead
+    if finding.function:
+        yield Lead("The function", "code", list_code, {"function": [finding.function]})
+
+
 UNNAMED = "[{0}] sums the code of {0} that has no symbols. Run an unstripped build for names."
 NO_LINES = """The hottest lines and inlined functions need the debug information of {}. Compile your
 own code with -g, which costs no speed."""
@@ -178,4 +197,5 @@ SECTION = Section(
     ],
     [*TABLES, list_stacks],
     needs=["code", "stacks"],
+    leads=_leads,
 )

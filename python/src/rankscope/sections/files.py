@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from .. import figures, paths, text
 from ..errors import AbsentError
 from ..listings import NOTICEABLE_SHARE, Field, Listing
+from ..overview import Finding
 from ..sums import sum_by
 from ..tables import Tables
-from .section import Part, Scope, Section
+from .section import Lead, Part, Scope, Section
 
 MOST_FILES = 10
 TIMES = {
@@ -90,9 +93,21 @@ def _notes(scope: Scope) -> list[str]:
     return [UNSEEN] if "(unseen)" in set(scope.profile.file_totals["path"]) else []
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    is_about_calls = finding.kind in ("small_io", "metadata_io", "slow_io")
+    if finding.path:
+        yield Lead("The file", "files", list_files, {"path": [finding.path]}, is_about_calls)
+    elif is_about_calls or finding.kind == "output_cost":
+        yield Lead("The files", "files", list_files, is_main=is_about_calls)
+    if finding.kind == "small_io":
+        yield Lead("The sizes of the requests", "files", list_file_sizes)
+
+
 UNSEEN = """The row (unseen) has bytes that the kernel counted and Rankscope did not see, as those
 of child processes or raw system calls."""
 GUIDE = """Time in calls that use files, MPI's included. Formatting text is the program's own work,
 and is not here. A file with several ranks is shared. Counts and bytes are sums over them."""
 TABLES = [list_files, list_file_regions, list_file_sizes]
-SECTION = Section([Part("Files", GUIDE, files, TABLES, _notes)], TABLES, needs=["files"])
+SECTION = Section(
+    [Part("Files", GUIDE, files, TABLES, _notes)], TABLES, needs=["files"], leads=_leads
+)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,10 +12,13 @@ from .. import figures, text
 from ..errors import AbsentError
 from ..figures import RankBins
 from ..listings import Field, Listing, index
+from ..overview import Finding
 from ..storage import Array
 from ..sums import EXACT, joined_quality
 from ..tables import Tables
-from .section import Part, Scope, Section
+from .section import BYTES, TIME, Lead, Part, Scope, Section
+
+IN_FILES = {"sent": "written", "received": "read"}
 
 
 def _traffic(profile: Tables, bins: RankBins) -> tuple[Array, Array, list[str]]:
@@ -80,6 +85,8 @@ def sizes(profile: Tables) -> go.Figure:
     rows = rows[rows["direction"] == direction]
     if rows.empty:
         raise AbsentError("No MPI call moved data.")
+    has_files = rows["function"].isin(profile.functions_with["io"]).any()
+    in_files = f" or {IN_FILES[direction]}" if has_files else ""
     busiest = rows.groupby("function")["messages"].sum().nlargest(len(figures.PALETTE) - 1).index
     rows = rows.assign(function=rows["function"].where(rows["function"].isin(busiest), "others"))
     classes = sorted(set(zip(rows["min_bytes"], rows["max_bytes"])))
@@ -94,7 +101,7 @@ def sizes(profile: Tables) -> go.Figure:
             "tickangle": -40 if len(classes) > 10 else 0,
             "ticktext": [text.size_range(*limits) for limits in classes],
         },
-        yaxis={"title": f"messages {direction}, all ranks"},
+        yaxis={"title": f"messages {direction}{in_files}, all ranks"},
     )
     for function in [*busiest, "others"]:
         counts = rows[rows["function"] == function].groupby("min_bytes")["messages"].sum()
@@ -119,8 +126,35 @@ def list_pairs(scope: Scope) -> Listing:
 def list_sizes(scope: Scope) -> Listing:
     rows = scope.rows("size_totals", "sizes").sort_values("messages", ascending=False)
     rows["size"] = list(map(text.size_range, rows["min_bytes"], rows["max_bytes"]))
+    is_file = rows["function"].isin(scope.profile.functions_with["io"])
+    rows["direction"] = rows["direction"].mask(is_file, rows["direction"].replace(IN_FILES))
     size = Field("size", "size", str)
     return scope.listing("Message sizes{}", rows, "function", "direction", size, "messages")
+
+
+def list_communicators(scope: Scope) -> Listing:
+    # The two groups of an intercommunicator may differ in size, and then have a row each.
+    keys, sums = ["id", "size", "remote_size"], ["count", "time", *BYTES]
+    totals = dict.fromkeys(sums, "sum") | {"name": "max", "rank": "min"}
+    pieces = scope.profile.scan("communicators", rank=scope.rank)
+    rows = pd.concat(piece.groupby(keys, as_index=False).agg(totals) for piece in pieces)
+    rows = rows.groupby(keys, as_index=False).agg(totals).sort_values("time", ascending=False)
+    named = zip(rows["name"], rows["id"])
+    rows["communicator"] = [name or f"(unnamed, id {number})" for name, number in named]
+    groups = zip(rows["size"], rows["remote_size"])
+    rows["members"] = [f"{own:,} + {far:,}" if far else text.count(own) for own, far in groups]
+    rows["rank_time"] = rows["time"] / len(scope.ranks)
+    rows["share"] = rows["time"] / scope.ranks["wall_time"].sum()
+    members = [Field("ranks", "members", str)]
+    members += [Field("lowest", "rank", index)] if scope.rank is None else []
+    return scope.listing("Communicators{}", rows, "communicator", *members, "count", *TIME, *BYTES)
+
+
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.kind == "rank_order":
+        yield Lead("Who sent to whom", "matrix", is_main=True)
+    if finding.kind == "small_messages":
+        yield Lead("The sizes of the messages", "sizes")
 
 
 MATRIX_GUIDE = """Each row is a sender and each column a receiver; darker is more bytes. Collective
@@ -128,6 +162,11 @@ calls, such as MPI_Allreduce, are not in this picture."""
 SIZES_GUIDE = """Many messages under a few kB cost mostly latency, and are cheaper when packed
 together. A collective call counts as one message on each rank."""
 SECTION = Section(
-    [Part("Who sent to whom", MATRIX_GUIDE, matrix), Part("Message sizes", SIZES_GUIDE, sizes)],
+    [
+        Part("Who sent to whom", MATRIX_GUIDE, matrix, [list_communicators]),
+        Part("Message sizes", SIZES_GUIDE, sizes),
+    ],
     [list_pairs, list_sizes],
+    details=[list_communicators],
+    leads=_leads,
 )

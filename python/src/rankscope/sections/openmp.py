@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import figures, overview, text
+from .. import figures, overview, places, text
 from ..errors import AbsentError
 from ..listings import Field, Listing
+from ..overview import Finding
 from ..tables import Tables
-from .section import Part, Scope, Section
+from .section import Lead, Part, Scope, Section
 
 DRAWN = 12
 FACTORS = ["serialisation", "load_balance", "scheduling"]
@@ -30,7 +33,7 @@ def parallel_regions(profile: Tables) -> go.Figure:
     if "parallel_regions" not in profile.tables or profile.parallel_region_totals.empty:
         raise AbsentError("The profile has no parallel region of OpenMP.")
     rows = _costliest_first(profile.parallel_region_totals).head(DRAWN)
-    names = map(overview.construct_name, rows["site"], rows["caller"])
+    names = map(places.in_function, rows["site"], rows["caller"])
     return figures.figure(
         *(
             go.Bar(
@@ -77,6 +80,16 @@ def _factors(scope: Scope) -> list[str]:
     return [f"{overview.title(name)} {shares[name]}: {meanings[name]}." for name in FACTORS]
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if not finding.kind.startswith("openmp"):
+        return
+    if finding.site:
+        site = {"site": [finding.site]}
+        yield Lead("The construct", "parallel_regions", list_parallel_regions, site, is_main=True)
+    ranks = {"rank": finding.ranks} if finding.ranks else {}
+    yield Lead("OpenMP's efficiency", "parallel_regions", list_thread_efficiency, ranks)
+
+
 GUIDE = """A bar for each parallel construct, with the time of all its threads. The job's OpenMP
 efficiency is the product of the three figures below it."""
 TABLES = [list_parallel_regions, list_thread_efficiency]
@@ -84,4 +97,5 @@ SECTION = Section(
     [Part("OpenMP", GUIDE, parallel_regions, TABLES, _factors, is_optional=True)],
     TABLES,
     needs=["parallel_regions"],
+    leads=_leads,
 )

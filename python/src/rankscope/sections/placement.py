@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from .. import figures, text
 from ..errors import AbsentError
+from ..overview import Finding
 from ..storage import Array
 from ..tables import Tables
-from .section import Part, Section
+from .section import Lead, Part, Section
 
 MOST_HOSTS = 24
 IDLE, ALONE, MOVED, SHARED = range(4)
@@ -103,6 +106,11 @@ def placement(profile: Tables) -> go.Figure:
     return figure
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.kind in ("cpu_shortage", "shared_cores", "unbound_ranks", "numa_span"):
+        yield Lead("Ranks on cores", "placement")
+
+
 GUIDE = """A row for each host and a box for each core, with the rank that ran there. Ranks run best
 with a core of their own that they never leave."""
-SECTION = Section([Part("Ranks on cores", GUIDE, placement)])
+SECTION = Section([Part("Ranks on cores", GUIDE, placement)], leads=_leads)

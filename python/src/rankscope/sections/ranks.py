@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import figures, overview, paths, samples, text
+from .. import figures, overview, paths, places, samples, text
 from ..figures import RankBins
 from ..listings import NOTICEABLE_SHARE, Field, Listing, index
+from ..overview import Finding
 from ..sums import sum_by
 from ..tables import Tables
-from .section import BYTES, Part, Scope, Section
+from .calls import has_file_bytes
+from .section import BYTES, UNEVEN_KINDS, Lead, Part, Scope, Section
 
 LAYERS = {
     "outside": ("outside MPI", figures.BLUE),
@@ -121,7 +125,10 @@ def list_ranks(scope: Scope) -> Listing:
     place = "rank", "host", Field("CPUs", "cpuset"), "state"
     mpi = Field("in MPI", "mpi_time", text.seconds)
     waiting = Field("waiting (est.)", "wait_time", text.seconds)
-    fields = "wall_time", mpi, waiting, *BYTES, Field("memory", "max_rss", text.size)
+    moved: Sequence[Field | str] = BYTES
+    if has_file_bytes(scope.profile):
+        moved = [*map(Field, ("sent or written", "received or read"), BYTES, [text.size] * 2)]
+    fields = "wall_time", mpi, waiting, *moved, Field("memory", "max_rss", text.size)
     return scope.listing("Ranks" if scope.rank is None else "Rank", scope.ranks, *place, *fields)
 
 
@@ -136,6 +143,7 @@ def list_positions(scope: Scope) -> Listing:
         call=rows["call"].replace("", "(outside MPI)"),
         region=rows["region"].map(paths.shown),
     )
+    rows["site"] = rows["site"].replace(places.names(scope.profile))
     if "stack" in rows and rows["stack"].any():
         rows["last seen in"] = rows["stack"].map(samples.innermost)
         rows["site"] = rows["site"].where(rows["site"] != "", rows["line"])
@@ -160,22 +168,31 @@ def list_waits(scope: Scope) -> Listing:
         rows = rows[rows["waited"] >= NOTICEABLE_SHARE * scope.ranks["wall_time"].mean()]
     blamed = zip(rows["late_rank"], rows["blame"])
     rows["mostly for"] = [f"rank {r} ({part:.0%})" if r >= 0 else "-" for r, part in blamed]
-    callers = dict(scope.profile.site_totals[["site", "caller"]].to_numpy())
-    for column in ("site", "late_site"):
-        rows[column] = [overview.site_name(s, callers.get(s, "")) for s in rows[column]]
+    names = places.names(scope.profile)
+    rows["place"] = [names.get(site, site) for site in rows["site"]]
     rows["which was held up in"] = [
-        paths.shown(region, f"the code before the call at {site}" if site else "")
+        paths.shown(region, f"the code before the call at {names.get(site, site)}" if site else "")
         for region, site in zip(rows["late_region"], rows["late_site"])
     ]
     rows = rows.sort_values("waited", ascending=False)
     cost = Field("mean rank waited", "waited", text.seconds), "mostly for", "which was held up in"
-    waits = scope.listing("Waiting{} (estimated)", rows, "function", "site", *cost)
+    waits = scope.listing("Waiting{} (estimated)", rows, "function", Field("site", "place"), *cost)
     waits.empty = "next to none" if scope.ranks["wait_time"].notna().any() else "unavailable"
     return waits
+
+
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.kind in (*UNEVEN_KINDS, "idle"):
+        yield Lead("Time per rank", "ranks", is_main=finding.kind == "idle")
+    if finding.site and finding.kind in (*UNEVEN_KINDS, "late_sender", "late_receiver"):
+        sites = {"site": [finding.site], "late_site": [finding.site]}
+        yield Lead("Who waits for whom", "ranks", list_waits, sites)
 
 
 GUIDE = """A rank is one process of the job, and its bar is its main thread's time. Where a rank
 spends longer outside MPI than the others, they usually spend the difference waiting for it."""
 SECTION = Section(
-    [Part("Time per rank", GUIDE, ranks, [list_waits])], [list_ranks, list_positions, list_waits]
+    [Part("Time per rank", GUIDE, ranks, [list_waits])],
+    [list_ranks, list_positions, list_waits],
+    leads=_leads,
 )

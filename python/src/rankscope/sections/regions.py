@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import plotly.graph_objects as go
 
 from .. import figures, overview, paths, text
 from ..errors import AbsentError
 from ..listings import Field, Listing
+from ..overview import Finding
 from ..tables import Tables
 from .progress import list_progress
-from .section import TIME, Part, Scope, Section
+from .section import TIME, Lead, Part, Scope, Section
 
 MOST_REGIONS = 400
 WIDE_BOX = 0.15  # of the figure
@@ -64,6 +67,7 @@ def list_regions(scope: Scope) -> Listing:
     rows = rows.loc[[*order, *rows.index.difference(order)]]
     indents = ["  " * min(path.count("/"), 20) for path in rows.index]
     rows["region"] = [indent + name for indent, name in zip(indents, rows["name"])]
+    rows["path"] = rows.index
     rows["self_time"] /= len(scope.ranks)
     rows["mpi_share"] = rows["mpi_time"] / rows["time"]
     if scope.rank is None:
@@ -74,6 +78,12 @@ def list_regions(scope: Scope) -> Listing:
     return tree
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.region:
+        yield Lead("The region", "regions", list_regions, {"path": [finding.region]})
+
+
 GUIDE = """The parts of the program that it timed. Each box is as wide as its time on the mean rank,
 and sits below the region that called it; click one to zoom. Self time leaves out inner regions."""
-SECTION = Section([Part("Regions", GUIDE, regions, [list_regions, list_progress])], [list_regions])
+PART = Part("Regions", GUIDE, regions, [list_regions, list_progress])
+SECTION = Section([PART], [list_regions], leads=_leads)

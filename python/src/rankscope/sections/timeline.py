@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -9,9 +11,11 @@ from .. import figures, text
 from ..errors import AbsentError
 from ..figures import RankBins
 from ..listings import NOTICEABLE_SHARE
+from ..overview import Finding
 from ..storage import Array
 from ..tables import Tables
-from .section import Part, Section
+from .calls import has_file_bytes
+from .section import Lead, Part, Section
 
 TIME_BINS = 120
 
@@ -67,8 +71,9 @@ def timeline(profile: Tables) -> go.Figure:
     share.colorbar.update(len=0.56, y=1, yanchor="top")
     figure = figures.figure(share, height=540, showlegend=False, yaxis_domain=[0.46, 1])
     memory = _mean(rss.sum(axis=0), rss_ranks.sum(axis=0))
+    moved = "through MPI<br>and its files" if has_file_bytes(profile) else "sent and<br>received"
     for axis, title, unit, values, colour, domain in (
-        (2, "sent and<br>received", "B/s", traffic.sum(axis=0), figures.BLUE, [0.23, 0.4]),
+        (2, moved, "B/s", traffic.sum(axis=0), figures.BLUE, [0.23, 0.4]),
         (3, "memory,<br>mean rank", "B", memory, figures.GREEN, [0, 0.17]),
     ):
         line = {"line_color": colour, "hovertemplate": f"%{{y:.3s}}{unit}<extra></extra>"}
@@ -91,6 +96,11 @@ def timeline(profile: Tables) -> go.Figure:
     )
 
 
+def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
+    if finding.kind in ("hang", "memory_pressure", "serial_phase"):
+        yield Lead("The timeline", "timeline")
+
+
 GUIDE = """The run from left to right, a row for each rank. Dark is time in MPI, and pale not. A
 pale row among dark ones is a rank that the others wait for."""
-SECTION = Section([Part("Timeline", GUIDE, timeline)])
+SECTION = Section([Part("Timeline", GUIDE, timeline)], leads=_leads)

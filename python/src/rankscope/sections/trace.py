@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import figures, overview
+from .. import figures, places
 from ..errors import AbsentError, ProfileError
 from ..listings import Listing
 from ..storage import Array
@@ -60,7 +60,9 @@ def whatif(profile: Tables) -> go.Figure:
         go.Scatter(
             x=REDUCTIONS,
             y=savings,
-            name=figures.label(overview.site_name(name, description), 100),
+            name=figures.label(
+                description if description and places.is_address(name) else name, 100
+            ),
             text=figures.label(name, 160),
             mode="lines+markers",
             hovertemplate="%{x:.0%} less time saves %{y:.1%}<br>%{text}",

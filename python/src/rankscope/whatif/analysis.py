@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from .. import overview, places
 from ..errors import ProfileError
 from ..paths import shown
 from ..samples import short_name
@@ -41,7 +42,8 @@ class Analysis:
         self._timed = _optional_table(profile, "region_totals", ["name"])["name"]
         self._points = _optional_table(profile, "progress_totals", ["name", "kind", "rate"])
         self._estimates = _optional_table(profile, "waits", attribution.ESTIMATE_COLUMNS)
-        self._cpu_shortage = profile.note("cpu_shortage")
+        self._cpu_shortage = overview.shortage(profile)
+        self.sampled_callers = places.sampled_callers(profile)
         self._sampled = sampled_shares(profile, self.replay)
         self._rankings: dict[tuple[str, int], pd.DataFrame] = {}
 

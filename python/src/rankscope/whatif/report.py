@@ -7,6 +7,7 @@ from math import isnan
 
 import pandas as pd
 
+from .. import places
 from ..samples import short_name
 from ..text import percent, printable, seconds, shorten, table, wrapped
 from .analysis import Analysis
@@ -51,18 +52,35 @@ def _ranking(analysis: Analysis, ranking: pd.DataFrame, by: str) -> str:
     return f"{title}\n{table(headings, rows, 'lrrrrrlr')}"
 
 
-def _stretch_key(ranking: pd.DataFrame) -> Iterator[str]:
+def _stretch_key(analysis: Analysis, ranking: pd.DataFrame) -> Iterator[str]:
     for number, (name, description) in enumerate(ranking[["name", "description"]].values, 1):
-        ends = ARROW.join(shorten(end, 46) for end in description.split(ARROW, 1))
-        yield f"#{number:<3}{printable(name)}\n    {printable(ends)}"
+        sites, calls = name.split(ARROW, 1), description.split(ARROW, 1)
+        if places.is_address(name):  # it says nothing, and `#1` can be typed instead
+            first, second = (shorten(_at(analysis, *end), 90) for end in zip(calls, sites))
+            yield f"#{number:<3}{printable(first)}\n {ARROW[1:]}{printable(second)}"
+        else:
+            ends = ARROW.join(shorten(end, 46) for end in calls)
+            yield f"#{number:<3}{printable(name)}\n    {printable(ends)}"
 
 
-def _place(row: dict[object, object]) -> str:
+def _at(analysis: Analysis, call: str, site: str) -> str:
+    """`call` is "FUNCTION in CALLER", or the function alone. Beside a name, an offset is enough."""
+    if " in " not in call and site in analysis.sampled_callers:
+        return places.in_function(site, f"{call} under {analysis.sampled_callers[site]}")
+    if " in " not in call:
+        return call if call == site else f"{call} at {site}"
+    return places.in_function(site, call)
+
+
+def _place(analysis: Analysis, row: dict[object, object]) -> str:
     if not row["function"]:
         return "(end)"
-    caller = shorten(bare_function(str(row["caller"])), 26)
+    site = str(row["site"])
+    caller = shorten(bare_function(str(row["caller"])), 36 if places.is_address(site) else 26)
     call = f"{row['function']} in {caller}" if caller else str(row["function"])
-    return f"{call} at {shorten(str(row['site']), max(64 - len(call), 12))}"
+    if places.is_address(site):
+        return shorten(_at(analysis, call, site), 70)
+    return f"{call} at {shorten(site, max(64 - len(call), 12))}"
 
 
 def critical_path(analysis: Analysis, top: int) -> tuple[str, list[list[str]]]:
@@ -83,7 +101,7 @@ def critical_path(analysis: Analysis, top: int) -> tuple[str, list[list[str]]]:
     if analysis.grouping == "region":
         sentences.append(f"Its innermost regions are {listed('region')}.")
     rows = [
-        [_place(row), _share(row["work"]), _share(row["transfer"])]
+        [_place(analysis, row), _share(row["work"]), _share(row["transfer"])]
         for row in largest(["function", "site", "caller"]).to_dict("records")
     ]
     return " ".join(sentences), rows
@@ -102,7 +120,7 @@ def _waits(analysis: Analysis, top: int) -> Iterator[str]:
     waits = analysis.waits()
     rows = [
         [
-            _place(row),
+            _place(analysis, row),
             seconds(row["wait_time"]),
             _share(row["wait_time"] / row["time"]),
             _share(row["estimated_wait_time"] / row["run_time"] if row["run_time"] else 0),
@@ -137,7 +155,7 @@ def overview(analysis: Analysis, by: str | None, top: int) -> Iterator[str]:
     else:
         yield _ranking(analysis, ranking, by)
         if by == "stretch":
-            yield "\n".join(_stretch_key(ranking))
+            yield "\n".join(_stretch_key(analysis, ranking))
         if by == "function":
             yield wrapped(ASSUMPTION)
         best = "#1" if by == "stretch" else ranking["name"][0]
