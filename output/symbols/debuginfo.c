@@ -98,11 +98,23 @@ static struct span *find_unit(struct rs_debuginfo *info, uint64_t address)
     return find_span(&info->units, address);
 }
 
+/* The user did not compile it, and so cannot add -g. */
+static bool is_packaged(const char *path)
+{
+    static const char *const starts[] = {"/usr/lib", "/usr/bin/", "/lib/", "/lib64/", "/bin/"};
+    for (size_t i = 0; i < RS_COUNT_OF(starts); i++)
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+            return true;
+    const char *name = basename(path);
+    return strstr(path, "/lib/python") || strstr(path, "/site-packages/") ||
+           strstr(name, "python") == name || strstr(name, "libpython") == name;
+}
+
 struct rs_debuginfo *rs_debuginfo_open(const struct rs_module_block *module, const char **problem)
 {
     struct rs_debuginfo *info = rs_allocate(1, sizeof *info);
     info->inner.value_size = sizeof(struct spans);
-    *problem = "compile with -g, which costs no speed.";
+    *problem = is_packaged(module->path) ? "" : "compile with -g, which costs no speed.";
     info->elf = rs_elf_open(module->path);
     if (!info->elf) {
         *problem = "the file cannot be read from here.";

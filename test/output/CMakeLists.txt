@@ -27,6 +27,7 @@ output_program(scale scale.c large_job.c)
 output_program(scale_model scale_model.c large_job.c)
 
 output_test(parts)
+output_test(sites)
 output_test(tables)
 output_test(view large_job.c)
 output_test(grouping large_job.c)

@@ -172,6 +172,12 @@ static void add_module(struct rs_code_part *code, int32_t rank, rs_text module, 
                   &(struct rs_module_total){module, rs_spread_of(rank, time), samples, 0});
 }
 
+static bool is_glue(const struct rs_routine *routine)
+{
+    const char *module = rs_string(routine->module);
+    return !routine->is_interpreted && (strstr(module, "python") || strstr(module, ".abi3."));
+}
+
 static void add_parts(struct rs_code_part *code, int32_t rank, const struct rs_stack *stack,
                       const uint32_t *routines)
 {
@@ -184,8 +190,8 @@ static void add_parts(struct rs_code_part *code, int32_t rank, const struct rs_s
     if (part.name)
         rs_totals_add(code->lines, rank, &part);
     uint32_t caller = rs_first_telling(routines, 1, stack->depth);
-    for (uint32_t i = caller; i < stack->depth && !rs_routine(routines[caller])->is_interpreted;
-         i++)
+    /* A library's own function says more than the script's, and the interpreter's says less. */
+    for (uint32_t i = caller; i < stack->depth && is_glue(rs_routine(routines[caller])); i++)
         if (rs_routine(routines[i])->is_interpreted)
             caller = i;
     part.name = caller < stack->depth ? rs_routine(routines[caller])->name : 0;

@@ -14,6 +14,10 @@ static const double least_share_shown = 0.01;
 /* What helps most to find it. */
 static const char *place_of(const struct rs_code_total *total)
 {
+    double share = total->caller_time / total->sum.self_time;
+    if (total->is_opaque && total->caller && share < 0.9)
+        return rs_string(rs_intern_format("%.0f%% under %s", 100 * share,
+                                          rs_string(rs_short_name(total->caller))));
     if (total->is_opaque && total->caller)
         return rs_string(rs_intern_format("under %s", rs_string(rs_short_name(total->caller))));
     return rs_string(total->line && !total->is_opaque ? total->line : total->module);

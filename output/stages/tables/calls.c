@@ -1,12 +1,11 @@
 /* The tables calls, function_totals and site_totals. */
-#include "base/command/memory.h"
 #include "output/stages/stacks/stacks.h"
 #include "output/stages/tables/columns.h"
+#include "output/summary/sites.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum { FUNCTIONS_SHOWN = 6, SITES_SHOWN = 5 };
 
-enum { FUNCTIONS_SHOWN = 6, SITES_SHOWN = 5, SITE_WIDTH = 47 };
+static const double least_shown = 0.0005; /* of the wall time: less would print as 0.0% */
 
 struct row {
     int32_t rank, thread;
@@ -182,25 +181,43 @@ static struct rs_figure show_bytes(const struct total *total, uint64_t bytes, un
 }
 
 /* Start-up and shut-down are outside the wall time, so they have no share of it. */
-static size_t pick(const struct rs_totals *totals, const struct total *picked[], size_t room,
-                   size_t *available)
+static size_t pick(const struct rs_totals *totals, const struct rs_job *job,
+                   const struct total *picked[], size_t wanted, size_t *available)
 {
+    size_t shown = 0;
     *available = 0;
-    RS_EACH (totals, const struct total, total)
-        if (total->category != RS_CATEGORY_LIFECYCLE && ++*available <= room)
-            picked[*available - 1] = total;
-    return *available < room ? *available : room;
+    RS_EACH (totals, const struct total, total) {
+        if (total->category == RS_CATEGORY_LIFECYCLE)
+            continue;
+        ++*available;
+        if (shown < rs_job_rows(job, wanted) &&
+            total->spread.sum >= least_shown * job->summed_wall_time)
+            picked[shown++] = total;
+    }
+    return shown;
+}
+
+/* The titles of the two columns of bytes. */
+static const char *const *byte_titles(const struct total *const totals[], size_t count)
+{
+    static const char *const titles[][2] = {
+        {"sent", "received"}, {"written", "read"}, {"sent/written", "received/read"}};
+    bool has_files = false, has_messages = false;
+    for (size_t i = 0; i < count; i++)
+        if (totals[i]->bytes_sent || totals[i]->bytes_recv)
+            *(totals[i]->category == RS_CATEGORY_FILE ? &has_files : &has_messages) = true;
+    return titles[has_files ? 1 + has_messages : 0];
 }
 
 static void print_functions(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[FUNCTIONS_SHOWN];
-    size_t available,
-        shown = pick(state->functions, totals, rs_job_rows(job, FUNCTIONS_SHOWN), &available);
+    size_t available, shown = pick(state->functions, job, totals, FUNCTIONS_SHOWN, &available);
     struct rs_title title = rs_title(state->uses_mpi ? "MPI functions" : "Calls", shown, available);
+    const char *const *bytes = byte_titles(totals, shown);
     struct rs_grid *grid =
         rs_grid_begin("lrrrrrrr", (const char *[]){title.text, "% wall", "mean/rank", "max",
-                                                   "on rank", "calls", "sent", "received"});
+                                                   "on rank", "calls", bytes[0], bytes[1]});
     for (size_t i = 0; i < shown; i++) {
         const struct total *total = totals[i];
         rs_grid_row(grid, (const char *[]){
@@ -217,52 +234,26 @@ static void print_functions(const struct state *state, const struct rs_job *job,
     rs_grid_print(grid, out);
 }
 
-/* The callers above a layer say most, so they must not be what the line's end cuts off. */
-static char *describe_layer(const char *site, rs_text caller, const char *above)
-{
-    const char *name = rs_string(rs_short_name(caller));
-    const char *offset = strstr(site, "+0x");
-    if (offset)
-        return caller ? rs_format("%s < %s", name, above)
-                      : rs_format("under %s, at %s", above, offset + 1);
-    if (caller && strlen(site) + strlen(name) + strlen(above) + strlen(" in  < ") <= SITE_WIDTH)
-        return rs_format("%s in %s < %s", site, name, above);
-    return rs_format("%s < %s", site, above);
-}
-
-/* The line, its function and its callers. With no line, the function says more than the offset. */
-static char *describe_site(const struct total *total)
-{
-    const char *site = rs_string(total->site), *offset = strstr(site, "+0x");
-    rs_text caller = strstr(site, " (tail call)") ? 0 : total->caller; /* that site is its name */
-    if (total->callers)
-        return rs_format("%s < %s", site, rs_string(total->callers));
-    if (total->sampled_callers)
-        return describe_layer(site, caller, rs_string(total->sampled_callers));
-    if (!caller)
-        return rs_format("%s", site);
-    return offset ? rs_format("%s at %s", rs_string(caller), offset + 1)
-                  : rs_format("%s in %s", site, rs_string(caller));
-}
-
 static void print_sites(const struct state *state, const struct rs_job *job, FILE *out)
 {
     const struct total *totals[SITES_SHOWN];
-    size_t available, shown = pick(state->sites, totals, rs_job_rows(job, SITES_SHOWN), &available);
+    size_t available, shown = pick(state->sites, job, totals, SITES_SHOWN, &available);
     struct rs_grid *grid =
         rs_grid_begin("lrrrl", (const char *[]){rs_title("Call sites", shown, available).text,
                                                 "% wall", "mean/rank", "calls", "called at"});
+    struct rs_shown_site sites[SITES_SHOWN];
+    for (size_t i = 0; i < shown; i++)
+        sites[i] = (struct rs_shown_site){totals[i]->function, totals[i]->site, totals[i]->caller,
+                                          totals[i]->callers, totals[i]->sampled_callers};
     for (size_t i = 0; i < shown; i++) {
         const struct total *total = totals[i];
-        char *site = describe_site(total);
         rs_grid_row(grid, (const char *[]){
                               rs_string(total->function),
                               rs_show_percent(total->spread.sum / job->summed_wall_time).text,
                               show_time(total, total->spread.sum / (double)job->rank_count).text,
                               show_count(total).text,
-                              site,
+                              rs_string(rs_site_label(sites, shown, i)),
                           });
-        free(site);
     }
     rs_grid_print(grid, out);
 }

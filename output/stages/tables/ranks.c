@@ -11,6 +11,7 @@ struct row {
     double wall_time, mpi_time, thread_mpi_time, wait_time, paused_time, current_time;
     uint64_t bytes_sent, bytes_recv, max_rss;
     unsigned flags;
+    uint64_t file_bytes[2]; /* of those sent and received, the ones that are MPI-IO's */
 };
 
 static const struct rs_column columns[] = {
@@ -112,6 +113,11 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         .max_rss = header->max_rss ? header->max_rss : UINT64_MAX,
         .flags = rank->quality,
     };
+    for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++)
+        if (call->category == RS_CATEGORY_FILE) {
+            row.file_bytes[0] += call->bytes_sent;
+            row.file_bytes[1] += call->bytes_recv;
+        }
     rs_list_add(state->rows, rank->rank, &row);
 }
 
@@ -123,8 +129,8 @@ static void spread_row(struct state *state, const struct row *row)
         [SHARE] = row->thread_mpi_time / row->wall_time,
         [WAIT] = row->wait_time,
         [PAUSED] = row->paused_time,
-        [SENT] = (double)row->bytes_sent,
-        [RECEIVED] = (double)row->bytes_recv,
+        [SENT] = (double)row->bytes_sent - (double)row->file_bytes[0],
+        [RECEIVED] = (double)row->bytes_recv - (double)row->file_bytes[1],
         [MEMORY] = row->max_rss == UINT64_MAX ? NAN : (double)row->max_rss,
     };
     for (int32_t measure = 0; measure < MEASURES; measure++)
