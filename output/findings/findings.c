@@ -3,6 +3,7 @@
 #include "base/command/memory.h"
 #include "base/command/print.h"
 #include "output/findings/evidence.h"
+#include "output/findings/remark.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -127,29 +128,21 @@ const char *rs_finding_name_ranks(const struct rs_ranges *ranks)
 static int costliest_first(const void *left, const void *right)
 {
     const struct rs_finding *a = left, *b = right;
+    if (a->precedence != b->precedence)
+        return a->precedence > b->precedence ? -1 : 1;
     if (a->seconds != b->seconds)
         return a->seconds > b->seconds ? -1 : 1;
     return strcmp(rs_string(a->evidence), rs_string(b->evidence));
-}
-
-/* "None" alone would read as a clean bill of health. */
-static const char *remark_on_none(const struct rs_job *job)
-{
-    double mpi = 0;
-    for (size_t i = 0; i < job->rank_count; i++)
-        mpi += job->ranks[i].thread_mpi_time / (double)job->rank_count;
-    if (rs_worth_reporting(job, mpi, 0.3))
-        return "though much time is spent in MPI: start from the costliest call sites";
-    return rs_worth_reporting(job, job->wall_time / 4, 0) ? NULL
-                                                          : "but the run is too short to judge";
 }
 
 static void write_findings(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
     const struct rs_list *findings = state->findings;
-    if (!findings->count && job->rank_count > 1 && (state->remark = remark_on_none(job)))
+    if (!findings->count) {
+        state->remark = rs_remark_on_none(job);
         rs_job_note(job, "no_findings", state->remark);
+    }
     struct rs_table *table =
         RS_JOB_TABLE(job, "findings", "what is wrong with the run, costliest first", columns);
     qsort(findings->items, findings->count, sizeof(struct rs_finding), costliest_first);
@@ -168,11 +161,12 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
     const struct state *state = memory;
     const struct rs_list *findings = state->findings;
+    (void)job;
+    fputc('\n', out);
     if (findings->count)
-        fputs("\nFindings, by the run time that they cost\n", out);
-    else if (job->rank_count > 1)
-        fprintf(out, "\nFindings: none%s%s\n", state->remark ? ", " : "",
-                state->remark ? state->remark : "");
+        fputs("Findings, by the run time that they cost\n", out);
+    else
+        rs_print_wrapped(out, "Findings: ", "none, %s", state->remark);
     for (size_t i = 0; i < findings->count && i < PRINTED_FINDINGS; i++) {
         const struct rs_finding *finding = (struct rs_finding *)findings->items + i;
         char lead[40];

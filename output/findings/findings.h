@@ -6,6 +6,13 @@
 #include "base/command/ranges.h"
 #include "output/stages/stage.h"
 
+/* Findings are listed by this, and then by their seconds. */
+enum rs_precedence {
+    RS_USUAL_PRECEDENCE,
+    RS_SHORTAGE_PRECEDENCE, /* it distorts what the others rest on */
+    RS_FATAL_PRECEDENCE,    /* the run did not end because of it */
+};
+
 struct rs_finding {
     const char *kind;       /* a literal, such as "straggler" */
     struct rs_ranges ranks; /* the culprits */
@@ -16,6 +23,7 @@ struct rs_finding {
     rs_text evidence;       /* whole sentences: what happened, with figures */
     rs_text advice;         /* whole sentences: what to try */
     bool slows_ranks;       /* short for rs_explain_work with `seconds` for each of `ranks` */
+    enum rs_precedence precedence;
 };
 
 /* Takes over finding->ranks. Whether a finding is worth making is for its rule to decide. */
@@ -46,7 +54,7 @@ const double *rs_explained_work(const struct rs_job *job);
 
 void rs_explain_disturbance(struct rs_job *job, double seconds);
 
-/* The seconds of the run that a shortage of CPUs can explain; 0 if there was none. */
+/* The seconds of the run that a shortage of CPUs can explain. Every run has a little. */
 double rs_disturbance(const struct rs_job *job);
 
 /* Whether a loss is at least `share` of the run, and too long to be chance. */

@@ -1,4 +1,5 @@
-/* hang: when the records ended, every rank had long been in one MPI call, or had ended. */
+/* hang: when the records ended, every rank had long been in one call, of MPI or on a file, or had
+ * ended. */
 #include "base/command/print.h"
 #include "output/findings/evidence.h"
 
@@ -8,6 +9,8 @@ static const double least_share = 0.10;
 static const double least_seconds = 1;
 static const double least_absence = 3; /* ranks that die together differ by a heartbeat */
 
+static const double least_file_seconds = 3;
+
 struct hang {
     struct rs_index places; /* to how many ranks are there */
     double shortest;        /* of those ranks' times in their calls */
@@ -15,14 +18,39 @@ struct hang {
     struct rs_ranges others;
     double others_wall_time;
     bool others_died;
+    /* Those that are in the system's file calls, and the one that has been there for longest. */
+    struct rs_ranges at_files;
+    const struct rs_position *file;
 };
 
 /* A position begins with its call, site, region and path. */
 enum { PLACE_KEY = offsetof(struct rs_position, category) };
 
-static void add_rank(struct hang *hang, const struct rs_rank_brief *rank,
-                     const struct rs_position *position)
+static void begin(void *state, struct rs_job *job)
 {
+    *(struct rs_list **)state = RS_JOB_LIST(job, bool, RS_FOR_END);
+}
+
+/* Lists the ranks whose main thread is long in a file call. Another thread's may be meant to last.
+ */
+static void find_file_call(void *state, struct rs_job *job, const struct rs_rank *rank)
+{
+    (void)job;
+    const struct rs_position *position = &rank->position;
+    if (position->path && !position->site && position->time >= least_file_seconds &&
+        rank->position_thread->block.thread == 0)
+        rs_list_add(*(struct rs_list **)state, rank->rank, &(bool){true});
+}
+
+static void add_rank(struct hang *hang, const struct rs_rank_brief *rank,
+                     const struct rs_position *position, bool at_file)
+{
+    if (position && at_file) {
+        rs_ranges_add(&hang->at_files, rank->rank, rank->rank);
+        hang->file = hang->file && hang->file->time >= position->time ? hang->file : position;
+        hang->shortest = fmin(hang->shortest, position->time);
+        return;
+    }
     if (!position || !position->site || !(position->time >= least_seconds)) {
         rs_ranges_add(&hang->others, rank->rank, rank->rank);
         hang->others_wall_time = fmax(hang->others_wall_time, rank->wall_time);
@@ -33,13 +61,42 @@ static void add_rank(struct hang *hang, const struct rs_rank_brief *rank,
     ++*(size_t *)rs_index_at(&hang->places, position, PLACE_KEY);
 }
 
+static void judge_file(struct hang *hang, struct rs_job *job)
+{
+    if (!rs_is_substantial(job, hang->shortest, least_share))
+        return;
+    const struct rs_position *file = hang->file;
+    struct rs_finding finding = {.kind = "hang",
+                                 .seconds = hang->shortest,
+                                 .ranks = hang->at_files,
+                                 .region = file->region,
+                                 .path = file->path,
+                                 .precedence = RS_FATAL_PRECEDENCE};
+    hang->at_files = (struct rs_ranges){0};
+    finding.evidence = rs_intern_format("A likely hang: for the last %s, %s ha%s not returned from "
+                                        "a file call%s. The longest is %s "
+                                        "on %s.",
+                                        rs_show_seconds(hang->shortest).text,
+                                        rs_finding_name_ranks(&finding.ranks),
+                                        finding.ranks.members > 1 ? "ve" : "s",
+                                        hang->places.count ? ", while the others wait in MPI" : "",
+                                        rs_string(file->call), rs_string(file->path));
+    finding.advice =
+        rs_intern("Try checking that its file system answers on that node, that nobody "
+                  "holds a lock on the file, and for a FIFO, that the other end is open.");
+    rs_finding_add(job, &finding);
+}
+
 /* A launcher that lets the others go on, as srun does, leaves them waiting until the time limit. */
 static void judge_early_end(struct hang *hang, struct rs_job *job)
 {
     double seconds = fmin(hang->shortest, job->wall_time - hang->others_wall_time);
-    if (seconds < least_absence || !rs_worth_reporting(job, seconds, least_share))
+    if (seconds < least_absence || !rs_is_substantial(job, seconds, least_share))
         return;
-    struct rs_finding finding = {.kind = "hang", .seconds = seconds, .ranks = hang->others};
+    struct rs_finding finding = {.kind = "hang",
+                                 .seconds = seconds,
+                                 .ranks = hang->others,
+                                 .precedence = RS_FATAL_PRECEDENCE};
     hang->others = (struct rs_ranges){0};
     finding.evidence = rs_intern_format(
         "A likely hang: %s %s after %s, and for the last %s no other rank has returned from its "
@@ -57,7 +114,7 @@ static void judge_early_end(struct hang *hang, struct rs_job *job)
 
 static void judge_deadlock(const struct hang *hang, struct rs_job *job)
 {
-    if (hang->shortest < least_seconds || !rs_worth_reporting(job, hang->shortest, least_share))
+    if (hang->shortest < least_seconds || !rs_is_substantial(job, hang->shortest, least_share))
         return;
     /* The ranks that are where fewest are have most likely gone astray. */
     const size_t *counts = hang->places.values;
@@ -65,8 +122,12 @@ static void judge_deadlock(const struct hang *hang, struct rs_job *job)
     for (uint32_t i = 1; i < hang->places.count; i++)
         rarest = counts[i] < counts[rarest] ? i : rarest;
     const struct rs_position *place = rs_index_key(&hang->places, rarest);
-    struct rs_finding finding = {
-        .kind = "hang", .seconds = hang->shortest, .region = place->region, .site = place->site};
+    struct rs_finding finding = {.kind = "hang",
+                                 .seconds = hang->shortest,
+                                 .region = place->region,
+                                 .site = place->site,
+                                 .path = place->path,
+                                 .precedence = RS_FATAL_PRECEDENCE};
     for (size_t i = 0; i < job->rank_count; i++) {
         if (memcmp(rs_job_position(job, job->ranks[i].rank), place, PLACE_KEY) == 0)
             rs_ranges_add(&finding.ranks, job->ranks[i].rank, job->ranks[i].rank);
@@ -86,16 +147,22 @@ static void judge_deadlock(const struct hang *hang, struct rs_job *job)
 
 static void judge(void *state, struct rs_job *job)
 {
-    (void)state;
     struct hang hang = {.places.value_size = sizeof(size_t), .shortest = INFINITY};
     for (size_t i = 0; i < job->rank_count; i++)
-        add_rank(&hang, &job->ranks[i], rs_job_position(job, job->ranks[i].rank));
-    if (hang.places.count && hang.others.members)
+        add_rank(&hang, &job->ranks[i], rs_job_position(job, job->ranks[i].rank),
+                 rs_list_find(*(struct rs_list **)state, job->ranks[i].rank, NULL));
+    if (hang.file) {
+        if (!hang.others_died) /* or they may still be at work */
+            judge_file(&hang, job);
+    } else if (hang.places.count && hang.others.members) {
         judge_early_end(&hang, job);
-    else if (hang.places.count)
+    } else if (hang.places.count) {
         judge_deadlock(&hang, job);
+    }
+    rs_ranges_free(&hang.at_files);
     rs_index_free(&hang.places);
     rs_ranges_free(&hang.others);
 }
 
-const struct rs_stage rs_hang_stage = {.judge = judge};
+const struct rs_stage rs_hang_stage = {sizeof(struct rs_list *), .begin = begin,
+                                       .rank = find_file_call, .judge = judge};

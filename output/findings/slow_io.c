@@ -1,93 +1,245 @@
-/* slow_io: MPI's file calls take far longer than their bytes should, or keep other ranks waiting.
- */
+/* small_io, metadata_io and slow_io: file calls take far longer than their bytes should. */
 #include "base/command/print.h"
 #include "output/findings/evidence.h"
+#include "output/findings/file_time.h"
+#include "output/findings/io_code.h"
+#include "output/findings/losses.h"
+#include "output/stages/io/totals.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double least_share = 0.10;
-static const double fair_bandwidth = 200e6; /* of one rank */
-static const double small_access = 64e3;
+static const double least_bulk_loss = 0.5; /* seconds: any file system stalls for less at times */
+static const double library_call = 200e-6; /* beyond this a request, a library has other work */
 
-/* Of time beyond fair_bandwidth. The slowest rank sets the pace of independent calls. In collective
- * ones, the quickest does: the others may be waiting for it. */
-struct excess {
-    double independent, collective;
+/* By position. */
+struct losses {
+    double *all, *work;
+    double library; /* the most of a rank's loss that is in an I/O library */
 };
 
-static const struct rs_field fields[] = {RS_FIELD(struct excess, independent, MOST),
-                                         RS_FIELD(struct excess, collective, LEAST)};
-
-struct files {
-    struct rs_evidence evidence;
-    struct rs_totals *excess;
-};
-
-static void begin(void *state, struct rs_job *job)
+/* A library such as HDF5 does much for each request, which larger requests save as well. */
+static void add_library_time(const struct rs_job *job, struct losses *losses)
 {
-    rs_evidence_begin(state, job);
-    ((struct files *)state)->excess = RS_JOB_TOTALS(job, struct excess, fields, RS_FOR_END);
-}
-
-static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
-{
-    (void)job;
-    struct files *files = state;
-    double seconds[2] = {0}, bytes[2] = {0}; /* independent, collective */
-    for (size_t i = 0; i < rank->call_count; i++) {
-        const struct rs_call *call = &rank->calls[i];
-        if (call->category != RS_CATEGORY_FILE || call->thread != rank->leading_thread)
-            continue;
-        bool collective = call->traits & RS_TRAIT_COLLECTIVE;
-        seconds[collective] += call->time;
-        bytes[collective] += (double)call->bytes_sent + (double)call->bytes_recv;
-        rs_evidence_add(&files->evidence, call, call->time);
+    double calls = 0;
+    for (enum rs_access access = 0; access < RS_ACCESSES; access++)
+        calls += rs_access_total(job, access)->calls;
+    double share = rs_access_total(job, RS_SMALL_ACCESS)->calls / fmax(1, calls);
+    double *library = rs_losses_new(job), *small_calls = rs_losses_new(job);
+    rs_losses_add(job, library, rs_io_code_times(job), offsetof(struct rs_io_code_time, library));
+    rs_losses_add(job, small_calls, rs_file_times(job)->ranks,
+                  offsetof(struct rs_file_time, small_calls));
+    for (size_t i = 0; i < job->rank_count; i++) {
+        double seconds = fmin(library[i] * share, small_calls[i] * library_call);
+        losses->work[i] += seconds;
+        losses->library = fmax(losses->library, seconds);
     }
-    rs_list_add(files->evidence.seconds, rank->rank, &(double){seconds[0] + seconds[1]});
-    rs_totals_add(
-        files->excess, rank->rank,
-        &(struct excess){fmax(0, seconds[0] - bytes[0] / fair_bandwidth),
-                         seconds[1] > 0 ? fmax(0, seconds[1] - bytes[1] / fair_bandwidth) : NAN});
+    free(library);
+    free(small_calls);
 }
 
-static const char *advice(const struct rs_site_sum *top)
+static struct losses losses_of(const struct rs_job *job, enum rs_access access)
 {
-    if (top->bytes == 0)
-        return "Try opening, syncing and closing files less often.";
-    if (top->bytes / top->calls >= small_access)
-        return "Try a faster file system, more stripes for the file (lfs setstripe on Lustre), or "
-               "letting more ranks share the reading and writing.";
-    if (top->traits & RS_TRAIT_COLLECTIVE)
-        return "Try gathering the data into fewer, larger reads and writes: a megabyte or more.";
-    return "Try gathering the data into fewer, larger reads and writes, or the collective calls "
-           "(MPI_File_write_at_all), which do that for you.";
+    const struct rs_list *ranks = rs_file_times(job)->ranks;
+    size_t at = access * sizeof(float);
+    struct losses losses = {rs_losses_new(job), rs_losses_new(job), 0};
+    rs_losses_add(job, losses.work, ranks, offsetof(struct rs_file_time, system) + at);
+    if (access == RS_SMALL_ACCESS)
+        add_library_time(job, &losses);
+    rs_losses_add(job, losses.all, ranks, offsetof(struct rs_file_time, collective) + at);
+    for (size_t i = 0; i < job->rank_count; i++)
+        losses.all[i] =
+            fmin(losses.all[i], rs_access_total(job, access)->least_collective) + losses.work[i];
+    rs_losses_add(job, losses.all, ranks, offsetof(struct rs_file_time, independent) + at);
+    return losses;
+}
+
+static double seconds_of(const struct rs_file_figures *figures, enum rs_access access)
+{
+    double requests = (double)figures->reads + (double)figures->writes;
+    double bytes = (double)figures->bytes_read + (double)figures->bytes_written;
+    bool is_small = bytes < requests * RS_SMALL_REQUEST;
+    if (access == RS_META_ACCESS)
+        return is_small || requests == 0 ? figures->meta_time : figures->meta_time / 10;
+    return is_small == (access == RS_SMALL_ACCESS) ? rs_file_time(figures)
+                                                   : rs_file_time(figures) / 10;
+}
+
+/* Sets the finding's path, and returns such words as ", mostly on out.0 and 3 like it". */
+static const char *name_file(const struct rs_job *job, enum rs_access access,
+                             struct rs_finding *finding)
+{
+    const struct rs_file_total *top = NULL;
+    double most = 0, all = 0;
+    RS_EACH (rs_file_families(job), struct rs_file_total, family) {
+        double seconds = seconds_of(&family->figures, access);
+        all += seconds;
+        if (seconds > most) {
+            most = seconds;
+            top = family;
+        }
+    }
+    if (!top)
+        return "";
+    finding->path = top->example;
+    return rs_string(
+        rs_intern_format(most > all * 0.9 ? ", on %s" : ", above all on %s", rs_family_name(top)));
+}
+
+/* The costliest of MPI's calls, if they take most of the time. */
+static const struct rs_file_site *top_site(const struct rs_job *job, enum rs_access access)
+{
+    const struct rs_file_site *top = NULL;
+    double all = 0;
+    RS_EACH (rs_file_times(job)->sites, struct rs_file_site, site)
+        if (site->access == access) {
+            all += site->seconds;
+            top = top && top->seconds >= site->seconds ? top : site;
+        }
+    return all > rs_access_total(job, access)->seconds / 2 ? top : NULL;
+}
+
+/* A whole sentence, or nothing. */
+static const char *name_code(const struct rs_job *job, const struct rs_file_site *site,
+                             struct rs_finding *finding)
+{
+    if (site) {
+        finding->site = site->site;
+        finding->region = site->region;
+    }
+    const char *code = rs_io_code_locate(job, finding, false);
+    if (site && (finding->site == site->site) && (!*code || !strstr(rs_string(site->site), "+0x")))
+        return rs_string(rs_intern_format(" The costliest call is %s at %s.",
+                                          rs_string(site->function),
+                                          rs_work_name_site(job, site->site)));
+    return *code ? rs_string(rs_intern_format(" The calls%s%s arise%s.", site ? " of " : "",
+                                              site ? rs_string(site->function) : "", code))
+                 : "";
+}
+
+static void word_small(const struct rs_job *job, const struct losses *losses,
+                       struct rs_finding *finding)
+{
+    const struct rs_access_total *total = rs_access_total(job, RS_SMALL_ACCESS);
+    const struct rs_file_site *site = top_site(job, RS_SMALL_ACCESS);
+    const char *way = total->bytes_written > total->bytes / 2 ? "writes" : "reads";
+    const char *file = name_file(job, RS_SMALL_ACCESS, finding);
+    bool in_library = losses->library > rs_largest(job, losses->all) / 4;
+    finding->kind = "small_io";
+    finding->evidence = rs_intern_format(
+        "Small %s: up to %s calls a rank move %s each%s. Beyond what large ones would take, they "
+        "cost %s%s.%s",
+        way, rs_show_count(total->most_calls).text, rs_show_bytes(total->bytes / total->calls).text,
+        file, rs_losses_text(job, losses->all),
+        in_library ? ", with the I/O library's work for each" : "", name_code(job, site, finding));
+    const char *how = "; or a larger buffer, and no flush or sync after each";
+    if (finding->path == rs_intern(RS_FILE_PRINTED))
+        how = "; or printing less, with no flush after each line";
+    else if (site)
+        how =
+            site->traits & RS_TRAIT_COLLECTIVE ? "" : ", in collective calls if ranks share a file";
+    else if (in_library || *way == 'r')
+        how = "";
+    finding->advice = rs_intern_format("Try fewer, larger %s, of a megabyte or more%s.", way, how);
+}
+
+static void word_metadata(const struct rs_job *job, const struct losses *losses,
+                          struct rs_finding *finding)
+{
+    const struct rs_access_total *total = rs_access_total(job, RS_META_ACCESS);
+    bool loads = total->module_seconds > total->seconds / 2;
+    const char *file = name_file(job, RS_META_ACCESS, finding);
+    finding->kind = "metadata_io";
+    finding->evidence = rs_intern_format(
+        "%s: up to %s calls a rank open, close or look up files, or use tiny ones%s. They take "
+        "%s.%s",
+        loads ? "Loading modules" : "File metadata", rs_show_count(total->most_calls).text, file,
+        rs_losses_text(job, losses->all),
+        loads ? "" : name_code(job, top_site(job, RS_META_ACCESS), finding));
+    finding->advice = rs_intern(
+        loads ? "Try keeping the program's packages in a container image or on the nodes' own "
+                "disks, or importing fewer."
+              : "Try keeping files open, using fewer and larger ones, or looking them up on one "
+                "rank for all.");
+}
+
+static void word_bulk(const struct rs_job *job, const struct losses *losses, bool is_uneven,
+                      struct rs_finding *finding)
+{
+    const struct rs_access_total *total = rs_access_total(job, RS_BULK_ACCESS);
+    const char *file = name_file(job, RS_BULK_ACCESS, finding);
+    finding->kind = "slow_io";
+    finding->evidence = rs_intern_format(
+        "Slow file I/O: %s move at %s/s a rank%s. %s %s.%s", rs_show_bytes(total->bytes).text,
+        rs_show_bytes(total->bytes / total->seconds).text, file,
+        is_uneven ? "Other ranks wait meanwhile. Beyond an even share, it takes"
+                  : "Beyond what 200 MB/s would take, that costs",
+        rs_losses_text(job, losses->all), name_code(job, top_site(job, RS_BULK_ACCESS), finding));
+    if (is_uneven)
+        finding->advice = rs_intern("Try letting more ranks share the reading and writing.");
+    else if (total->bytes < total->calls * RS_SMALL_REQUEST)
+        finding->advice = rs_intern("Try opening, syncing and closing files less often, or a file "
+                                    "system that answers sooner: the calls move little.");
+    else
+        finding->advice = rs_intern("Try a faster file system, more stripes for the file (lfs "
+                                    "setstripe on Lustre), or syncing less often.");
+}
+
+/* However fast a few ranks read and write for all, the others' waiting is a loss. */
+static bool take_unevenness(const struct rs_job *job, struct losses *losses)
+{
+    double *mpi = rs_losses_new(job);
+    rs_losses_add(job, mpi, rs_file_times(job)->ranks, offsetof(struct rs_file_time, mpi));
+    double mean = rs_mean(job, mpi), stalled = rs_mean_stalled(job);
+    bool is_uneven = fmin(rs_largest(job, mpi) - mean, stalled) > rs_saving(job, losses->all);
+    for (size_t i = 0; is_uneven && i < job->rank_count; i++) {
+        losses->all[i] = fmin(fmax(0, mpi[i] - mean), stalled);
+        losses->work[i] = 0;
+    }
+    free(mpi);
+    return is_uneven;
+}
+
+/* Ranks wait for those that are in MPI's file calls, whether or not that is worth a finding. */
+static void explain_waiting(struct rs_job *job, const struct losses *losses, bool is_uneven)
+{
+    double most = 0, mean = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        most = fmax(most, losses->all[i] - losses->work[i]);
+        mean += (losses->all[i] - losses->work[i]) / (double)job->rank_count;
+    }
+    job->explained += fmin(is_uneven ? most : most - mean, rs_mean_stalled(job));
+}
+
+static void judge_access(struct rs_job *job, enum rs_access access)
+{
+    struct losses losses = losses_of(job, access);
+    bool is_bulk = access == RS_BULK_ACCESS, is_uneven = is_bulk && take_unevenness(job, &losses);
+    double sure = is_uneven || rs_access_total(job, access)->least_collective > 0
+                      ? rs_saving(job, losses.all) - rs_disturbance(job)
+                      : rs_sure_saving(job, losses.all, RS_BY_CLOCK);
+    explain_waiting(job, &losses, is_uneven);
+    if (rs_is_substantial(job, sure, least_share) && (!is_bulk || sure >= least_bulk_loss)) {
+        struct rs_finding finding = {0};
+        if (is_bulk)
+            word_bulk(job, &losses, is_uneven, &finding);
+        else
+            (access == RS_SMALL_ACCESS ? word_small : word_metadata)(job, &losses, &finding);
+        rs_losses_report(job, losses.all, finding);
+        rs_explain_work(job, losses.work);
+        rs_access_total(job, access)->is_reported = true;
+    }
+    free(losses.all);
+    free(losses.work);
 }
 
 static void judge(void *state, struct rs_job *job)
 {
-    const struct files *files = state;
-    const struct excess *excess = files->excess->items;
-    const double *seconds = files->evidence.seconds->items;
-    double longest = rs_largest(job, seconds), bytes = rs_evidence_sum(&files->evidence).bytes;
-    double slowness = fmin(longest, excess->independent + fmax(0, excess->collective));
-    /* However fast a few ranks read and write for all, the others' waiting is a loss. */
-    double uneven = fmin(longest - rs_mean(job, seconds), rs_mean_stalled(job));
-    double cost = fmax(slowness, uneven);
-    job->explained += uneven;
-    if (!rs_worth_reporting(job, cost, least_share))
-        return;
-    struct rs_site_sum top = rs_evidence_top(&files->evidence);
-    struct rs_finding finding = rs_evidence_finding(&files->evidence, job, "slow_io", cost);
-    finding.advice = rs_intern(advice(&top));
-    finding.evidence = rs_intern_format(
-        "Slow file I/O: it takes up to %s on %s, and moves %s in all (%s/s). The costliest call is "
-        "%s at %s, made %s times with %s each.",
-        rs_show_seconds(longest).text, rs_finding_name_ranks(&finding.ranks),
-        rs_show_bytes(bytes).text, rs_show_bytes(bytes / longest).text, rs_string(top.function),
-        rs_work_name_site(job, top.site), rs_show_count(top.calls).text,
-        rs_show_bytes(top.bytes / top.calls).text);
-    rs_finding_add(job, &finding);
+    (void)state;
+    for (enum rs_access access = 0; rs_file_times(job)->ranks->count && access < RS_ACCESSES;
+         access++)
+        judge_access(job, access);
 }
 
-const struct rs_stage rs_slow_io_stage = {sizeof(struct files), .begin = begin, .rank = add_rank,
-                                          .judge = judge};
+const struct rs_stage rs_slow_io_stage = {.judge = judge};

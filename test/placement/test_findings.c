@@ -74,6 +74,14 @@ static void test_shared_cores(void)
     expect("shared_cores", "0", 6, "mpirun --map-by slot:PE=4 --bind-to core");
 }
 
+static void test_too_many_ranks_are_a_shortage_and_nothing_else(void)
+{
+    begin_job(20, "srun");
+    for (int rank = 0; rank < 20; rank++)
+        add_thread(rank, 0, ALL, ALL, 8, 2)[RS_USAGE_MIGRATIONS] = 9000;
+    expect("cpu_shortage", "0-19", 2, "20 ranks for 16 CPUs.");
+}
+
 static void test_healthy_runs(void)
 {
     begin_job(16, "srun"); /* every hardware thread in use */
@@ -82,12 +90,7 @@ static void test_healthy_runs(void)
     expect_none("16 threads on a node of 8 cores in 2 NUMA nodes; ranks bound; none moved\n"
                 "           Hardware threads are in use: 16 ranks");
 
-    begin_job(20, "srun"); /* oversubscribed and unbound */
-    for (int rank = 0; rank < 20; rank++)
-        add_thread(rank, 0, ALL, ALL, 8, 2)[RS_USAGE_MIGRATIONS] = 9000;
-    expect_none("waited for a CPU 20.0% of the time, as there are more busy threads");
-
-    begin_job(20, "srun"); /* the same with ranks that sleep, and so never wait for a CPU */
+    begin_job(20, "srun"); /* oversubscribed by ranks that sleep, and so never wait */
     for (int rank = 0; rank < 20; rank++)
         add_thread(rank, 0, ALL, ALL, 0, 0);
     expect_none("Oversubscribed: 20 ranks or busy threads share 8 cores on node0.");
@@ -154,6 +157,7 @@ static void test_cores_of_threads(void)
 int main(void)
 {
     test_shared_cores();
+    test_too_many_ranks_are_a_shortage_and_nothing_else();
     test_healthy_runs();
     test_unbound_ranks();
     test_numa_span();

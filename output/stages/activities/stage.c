@@ -83,6 +83,20 @@ const struct rs_thread_times *rs_activities_of_rank(const struct rs_job *job, si
     return state->threads.values;
 }
 
+const double *rs_main_thread_times(const struct rs_job *job)
+{
+    static const struct rs_thread_times none;
+    const struct state *state = rs_job_state(job, &rs_activities_stage);
+    const struct rs_thread_times *found =
+        rs_index_find(&state->threads, &(uint16_t){0}, sizeof(uint16_t));
+    return (found ? found : &none)->times;
+}
+
+const char *rs_activity_label(unsigned activity)
+{
+    return kinds[activity].label;
+}
+
 double rs_core_time(const struct rs_job *job, unsigned activity)
 {
     const struct state *state = rs_job_state(job, &rs_activities_stage);

@@ -6,41 +6,45 @@
 
 #include <math.h>
 
-struct row {
-    rs_text host;
-    int32_t cores;
-    double cpu_time, memory_share;
-    uint64_t memory, memory_limit;
-    rs_text limited_by;
-};
-
 static const struct rs_column columns[] = {
-    RS_TEXT_COLUMN(struct row, host, "the node's name"),
-    RS_COLUMN(struct row, cores, "", "that Slurm gave the job, or else that its ranks may run on"),
-    RS_COLUMN(struct row, cpu_time, "s", "of the ranks' threads, spinning included"),
-    RS_COLUMN(struct row, memory, "B", "the sum of the peaks of the ranks under that limit"),
-    RS_COLUMN(struct row, memory_limit, "B", "of the limits on the node, the one most nearly met"),
-    RS_TEXT_COLUMN(struct row, limited_by, "cgroup or node"),
+    RS_TEXT_COLUMN(struct rs_node_usage, host, "the node's name"),
+    RS_COLUMN(struct rs_node_usage, cores, "",
+              "that Slurm gave the job, or else that its ranks may run on"),
+    RS_COLUMN(struct rs_node_usage, cpu_time, "s", "of the ranks' threads, spinning included"),
+    RS_COLUMN(struct rs_node_usage, memory, "B",
+              "the sum of the peaks of the ranks under that limit"),
+    RS_COLUMN(struct rs_node_usage, memory_limit, "B",
+              "of the limits on the node, the one most nearly met"),
+    RS_TEXT_COLUMN(struct rs_node_usage, limited_by, "cgroup or node"),
 };
 
 static const struct rs_field fields[] = {
-    RS_TEXT_FIELD(struct row, host, KEY),         RS_FIELD(struct row, cores, MOST),
-    RS_FIELD(struct row, cpu_time, SUM),          RS_FIELD(struct row, memory_share, MOST),
-    RS_FIELD(struct row, memory, ALONG),          RS_FIELD(struct row, memory_limit, ALONG),
-    RS_TEXT_FIELD(struct row, limited_by, ALONG),
+    RS_TEXT_FIELD(struct rs_node_usage, host, KEY),
+    RS_FIELD(struct rs_node_usage, cores, MOST),
+    RS_FIELD(struct rs_node_usage, cpu_time, SUM),
+    RS_FIELD(struct rs_node_usage, memory_share, MOST),
+    RS_FIELD(struct rs_node_usage, memory, ALONG),
+    RS_FIELD(struct rs_node_usage, memory_limit, ALONG),
+    RS_TEXT_FIELD(struct rs_node_usage, limited_by, ALONG),
+    RS_FIELD(struct rs_node_usage, ranks, SUM),
 };
 
 struct state {
     struct rs_totals *hosts;
     struct rs_index bound_cores, memories; /* so far: by host, and by host and cgroup */
-    const struct row *fullest;
+    const struct rs_node_usage *fullest;
     double cores, cpu_time;
 };
+
+const struct rs_node_usage *rs_usage_of(const struct rs_job *job, rs_text host)
+{
+    return rs_totals_find(((struct state *)rs_job_state(job, &rs_usage_stage))->hosts, &host);
+}
 
 static void begin(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    state->hosts = RS_JOB_TOTALS(job, struct row, fields, RS_FOR_END);
+    state->hosts = RS_JOB_TOTALS(job, struct rs_node_usage, fields, RS_FOR_END);
     state->bound_cores.value_size = sizeof(struct rs_cpuset);
     state->memories.value_size = sizeof(uint64_t);
 }
@@ -78,13 +82,14 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     uint64_t *used = rs_index_at(
         &state->memories, (const uint64_t[]){rank->host, allocation->cgroup}, 2 * sizeof(uint64_t));
     *used += rank->view->header->max_rss;
-    struct row row = {.host = rank->host,
-                      .cores = cores_of_host(state, rank, allocation->cpus),
-                      .memory_share =
-                          allocation->memory ? (double)*used / (double)allocation->memory : NAN,
-                      .memory = *used,
-                      .memory_limit = allocation->memory,
-                      .limited_by = rs_intern(allocation->cgroup ? "cgroup" : "node")};
+    struct rs_node_usage row = {
+        .host = rank->host,
+        .ranks = 1,
+        .cores = cores_of_host(state, rank, allocation->cpus),
+        .memory_share = allocation->memory ? (double)*used / (double)allocation->memory : NAN,
+        .memory = *used,
+        .memory_limit = allocation->memory,
+        .limited_by = rs_intern(allocation->cgroup ? "cgroup" : "node")};
     size_t count;
     const struct rs_thread_times *threads = rs_activities_of_rank(job, &count);
     for (size_t i = 0; i < count; i++)
@@ -97,7 +102,7 @@ static void end(void *memory, struct rs_job *job)
     struct state *state = memory;
     struct rs_table *table =
         RS_JOB_TABLE(job, "usage", "what the job used of a node's cores and memory", columns);
-    RS_EACH (state->hosts, struct row, row) {
+    RS_EACH (state->hosts, struct rs_node_usage, row) {
         rs_table_append(table, row);
         state->cores += row->cores;
         state->cpu_time += row->cpu_time;
@@ -112,7 +117,7 @@ static void end(void *memory, struct rs_job *job)
 static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
     const struct state *state = memory;
-    const struct row *fullest = state->fullest;
+    const struct rs_node_usage *fullest = state->fullest;
     if (state->cores <= 0 || !fullest)
         return;
     rs_print_wrapped(out, "  ", "Used %s of the CPU time of %s core%s, and %s of the %s's %s%s%s",

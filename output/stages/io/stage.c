@@ -57,6 +57,11 @@ struct io {
     struct rs_file_totals totals;
 };
 
+const struct rs_totals *rs_file_families(const struct rs_job *job)
+{
+    return ((const struct io *)rs_job_state(job, &rs_io_stage))->totals.families;
+}
+
 static void begin(void *state, struct rs_job *job)
 {
     struct io *io = state;

@@ -131,6 +131,14 @@ void rs_file_totals_end(struct rs_file_totals *totals, struct rs_job *job)
     rs_totals_sort(totals->families, costliest_first);
 }
 
+const char *rs_family_name(const struct rs_file_total *family)
+{
+    return rs_string(
+        family->files > 1
+            ? rs_intern_format("%s and %u like it", rs_string(family->example), family->files - 1)
+            : family->example);
+}
+
 static void add_line(struct rs_grid *grid, const struct rs_file_total *family,
                      const struct rs_job *job)
 {
@@ -141,17 +149,14 @@ static void add_line(struct rs_grid *grid, const struct rs_file_total *family,
         bytes[RS_READ] = rs_show_bytes((double)figures->bytes_read);
     if (figures->bytes_written)
         bytes[RS_WRITE] = rs_show_bytes((double)figures->bytes_written);
-    char *label = family->files > 1 ? rs_format("%s and %u like it", rs_string(family->example),
-                                                family->files - 1)
-                                    : rs_format("%s", rs_string(family->example));
     rs_grid_row(grid, (const char *[]){
-                          label, rs_show_percent(family->spread.sum / job->summed_wall_time).text,
+                          rs_family_name(family),
+                          rs_show_percent(family->spread.sum / job->summed_wall_time).text,
                           rs_show_seconds(family->spread.max).text,
                           rs_show_rank(family->spread.ranks).text, bytes[RS_READ].text,
                           bytes[RS_WRITE].text,
                           requests > 0 ? rs_show_bytes(bytes_of(figures) / requests).text : "-",
                           rs_string(family->file_system)});
-    free(label);
 }
 
 static bool matters(const struct rs_file_total *family, const struct rs_job *job)

@@ -46,4 +46,10 @@ void rs_file_totals_add(struct rs_file_totals *totals, const struct rs_job *job,
 void rs_file_totals_end(struct rs_file_totals *totals, struct rs_job *job);
 void rs_file_totals_print(const struct rs_file_totals *totals, const struct rs_job *job, FILE *out);
 
+/* From `end` on: the families, costliest first. */
+const struct rs_totals *rs_file_families(const struct rs_job *job);
+
+/* Such as "/data/out.0 and 3 like it". */
+const char *rs_family_name(const struct rs_file_total *family);
+
 #endif

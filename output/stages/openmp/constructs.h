@@ -22,4 +22,8 @@ struct rs_totals *rs_constructs_new(struct rs_job *job, enum rs_needed needed);
 /* Adds the rank's. A region that is open ends with the record. */
 void rs_constructs_read(struct rs_totals *constructs, const struct rs_rank *rank);
 
+/* For later stages: in `rank`, that rank's; and from `end` on, the job's. */
+const struct rs_totals *rs_constructs_of_rank(const struct rs_job *job);
+const struct rs_totals *rs_constructs_of_job(const struct rs_job *job);
+
 #endif

@@ -3,11 +3,13 @@
 #include "output/stages/activities/activities.h"
 #include "output/stages/openmp/constructs.h"
 #include "output/stages/tables/columns.h"
+#include "output/symbols/routines.h"
 
 #include <math.h>
 
-/* Of the core time: the waiting in all constructs for the summary to show any, and in each. */
-static const double least_waiting = 0.02, least_shown = 0.001;
+/* A construct is shown if its threads wait for the first share of the core time, or if it takes the
+ * second of the run. */
+static const double least_waiting = 0.001, least_time = 0.05;
 enum { SHOWN = 5 };
 
 struct row {
@@ -79,6 +81,16 @@ struct state {
     struct rs_table *table, *efficiencies;
     struct rs_totals *of_rank, *of_job, *losses;
 };
+
+const struct rs_totals *rs_constructs_of_rank(const struct rs_job *job)
+{
+    return ((const struct state *)rs_job_state(job, &rs_openmp_stage))->of_rank;
+}
+
+const struct rs_totals *rs_constructs_of_job(const struct rs_job *job)
+{
+    return ((const struct state *)rs_job_state(job, &rs_openmp_stage))->of_job;
+}
 
 static void begin(void *memory, struct rs_job *job)
 {
@@ -203,32 +215,40 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
             rs_show_percent(whole.efficiency).text, rs_show_percent(whole.serialisation).text,
             rs_show_percent(whole.load_balance).text, rs_show_percent(whole.scheduling).text);
 
-    double core_time = 0;
+    double core_time = 0, parallel = 0;
     for (unsigned activity = 0; activity < RS_ALL_ACTIVITIES; activity++)
         core_time += rs_core_time(job, activity);
-    if (losses->imbalance + losses->scheduling < least_waiting * core_time)
-        return;
-    const struct rs_construct *constructs = state->of_job->items;
-    size_t shown = 1;
-    while (shown < rs_job_rows(job, SHOWN) && shown < state->of_job->count &&
-           waiting_in(&constructs[shown]) >= least_shown * core_time)
-        shown++;
+    const struct rs_construct *constructs[SHOWN];
+    size_t shown = 0;
+    RS_EACH (state->of_job, const struct rs_construct, each) {
+        parallel += each->time;
+        if (shown < rs_job_rows(job, SHOWN) && (waiting_in(each) >= least_waiting * core_time ||
+                                                each->time >= least_time * job->summed_wall_time))
+            constructs[shown++] = each;
+    }
+    fprintf(out, "The serial share, outside all parallel regions, is %s of the run\n",
+            rs_show_percent(fmax(0, 1 - parallel / job->summed_wall_time)).text);
     struct rs_title title = rs_title("Parallel regions", shown, state->of_job->count);
     struct rs_grid *grid =
         rs_grid_begin("lrrrrrp", (const char *[]){title.text, "% wall", "entries", "threads",
                                                   "at barriers", "at locks", "at"});
-    for (const struct rs_construct *each = constructs; each < constructs + shown; each++) {
+    for (size_t i = 0; i < shown; i++) {
+        const struct rs_construct *each = constructs[i];
         double all = each->work_time + waiting_in(each);
         const char *site = rs_string(each->site), *offset = strstr(site, "+0x");
-        rs_grid_row(grid, (const char *[]){each->caller ? rs_string(each->caller) : site,
-                                           rs_show_percent(each->time / job->summed_wall_time).text,
-                                           rs_show_count((double)each->count).text,
-                                           rs_show_count(each->threads).text,
-                                           rs_show_percent(each->barrier_time / all).text,
-                                           rs_show_percent(each->lock_time / all).text,
-                                           !each->caller ? ""
-                                           : offset      ? offset + 1
-                                                         : site});
+        bool has_namesake = false;
+        for (size_t j = 0; j < shown; j++)
+            has_namesake |= j != i && constructs[j]->caller == each->caller;
+        rs_grid_row(grid,
+                    (const char *[]){each->caller ? rs_string(rs_short_name(each->caller)) : site,
+                                     rs_show_percent(each->time / job->summed_wall_time).text,
+                                     rs_show_count((double)each->count).text,
+                                     rs_show_count(each->threads).text,
+                                     rs_show_percent(each->barrier_time / all).text,
+                                     rs_show_percent(each->lock_time / all).text,
+                                     !each->caller || (offset && !has_namesake) ? ""
+                                     : offset                                   ? offset + 1
+                                                                                : site});
     }
     rs_grid_print(grid, out);
 }

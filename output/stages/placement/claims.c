@@ -49,11 +49,17 @@ static const struct rs_cpuset *core_set(const struct rs_claims *claims, uint32_t
 void rs_claims_begin_rank(struct rs_claims *claims, const struct rs_rank *rank, struct rs_cpus node)
 {
     struct rs_cpuset usable = {0};
+    int cpus = 0;
     for (int cpu = 0; (size_t)cpu < node.count; cpu++)
-        if (rs_cpu_at(node, cpu) && node.items[cpu].allowed)
+        if (rs_cpu_at(node, cpu) && node.items[cpu].allowed) {
             rs_cpuset_add(&usable, node.items[cpu].core);
-    rs_list_add(claims->tenants, rank->rank,
-                &(struct rs_tenant){.usable = core_set_number(claims, &usable), .core_share = 1});
+            cpus++;
+        }
+    rs_list_add(
+        claims->tenants, rank->rank,
+        &(struct rs_tenant){.usable = core_set_number(claims, &usable),
+                            .core_share = 1,
+                            .cpus_a_core = (uint8_t)(cpus ? cpus / rs_cpuset_count(&usable) : 1)});
     rs_index_clear(&claims->loads);
     claims->seen_at_work = (struct rs_cpuset){0};
 }
@@ -158,6 +164,8 @@ static void settle_host(struct rs_claims *claims, const struct rs_claim *first,
         tenant->crowded |= idle > 0 && rs_cpuset_within(core_set(claims, claim->cores), &crowded);
         tenant->node_is_full = threads > busy + idle;
         tenant->idle_cores = (uint16_t)idle;
+        tenant->node_threads = (uint16_t)fmin(threads, UINT16_MAX);
+        tenant->node_cpus = (uint16_t)((busy + idle) * tenant->cpus_a_core);
         tenant->core_share = (float)((double)tenant->threads * busy / threads);
     }
 }

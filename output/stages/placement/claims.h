@@ -20,6 +20,7 @@ struct rs_tenant {
     uint32_t threads;
     /* Of the thread that has most. */
     float cpu_time, cpu_wait_time, migrations;
+    uint8_t cpus_a_core;
     bool wait_unknown;
     bool left_numa_node; /* one thread worked in several */
     bool spans_numa_nodes;
@@ -27,6 +28,7 @@ struct rs_tenant {
     bool crowded;      /* it shares cores, while others of the node are idle */
     bool node_is_full; /* the node has more threads than cores */
     uint16_t idle_cores;
+    uint16_t node_threads, node_cpus; /* the busy threads, and the hardware threads for them */
     float core_share;
 };
 
@@ -61,5 +63,8 @@ void rs_claims_end_rank(struct rs_claims *claims, const struct rs_rank *rank, st
 void rs_claims_settle(struct rs_claims *claims);
 
 void rs_claims_free(struct rs_claims *claims);
+
+/* From `end` on: one for every position. */
+const struct rs_tenant *rs_placement_tenants(const struct rs_job *job);
 
 #endif

@@ -48,6 +48,7 @@ static void word_shared_cores(struct rs_finding *finding, struct suspect worst, 
 {
     const struct rs_tenant *tenant = worst.tenant;
     finding->slows_ranks = true;
+    finding->precedence = RS_SHORTAGE_PRECEDENCE;
     finding->evidence = rs_intern_format(
         "Shared cores: %s%s share cores while others are idle. On %s, rank %d has %u busy thread%s "
         "on CPU set %s and waited %s for a CPU, with %u core%s unused.",

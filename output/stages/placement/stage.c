@@ -3,11 +3,6 @@
 #include "base/command/print.h"
 #include "output/stages/placement/rules.h"
 
-#include <math.h>
-
-static const double noticeable_wait = 0.1; /* of the wall time */
-static const double shortest_judged = 0.2; /* seconds: any start waits for a CPU a little */
-
 struct census {
     uint64_t threads, moved, pinned, unbound_ranks;
 };
@@ -25,7 +20,6 @@ struct placement {
     struct rs_claims claims;
     struct rs_index cores; /* of the current rank's threads */
     rs_text launcher;
-    rs_text shortage; /* empty unless ranks often waited for a CPU */
     struct rs_totals *census;
 };
 
@@ -34,6 +28,12 @@ int32_t rs_placement_core(const struct rs_job *job, uint16_t thread)
     const struct placement *placement = rs_job_state(job, &rs_placement_stage);
     const int32_t *core = rs_index_find(&placement->cores, &thread, sizeof thread);
     return core ? *core : -1;
+}
+
+const struct rs_tenant *rs_placement_tenants(const struct rs_job *job)
+{
+    return ((const struct placement *)rs_job_state(job, &rs_placement_stage))
+        ->claims.tenants->items;
 }
 
 static void begin(void *state, struct rs_job *job)
@@ -87,24 +87,6 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     job->ranks[job->rank_count - 1].cpuset = rs_cpuset_text(&bindings);
 }
 
-static void judge_shortage(struct placement *placement, struct rs_job *job)
-{
-    double waited = 0;
-    bool oversubscribed = false;
-    RS_EACH (placement->claims.tenants, struct rs_tenant, tenant) {
-        waited += tenant->cpu_wait_time;
-        oversubscribed |= tenant->node_is_full || tenant->crowded;
-    }
-    if (job->wall_time <= shortest_judged || waited <= noticeable_wait * job->summed_wall_time)
-        return;
-    placement->shortage = rs_intern_format(
-        "Ranks waited for a CPU %s of the time, as %s. That also shows as work and as waiting.",
-        rs_show_percent(fmin(1, waited / job->summed_wall_time)).text,
-        oversubscribed ? "there are more busy threads than cores for them"
-                       : "other work took their cores");
-    rs_job_note(job, "cpu_shortage", rs_string(placement->shortage));
-}
-
 static void settle(void *state, struct rs_job *job)
 {
     struct placement *placement = state;
@@ -121,7 +103,6 @@ static void end(void *state, struct rs_job *job)
 static void judge(void *state, struct rs_job *job)
 {
     struct placement *placement = state;
-    judge_shortage(placement, job);
     rs_placement_judge(job, &placement->claims, &placement->nodes, placement->launcher);
 }
 
@@ -180,8 +161,6 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
                      describe_nodes(&placement->nodes), describe_binding(census, job->rank_count),
                      census->moved ? rs_show_count((double)census->moved).text : "none");
     print_full_nodes(placement, job, out);
-    if (placement->shortage)
-        rs_print_wrapped(out, "           ", "%s", rs_string(placement->shortage));
 }
 
 static void release(void *state)
