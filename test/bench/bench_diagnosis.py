@@ -64,10 +64,12 @@ def is_right(case, outcome):
     if not all(re.search(pattern, outcome.summary) for pattern in case.shows):
         return False
     if not case.kinds:
-        return True
+        return not outcome.findings
     if not outcome.findings or outcome.kinds[0] not in case.kinds:
         return False
-    return all(re.search(pattern, outcome.findings[0].text) for pattern in case.says)
+    first = outcome.findings[0]
+    columns = [("text", pattern) for pattern in case.says] + list(case.columns.items())
+    return all(re.search(pattern, getattr(first, name)) for name, pattern in columns)
 
 
 def tally(outcomes):
@@ -88,6 +90,8 @@ def gromacs_waiting(outcome):
 def report_quiet(case, faulty, healthy):
     wrong = sum(not is_right(case, outcome) for outcome in faulty)
     figure("runs with a wrong diagnosis", wrong, "", 0, tally(faulty), digits=0)
+    others = len({tuple(outcome.kinds) for outcome in faulty}) - 1
+    figure("further diagnoses of the same run", others, "", 0, digits=0)
     if healthy:
         flagged = sum(bool(outcome.findings) for outcome in healthy)
         figure("twins with a finding", flagged, "", 0, tally(healthy), digits=0)
@@ -107,6 +111,11 @@ def report_loaded(name, quiet, loaded):
     allowed = {"cpu_shortage"}.union(*(outcome.kinds for outcome in quiet))
     misled = sum(not allowed.issuperset(outcome.kinds) for outcome in loaded)
     figure(f"{name} with new advice under load", misled, "", 0, tally(loaded), digits=0)
+    starved = [
+        o for o in loaded if o.profile.threads.cpu_wait_time.max() > max(0.2, o.wall_time / 4)
+    ]
+    missed = sum(outcome.kinds[:1] != ["cpu_shortage"] for outcome in starved)
+    figure(f"starved {name} without cpu_shortage first", missed, "", 0, digits=0)
 
 
 def measure(job, case, options, directory):

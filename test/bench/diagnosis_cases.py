@@ -25,6 +25,7 @@ class Case:
     kinds: tuple = ()  # of which the first finding must be one; empty if there must be none
     says: tuple = ()  # patterns that the first finding must match
     shows: tuple = ()  # patterns that the summary must match
+    columns: dict = field(default_factory=dict)  # patterns for its other columns
     twin_is_fix: bool = False
 
 
@@ -55,7 +56,8 @@ CASES = [
         lammps("dump"),
         lammps("box"),
         ("output_cost",),
-        (r"dump\.melt", "Dump::write", "format"),
+        (r"dump\.melt", "Dump::write", "formatting text"),
+        columns={"function": "Dump::write$", "path": r"/dump\.melt$"},
         twin_is_fix=True,
     ),
     Case(
@@ -66,16 +68,27 @@ CASES = [
         ("PairLJCut::compute",),
         twin_is_fix=True,
     ),
-    Case("many_ranks", lammps("melt", ranks=4), lammps("melt"), ("cpu_shortage",)),
+    Case(
+        "many_ranks",
+        lammps("melt", ranks=4),
+        lammps("melt"),
+        ("cpu_shortage",),
+        ("4 ranks for 2 CPUs",),
+    ),
     Case("pme", gromacs("-npme", "1", "-notunepme"), gromacs(), ("role_imbalance",)),
     Case(
         "many_threads",
         gromacs(steps=40, threads=2),
         gromacs(steps=40),
         ("cpu_shortage",),
+        ("4 busy threads for 2 CPUs",),
         twin_is_fix=True,
     ),
-    Case("openmp", gromacs(ranks=1, threads=2), shows=("OpenMP efficiency", "serial")),
+    Case(
+        "openmp",
+        gromacs(ranks=1, threads=2),
+        shows=("OpenMP efficiency", "serial share", "Parallel regions", "dispatchNonbonded"),
+    ),
     Case(
         "petsc",
         python("conjugate_gradients.py", "-log_view", PYTHONPATH=PETSC),
@@ -87,6 +100,7 @@ CASES = [
         python("save_array.py", "binary"),
         ("output_cost",),
         (r"save_array\.py:\d+", r"field\.txt"),
+        columns={"site": r"^save_array\.py:\d+$", "path": r"/field\.txt$"},
         twin_is_fix=True,
     ),
     Case("sleep", python("sleep.py", "4"), python("sleep.py", "0"), ("idle",), twin_is_fix=True),
@@ -96,6 +110,7 @@ CASES = [
         python("synced_writes.py", "1"),
         ("small_io",),
         (r"log\.",),
+        columns={"path": r"/log\.\d$"},
         twin_is_fix=True,
     ),
     Case(
@@ -104,6 +119,7 @@ CASES = [
         python("hdf5_rows.py", "block"),
         ("small_io",),
         (r"rows\.hdf5",),
+        columns={"path": r"/rows\.hdf5$"},
         twin_is_fix=True,
     ),
     Case(
