@@ -2,7 +2,6 @@
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
-#include "output/findings/evidence.h"
 #include "output/findings/remark.h"
 
 #include <math.h>
@@ -59,7 +58,12 @@ const struct rs_list *rs_findings(const struct rs_job *job)
 
 static double unevenness(const struct rs_job *job, const double *seconds)
 {
-    return rs_largest(job, seconds) - rs_mean(job, seconds);
+    double largest = 0, sum = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        largest = fmax(largest, seconds[i]);
+        sum += seconds[i];
+    }
+    return largest - sum / (double)job->rank_count;
 }
 
 void rs_explain_work(struct rs_job *job, const double *seconds)
@@ -140,11 +144,11 @@ static void write_findings(void *memory, struct rs_job *job)
     struct state *state = memory;
     const struct rs_list *findings = state->findings;
     if (!findings->count) {
-        state->remark = rs_remark_on_none(job);
+        state->remark = rs_remark_on_none(job, state->disturbance);
         rs_job_note(job, "no_findings", state->remark);
     }
     struct rs_table *table =
-        RS_JOB_TABLE(job, "findings", "what is wrong with the run, costliest first", columns);
+        RS_JOB_TABLE(job, "findings", "what is wrong with the run, foremost first", columns);
     qsort(findings->items, findings->count, sizeof(struct rs_finding), costliest_first);
     RS_EACH (findings, struct rs_finding, finding) {
         char *ranks = rs_ranges_text(&finding->ranks, 0);

@@ -1,7 +1,5 @@
 #include "output/findings/remark.h"
 
-#include "base/command/print.h"
-#include "output/findings/findings.h"
 #include "output/stages/activities/activities.h"
 #include "output/stages/stacks/stacks.h"
 
@@ -22,7 +20,7 @@ static const char *name_hottest(const struct rs_job *job)
                          rs_string(rs_short_name(is_under ? top->caller : top->function))));
 }
 
-const char *rs_remark_on_none(const struct rs_job *job)
+const char *rs_remark_on_none(const struct rs_job *job, double disturbance)
 {
     if (job->wall_time < shortest_judged)
         return "but the run is too short to judge";
@@ -32,7 +30,7 @@ const char *rs_remark_on_none(const struct rs_job *job)
         all += rs_core_time(job, activity);
         top = rs_core_time(job, activity) > rs_core_time(job, top) ? activity : top;
     }
-    double disturbed = rs_disturbance(job) / job->wall_time;
+    double disturbed = disturbance / job->wall_time;
     rs_text doubt =
         disturbed < disturbed_share
             ? 0

@@ -5,6 +5,6 @@
 #include "output/stages/stage.h"
 
 /* The words after "none, ": that the run cannot be judged, or where its time goes. */
-const char *rs_remark_on_none(const struct rs_job *job);
+const char *rs_remark_on_none(const struct rs_job *job, double disturbance);
 
 #endif
