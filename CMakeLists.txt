@@ -13,7 +13,7 @@ include(cmake/Glibc.cmake)
 include(cmake/Library.cmake)
 
 foreach(part IN ITEMS base core papi runtime pmpi include output adapters/gptl adapters/hooks
-                      adapters/python adapters/coz adapters/gasp batch examples)
+                      adapters/python adapters/coz adapters/gasp adapters/annotations batch examples)
   add_subdirectory(${part})
 endforeach()
 

@@ -135,3 +135,13 @@ int64_t rs_setting_number(enum rs_setting setting)
         return rs_text_choice(text, rs_setting_info[setting].choices);
     }
 }
+
+bool rs_setting_asks_for(enum rs_setting setting, const char *value)
+{
+    const char *given = getenv(rs_setting_info[setting].variable);
+    char problem[128];
+    char *clean = given ? rs_setting_clean(setting, given, problem, sizeof problem) : NULL;
+    bool same = clean && strcmp(clean, value) == 0;
+    free(clean);
+    return same;
+}

@@ -42,6 +42,10 @@ void rs_settings_load(void (*complain)(const char *variable, const char *message
 /* The value's clean spelling, to be freed; or NULL, with the reason in `problem`. */
 char *rs_setting_clean(enum rs_setting setting, const char *value, char *problem, size_t size);
 
+/* Whether the environment gives this clean value now. For code that may run long before the load.
+ */
+bool rs_setting_asks_for(enum rs_setting setting, const char *value);
+
 /* Milliseconds in a time as people type it ("90", "1.5 s", "2m", "1:30:00"), or -1. */
 int64_t rs_parse_milliseconds(const char *text);
 

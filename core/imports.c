@@ -232,6 +232,17 @@ void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit
     visit_from(&(struct search){.wanted = wanted}, startup_modules, visit);
 }
 
+void rs_imports_visit_module(const void *address, rs_import_filter *wanted,
+                             rs_import_visitor *visit)
+{
+    struct search search = {.address = address};
+    if (!find_and_hold(&search))
+        return;
+    scan(search.map, &search.found, wanted, visit);
+    if (search.found.plugin)
+        dlclose(search.found.plugin);
+}
+
 void *rs_plugin_open(const void *address)
 {
     struct search search = {.address = address};

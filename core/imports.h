@@ -34,6 +34,10 @@ void rs_imports_follow(rs_import_filter *wanted, rs_import_visitor *visit);
 /* Visits all modules that dlopen brought in. */
 void rs_imports_visit_plugins(rs_import_filter *wanted, rs_import_visitor *visit);
 
+/* Visits the module that holds an address. Call this within a slow path. */
+void rs_imports_visit_module(const void *address, rs_import_filter *wanted,
+                             rs_import_visitor *visit);
+
 /* As rs_importer's plugin, for the module that holds an address. To be closed, unless NULL. */
 void *rs_plugin_open(const void *address);
 

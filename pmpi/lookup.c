@@ -7,6 +7,7 @@
 #include "core/slow.h"
 #include "pmpi/references.h"
 #include "pmpi/symbol.h"
+#include "runtime/offers.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -68,6 +69,8 @@ static RS_NOINLINE struct answer answer_for(void *handle, const char *name, cons
         return answer;
     if (rs_is_mpi_name(name))
         answer.is_given = rs_references_look_up(handle, name, caller, &answer.address);
+    else if (handle == RTLD_DEFAULT && rs_may_be_offered(name))
+        answer.is_given = (answer.address = rs_offered_function(name)) != NULL;
     return answer;
 }
 

@@ -1,5 +1,6 @@
 /* The timers of rankscope.h. */
-#include "core/region.h"
+#include "runtime/regions.h"
+
 #include "core/warn.h"
 #include "rankscope.h"
 #include "runtime/runtime.h"
@@ -109,38 +110,17 @@ RS_EXPORT int rankscope_stop_n(const char *name, size_t length)
     return stop_anywhere(thread, known, name, length, now);
 }
 
-/* The other entry points take the usual case with these three, and hand the rest on. */
-RS_INLINE struct rs_region *guessed_child(void)
-{
-    return RS_LIKELY(rs_self) && rs_regions_are_plain() ? rs_region_guess(rs_self) : NULL;
-}
-
-RS_INLINE int open_guessed(struct rs_region *child)
-{
-    struct rs_thread *thread = rs_self;
-    child->parent->last_child = child;
-    rs_region_open(thread, child, rs_counter_ticks());
-    return 0;
-}
-
-RS_INLINE const struct rs_name_block *name_to_close(void)
-{
-    bool usual =
-        RS_LIKELY(rs_self) && rs_regions_are_plain() && RS_LIKELY(!rs_self->region->recursion);
-    return usual ? rs_self->region->name : NULL;
-}
-
 RS_EXPORT int rankscope_start(const char *name)
 {
-    struct rs_region *child = guessed_child();
+    struct rs_region *child = rs_guessed_child();
     if (RS_UNLIKELY(!child || !name || !*name || strcmp(name, child->name->text) != 0))
         return rankscope_start_n(name, UNCOUNTED);
-    return open_guessed(child);
+    return rs_open_guessed(child);
 }
 
 RS_EXPORT int rankscope_stop(const char *name)
 {
-    const struct rs_name_block *open = name_to_close();
+    const struct rs_name_block *open = rs_name_to_close();
     if (RS_UNLIKELY(!open || !name || !*name || strcmp(name, open->text) != 0))
         return rankscope_stop_n(name, UNCOUNTED);
     rs_region_close(rs_self, rs_counter_ticks());
@@ -192,14 +172,14 @@ static RS_NOINLINE int stop_name(const struct rs_name_block *name)
 RS_EXPORT int rankscope_start_handle(rankscope_handle handle)
 {
     const struct rs_name_block *name = (const struct rs_name_block *)handle;
-    struct rs_region *child = guessed_child();
-    return RS_LIKELY(child && child->name == name) ? open_guessed(child) : start_name(name);
+    struct rs_region *child = rs_guessed_child();
+    return RS_LIKELY(child && child->name == name) ? rs_open_guessed(child) : start_name(name);
 }
 
 RS_EXPORT int rankscope_stop_handle(rankscope_handle handle)
 {
     const struct rs_name_block *name = (const struct rs_name_block *)handle;
-    if (RS_UNLIKELY(!name || name != name_to_close()))
+    if (RS_UNLIKELY(!name || name != rs_name_to_close()))
         return stop_name(name);
     rs_region_close(rs_self, rs_counter_ticks());
     return 0;

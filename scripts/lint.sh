@@ -30,6 +30,7 @@ tidy() (
         "$root/build/CMakeCache.txt" | tr ';' ' ')
     library_includes+=" $(pkg-config --cflags-only-I hdf5 | sed 's/-I//g')"
     library_includes+=" $(python3-config --includes | sed 's/-I//g')"
+    library_includes+=" /usr/include/trilinos $(echo "$venv"/lib/*/site-packages/nvidia/*/include)"
     export root library_includes
     export -f tidy_one quietly
     # shellcheck disable=SC2016

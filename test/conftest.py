@@ -28,6 +28,7 @@ def pytest_addoption(parser):
     parser.addoption("--build", default="build", help="the CMake build directory to test")
     parser.addoption("--ranks", type=int, default=128, help="how many run on the 8 fake nodes")
     parser.addoption("--python", action="append", help="an interpreter for test/cpython")
+    parser.addoption("--petsc", help="the prefix of a PETSc with PerfStubs, and of its MPI")
 
 
 @pytest.hookimpl(trylast=True)

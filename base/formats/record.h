@@ -163,6 +163,7 @@ enum rs_name_flag {
     RS_NAME_THROTTLED = 1,  /* no longer timed or counted: its figures are lower bounds */
     RS_NAME_OTHER = 2,      /* stands for all that did not fit */
     RS_NAME_OVERLAPPED = 4, /* its thread ran other tasks while it was open */
+    RS_NAME_LAUNCH = 8,     /* a GPU's kernel, of which only the launch is timed */
 };
 
 /* A region's name, as "name\0file\0". With an empty name, it is the function that starts at code.

@@ -44,9 +44,9 @@ rs_text rs_traits_text(unsigned traits)
 rs_text rs_quality_text(unsigned quality)
 {
     static const char *const names[] = {
-        "time_estimated", "bytes_estimated", "folded",   "throttled", "dropped",     "open",
-        "folded_by_node", "overlapped",      "unseen",   "sampled",   "few_samples", "cut",
-        "guessed",        "thinned",         "estimated"};
+        "time_estimated", "bytes_estimated", "folded",    "throttled", "dropped",     "open",
+        "folded_by_node", "overlapped",      "unseen",    "sampled",   "few_samples", "cut",
+        "guessed",        "thinned",         "estimated", "launch"};
     rs_text *text = &quality_texts[quality % RS_QUALITY_LIMIT];
     if (*text)
         return *text;

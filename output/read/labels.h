@@ -22,7 +22,8 @@ enum rs_quality {
     RS_QUALITY_GUESSED = 4096,
     RS_QUALITY_THINNED = 8192,
     RS_QUALITY_ESTIMATED = 16384, /* an activity that the kernel's figures tell from others */
-    RS_QUALITY_LIMIT = 32768,
+    RS_QUALITY_LAUNCH = 32768,    /* a region that only starts a kernel on a GPU */
+    RS_QUALITY_LIMIT = 65536,
     RS_QUALITY_TOO_LOW = RS_QUALITY_DROPPED | RS_QUALITY_UNSEEN, /* of a rank, and so of its rows */
 };
 

@@ -114,6 +114,7 @@ static struct rs_region_stats *add_region(struct rs_rank *rank, const struct rs_
     region->quality |= (rank->quality & RS_QUALITY_TOO_LOW) |
                        (name->flags & RS_NAME_THROTTLED ? RS_QUALITY_THROTTLED : 0) |
                        (name->flags & RS_NAME_OVERLAPPED ? RS_QUALITY_OVERLAPPED : 0) |
+                       (name->flags & RS_NAME_LAUNCH ? RS_QUALITY_LAUNCH : 0) |
                        (name->flags & RS_NAME_OTHER || folded ? RS_QUALITY_FOLDED : 0);
     rank->quality |= region->quality & RS_QUALITY_FOLDED;
     /* Children that overlap leave the parent's self time too low. */

@@ -193,12 +193,7 @@ static void finalize(union data *data)
 static bool is_off(enum rs_setting setting)
 {
     RS_SLOW_PATH(NULL);
-    const char *given = getenv(rs_setting_info[setting].variable);
-    char problem[128],
-        *clean = given ? rs_setting_clean(setting, given, problem, sizeof problem) : NULL;
-    bool off = clean && strcmp(clean, "off") == 0;
-    free(clean);
-    return off;
+    return rs_setting_asks_for(setting, "off");
 }
 
 typedef struct tool *start_tool(unsigned version, const char *runtime);

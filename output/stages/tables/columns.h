@@ -20,7 +20,9 @@ static inline struct rs_figure rs_marked(struct rs_figure figure, unsigned quali
     quality &= doubts;
     if (quality)
         snprintf(marked.text, sizeof marked.text, "%c%.22s",
-                 quality & (RS_QUALITY_THROTTLED | RS_QUALITY_TOO_LOW) ? '>' : '~', figure.text);
+                 quality & (RS_QUALITY_THROTTLED | RS_QUALITY_TOO_LOW | RS_QUALITY_LAUNCH) ? '>'
+                                                                                           : '~',
+                 figure.text);
     return marked;
 }
 

@@ -71,6 +71,9 @@ static const struct {
     {RS_QUALITY_OVERLAPPED, "",
      "Regions that were open across an await or a yield include what other tasks did meanwhile, "
      "and may overlap."},
+    {RS_QUALITY_LAUNCH, "> ",
+     "For kernels that run on a GPU, the time is that of launching them. The GPU's own time "
+     "shows where the program next waits for it."},
     {RS_QUALITY_BY_NODE, "", "Ranks with very many peers have their lighter pairs summed by node."},
     {RS_QUALITY_ESTIMATED, NULL,
      "Computing, being blocked and waiting for a CPU are told apart by the kernel's totals, and by "

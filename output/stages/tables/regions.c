@@ -249,7 +249,7 @@ static char *label(const struct total *totals, const struct total *total)
 static void print_total(struct rs_grid *grid, const struct rs_job *job, const struct total *total,
                         const char *name)
 {
-    unsigned flags = total->flags, doubts = RS_DOUBTFUL_COUNT;
+    unsigned flags = total->flags, doubts = RS_DOUBTFUL_COUNT | RS_QUALITY_LAUNCH;
     double time = total->spread.sum, ranks = (double)job->rank_count;
     struct rs_figure in_mpi =
         rs_marked(rs_show_percent(total->mpi_time / time), flags, RS_QUALITY_TIME_SAMPLED);
@@ -262,7 +262,7 @@ static void print_total(struct rs_grid *grid, const struct rs_job *job, const st
                     rs_show_rank(total->spread.max_rank).text,
                     rs_marked(rs_show_seconds(total->self_time / ranks), flags, doubts).text,
                     total->mpi_time > 0 ? in_mpi.text : "-",
-                    rs_marked(rs_show_count((double)total->count), flags, doubts).text,
+                    rs_marked(rs_show_count((double)total->count), flags, RS_DOUBTFUL_COUNT).text,
                 });
 }
 

@@ -1,0 +1,78 @@
+"""The real NVTX's ranges, from C and from Python."""
+
+import sys
+
+import pytest
+from annotations.libraries import nvtx_flags
+from harness import ROOT
+
+SOURCE = "test/annotations/nvtx.c"
+COUNTS = {
+    "step": 3,
+    "step/wide": 6,
+    "step/started": 3,
+    **{f"step/{name}": 12 for name in ["ascii", "é∑𝄞", "registered", "(unnamed)"]},
+    "worker": 3,
+    "worker/left open": 3,
+}
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    return build.compile(SOURCE, *nvtx_flags())
+
+
+@pytest.mark.sanitized
+def test_every_form_is_counted(alone, program, counts):
+    result = alone(program)
+    assert (result.stdout, result.warnings) == ("depth -2\n", [])
+    assert counts(result) == COUNTS
+
+
+@pytest.mark.parametrize("package", ["rankscope", "rankscope-static"])
+def test_a_relinked_program_needs_no_preload(build, alone, counts, package):
+    program = build.compile(SOURCE, *nvtx_flags(), *build.package(package))
+    assert counts(alone(program, preload="", ANNOTATIONS="always")) == {"early": 1, **COUNTS}
+
+
+@pytest.mark.sanitized
+def test_crossed_and_unclosed_ranges_behave_as_regions_do(alone, program, counts):
+    result = alone(program, "crossed")
+    assert counts(result) == {"all": 1, "all/outer": 1, "all/outer/inner": 1, "all/unclosed": 1}
+    (warning,) = result.warnings
+    assert '"outer" was stopped while "inner" was still open' in warning
+
+
+@pytest.mark.sanitized
+def test_long_names_are_cut_and_pops_keep_step_beyond_the_deepest_range(alone, program, counts):
+    result = alone(program, "extremes")
+    expected = {"x" + "é" * 2047: 1, "(unnamed)": 1, "all": 1, "all/deep": 15999, "all/after": 1}
+    assert counts(result) == expected
+    assert "Look for a push that has no pop" in result.warnings[0]
+
+
+def test_a_program_without_mpi_is_left_alone(alone, job, program):
+    result = alone(program, "serial")
+    assert (result.stdout, result.stderr, result.files) == ("depth -2\n", "", [])
+    assert not job.spool.exists()
+
+
+@pytest.mark.parametrize("way", ["variable", "linked"])
+def test_the_users_tool_stays(build, alone, program, other_tool, counts, way):
+    if way == "linked":
+        tool = ROOT / "test/annotations/other_tool.c"
+        result = alone(build.compile(SOURCE, tool, "-DLINKED", *nvtx_flags()))
+    else:
+        result = alone(program, env={"NVTX_INJECTION64_PATH": str(other_tool)})
+    assert result.stdout == "own tool: NVTX\ndepth -2\n"
+    assert counts(result) == {}
+
+
+def test_python_and_its_children(alone, counts):
+    pytest.importorskip("nvtx")
+    pytest.importorskip("mpi4py")
+    result = alone(sys.executable, ROOT / "test/annotations/ranges.py")
+    assert (result.stdout, result.warnings) == ("[]\n0\n", [])
+    assert counts(result) == {"step": 4, "step/exchange": 4, "step/started": 4}
+    calls = result.profile.calls
+    assert set(calls[calls.function == "MPI_Barrier"].region) == {"step/exchange"}
