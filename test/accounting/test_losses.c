@@ -82,7 +82,7 @@ static void test_slurms_lists(void)
         const char *nodes, *cpus, *names;
     } cases[] = {
         {"a,r[1-2]n[9-10,012],b7", "1(x8)", "a r1n9 r1n10 r1n012 r2n9 r2n10 r2n012 b7 "},
-        {"alias[1-2]", "1,1", "alias1 alias2 "},
+        {"alias[1-2]", "1,1", "a alias2 "},
         /* Names that cannot be right leave the cores. */
         {"n[1-999999999]", "1(x2)", "a  "},
         {"n[1-", "1(x2)", "a  "},

@@ -20,7 +20,7 @@ struct host {
     int64_t used_memory;
     /* From `judge` on. */
     double rank_cores; /* that its ranks really ran on */
-    bool is_placed;
+    bool is_placed, has_other_name;
 };
 
 static const struct rs_field host_fields[] = {
@@ -36,7 +36,7 @@ struct node {
 };
 
 static const struct rs_column node_columns[] = {
-    RS_TEXT_COLUMN(struct node, host, "the node's name; Slurm's, if the job has one"),
+    RS_TEXT_COLUMN(struct node, host, "the node's name, as Slurm spells it"),
     RS_COLUMN(struct node, cores, "", "that Slurm gave the job, or else that the ranks ran on"),
     RS_COLUMN(struct node, used_cores, "", "of those, how many had a busy thread of this run"),
     RS_COLUMN(struct node, lost_cores, "", "of the used ones, how many were lost on average"),
@@ -137,7 +137,7 @@ static struct node node_of(const struct rs_job *job, const struct host *host,
         node.cores = (double)given->cpus / (host ? host->cpus_a_core : usual_cpus_a_core);
     if (!host)
         return node;
-    node.host = node.host ? node.host : host->host;
+    node.host = given && !host->has_other_name ? node.host : host->host;
     node.used_memory = host->used_memory;
     /* Some sites' CPUs are whole cores. The ranks then run on more than we would reckon. */
     node.cores = given ? fmax(node.cores, fmin(given->cpus, host->rank_cores)) : host->rank_cores;
@@ -174,6 +174,7 @@ static struct host **place_hosts(const struct state *state)
     RS_EACH (state->hosts, struct host, host) {
         while (next < allocation->count && placed[next])
             next++;
+        host->has_other_name = !host->is_placed;
         if (!host->is_placed && next < allocation->count)
             (placed[next] = host)->is_placed = true;
     }

@@ -26,8 +26,8 @@ _MODULE_OF = {"Profile": "profile", "load": "profile", "diff": "compare", "scale
 
 
 def __getattr__(name: str) -> Any:
-    if name == "whatif":
-        return import_module(".whatif", __name__)
+    if name in ("site", "whatif"):
+        return import_module(f".{name}", __name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

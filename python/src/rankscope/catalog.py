@@ -1,35 +1,27 @@
-"""The profiles under a directory, known by their root attributes alone.
-
-A site has thousands, so this stays with h5py's low-level calls, and imports no pandas.
-"""
+"""A line for each profile under a directory, or for each run of a site's index."""
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+import stat
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import h5py
-import numpy as np
-from h5py import h5a, h5f, h5fd, h5i, h5p, h5t
-
-from .checksums import CheckedFile
-from .consistency import check_world
 from .errors import ProfileError
-from .limited_read import read_within_limits
 from .progress_bar import progress
-from .storage import HDF5_ERRORS, check_regular, check_version, explain, plain
+from .site import Index, walk
+from .site.runs import Run, read_run, user_name
+from .site.selection import date_of
+from .site.shares import Span, divide
 
-_INTEGER = np.dtype(np.int64)
-_FLOAT = np.dtype(np.float64)
-_TEXT = h5py.string_dtype()
-_SCALAR_BYTES = 16  # the most: a reference to a string
-_IN_MEMORY = {dtype: h5t.py_create(dtype) for dtype in (_INTEGER, _FLOAT, _TEXT)}
+Warn = Callable[[object], None]
 
 
 class Entry(NamedTuple):
-    file: str
+    file: str  # empty if only the index has the run
     date: str
     job: str
     step: str
@@ -38,92 +30,106 @@ class Entry(NamedTuple):
     program: str
     ranks: int
     wall_time: float
-    core_hours: float
+    core_hours: float  # of its ranks
     mpi_share: float
     ending: str
+    account: str
+    allocated_core_hours: float  # its part of the job's, as `rankscope site` counts them
+    lost_core_hours: float
+    efficiency: float  # the share of those that was not lost
+    parallel_efficiency: float
+    finding: str
 
 
-def _attribute(root: h5f.FileID, name: bytes, dtype: np.dtype[Any]) -> Any:
-    attribute = h5a.open(root, name)
-    # h5py would read past the room that it is given. The size is quicker to ask than the shape.
-    if not 0 < attribute.get_storage_size() <= _SCALAR_BYTES:
-        raise KeyError(name)
-    values = np.empty(_SCALAR_BYTES, dtype)
-    attribute.read(values, _IN_MEMORY[dtype])
-    return plain(values.item(0))
+class _Found(NamedTuple):
+    file: str
+    uid: int
+    run: Run
 
 
-def _entry(path: Path, root: h5f.FileID) -> Entry:
-    def text(name: bytes) -> str:
-        return str(_attribute(root, name, _TEXT))
-
-    def optional(name: bytes) -> str:
-        return text(name) if h5a.exists(root, name) else ""
-
-    known = h5a.exists(root, b"format_version") and h5a.exists(root, b"world_size")
-    check_version(path, _attribute(root, b"format_version", _INTEGER) if known else None)
-    ranks = _attribute(root, b"world_size", _INTEGER)
-    check_world(ranks, recorded=1, complete=False)
-    job = optional(b"slurm_job")
-    array = job and optional(b"slurm_array_job")
-    return Entry(
-        file=str(path),
-        date=text(b"date"),
-        job=job,
-        step=job and optional(b"slurm_step"),
-        array_task=array and f"{array}_{optional(b'slurm_array_task')}",
-        user=text(b"user"),
-        program=text(b"program"),
-        ranks=ranks,
-        wall_time=_attribute(root, b"wall_time", _FLOAT),
-        core_hours=_attribute(root, b"core_hours", _FLOAT),
-        mpi_share=_attribute(root, b"mpi_share", _FLOAT),
-        ending=text(b"ending"),
-    )
+def _known(value: float | None) -> float:
+    return math.nan if value is None else value
 
 
-def _read(path: Path, access: h5p.PropFAID) -> Entry:
-    def read() -> Entry:
-        access.set_fileobj_driver(h5fd.fileobj_driver, file)
-        root = h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
-        try:
-            return _entry(path, root)
-        finally:
-            h5i.dec_ref(root)  # close() would also search all of h5py's objects
+def _hours(held: float, lost: float) -> tuple[float, float, float]:
+    return held, lost, 1 - lost / held if held else math.nan
 
-    check_regular(path)
+
+def _read(path: str, directory: int | None, is_shared: bool) -> _Found:
+    """Where anyone may write, a profile is its owner's whatever it says, and a link is no file."""
     try:
-        with CheckedFile(path) as file:
-            return read() if file.has_checksums else read_within_limits(read, file.size)
-    except ProfileError:
-        raise
-    except HDF5_ERRORS as error:
-        raise explain(path, error) from error
+        with walk.opened(path, directory, follow=not is_shared or directory is None) as opened:
+            run, uid = read_run(path, *opened), opened[1].st_uid
+    except OSError as error:
+        raise ProfileError(f"{path}: {error.strerror}") from None
+    user = user_name(uid) if is_shared else run.user
+    return _Found(path, uid, run._replace(user=user, hosts=[], libraries=[], late_hosts=[]))
 
 
-def _files(place: Path, warn: Callable[[object], None]) -> Iterator[Path]:
-    if not place.exists():
-        raise ProfileError(f"{place}: no such directory")
-    if not place.is_dir():
-        yield place
-        return
-    walk = os.walk(place, onerror=lambda why: warn(f"{why.filename}: {why.strerror} (skipped)"))
-    for directory, inner, names in walk:
-        inner[:] = [name for name in inner if not name.startswith(".")]
-        yield from (Path(directory, name) for name in names if name.lower().endswith(".h5"))
+def _files(places: Iterable[Path], warn: Warn) -> Iterator[tuple[str, int | None, bool]]:
+    for place in places:
+        if not place.is_dir():
+            yield str(place), None, bool(place.parent.stat().st_mode & stat.S_IWOTH)
+            continue
+        for each in walk.directories(
+            str(place), lambda path, why: warn(f"{path}: {why} (skipped)")
+        ):
+            for entry in each.profiles:
+                yield str(Path(each.path, entry.name)), each.descriptor, each.is_shared
 
 
-def entries(places: Sequence[str], warn: Callable[[object], None]) -> list[Entry]:
+def _entries_of_job(files: list[_Found]) -> Iterator[Entry]:
+    """Of a run's copies and snapshots, one has the hours."""
+    files.sort(key=lambda found: (found.run.completeness, found.file))
+    counted = list({found.run.identity(found.uid): found for found in files}.values())
+    shares = divide([Span.of(found.run) for found in counted]).shares
+    hours = {each.file: (share.held, share.lost(each.run)) for each, share in zip(counted, shares)}
+    for file, _, run in files:
+        yield Entry(
+            *(file, date_of(run.started), run.job, run.step, run.array_task, run.user, run.program),
+            *(run.ranks, run.wall_time, run.rank_core_hours, _known(run.mpi_share), run.ending),
+            run.account,
+            *_hours(*hours.get(file, (0.0, 0.0))),
+            *(_known(run.parallel_efficiency), run.finding),
+        )
+
+
+def _oldest_first(found: Iterable[Entry]) -> list[Entry]:
+    return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))
+
+
+def entries(places: Sequence[str], warn: Warn) -> list[Entry]:
     """Oldest first. A file that cannot be read is skipped, with a call of `warn`, unless it
     is the only place."""
-    access = h5p.create(h5p.FILE_ACCESS)
-    files = (path for place in places for path in _files(Path(place).expanduser(), warn))
-    found = []
-    for path in progress({os.path.abspath(path): path for path in files}.values(), "reading"):
+    paths = [Path(place).expanduser() for place in places]
+    for path in paths:
+        if not path.exists():
+            raise ProfileError(f"{path}: no such directory")
+    seen, jobs = set(), defaultdict(list)
+    for file, directory, is_shared in progress(_files(paths, warn), "reading"):
+        if (absolute := os.path.abspath(file)) in seen:
+            continue
+        seen.add(absolute)
         try:
-            found.append(_read(path, access))
+            found = _read(file, directory, is_shared)
+            jobs[found.run.job_key(found.uid)].append(found)
         except ProfileError as error:
-            if [path] == [Path(place).expanduser() for place in places]:
+            if [Path(file)] == paths:
                 raise
             warn(f"{error} (skipped)")
-    return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))
+    return _oldest_first(entry for files in jobs.values() for entry in _entries_of_job(files))
+
+
+def indexed_entries(place: str, since: float, until: float) -> list[Entry]:
+    """Oldest first, from an index or the directory that it is of."""
+    query = """SELECT coalesce(file, ''),
+            strftime('%Y-%m-%dT%H:%M:%SZ', CAST(runs.started AS INTEGER), 'unixepoch'),
+            slurm_job, step, array_task, user, program, ranks, wall_time, rank_core_hours,
+            mpi_share, ending, account, runs.core_hours, runs.lost_core_hours,
+            1 - runs.lost_core_hours / runs.core_hours, parallel_efficiency, finding
+        FROM runs JOIN jobs ON jobs.id = job WHERE runs.started >= ? AND runs.started < ?
+        ORDER BY runs.started"""
+    index = Index.of(place) if Path(place).expanduser().is_dir() else Index(place)
+    with index, index.explained():
+        rows = index.database.execute(query, (since, until))
+        return [Entry._make(map(_known, row) if None in row else row) for row in rows]

@@ -21,8 +21,8 @@ class CheckedFile(io.FileIO):
     An old profile has no checksums, nor has one that HDF5 has changed: it cuts them off.
     """
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, file: Path | int) -> None:
+        super().__init__(file)
         self._sound: set[int] = set()
         try:
             self._load_sums()
@@ -32,13 +32,13 @@ class CheckedFile(io.FileIO):
 
     @property
     def has_checksums(self) -> bool:
-        return self._covered > 0
+        return self.covered > 0
 
     def _load_sums(self) -> None:
         self.size = os.fstat(self.fileno()).st_size
         most = min(self.size, len(MARK) + SUM.size * (self.size // BLOCK + 1) + END.size)
         tail = os.pread(self.fileno(), most, self.size - most)
-        self._covered, self._sums = 0, b""
+        self.covered, self._sums = 0, b""
         if MARK not in tail:
             return
         covered, mark = END.unpack(tail[-END.size :].rjust(END.size))
@@ -46,13 +46,13 @@ class CheckedFile(io.FileIO):
         whole = mark == MARK and covered + len(MARK) + len(sums) + END.size == self.size
         if not whole or len(sums) != SUM.size * -(-covered // BLOCK):
             raise OSError("its checksums are not whole" if mark == MARK else "truncated")
-        self._covered, self._sums = covered, sums
+        self.covered, self._sums = covered, sums
 
     def _is_sound(self, block: int) -> bool:
         start = block * BLOCK
-        if start >= self._covered:
+        if start >= self.covered:
             return True
-        data = os.pread(self.fileno(), min(BLOCK, self._covered - start), start)
+        data = os.pread(self.fileno(), min(BLOCK, self.covered - start), start)
         return (zlib.crc32(data),) == SUM.unpack_from(self._sums, block * SUM.size)
 
     def readinto(self, buffer: Any) -> int:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import text
-from .sums import EXACT
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CELL_LIMIT = 120
 NOTICEABLE_SHARE = 0.001  # of the run; less is noise, and shown only among all rows
@@ -67,6 +67,8 @@ class Listing:
 
 def listing(title: str, frame: pd.DataFrame, top: int | None, *wanted: Field | str) -> Listing:
     """The first rows. Fields that the frame lacks are left out, and inexact rows are marked."""
+    from .sums import EXACT  # only now: it imports pandas, which a site's tables do without
+
     shown = frame.iloc[:top]
     fields = [USUAL.get(f, Field(f, f)) if isinstance(f, str) else f for f in wanted]
     fields = [field for field in fields if field.column in frame]

@@ -19,10 +19,8 @@ from . import consistency
 from .checksums import CheckedFile
 from .errors import ProfileError, ProfileNotFoundError
 from .limited_read import read_within_limits
+from .recognition import HDF5_MAGIC, check_version, explain_by_start
 
-FORMAT_VERSION = 1
-RECORD_MAGIC = b"RSRECORD"
-HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 SORTED_BY = ("rank", "src")
 # What h5py raises for a file that is not as expected, and what our own checks do.
 HDF5_ERRORS = (OSError, LookupError, RuntimeError, TypeError, ValueError, AttributeError)
@@ -58,16 +56,6 @@ def plain(value: Any) -> Any:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
 
 
-def check_version(path: Path, version: object) -> None:
-    if not isinstance(version, int):
-        raise ProfileError(f"{path} is an HDF5 file, but not a Rankscope profile")
-    if version > FORMAT_VERSION:
-        raise ProfileError(
-            f"{path} has format version {version}, newer than this package's {FORMAT_VERSION}: "
-            "upgrade the rankscope package"
-        )
-
-
 def check_regular(path: Path) -> None:
     """Refuses what is no file before it is opened: opening a pipe could wait for ever."""
     try:
@@ -91,17 +79,7 @@ def explain(path: Path, error: Exception) -> ProfileError:
             start = file.read(len(HDF5_MAGIC))
     except OSError as denied:
         return ProfileError(f"{path}: {denied.strerror}")
-    if not start:
-        cause = "is empty"
-    elif start == RECORD_MAGIC:
-        cause = "is one process's record, not a profile: `rankscope-collect` makes one of it"
-    elif not HDF5_MAGIC.startswith(start):
-        cause = "is not a Rankscope profile: it is not an HDF5 file"
-    elif "truncated" in str(error) or path.stat().st_size < 512:
-        cause = f"is truncated, after {path.stat().st_size:,} bytes: was a copy cut short?"
-    else:
-        cause = f"is damaged: {error}"
-    return ProfileError(f"{path} {cause}")
+    return explain_by_start(path, start, path.stat().st_size, error)
 
 
 def _read_all_text(root: h5py.File, file_size: int) -> None:

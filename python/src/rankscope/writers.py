@@ -12,8 +12,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-import h5py
-
 from .errors import ProfileError
 from .ranges import format_ranges
 from .text import printable
@@ -38,6 +36,8 @@ def make_directory(path: Path) -> None:
 
 
 def refuse_profile(path: Path) -> None:
+    import h5py  # only now, since a site's tables need none
+
     if path.is_file() and h5py.is_hdf5(path):
         raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
 

@@ -26,6 +26,7 @@ COMMANDS = {
     "export": "write CSV, JSON, or the formats of other tools",
     "job": "report every step of a Slurm job",
     "jobs": "list the profiles in a directory",
+    "site": "show where the jobs of a whole site lose their core-hours",
     "whatif": "predict what speeding up a region would save",
 }
 

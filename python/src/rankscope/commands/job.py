@@ -1,4 +1,4 @@
-"""Reports every step of a Slurm job: a table of them, then the summary of each.
+"""Reports every step of a Slurm job: a table of them, the summary of each, and what they add up to.
 
 JOBID is written as for Slurm: 1200 (a job, or a whole array), 1200_7 (a task), 1200.2 (a step).
 """
@@ -13,9 +13,12 @@ from pathlib import Path
 from .. import text
 from ..catalog import Entry, entries
 from ..errors import ProfileError
+from ..limited_read import read_within_limits
 from ..storage import Storage
 from ..text import warn
 from . import jobs, options
+
+LARGEST = 1 << 30  # a larger file gets no more time to be read in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +51,16 @@ def _belongs(entry: Entry, job: str, step: str | None) -> bool:
     return job in names and step in (None, entry.step)
 
 
+def _summary(entry: Entry) -> str:
+    """In a site's directory, anyone may have left a file that claims to be of this job."""
+    try:
+        size = min(os.path.getsize(entry.file), LARGEST)
+        return read_within_limits(lambda: Storage(entry.file).text("summary"), size).strip("\n")
+    except (ProfileError, OSError) as error:
+        warn(error)
+        return "(no summary)"
+
+
 def run(arguments: argparse.Namespace) -> int:
     job, step = arguments.job
     places = arguments.places or _usual_places()
@@ -64,7 +77,10 @@ def run(arguments: argparse.Namespace) -> int:
             "JOBID, or run rankscope-collect if the job was killed"
         )
     jobs.show(steps, arguments.format)
-    for entry in steps if arguments.format == "table" else ():
-        summary = Storage(entry.file).text("summary").strip("\n")
-        print(f"\n==> {text.printable(entry.file)} <==\n{text.printable_lines(summary)}")
+    if arguments.format != "table":
+        return 0
+    for entry in steps:
+        print(f"\n==> {text.printable(entry.file)} <==\n{text.printable_lines(_summary(entry))}")
+    if len(steps) > 1:
+        print(f"\nIn all: {jobs.totals(steps)}")
     return 0

@@ -1,37 +1,147 @@
-"""Lists the profiles (*.h5) in directories and below them, oldest first."""
+"""Lists the profiles (*.h5) in directories and below them, oldest first.
+
+A LIST has names or patterns, such as 'lmp*,gmx*'. A run is listed if it passes every filter.
+"""
 
 from __future__ import annotations
 
 import argparse
 import math
+import re
 import sys
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from operator import attrgetter
 
 from .. import text, writers
-from ..catalog import Entry, entries
+from ..catalog import Entry, entries, indexed_entries
+from ..errors import ProfileError
+from ..site.selection import date_of
 from ..text import warn
 from . import options
 
+FILTERS = ("user", "account", "program", "finding", "ending")
+LARGEST_FIRST = (
+    *("ranks", "wall_time", "core_hours", "mpi_share", "allocated_core_hours", "lost_core_hours"),
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("places", metavar="DIR", nargs="*", default=["."], help="default: .")
+    parser.add_argument("places", metavar="DIR", nargs="*", help="default: .")
+    parser.add_argument(
+        "--index",
+        metavar="FILE",
+        help="list a site's index instead, or that of this directory, with deleted profiles too",
+    )
+    options.add_period(parser)
+    for name in FILTERS:
+        parser.add_argument(
+            f"--{name}",
+            metavar="LIST",
+            type=lambda words: [each.strip() for each in re.split("[,;]", words)],
+            action="extend",
+            help=f"only runs with such a {'first finding' if name == 'finding' else name}",
+        )
+    parser.add_argument(
+        "--min-core-hours", metavar="N", type=_amount, help="only runs that were allocated as many"
+    )
+    parser.add_argument(
+        "--max-efficiency", metavar="PERCENT", type=_amount, help="only runs that are no better"
+    )
+    parser.add_argument(
+        "--sort",
+        metavar="COLUMN",
+        type=_column,
+        choices=Entry._fields,
+        help="as CSV names it; the largest amounts and the lowest efficiencies come first",
+    )
+    parser.add_argument("--reverse", action="store_true", help="in the opposite order")
+    parser.add_argument("--top", metavar="N", type=options.natural, help="only the first N")
     options.add_format(parser)
 
 
+def _amount(word: str) -> float:
+    if not re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*%?\s*", word):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a number such as 50 or 2.5")
+    return float(word.replace("%", ""))
+
+
+def _column(word: str) -> str:
+    name = re.sub(r"[- ]", "_", options.keyword(word))
+    return next((each for each in (name, f"{name}_core_hours") if each in Entry._fields), name)
+
+
+def _filtered(found: list[Entry], arguments: argparse.Namespace) -> list[Entry]:
+    since, until = options.period(arguments)
+    if since > 0:
+        first = date_of(since)
+        found = [entry for entry in found if entry.date >= first]
+    if until < math.inf:
+        last = date_of(until)
+        found = [entry for entry in found if entry.date < last]
+    for name in FILTERS:
+        if patterns := getattr(arguments, name):
+            value = attrgetter(name)
+            wanted = {
+                each
+                for each in set(map(value, found))
+                if each in patterns or any(fnmatchcase(each.lower(), p.lower()) for p in patterns)
+            }
+            found = [entry for entry in found if value(entry) in wanted]
+    if arguments.min_core_hours is not None:
+        found = [each for each in found if each.allocated_core_hours >= arguments.min_core_hours]
+    if arguments.max_efficiency is not None:
+        found = [each for each in found if 100 * each.efficiency <= arguments.max_efficiency]
+    return found
+
+
+def _sorted(found: list[Entry], column: str | None, reverse: bool) -> list[Entry]:
+    """What is unknown comes last either way."""
+    if column is None:
+        return found[::-1] if reverse else found
+    value = attrgetter(column)
+    is_numbered = column in ("job", "step", "array_task")
+    unknown = [each for each in found if value(each) != value(each) or value(each) == ""]
+    known = [each for each in found if value(each) == value(each) and value(each) != ""]
+    key = (lambda each: (len(value(each)), value(each))) if is_numbered else value
+    return sorted(known, key=key, reverse=reverse != (column in LARGEST_FIRST)) + unknown
+
+
 def run(arguments: argparse.Namespace) -> int:
-    show(entries(arguments.places, warn), arguments.format)
+    period = options.period(arguments)
+    if arguments.index and arguments.places:
+        raise ProfileError("name either directories or an index, not both")
+    if arguments.index:
+        found = indexed_entries(arguments.index, *period)
+    else:
+        found = entries(arguments.places or ["."], warn)
+    found = _sorted(_filtered(found, arguments), arguments.sort, arguments.reverse)
+    show(found, arguments.format, arguments.top or None)
     return 0
 
 
-def show(found: Sequence[Entry], form: str) -> None:
+def show(found: Sequence[Entry], form: str, top: int | None = None) -> None:
+    shown = found[:top]
     if form != "table":
-        writers.WRITERS[form](sys.stdout, Entry._fields, found)
+        writers.WRITERS[form](sys.stdout, Entry._fields, shown)
         return
     if found:
         headings = ["started (UTC)", "job", "user", "program", "ranks", "wall time", "core-hours"]
-        print(text.table([*headings, "in MPI", "ending", "file"], map(_cells, found), "llllrrrrll"))
-    hours = sum(entry.core_hours for entry in found if math.isfinite(entry.core_hours))
-    print(f"{text.plural(len(found), 'profile')}, {hours:,.3f} core-hours")
+        headings += ["allocated", "efficiency", "in MPI", "ending", "first finding", "file"]
+        print(text.table(headings, map(_cells, shown), "llllrrrrrrlll"))
+    if len(shown) < len(found):
+        print(f"({text.plural(len(found) - len(shown), 'more row')})")
+    print(totals(found))
+
+
+def totals(found: Sequence[Entry]) -> str:
+    own = sum(entry.core_hours for entry in found)
+    held = sum(entry.allocated_core_hours for entry in found)
+    lost = sum(entry.lost_core_hours for entry in found)
+    line = f"{text.plural(len(found), 'profile')}, {own:,.3f} core-hours"
+    if not held:
+        return line
+    return f"{line}; {lost:,.3f} lost of {held:,.3f} allocated ({text.percent(lost / held)})"
 
 
 def _cells(entry: Entry) -> list[str]:
@@ -39,11 +149,14 @@ def _cells(entry: Entry) -> list[str]:
         entry.date[:16].replace("T", " "),
         (entry.array_task or entry.job or "-") + (f".{entry.step}" if entry.step else ""),
         text.shorten(entry.user, 20),
-        text.shorten(entry.program.rpartition("/")[2], 30),
+        text.shorten(entry.program, 30),
         text.count(entry.ranks),
         text.seconds(entry.wall_time),
         f"{entry.core_hours:,.3f}",
+        f"{entry.allocated_core_hours:,.3f}",
+        text.percent(entry.efficiency),
         text.percent(entry.mpi_share),
         entry.ending,
-        entry.file,
+        text.shorten(entry.finding, 30) or "-",
+        entry.file or "(only in the index)",
     ]

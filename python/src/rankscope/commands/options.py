@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,6 +48,34 @@ def add_top(parser: argparse.ArgumentParser) -> None:
 
 def top(arguments: argparse.Namespace) -> int | None:
     return None if arguments.all else arguments.top or TOP
+
+
+def _period(word: str) -> tuple[float, float]:
+    from ..site.selection import period
+
+    try:
+        return period(word)
+    except (ValueError, OverflowError) as error:
+        raise argparse.ArgumentTypeError(f"{word!r} is no date: {error}") from None
+
+
+def add_period(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        type=_period,
+        metavar="DATE",
+        help="from this date on, in UTC: 2026-03-31, 2026-03, yesterday, or 30d for 30 days ago",
+    )
+    parser.add_argument("--until", type=_period, metavar="DATE", help="up to the end of this date")
+
+
+def period(arguments: argparse.Namespace) -> tuple[float, float]:
+    """In seconds since 1970."""
+    since = arguments.since[0] if arguments.since else -math.inf
+    until = arguments.until[1] if arguments.until else math.inf
+    if since >= until:
+        raise ProfileError("--until is before --since")
+    return since, until
 
 
 def recorded_rank(profile: Profile, rank: int | None) -> int | None:

@@ -1,0 +1,156 @@
+"""Shows where the jobs of a whole site lose their core-hours, from the profiles in and below DIR.
+
+It keeps an index, which remembers a job after its profile is deleted, and reads only what is new.
+A job is credited to the owner of its files, and to the day (in UTC) on which it started.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from .. import text, writers
+from ..errors import ProfileError
+from ..site import questions
+from ..site.index import Index, default_place
+from ..site.report import ANSWERS, Report
+from ..site.selection import Selection
+from . import options
+
+OVERVIEW_ROWS = 8
+SKIPPED_NAMED = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("directory", metavar="DIR", help="the site's profiles")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument(
+        "--by", type=options.keyword, choices=questions.GROUPS, help="core-hours, used and lost"
+    )
+    what.add_argument(
+        "--show",
+        type=lambda word: options.keyword(word).replace("-", "_"),
+        choices=[topic for topic in ANSWERS if topic not in questions.GROUPS],
+        help="one other table",
+    )
+    what.add_argument("--html", metavar="OUT", help="write the whole report as one web page")
+    what.add_argument("--update", action="store_true", help="only bring the index up to date")
+    options.add_period(parser)
+    parser.add_argument(
+        "--user", metavar="NAME", type=str.strip, help="only this user's jobs, and nobody else's"
+    )
+    parser.add_argument("--account", metavar="NAME", type=str.strip, help="only this account's")
+    parser.add_argument(
+        "--index", metavar="FILE", help="where the index is (default: DIR/.rankscope-index-UID/)"
+    )
+    parser.add_argument("--no-update", action="store_true", help="ask the index as it is")
+    options.add_format(parser)
+    options.add_top(parser)
+
+
+def _open(arguments: argparse.Namespace, directory: Path) -> tuple[Index, bool]:
+    """The index, and whether to update it."""
+    path = Path(arguments.index).expanduser() if arguments.index else default_place(directory)
+    updates = not arguments.no_update
+    if updates and not arguments.update and path.exists() and not os.access(path, os.W_OK):
+        text.warn(f"you may not write to {path}, so it is not brought up to date")
+        updates = False
+    if updates and not directory.is_dir():
+        raise ProfileError(f"{directory}: no such directory")
+    if arguments.index:
+        return Index(path, writable=updates), updates
+    if updates and not arguments.update and not path.exists() and not os.access(directory, os.W_OK):
+        text.warn(f"you may not write to {directory}, so no index is kept; --index names a place")
+        return Index(None, writable=True), updates
+    return Index.of(directory, writable=updates), updates
+
+
+def _notes(index: Index) -> list[str]:
+    """On the index as a whole, so not for one user's eyes."""
+    notes = []
+    if gone := questions.only_copies(index.database):
+        runs = text.plural(gone, "run")
+        notes.append(f"The index is the only copy of {runs} with no profile left: {index.path}")
+    if skipped := len(questions.skipped(index.database)):
+        notes.append(f"{text.plural(skipped, 'file')} skipped; --show skipped says why.")
+    return notes
+
+
+def _write_page(out: Path, report: Report, notes: list[str]) -> None:
+    from ..site.page import page
+
+    html = page(report, notes)
+    with suppress(FileExistsError):  # it names people and their jobs
+        out.touch(0o600, exist_ok=False)
+    with writers.open_output(out) as file:
+        file.write(html)
+
+
+def _print(report: Report, topic: str | None, form: str, notes: Callable[[], list[str]]) -> None:
+    if form != "table":
+        topic = topic or "user"
+        columns = ANSWERS[topic]._fields
+        columns = columns[:4] if topic in ("program", "finding", "host") else columns
+        rows = report.answer(topic)[: report.top]
+        writers.WRITERS[form](sys.stdout, columns, (row[: len(columns)] for row in rows))
+        return
+    print(report.headline())
+    for each in [topic] if topic else report.topics if report.overall.jobs else ():
+        print(f"\n{report.listing(each, report.answer(each))}")
+    if lines := notes():
+        print("\n" + "\n".join(map(text.printable, lines)))
+
+
+def _top(arguments: argparse.Namespace) -> int | None:
+    if arguments.all or arguments.top:
+        return options.top(arguments)
+    if arguments.html:
+        from ..site.page import PAGE_ROWS
+
+        return PAGE_ROWS
+    if arguments.format != "table":
+        return None
+    return options.TOP if arguments.by or arguments.show else OVERVIEW_ROWS
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.update and arguments.no_update:
+        raise ProfileError("--update and --no-update contradict each other")
+    if arguments.show == "skipped" and arguments.user is not None:
+        raise ProfileError("skipped files are nobody's jobs: leave out --user")
+    selection = Selection(*options.period(arguments), arguments.user, arguments.account)
+    out = options.output_path(arguments.html) if arguments.html else None
+    directory = Path(arguments.directory).expanduser()
+    index, updates = _open(arguments, directory)
+    told: set[str] = set()
+
+    def skip(message: str) -> None:
+        told.add(message)
+        text.warn(message)
+
+    def notes() -> list[str]:
+        return _notes(index) if selection.user is None else []
+
+    with index:
+        if out and index.path and out.exists() and out.samefile(index.path):
+            raise ProfileError(f"{out} is the index, and would be lost: choose another output")
+        read = index.update(directory, skip) if updates else 0
+        with index.transaction(writes=False) as database:
+            if arguments.update:
+                lines = [f"Read {text.plural(read, 'new or changed profile')}.", *_notes(index)]
+                print("\n".join(map(text.printable, lines)))
+                return 0
+            if arguments.show != "skipped" and selection.user is None:
+                earlier = (f"{each.problem} (skipped)" for each in questions.skipped(database))
+                for message in [each for each in earlier if each not in told][:SKIPPED_NAMED]:
+                    text.warn(message)
+            report = Report(database, selection, _top(arguments))
+            if out:
+                _write_page(out, report, notes())
+            else:
+                _print(report, arguments.by or arguments.show, arguments.format, notes)
+    return 0

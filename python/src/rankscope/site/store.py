@@ -1,0 +1,156 @@
+"""Writes files and their runs into the index, and adds up again the jobs that they belong to."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from . import schema
+from .lateness import Lateness
+from .runs import Run, user_name
+from .shares import Span, divide, parts_of
+
+RUN_COLUMNS = [
+    *("step", "array_task", "program", "started", "wall_time", "ranks", "used_cores", "ending"),
+    *("mpi_share", "parallel_efficiency", "rank_core_hours", "finding"),
+]
+_SET_RUN = (
+    f"UPDATE runs SET file = ?, {', '.join(f'{each} = ?' for each in RUN_COLUMNS)} WHERE id = ?"
+)
+
+
+class File(NamedTuple):
+    """It has a run, or a problem, or is gone."""
+
+    directory: str
+    name: str
+    signature: int | None = None
+    uid: int = 0
+    run: Run | None = None
+    problem: str | None = None
+    is_gone: bool = False
+
+    @property
+    def path(self) -> str:
+        return f"{self.directory}/{self.name}"
+
+
+def _parsed(details: str) -> Run:
+    return Run(finding_text="", **json.loads(details))
+
+
+def _stored_run(database: sqlite3.Connection, number: int) -> Run:
+    query = "SELECT details FROM run_details WHERE run = ?"
+    return _parsed(database.execute(query, [number]).fetchone()[0])
+
+
+def _number_of(database: sqlite3.Connection, table: str, key: str, **values: object) -> int:
+    """Of the row with that key, which is made if there is none."""
+    names, marks = ", ".join(values), ", ?" * len(values)
+    insert = f"INSERT OR IGNORE INTO {table} (key, {names}) VALUES (?{marks})"
+    database.execute(insert, [key, *values.values()])
+    return int(database.execute(f"SELECT id FROM {table} WHERE key = ?", [key]).fetchone()[0])
+
+
+def _forget_file(database: sqlite3.Connection, file: File) -> int | None:
+    """Returns the job of a run that went with it. Otherwise its run stays in the index."""
+    where = "FROM files WHERE directory = ? AND name = ?"
+    (number,) = database.execute(f"SELECT run {where}", file[:2]).fetchone() or [None]
+    database.execute(f"DELETE {where}", file[:2])
+    if number is None:
+        return None
+    copy = "SELECT directory || '/' || name FROM files WHERE run = ?1"
+    database.execute(f"UPDATE runs SET file = ({copy}) WHERE id = ?1", [number])
+    job, key, path = database.execute(
+        "SELECT job, key, file FROM runs WHERE id = ?", [number]
+    ).fetchone()
+    if file.run is None or path is not None or key == file.run.identity(file.uid):
+        return None
+    # The same run, with a new owner or edited, is credited anew.
+    before = _stored_run(database, number)
+    if (before.name, before.started) != (file.run.name, file.run.started):
+        return None
+    database.execute("DELETE FROM run_details WHERE run = ?", [number])
+    database.execute("DELETE FROM runs WHERE id = ?", [number])
+    return int(job)
+
+
+def _add_run(database: sqlite3.Connection, file: File, run: Run) -> tuple[int | None, int]:
+    """Returns the run's number, unless the index has more of that run already; and its job's."""
+    job = _number_of(
+        database, "jobs", run.job_key(file.uid), uid=file.uid, user=user_name(file.uid)
+    )
+    number = _number_of(database, "runs", run.identity(file.uid), job=job)
+    query = "SELECT details FROM run_details WHERE run = ?"
+    for (details,) in database.execute(query, [number]).fetchall():
+        known = _parsed(details).completeness
+        if known > run.completeness:
+            return None, job
+        if known < run.completeness:
+            database.execute("UPDATE files SET run = NULL WHERE run = ?", [number])
+    database.execute(_SET_RUN, [file.path, *(getattr(run, each) for each in RUN_COLUMNS), number])
+    fields = run._asdict()
+    row = [number, fields.pop("finding_text"), json.dumps(fields, separators=(",", ":"))]
+    database.execute("INSERT OR REPLACE INTO run_details VALUES (?, ?, ?)", row)
+    return number, job
+
+
+def _add_up(database: sqlite3.Connection, job: int) -> None:
+    def runs() -> Iterator[Run]:
+        return (_stored_run(database, number) for number in numbers)
+
+    for table in (*schema.PARTS, "job_lateness"):
+        database.execute(f"DELETE FROM {table} WHERE job = ?", [job])
+    query = "SELECT id FROM runs WHERE job = ? ORDER BY started, key"
+    numbers = [number for (number,) in database.execute(query, [job])]
+    if not numbers:
+        database.execute("DELETE FROM jobs WHERE id = ?", [job])
+        return
+    spans = [Span.of(run) for run in runs()]
+    division, lateness, losses = divide(spans), Lateness(), []
+    for run, share in zip(runs(), division.shares):
+        lateness.add(run)
+        losses.append(share.lost(run))
+    held = [share.held for share in division.shares]
+    change = "UPDATE runs SET core_hours = ?, lost_core_hours = ? WHERE id = ?"
+    database.executemany(change, zip(held, losses, numbers))
+
+    parts = parts_of(runs(), division)
+    for table in schema.PARTS:
+        rows = [(job, name, *sums) for name, sums in getattr(parts, table[4:]).items()]
+        database.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", rows)
+    rows = [(job, *row) for row in lateness.rows()]
+    database.executemany("INSERT INTO job_lateness VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    first = next(runs())
+    values = {
+        "account": first.account,
+        "cluster": first.cluster,
+        "slurm_job": first.job,
+        "started": first.started,
+        "runs": len(numbers),
+        "worst_run": numbers[losses.index(max(losses))],
+        "cores": max(span.cores for span in spans),
+        "core_hours": sum(held),
+        "lost_core_hours": sum(losses),
+        "gb_hours": division.gb_hours,
+        "lost_gb_hours": division.gb_hours - division.used_gb_hours,
+    }
+    columns = ", ".join(f"{name} = ?" for name in values)
+    database.execute(f"UPDATE jobs SET {columns} WHERE id = ?", [*values.values(), job])
+
+
+def store(database: sqlite3.Connection, files: Iterable[File]) -> None:
+    """Within a transaction."""
+    jobs: set[int | None] = set()
+    for file in files:
+        jobs.add(_forget_file(database, file))
+        number, job = _add_run(database, file, file.run) if file.run else (None, None)
+        jobs.add(job)
+        if not file.is_gone:
+            row = [file.directory, file.name, file.signature, number, file.problem]
+            database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
+    for job in sorted(job for job in jobs if job is not None):
+        _add_up(database, job)

@@ -1,0 +1,110 @@
+"""Brings the index up to date with a directory.
+
+Files are read outside any transaction, and stored in batches. Storing a file twice changes nothing,
+so an update may be killed at any time, or run beside another.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from itertools import chain
+
+from ..errors import ProfileError
+from ..recognition import UPGRADE
+from ..text import printable
+from . import walk
+from .runs import read_run
+from .store import File, store
+
+BATCH = 1000  # files
+BATCH_HOSTS = 200_000
+
+
+def _stored_name(name: str) -> str:
+    return name if name.isprintable() else printable(name)
+
+
+def _signature(status: os.stat_result) -> int:
+    """Nobody can set the time of the last change, which a new owner or mode also moves."""
+    return hash((status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+def _read(directory: walk.Directory, name: str, signature: int | None) -> File:
+    path = os.path.join(directory.path, name)
+    file = File(_stored_name(directory.path), _stored_name(name), signature)
+    try:
+        with walk.opened(path, directory.descriptor, follow=False) as (descriptor, status):
+            return file._replace(uid=status.st_uid, run=read_run(path, descriptor, status))
+    except ProfileError as error:
+        # A later release may read what this one cannot.
+        is_lasting = UPGRADE not in str(error)
+        return file._replace(signature=signature if is_lasting else None, problem=printable(error))
+    except FileNotFoundError:
+        return file._replace(is_gone=True)
+    except OSError as error:
+        return file._replace(signature=None, problem=printable(f"{path}: {error.strerror}"))
+
+
+def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]) -> Iterator[File]:
+    def known_in(directory: str) -> dict[str, int | None]:
+        query = "SELECT name, signature FROM files WHERE directory = ?"
+        return dict(database.execute(query, [directory]).fetchall())
+
+    def refuse(path: str, reason: str) -> None:
+        skip(f"{path}: {reason} (skipped)")
+        unread.append(_stored_name(path) + "/")
+
+    start = os.path.join(_stored_name(top), "")
+    listed = database.execute("SELECT DISTINCT directory FROM files").fetchall()
+    unseen = {path for (path,) in listed if f"{path}/".startswith(start)}
+    unread: list[str] = []
+    for directory in walk.directories(top, refuse):
+        place = _stored_name(directory.path)
+        unseen.discard(place)
+        known = known_in(place)
+        for entry in directory.profiles:
+            try:
+                signature = _signature(entry.stat(follow_symlinks=False))
+            except OSError:
+                signature = None
+            if known.pop(_stored_name(entry.name), None) != signature or signature is None:
+                yield _read(directory, entry.name, signature)
+        # Another update may have added one that came after our listing.
+        for name in known:
+            if not os.path.lexists(os.path.join(directory.path, name)):
+                yield File(place, name, is_gone=True)
+    for place in unseen:
+        if not f"{place}/".startswith(tuple(unread)):
+            yield from (File(place, name, is_gone=True) for name in known_in(place))
+
+
+def update(
+    database: sqlite3.Connection,
+    transaction: Callable[[], AbstractContextManager[object]],
+    directory: str,
+    skip: Callable[[str], None],
+) -> int:
+    changes = _changes(database, os.path.realpath(os.path.expanduser(directory)), skip)
+    first = next(changes, None)
+    if first is None:
+        return 0
+    from ..progress_bar import progress
+
+    batch: list[File] = []
+    read = hosts = 0
+    for file in chain(progress(chain([first], changes), "indexing"), [None]):
+        if file is not None:
+            batch.append(file)
+            if file.problem:
+                skip(f"{file.problem} (skipped)")
+            if file.run:
+                read += 1
+                hosts += len(file.run.hosts) + len(file.run.late_hosts)
+        if file is None or len(batch) >= BATCH or hosts >= BATCH_HOSTS:
+            with transaction():
+                store(database, batch)
+            batch, hosts = [], 0
+    return read
