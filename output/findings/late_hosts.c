@@ -1,7 +1,6 @@
 #include "output/findings/late_hosts.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_HOSTS = 1000 }; /* of one finding; more are not late by a fault of theirs */
 
@@ -22,6 +21,12 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, function, "where most of the extra time went; empty if unknown"),
 };
 
+static const char *const causes[RS_CAUSES] = {
+    [RS_CAUSE_MORE_WORK] = "more_work", [RS_CAUSE_SLOW_CORE] = "slow_core",
+    [RS_CAUSE_CPU_WAIT] = "cpu_wait",   [RS_CAUSE_IO] = "io",
+    [RS_CAUSE_BLOCKED] = "blocked",
+};
+
 struct rs_table *rs_late_hosts_table(struct rs_job *job)
 {
     return RS_JOB_TABLE(job, "late_hosts", "a node with ranks that a finding calls late", columns);
@@ -29,7 +34,7 @@ struct rs_table *rs_late_hosts_table(struct rs_job *job)
 
 void rs_late_hosts_add(struct rs_table *table, const struct rs_job *job,
                        const struct rs_laggards *set, const struct rs_finding *finding,
-                       const char *cause)
+                       enum rs_cause cause)
 {
     const double *work = rs_work(job)->seconds->items;
     struct rs_index hosts = {.value_size = sizeof(struct row)};
@@ -39,15 +44,14 @@ void rs_late_hosts_add(struct rs_table *table, const struct rs_job *job,
         row->host_ranks++;
         row->late_ranks += set->members[i];
         if (set->members[i])
-            row->late_time =
-                fmax(row->late_time, set->most - set->others + work[i] - work[set->slowest]);
+            row->late_time = fmax(row->late_time, set->extra + work[i] - work[set->slowest]);
     }
     struct row *rows = hosts.values;
     for (uint32_t i = 0, written = 0; i < hosts.count && written < MOST_HOSTS; i++) {
         if (!rows[i].late_ranks)
             continue;
         rows[i].kind = rs_intern(finding->kind);
-        rows[i].cause = rs_intern(cause);
+        rows[i].cause = rs_intern(causes[cause]);
         rows[i].function = finding->function;
         rs_table_append(table, &rows[i]);
         written++;

@@ -2,13 +2,13 @@
 #ifndef RS_OUTPUT_FINDINGS_LATE_HOSTS_H
 #define RS_OUTPUT_FINDINGS_LATE_HOSTS_H
 
-#include "output/findings/laggards.h"
+#include "output/findings/extra_time.h"
 
 struct rs_table *rs_late_hosts_table(struct rs_job *job);
 
-/* Adds the hosts of the set that a finding is about. `cause` is a literal. */
+/* Adds the hosts of the set that a finding is about. */
 void rs_late_hosts_add(struct rs_table *table, const struct rs_job *job,
                        const struct rs_laggards *set, const struct rs_finding *finding,
-                       const char *cause);
+                       enum rs_cause cause);
 
 #endif

@@ -338,9 +338,10 @@ int main(void)
                 (struct expected){"straggler", "4-7", 0.75, "solve", "app.c:10", "node1"});
     check_twins(uneven_region, 8,
                 (struct expected){"load_imbalance", "2-4", 2.5, "physics", "app.c:10", "5.00 s"});
-    check_twins(idle_manager, 4,
-                (struct expected){"load_imbalance", "1-3", 0.5, "task", "app.c:10",
-                                  "against 0 s on the others. Try giving"});
+    check_twins(
+        idle_manager, 4,
+        (struct expected){"load_imbalance", "1-3", 0.5, "task", "app.c:10",
+                          "against 0 s on the others. Even shares would save 500 ms. Try giving"});
     check_twins(moving_imbalance, 4,
                 (struct expected){"load_imbalance", "0-3", 1.8, "refine", "app.c:10", "changes"});
     check_twins(serial_phase, 4,

@@ -7,7 +7,7 @@
 
 struct sampled sampled_begin(struct rs_record_header *record, size_t room)
 {
-    struct sampled sampled = {.record = record};
+    struct sampled sampled = {.record = record, .file = "/home/app.py"};
     synthetic_fact(record, "stacks", "perf");
     sampled.frames = synthetic_block(record, RS_BLOCK_FRAMES, 0,
                                      sizeof *sampled.frames + room * sizeof(struct rs_frame));
@@ -33,7 +33,7 @@ uint32_t sampled_path(struct sampled *sampled, const char *names)
     uint32_t number = 0;
     for (const char *name; (name = strsep(&rest, ";"));) {
         const struct rs_block *function = synthetic_text(sampled->record, RS_BLOCK_SCRIPT_FUNCTION,
-                                                         sizeof *function, name, "/home/app.py");
+                                                         sizeof *function, name, sampled->file);
         number =
             sampled_frame(sampled, (struct rs_frame){7, function->id, number, RS_FRAME_SCRIPT});
     }

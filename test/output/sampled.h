@@ -14,13 +14,14 @@ struct sampled {
     struct rs_stack_counts_block *counts;
     struct rs_sampled_thread_row *thread;
     uint32_t frame_count;
+    const char *file; /* of sampled_path; starts as "/home/app.py" */
 };
 
 /* With room for this many frames and as many counts. */
 struct sampled sampled_begin(struct rs_record_header *record, size_t room);
 
 /* Each returns the innermost frame's number. `names` are joined by ";", outermost first, and become
- * an interpreter's frames at line 7 of app.py. */
+ * an interpreter's frames at line 7 of that file. */
 uint32_t sampled_frame(struct sampled *sampled, struct rs_frame frame);
 uint32_t sampled_path(struct sampled *sampled, const char *names);
 

@@ -24,6 +24,7 @@ static const struct rs_field task_fields[] = {
     RS_FIELD(struct rs_work_part, busiest, ALONG),
     RS_FIELD(struct rs_work_part, entries, ALONG),
     RS_TEXT_FIELD(struct rs_work_part, function, ALONG),
+    RS_FIELD(struct rs_work_part, is_trivial, ALONG),
 };
 
 /* Within one rank, `most` is of one call row: a line may make several calls. */
@@ -35,6 +36,7 @@ static const struct rs_field part_fields[] = {
     RS_FIELD(struct rs_work_part, entries, SUM),
     RS_FIELD(struct rs_work_part, most, MOST),
     RS_TEXT_FIELD(struct rs_work_part, function, ALONG),
+    RS_FIELD(struct rs_work_part, is_trivial, ALONG),
 };
 
 static const struct rs_field share_fields[] = {RS_TEXT_FIELD(struct rs_share, task, FIRST)};
@@ -119,6 +121,12 @@ static bool ends_a_stretch(const struct rs_call *call)
     return call->category != RS_CATEGORY_LIFECYCLE || call->traits & RS_TRAIT_FINALIZES;
 }
 
+static bool is_trivial(const struct rs_call *call)
+{
+    return call->category == RS_CATEGORY_OTHER &&
+           !(call->traits & (RS_TRAIT_COLLECTIVE | RS_TRAIT_BLOCKING));
+}
+
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
     (void)job;
@@ -132,7 +140,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
             rs_totals_add(state->parts, 0,
                           &(struct rs_work_part){call->place.site, call->function,
                                                  call->place.caller, seconds, seconds, 0,
-                                                 call->count, call->count});
+                                                 call->count, call->count, is_trivial(call)});
     }
     enter_parts(&state->work.stretches, state->parts, rank->rank, work);
 }
@@ -185,12 +193,17 @@ bool rs_work_has_regions(const struct rs_job *job)
     return rs_work(job)->regions.tasks->count > 1;
 }
 
+bool rs_site_is_address(rs_text site)
+{
+    return strstr(rs_string(site), "+0x");
+}
+
 const char *rs_work_name_site(const struct rs_job *job, rs_text site)
 {
     const struct rs_work_part *task = rs_totals_find(rs_work(job)->stretches.tasks, &site);
     struct rs_site_callers above = rs_callers_of(&rs_stacks(job)->callers, site);
-    if (task && task->source && strstr(rs_string(site), "+0x"))
-        site = rs_intern_format("%s in %s", rs_string(site), rs_string(task->source));
+    if (task && task->source && rs_site_is_address(site))
+        site = rs_short_name(task->source);
     if (above.leaves_site)
         site = rs_intern_format("%s (under %s)", rs_string(site), rs_string(above.text));
     return rs_string(site);

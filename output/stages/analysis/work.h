@@ -15,6 +15,7 @@ struct rs_work_part {
     int32_t busiest;  /* that rank */
     uint64_t entries; /* on that rank */
     uint64_t pieces;  /* the most that entries and MPI calls cut it into, on any rank */
+    bool is_trivial;  /* `function` neither communicates nor waits */
 };
 
 /* A rank's part in a task, with what a node that does not know the task needs of it. */
@@ -50,10 +51,13 @@ struct rs_delay {
  * call. It is outside MPI, but it is not work. */
 double rs_spinning_time(const struct rs_call *call);
 
+/* Whether a site has no source line. */
+bool rs_site_is_address(rs_text site);
+
 /* These two are for the root. */
 bool rs_work_has_regions(const struct rs_job *job);
 
-/* A call site in words. One without a source line is given the function around it, if known. */
+/* A call site in words. The function around it, if known, stands for a bare address. */
 const char *rs_work_name_site(const struct rs_job *job, rs_text site);
 
 /* The task in which a rank worked longer than the others by about the delay, and by at least half

@@ -1,11 +1,13 @@
 /* Events for each thread and region: the tables counters and metrics. */
 #include "output/stages/stage.h"
 #include "base/command/memory.h"
+#include "output/stages/counters/pace.h"
 #include "output/stages/counters/totals.h"
 #include "output/stages/placement/threads.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 struct row {
     int32_t rank, thread, core;
@@ -69,6 +71,7 @@ struct counters {
     struct rs_events events;
     struct rs_counter_totals totals;
     struct rs_index rows; /* of the current rank, by struct source */
+    struct rs_pace pace;  /* of the current rank */
 };
 
 static void begin(void *state, struct rs_job *job)
@@ -198,6 +201,52 @@ static void write_stretch(struct counters *counters, const struct rs_rank *rank,
     }
 }
 
+struct rs_pace rs_pace_of_rank(const struct rs_job *job)
+{
+    return ((struct counters *)rs_job_state(job, &rs_counters_stage))->pace;
+}
+
+/* The count outside MPI of an event with one of two names; NaN if there is none. */
+static double count_named(const struct rs_events *events, const struct rs_rank *rank,
+                          const struct stretch *stretch, const char *preset, const char *native)
+{
+    for (size_t i = 0; i < RS_MAX_COUNTERS; i++) {
+        const struct rs_counter_event *event = &events->counters[i];
+        if (strcasecmp(rs_string(event->name), preset) != 0 &&
+            strcasecmp(rs_string(event->name), native) != 0)
+            continue;
+        struct rs_fraction count = count_in(stretch, i, event->multiplexed, rank, true);
+        return count.quality < RS_COUNT_PARTIAL ? count.numerator - count.mpi_numerator : NAN;
+    }
+    return NAN;
+}
+
+static void add_pace(struct counters *counters, const struct rs_rank *rank,
+                     const struct stretch *stretch)
+{
+    const struct rs_events *events = &counters->events;
+    double instructions = count_named(events, rank, stretch, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
+    if (isnan(instructions))
+        return;
+    counters->pace.seconds += rs_rank_seconds(rank, stretch->ticks) - stretch->mpi_time;
+    counters->pace.instructions += instructions;
+    counters->pace.cycles += count_named(events, rank, stretch, "PAPI_TOT_CYC", "perf::CYCLES");
+}
+
+static bool is_free_of_mpi(const struct rs_region_stats *region)
+{
+    return region->mpi_time <= region->time / 50;
+}
+
+static bool is_outermost_free_of_mpi(const struct rs_rank *rank,
+                                     const struct rs_region_stats *region)
+{
+    for (int32_t above = region->parent; above >= 0; above = rank->regions[above].parent)
+        if (is_free_of_mpi(&rank->regions[above]))
+            return false;
+    return is_free_of_mpi(region);
+}
+
 static struct row place_of(const struct rs_job *job, const struct rs_rank *rank, int32_t thread,
                            rs_text region)
 {
@@ -218,6 +267,8 @@ static void write_whole_runs(struct counters *counters, const struct rs_job *job
         add_since_entry(&run, totals, totals);
         write_stretch(counters, rank, place_of(job, rank, thread->block.thread, 0), &run,
                       totals->flags & RS_COUNTS_IN_CALLS);
+        if (thread->block.thread == rank->leading_thread && totals->flags & RS_COUNTS_IN_CALLS)
+            add_pace(counters, rank, &run);
     }
 }
 
@@ -242,6 +293,9 @@ static void write_regions(struct counters *counters, const struct rs_job *job,
         write_stretch(counters, rank, place_of(job, rank, region->thread, region->path),
                       &stretches[i], totals->flags & RS_COUNTS_IN_CALLS);
         rs_counter_totals_weigh(&counters->totals, region);
+        if (region->thread == rank->leading_thread && !(totals->flags & RS_COUNTS_IN_CALLS) &&
+            is_outermost_free_of_mpi(rank, region))
+            add_pace(counters, rank, &stretches[i]);
     }
     free(stretches);
 }
@@ -250,6 +304,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 {
     struct counters *counters = state;
     rs_index_clear(&counters->rows);
+    counters->pace = (struct rs_pace){0};
     RS_VIEW_EACH (rank->view, RS_BLOCK_COUNTS, struct rs_counts_row, row) {
         struct source source = {row->block.thread, row->region};
         *(const void **)rs_index_at(&counters->rows, &source, sizeof source) = row;
