@@ -52,7 +52,7 @@ static void begin(void *memory, struct rs_job *job)
     state->own_rows = RS_JOB_TOTALS(job, struct rs_mix_row, rs_mix_row_fields, RS_FOR_THIS_NODE);
     state->sums = RS_JOB_TOTALS(job, struct rs_mix_sums, rs_mix_sum_fields, RS_FOR_END);
     state->rows = RS_JOB_TOTALS(job, struct rs_mix_row, rs_mix_row_fields, RS_FOR_END);
-    state->members = RS_JOB_LIST(job, struct rs_member, RS_FOR_END);
+    state->members = RS_JOB_LIST(job, struct rs_cohort_member, RS_FOR_END);
 }
 
 static uint32_t key_of(const struct rs_sketch *sketch, const struct rs_job *job,
@@ -77,7 +77,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         sketch->rows[i].cohort = key;
         rs_totals_add(state->own_rows, rank->rank, &sketch->rows[i]);
     }
-    rs_list_add(state->members, rank->rank, &(struct rs_member){key, (float)sketch->sums.work});
+    rs_list_add(state->members, rank->rank,
+                &(struct rs_cohort_member){key, (float)sketch->sums.work});
 }
 
 static double ranks_of(const struct state *state, uint32_t key)
@@ -121,7 +122,7 @@ static void pool(void *memory, struct rs_job *job)
         row->cohort = pooled(state, job, row->cohort);
         rs_totals_add(state->rows, 0, row);
     }
-    RS_EACH (state->members, struct rs_member, member)
+    RS_EACH (state->members, struct rs_cohort_member, member)
         member->cohort = pooled(state, job, member->cohort);
     rs_totals_clear(state->own_rows);
 }
@@ -155,7 +156,7 @@ static void end(void *memory, struct rs_job *job)
     }
     RS_EACH (state->rows, struct rs_mix_row, row)
         rs_mix_add_row(&cohorts->items[place_of(state, row->cohort)].mix, *row);
-    RS_EACH (state->members, struct rs_member, member)
+    RS_EACH (state->members, struct rs_cohort_member, member)
         member->cohort = place_of(state, member->cohort);
     cohorts->members = state->members->items;
 }

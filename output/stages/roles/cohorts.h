@@ -11,7 +11,7 @@ struct rs_cohort {
     bool is_rest; /* it pools rare cohorts, whatever their code */
 };
 
-struct rs_member {
+struct rs_cohort_member {
     uint32_t cohort; /* a place in `items` */
     float work;      /* as a mix counts it */
 };
@@ -19,7 +19,7 @@ struct rs_member {
 struct rs_cohorts {
     struct rs_cohort *items; /* most work first, and the rest last */
     size_t count;
-    const struct rs_member *members; /* by position */
+    const struct rs_cohort_member *members; /* by position */
 };
 
 /* From `end` on. */

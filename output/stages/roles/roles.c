@@ -113,7 +113,7 @@ static void describe(struct rs_role *role, const struct groups *groups, size_t w
 
 static void assign(struct rs_roles *roles, const struct groups *groups, const struct rs_job *job)
 {
-    const struct rs_member *members = rs_cohorts(job)->members;
+    const struct rs_cohort_member *members = rs_cohorts(job)->members;
     struct rs_role *role_of[RS_ROLE_LIMIT] = {0};
     roles->count = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
