@@ -71,7 +71,7 @@ static size_t most_uneven(const struct search *search, struct load chosen[RS_LAG
     size_t count = 0;
     for (const struct load *load = loads; load < loads + search->ledger->tasks->count; load++) {
         double own = excess(load, search->role.count);
-        if (own <= least_excess * search->job->wall_time)
+        if (!load->task || own <= least_excess * search->job->wall_time)
             continue;
         size_t place = count;
         for (; place && excess(&chosen[place - 1], search->role.count) < own; place--)

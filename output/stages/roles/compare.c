@@ -118,7 +118,7 @@ const struct rs_mix_row *rs_mix_hallmark(const struct rs_mix *mixes, size_t coun
         double time = distinction(mixes, count, which, row);
         if (time <= 0)
             continue;
-        int order = rs_longer_first(time, most);
+        int order = best ? rs_longer_first(time, most) : -1;
         order = order ? order : row->depth - best->depth;
         if ((order ? order : rs_mix_row_order(row, best)) < 0) {
             best = row;
