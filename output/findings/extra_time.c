@@ -149,8 +149,9 @@ static void name_code(const struct rs_job *job, const struct sides *sides, bool 
     found->function = first->function;
     found->is_script = first->line;
     found->line = first->line || !total ? first->line : total->line;
-    found->is_exclusive = rs_mix_sums(sides->others)->samples >= RS_FEW_SAMPLES &&
-                          (exclusive >= most_of_it * sides->extra || common_caller(sides, true));
+    found->is_exclusive =
+        rs_mix_sums(sides->others)->samples >= RS_FEW_SAMPLES &&
+        (exclusive >= fmax(most_of_it * named, sides->extra / 2) || common_caller(sides, true));
 }
 
 static void conclude(struct rs_extra_time *found, enum rs_cause cause, rs_text reason)
@@ -175,6 +176,8 @@ static void ask_activities(const struct sides *sides, struct rs_extra_time *foun
             conclude(found, parts[i].cause,
                      rs_intern_format("It spends %s more than they do %s.",
                                       rs_show_seconds(parts[i].excess).text, parts[i].words));
+    struct gap io = GAP_IN(sides, io);
+    found->is_exclusive |= found->cause == RS_CAUSE_IO && io.others < io.late / 20;
 }
 
 /* False if nothing was counted in the extra time. */

@@ -104,6 +104,10 @@ static void test_serial_phases(void)
     CHECK_TEXT(profile_text(profile, "findings", "site", 0), "app.py:7");
     profile_close(profile);
 
+    late = others = step(3, 0, 0);
+    late.io = 2;
+    check(4, late, others, (struct expected){"serial_phase", "", "io", 2, "save those 2.00 s"});
+
     static char names[20][32];
     late = others = step(3, 0, 0);
     for (int i = 0; i < 20; i++) {
