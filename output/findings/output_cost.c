@@ -11,7 +11,8 @@
 
 static const double least_share = 0.15;
 static const double least_preparing = 0.2; /* seconds: fewer samples are chance */
-/* Writing at a fair speed is what a program has to do, and only a great deal of it is a fault. */
+/* Writing at a fair speed is what a program has to do, and only a great deal of it is a fault.
+ * Through MPI-IO, it is how parallel output should look. */
 static const double least_writing_share = 0.25, least_writing = 1;
 /* Seconds a byte. Code that is slower than the second formats strings for some other purpose. */
 static const double usual_formatting = 40e-9, slowest_formatting = 1e-6;
@@ -117,9 +118,11 @@ static void judge(void *state, struct rs_job *job)
     struct output output = output_of(job);
     double preparing = rs_sure_saving(job, output.preparing, RS_BY_SAMPLE);
     double sure = fmax(preparing, rs_sure_saving(job, output.all, RS_BY_CLOCK));
-    if (preparing >= least_preparing && preparing >= sure / 4
-            ? rs_is_substantial(job, sure, least_share)
-            : sure >= least_writing && rs_is_substantial(job, sure, least_writing_share)) {
+    double writing = rs_sure_saving(job, output.system_writing, RS_BY_CLOCK);
+    bool prepares = preparing >= least_preparing && preparing >= sure / 4 &&
+                    rs_is_substantial(job, sure, least_share);
+    if (prepares ||
+        (writing >= least_writing && rs_is_substantial(job, writing, least_writing_share))) {
         report(job, &output);
         for (size_t i = 0; i < job->rank_count; i++)
             output.preparing[i] += output.system_writing[i];

@@ -7,3 +7,11 @@ foreach(topic IN ITEMS causes figures findings orders roles waits)
   target_link_libraries(test_analysis_${topic} PRIVATE analysis_simulation)
   add_test(NAME analysis_${topic} COMMAND test_analysis_${topic})
 endforeach()
+
+# Its samples name its own functions, by their addresses, in a module without a build id.
+if(RANKSCOPE_WITH_LIBDW AND LIBDW_FOUND)
+  add_executable(test_analysis_kinds test_kinds.c)
+  target_link_libraries(test_analysis_kinds PRIVATE analysis_simulation)
+  target_link_options(test_analysis_kinds PRIVATE -no-pie LINKER:--build-id=none)
+  add_test(NAME analysis_kinds COMMAND test_analysis_kinds)
+endif()

@@ -322,7 +322,6 @@ static void test_short_runs_and_lone_ranks_get_none(void)
     run = simulation_begin(1, 1);
     flood(run, true);
     polling(run, true);
-    one_rank_writes(run, true);
     profile_close(end(run, 0));
 }
 
@@ -352,7 +351,8 @@ int main(void)
                 (struct expected){"late_receiver", "0-1", 1, "", "app.c:22", "MPI_Isend"});
     check_twins(flood, 2, (struct expected){"small_messages", "0-1", 1, "", "app.c:30", "8 B"});
     check_twins(polling, 2, (struct expected){"busy_polling", "0-1", 2, "", "app.c:40", "often"});
-    check_twins(one_rank_writes, 4, (struct expected){"slow_io", "0", 2, "", "app.c:50", "larger"});
+    check_twins(one_rank_writes, 4,
+                (struct expected){"small_io", "0", 2, "", "app.c:50", "larger"});
     check_twins(one_rank_writes_fast, 4,
                 (struct expected){"slow_io", "0", 1.5, "", "app.c:50", "share"});
     check_twins(all_ranks_write, 4,

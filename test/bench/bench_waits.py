@@ -22,7 +22,7 @@ PLANTED = {
     "pipeline": (2, "late_sender", [0, 1]),
     "flood": (2, "small_messages", [0, 1]),
     "polling": (2, "busy_polling", [0, 1]),
-    "files": (2, "slow_io", None),
+    "files": (2, "small_io", None),
 }
 WITHOUT_DELAYS = {"flood", "polling", "files"}
 STEPS = 200  # more than a site's sample holds
@@ -35,16 +35,21 @@ def run(job, program, *arguments, ranks):
     return rankscope.load(job.directory / "run.h5"), [truth[rank] for rank in range(ranks)]
 
 
+def faults(profile):
+    """The programs sleep in place of work, so that they are all rightly found idle."""
+    return profile.findings.query("kind != 'idle'").reset_index()
+
+
 def measure(job, name):
     """Prints the error in waiting; returns if the cause came first, and the twin's findings."""
     ranks, kind, culprits = PLANTED[name]
     program = job.build.compile("test/analysis/planted.c", link=True)
     profile, truth = run(job, program, name, "faulty", STEPS, ranks=ranks)
-    findings = profile.findings
+    findings = faults(profile)
     found = len(findings) > 0 and findings["kind"][0] == kind
     found = found and culprits in (None, findings["ranks"][0])
     errors = (profile.ranks["wait_time"] - truth).abs()
-    twin = run(job, program, name, "healthy", STEPS, ranks=ranks)[0].findings
+    twin = faults(run(job, program, name, "healthy", STEPS, ranks=ranks)[0])
     note = f"{', '.join(findings['kind']) or 'none'}; twin: {', '.join(twin['kind']) or 'none'}"
     if name in WITHOUT_DELAYS:
         figures.figure(f"{name}, {ranks} ranks: findings", len(findings), note=note)

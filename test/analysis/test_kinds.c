@@ -1,0 +1,417 @@
+/* The rules that read stacks, files and activities, on made-up runs of ten seconds. Each fault
+ * gives one finding with the seconds that its fix would save, and what only looks like it none. */
+#include "base/formats/io.h"
+#include "base/formats/openmp.h"
+#include "base/formats/placement.h"
+#include "base/formats/scheduler.h"
+#include "test/analysis/near.h"
+#include "test/analysis/simulation.h"
+#include "test/output/sampled.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#define SECOND SYNTHETIC_SECOND
+
+static struct simulation *run;
+static struct sampled samples[MOST_RANKS];
+static char program[PATH_MAX];
+
+/* Names for samples. The test is linked at fixed addresses, so that these are its file's. */
+static volatile int differs;
+#define ROUTINE(name) \
+    void name(void); \
+    __attribute__((noinline)) void name(void) \
+    { \
+        differs = __LINE__; \
+    }
+ROUTINE(dgemm_)
+ROUTINE(dgemm_kernel)
+ROUTINE(for_write_seq_fmt)
+ROUTINE(H5Dwrite_rows)
+ROUTINE(save_field)
+ROUTINE(solve)
+typedef void routine(void);
+
+static struct rs_record_header *record_of(int rank)
+{
+    return run->ranks[rank].record;
+}
+
+static void begin(int ranks)
+{
+    run = simulation_begin(ranks, 1);
+    for (int rank = 0; rank < ranks; rank++)
+        samples[rank] = sampled_begin(record_of(rank), 16);
+}
+
+/* Rank 0 works for ten seconds and the others for `others`; then all meet. */
+static void play(double others)
+{
+    for (int rank = 0; rank < run->size; rank++)
+        simulate_work(run, rank, NULL, (uint64_t)((rank ? others : 10) * SECOND));
+    simulate_collective(run, (struct collective){0});
+}
+
+static struct profile *profile;
+
+/* `kinds` are those of all findings, in order; the rest is of the first. */
+static void expect(const char *kinds, const char *ranks, double seconds, const char *words)
+{
+    if (profile)
+        profile_close(profile);
+    profile = simulation_end(run, -1);
+    free(run);
+    char found[200] = "";
+    for (size_t row = 0; row < profile_rows(profile, "findings"); row++)
+        sprintf(found + strlen(found), "%s%s", row ? " " : "",
+                profile_text(profile, "findings", "kind", row));
+    if (strcmp(found, kinds) != 0 || getenv("SHOW"))
+        fputs(profile_summary(profile), stderr);
+    CHECK_TEXT(found, kinds);
+    if (!*kinds) {
+        CHECK(strstr(profile_summary(profile), words));
+        return;
+    }
+    CHECK_TEXT(profile_text(profile, "findings", "ranks", 0), ranks);
+    CHECK_NEAR(profile_number(profile, "findings", "seconds", 0), seconds, 0.02);
+    CHECK(strstr(profile_text(profile, "findings", "text", 0), words));
+}
+
+static void expect_none(const char *words)
+{
+    expect("", "", 0, words);
+}
+
+static void expect_column(const char *column, const char *text)
+{
+    CHECK_TEXT(profile_text(profile, "findings", column, 0), text);
+}
+
+static uint32_t module_named(int rank, const char *path)
+{
+    return ((struct rs_block *)synthetic_text(record_of(rank), RS_BLOCK_MODULE,
+                                              offsetof(struct rs_module_block, path), path, NULL))
+        ->id;
+}
+
+static void sample(int rank, routine *caller, routine *callee, double seconds)
+{
+    uint32_t module = module_named(rank, program), frame = 0;
+    routine *const routines[] = {caller, callee};
+    for (size_t i = 0; i < 2 && routines[i]; i++)
+        frame = sampled_frame(&samples[rank], (struct rs_frame){(uintptr_t)routines[i], module,
+                                                                frame, RS_FRAME_FUNCTION});
+    sampled_count(&samples[rank], frame, (uint64_t)(seconds * 100));
+}
+
+static struct rs_file_use_row *use(int rank, const char *path)
+{
+    const struct rs_block *file = synthetic_text(record_of(rank), RS_BLOCK_FILE,
+                                                 offsetof(struct rs_file_block, path), path, NULL);
+    struct rs_file_use_row *row =
+        synthetic_block(record_of(rank), RS_BLOCK_FILE_USE, 0, sizeof *row);
+    row->file = file->id;
+    row->opens = row->meta_calls = 1;
+    return row;
+}
+
+static struct rs_file_use_row *transfer(int rank, const char *path, enum rs_io_way way,
+                                        uint64_t calls, uint64_t each, double seconds)
+{
+    struct rs_file_use_row *row = use(rank, path);
+    row->traffic[way].bytes = calls * each;
+    row->traffic[way].ticks = (uint64_t)(seconds * SECOND);
+    row->traffic[way].requests[rs_request_class(each)] = calls;
+    return row;
+}
+
+/* A thread's seconds outside calls. */
+static void schedule(int rank, unsigned thread, uint64_t running, uint64_t asleep, uint64_t ready)
+{
+    synthetic_thread(record_of(rank), thread);
+    struct rs_schedule_row *row =
+        synthetic_block(record_of(rank), RS_BLOCK_SCHEDULE, thread, sizeof *row);
+    row->lived = 10 * SECOND;
+    row->cpu_ns = running * SECOND;
+    row->outside_ns = (running + asleep + ready) * SECOND;
+    row->absent_ns[RS_ASLEEP] = asleep * SECOND;
+    row->ready_ns = row->absent_ns[RS_READY] = ready * SECOND;
+}
+
+/* The main thread, free to run on all of its node's cores. */
+static uint64_t *place(int rank, int cores, uint64_t running, uint64_t ready)
+{
+    struct rs_cpus_block *node = synthetic_block(record_of(rank), RS_BLOCK_CPUS, 0,
+                                                 sizeof *node + (size_t)cores * sizeof *node->cpus);
+    for (int cpu = 0; cpu < cores; cpu++)
+        node->cpus[cpu] = (struct rs_cpu){(int16_t)cpu, 0, 0, true};
+    struct rs_place_row *row =
+        synthetic_block(record_of(rank), RS_BLOCK_PLACE, 0, sizeof *row + sizeof *row->words);
+    row->words[0] = (struct rs_place_word){(1U << cores) - 1, 1};
+    row->usage[RS_USAGE_USER_NS] = running * SECOND;
+    row->usage[RS_USAGE_WAIT_NS] = ready * SECOND;
+    return row->usage;
+}
+
+static void allocate(int rank, uint64_t peak_percent)
+{
+    struct rs_allocation_block *block =
+        synthetic_block(record_of(rank), RS_BLOCK_ALLOCATION, 0, sizeof *block);
+    block->memory = 1000000000;
+    record_of(rank)->max_rss = peak_percent * 10000000;
+}
+
+static void test_a_shortage_of_cpus(void)
+{
+    begin(2); /* other load makes rank 0 look like a straggler */
+    play(5);
+    place(0, 2, 5, 5);
+    place(1, 2, 10, 0);
+    schedule(0, 0, 5, 0, 5);
+    expect("cpu_shortage", "0", 5, "other work took them");
+
+    begin(4); /* ranks that spin for each other lose more than their waits */
+    for (int rank = 0; rank < 4; rank++) {
+        simulate_work(run, rank, NULL, SECOND);
+        simulate_calls(run, rank, "MPI_Win_free", RS_CATEGORY_OTHER, 9, 1, 9 * SECOND);
+        synthetic_thread(record_of(rank), 0)->ticks[RS_ACTIVITY_MPI] = 9 * SECOND;
+        place(rank, 2, 5, 5);
+    }
+    expect("cpu_shortage", "0-3", 9, "4 ranks for 2 CPUs.");
+
+    begin(1); /* it is first, and leaves what it cannot explain */
+    play(10);
+    place(0, 1, 8, 2);
+    schedule(0, 0, 8, 0, 2);
+    sample(0, solve, dgemm_, 8);
+    expect("cpu_shortage slow_library", "0", 2, "20.0% of the time");
+}
+
+static void test_idle(void)
+{
+    begin(2);
+    play(10);
+    for (int rank = 0; rank < 2; rank++)
+        schedule(rank, 0, 2, 8, 0);
+    expect("idle", "0-1", 8, "before MPI_Allreduce at app.c:10");
+
+    begin(1); /* a helper sleeps */
+    play(10);
+    schedule(0, 0, 10, 0, 0);
+    schedule(0, 1, 0, 10, 0);
+    expect_none("100% of the core time is computing");
+
+    begin(1); /* the main thread waits for a worker */
+    play(10);
+    schedule(0, 0, 0, 10, 0);
+    schedule(0, 1, 10, 0, 0);
+    expect_none("computing");
+
+    begin(1); /* or for a GPU */
+    play(10);
+    schedule(0, 0, 2, 8, 0);
+    module_named(0, "/absent/libcuda.so.1");
+    expect_none("80% of the core time is blocked");
+
+    begin(2); /* a manager sleeps while the other rank works */
+    play(10);
+    schedule(0, 0, 0, 10, 0);
+    schedule(1, 0, 10, 0, 0);
+    expect_none("Findings: none");
+}
+
+static void test_memory(void)
+{
+    for (uint64_t percent = 20; percent < 100; percent += 75) {
+        begin(1);
+        play(10);
+        place(0, 1, 4, 0)[RS_USAGE_MAJOR_FAULTS] = 50000;
+        schedule(0, 0, 4, 6, 0);
+        allocate(0, percent);
+        expect(percent > 90 ? "memory_pressure" : "idle", "0", 6, "50.0 k pages");
+    }
+    for (int killed = 0; killed < 2; killed++) {
+        begin(1);
+        play(10);
+        allocate(0, 97);
+        if (killed)
+            record_of(0)->state = RS_STATE_RUNNING;
+        expect(killed ? "memory_pressure" : "", "0", 0, killed ? "killed" : "97");
+    }
+}
+
+static void test_output(void)
+{
+    begin(2); /* rank 1 waits, which is then no serial phase as well */
+    play(4);
+    sample(0, solve, NULL, 4);
+    sample(0, save_field, for_write_seq_fmt, 5.5);
+    transfer(0, "/out/field.txt", RS_WRITE, 100, 1500000, 0.5);
+    transfer(0, "/out/log", RS_WRITE, 10, 100, 0);
+    expect("output_cost", "0", 6, "(92%) is formatting text");
+    expect_column("function", "save_field");
+    expect_column("path", "/out/field.txt");
+
+    begin(2); /* a server writes while the other rank works */
+    play(10);
+    sample(0, save_field, for_write_seq_fmt, 5.5);
+    transfer(0, "/out/field.txt", RS_WRITE, 100, 1500000, 0.5);
+    expect_none("Findings: none");
+
+    begin(1); /* strings that go to no file */
+    play(10);
+    sample(0, solve, for_write_seq_fmt, 6);
+    transfer(0, "/out/log", RS_WRITE, 10, 100, 0);
+    expect_none("above all in for_write_seq_fmt");
+
+    begin(1);
+    play(10);
+    transfer(0, "/out/field.bin", RS_WRITE, 100, 50000000, 5);
+    expect("output_cost", "0", 5, "is writing");
+}
+
+static void test_a_scripts_line_is_read(void)
+{
+    char script[] = "/tmp/causes-XXXXXX";
+    FILE *file = fdopen(mkstemp(script), "w");
+    CHECK(file);
+    fputs("total += x * x  # print(total)\r\n\tout.write(f'{x}')\r\n", file);
+    fclose(file);
+    for (uint64_t line = 1; line <= 2; line++) {
+        begin(1);
+        play(10);
+        const struct rs_block *function = synthetic_text(record_of(0), RS_BLOCK_SCRIPT_FUNCTION,
+                                                         sizeof *function, "save", script);
+        struct rs_frame frame = {line, function->id, 0, RS_FRAME_SCRIPT};
+        sampled_count(&samples[0], sampled_frame(&samples[0], frame), 700);
+        transfer(0, "/out/field.txt", RS_WRITE, 100, 1500000, 0);
+        expect(line == 2 ? "output_cost" : "", "0", 7, "in save");
+    }
+    unlink(script);
+}
+
+static void test_files(void)
+{
+    begin(2);
+    play(10);
+    transfer(0, "/out/log.0", RS_WRITE, 25000, 4000, 4.2);
+    transfer(1, "/out/log.1", RS_WRITE, 25000, 4000, 4.2);
+    expect("small_io", "0-1", 4, "/out/log.0 and 1 like it");
+    expect_column("path", "/out/log.0");
+
+    begin(1); /* most of a small request's cost is the library's */
+    play(10);
+    transfer(0, "/out/rows.h5", RS_WRITE, 50000, 2000, 0.7);
+    sample(0, save_field, H5Dwrite_rows, 3);
+    expect("small_io", "0", 3.5, "library");
+    expect_column("function", "save_field");
+
+    for (int loads = 0; loads < 2; loads++) {
+        begin(1);
+        play(10);
+        struct rs_file_use_row *row = use(0, loads ? "/sw/lib/python3.11/*" : "/out/parts/*");
+        row->opens = 3000;
+        row->meta_calls = 9000;
+        row->meta_ticks = 3 * SECOND;
+        expect("metadata_io", "0", 3, loads ? "container image" : "keeping files open");
+    }
+
+    begin(1);
+    play(10);
+    transfer(0, "/in/mesh", RS_READ, 100, 1000000, 4.5);
+    expect("slow_io", "0", 4, "/in/mesh");
+
+    begin(2); /* one collective write, and the open and close that any file needs */
+    for (int rank = 0; rank < 2; rank++) {
+        simulate_calls(run, rank, "MPI_File_write_all", RS_CATEGORY_FILE, 5, 1, 100 * MS)
+            ->bytes_sent = 20000000;
+        simulate_calls(run, rank, "MPI_File_close", RS_CATEGORY_FILE, 6, 1, 170 * MS);
+    }
+    expect_none("calls  written");
+    CHECK(!strstr(profile_summary(profile), "sent"));
+}
+
+static void test_a_hang_in_a_file_call(void)
+{
+    begin(1);
+    play(10);
+    struct rs_thread_row *thread = synthetic_thread(record_of(0), 0);
+    record_of(0)->state = RS_STATE_RUNNING;
+    thread->in_flight.activity = RS_ACTIVITY_IO;
+    thread->in_flight.call = use(0, "/nfs/mesh")->block.id;
+    thread->call_start = SYNTHETIC_START + run->ranks[0].now;
+    run->ranks[0].now += 60 * SECOND;
+    expect("hang", "0", 60, "read on /nfs/mesh");
+}
+
+static void test_libraries(void)
+{
+    begin(1);
+    play(10);
+    sample(0, solve, dgemm_, 5);
+    expect("slow_library", "0", 4.4, "OpenBLAS");
+    expect_column("function", "dgemm_");
+
+    begin(1); /* an optimised one, on tiny matrices */
+    play(10);
+    sample(0, solve, dgemm_, 3);
+    sample(0, dgemm_, dgemm_kernel, 7);
+    expect_none("above all in dgemm_kernel");
+}
+
+/* Four threads are in a region for `parallel` seconds, and wait for a share of those. */
+static void team(int cores, double parallel, double barriers, double locks)
+{
+    begin(1);
+    play(10);
+    place(0, cores, 10, 0);
+    allocate(0, 1);
+    uint32_t site = synthetic_site(record_of(0), "app.c", 33);
+    struct rs_construct_row *row =
+        synthetic_block(record_of(0), RS_BLOCK_CONSTRUCT, 0, sizeof *row);
+    double all = 4 * parallel * SECOND;
+    row->site = site;
+    row->sums = (struct rs_construct_sums){1,
+                                           4,
+                                           (uint64_t)(all / 4),
+                                           (uint64_t)all,
+                                           (uint64_t)all,
+                                           (uint64_t)(all * (1 - barriers - locks)),
+                                           (uint64_t)(all * locks)};
+    sample(0, solve, NULL, 10 - parallel);
+}
+
+static void test_openmp(void)
+{
+    team(4, 2, 0, 0);
+    expect("openmp_serial", "0", 6, "above all in solve");
+    team(1, 2, 0, 0); /* the threads would have no cores */
+    expect_none("Findings: none");
+    team(4, 10, 0.3, 0);
+    expect("openmp_imbalance", "0", 3, "schedule(dynamic)");
+    expect_column("site", "app.c:33");
+    team(4, 10, 0, 0.5);
+    expect("openmp_imbalance", "0", 5, "in place of the lock");
+    team(4, 9, 0.05, 0);
+    expect_none("Findings: none");
+}
+
+int main(void)
+{
+    CHECK(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
+    test_a_shortage_of_cpus();
+    test_idle();
+    test_memory();
+    test_output();
+    test_a_scripts_line_is_read();
+    test_files();
+    test_a_hang_in_a_file_call();
+    test_libraries();
+    test_openmp();
+    begin(1);
+    simulate_work(run, 0, NULL, 100 * MS);
+    expect_none("too short to judge");
+    profile_close(profile);
+    return 0;
+}
