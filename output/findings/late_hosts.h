@@ -4,6 +4,7 @@
 
 #include "output/findings/extra_time.h"
 
+/* It starts with the nodes whose CPUs other work took. */
 struct rs_table *rs_late_hosts_table(struct rs_job *job);
 
 /* Adds the hosts of the set that a finding is about. */

@@ -140,6 +140,36 @@ static void test_cores_of_missing_ranks_are_not_called_unused(void)
     profile_close(profile);
 }
 
+static record *short_rank(int rank, const char *host, int ready)
+{
+    record *made = rank_on(rank, 3, host, 0, ready);
+    struct rs_cpus_block *node =
+        synthetic_block(made, RS_BLOCK_CPUS, 0, sizeof *node + sizeof *node->cpus);
+    node->cpus[0].allowed = 1;
+    struct rs_place_row *row =
+        synthetic_block(made, RS_BLOCK_PLACE, 0, sizeof *row + sizeof *row->words);
+    row->words[0] = (struct rs_place_word){1, 1};
+    row->usage[RS_USAGE_USER_NS] = S(WALL - ready);
+    row->usage[RS_USAGE_WAIT_NS] = S(ready);
+    return made;
+}
+
+static void test_a_node_is_late_if_other_work_takes_more_of_it_than_of_the_rest(void)
+{
+    for (int extra = 5; extra <= 40; extra += 35) {
+        record *ranks[] = {short_rank(0, "a", 20), short_rank(1, "b", 20 + extra),
+                           short_rank(2, "c", 15)};
+        struct profile *profile = profile_merge(ranks, 3);
+        CHECK_TEXT(profile_text(profile, "findings", "kind", 0), "cpu_shortage");
+        CHECK_EQUAL(profile_rows(profile, "late_hosts"), extra == 40);
+        if (extra == 40) {
+            CHECK_TEXT(profile_text(profile, "late_hosts", "host", 0), "b");
+            CHECK_NEAR(profile_number(profile, "late_hosts", "late_time", 0), 40, 1e-3);
+        }
+        profile_close(profile);
+    }
+}
+
 int main(void)
 {
     test_a_straggler_on_half_an_allocation();
@@ -147,5 +177,6 @@ int main(void)
     test_ranks_that_keep_a_shared_core_busy_lose_nothing();
     test_hardware_threads_are_no_cores();
     test_cores_of_missing_ranks_are_not_called_unused();
+    test_a_node_is_late_if_other_work_takes_more_of_it_than_of_the_rest();
     return 0;
 }
