@@ -37,7 +37,7 @@ def test_the_tables_of_a_report(module_job, result):
     files, regions, sizes = shown.split("\n\n")[1:]
     assert "<b>.1" in files and "52.4 MB" in files and "<b>.0" not in shown
     assert regions.splitlines()[2].startswith("save") and "common" not in regions
-    assert sizes.splitlines()[-1].split() == ["1", "MiB", "0", "50"]
+    assert sizes.splitlines()[-1].split() == ["1", "MiB", "16", "MiB", "0", "50"]
 
 
 def test_the_page_and_its_figures(module_job, result):

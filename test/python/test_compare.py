@@ -111,17 +111,15 @@ def test_scaling_needs_two_sizes_but_no_regions(make, two, command):
 
 
 def test_a_run_that_lacked_cpus_gets_no_verdict(make, two, command):
-    note = make([12], notes={"topic": ["cpu_shortage"], "text": ["They waited."]})
-    finding = make([12], findings=[{"kind": "cpu_shortage", "text": "They waited. Try more."}])
-    for short in (note, finding):
-        shown = command("diff", two, short).out
-        assert "They waited." in shown
-        assert "No verdict on the code: wall time +2.00 s (+20.0%), but B lacked CPUs" in shown
-        assert "slower" not in shown
-        assert rankscope.diff(two, short)["quality"][0] == "cpu_shortage"
-        assert "They waited." in " ".join(command("scale", two, short).out.split())
-        for name in ("diff", "scale"):
-            assert "They waited." in command(name, two, short, "--format", "csv").err
+    short = make([12], notes={"topic": ["cpu_shortage"], "text": ["They waited."]})
+    shown = command("diff", two, short).out
+    assert "They waited." in shown
+    assert "No verdict on the code: wall time +2.00 s (+20.0%), but B lacked CPUs" in shown
+    assert "slower" not in shown
+    assert rankscope.diff(two, short)["quality"][0] == "cpu_shortage"
+    assert "They waited." in " ".join(command("scale", two, short).out.split())
+    for name in ("diff", "scale"):
+        assert "They waited." in command(name, two, short, "--format", "csv").err
 
 
 def test_runs_of_other_programs_or_commands_are_pointed_out(make, two, command):

@@ -241,8 +241,11 @@ def test_a_finding_leads_to_the_late_ranks_flame_graph_beside_the_others(sampled
     hot = "hot<img src=x onerror=attacked=1>"
     late = {f"main;{hot};exp": 6, "main;rest": 2}
     others = {f"main;{hot};exp": 1, "main;rest": 2, "main;MPI_Barrier": 3}
-    finding = {"kind": "straggler", "ranks": "1", "seconds": 3, "function": hot}
-    page = visit(sampled(others, late, others, findings=[finding]))
+    findings = {"kind": ["role_imbalance", "serial_phase"], "ranks": "1", "function": [hot, ""]}
+    roles = {"name": ["rest", ATTACK], "ranks": ["0,2", "1"], "work_time": [3, 8]}
+    page = visit(sampled(others, late, others, findings=findings, roles=roles))
+    assert follow(page, "The roles") == [ATTACK]
+    assert follow(page, "Flame graph", 1) == [hot]  # the two findings share it
     assert follow(page, "Flame graph of rank 1 beside the others") == [hot]
     evidence = page.locator("section:target")
     assert evidence.locator("tbody tr").all_inner_texts()[1].split("\t") == [
@@ -251,13 +254,14 @@ def test_a_finding_leads_to_the_late_ranks_flame_graph_beside_the_others(sampled
     red = evidence.locator(".slice path[style*='rgb(244, 134, 122)']")
     left, right = sorted((box.bounding_box() for box in red.all()), key=lambda box: box["x"])
     assert left["x"] + left["width"] < evidence.bounding_box()["width"] / 2 + 100 < right["x"] + 100
+    assert (left["y"], left["height"]) == pytest.approx((right["y"], right["height"]), abs=1)
     assert left["width"] / right["width"] == pytest.approx(6, rel=0.1)  # on one scale
 
 
 def test_each_kind_of_finding_leads_to_its_rows(sampled, visit):
     paths = [f"/out/{number}" for number in range(14)] + ['/out/" onclick="attacked=1']
     findings = [
-        {"kind": "cpu_shortage", "ranks": "0", "text": "They waited. Try more cores."},
+        {"kind": "cpu_shortage", "ranks": "0"},
         {"kind": "small_io", "path": paths[-1]},
         {"kind": "openmp_imbalance", "site": "b.c:2"},
         {"kind": "slow_library", "function": "[libblas.so]"},
@@ -268,6 +272,7 @@ def test_each_kind_of_finding_leads_to_its_rows(sampled, visit):
     path = sampled(
         {"main;[libblas.so]": 8, "main;rest": 2},
         findings=findings,
+        notes={"topic": ["cpu_shortage"], "text": ["They waited."]},
         file_totals={"path": paths, "write_time": np.linspace(1, 0.1, len(paths))},
         parallel_region_totals={"site": ["a.c:1", "b.c:2"], "time": 1, "work_time": [2, 1]},
         module_totals={"module": ["libblas.so", "app"], "time": [8, 2]},
@@ -284,7 +289,7 @@ def test_each_kind_of_finding_leads_to_its_rows(sampled, visit):
         assert follow(page, "The file", 1) == [paths[-1]]
     assert follow(page, "The construct", 2) == ["b.c:2"]
     assert follow(page, "The library", 3) == ["libblas.so"]
-    assert follow(page, "The function", 3) == ["[libblas.so]"]
+    assert follow(page, "The function's times", 3) == ["[libblas.so]"]
     assert follow(page, "The threads", 4) == ["0"]
     assert page.locator("#findings article").nth(5).get_by_role("link").count() == 0
 

@@ -149,3 +149,14 @@ def test_a_log_gets_no_progress_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     list(progress(range(3), "reading"))
     assert "reading" in capsys.readouterr().err
+
+
+def test_roles(make, command):
+    roles = {"name": ["ice", "sea"], "ranks": ["0", "1-2"], "work_time": [2, 9]}
+    path = make(walls=[10] * 3, roles=roles)
+    assert [row[:4] for row in cells(command("report", path, "--show", "roles").out)[-2:]] == [
+        ["sea", "2 ranks (1-2)", "9.00 s", "90.0%"],
+        ["ice", "rank 0", "2.00 s", "20.0%"],
+    ]
+    assert "sea" not in command("report", path, "--show", "roles", "--rank", "0").out
+    assert "not seen to" in command("report", make(), "--show", "roles", "--rank", "0").out

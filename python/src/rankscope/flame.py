@@ -23,6 +23,7 @@ LEVELS, LEVEL_HEIGHT = 30, 24  # shown at once; pixels
 LIBRARY_COLOURS = ["#9ecae9", "#9fdcc6", "#e6b8d2", "#c5b8e8", "#d3dd9a"]
 MPI_COLOUR, OTHER_COLOUR, MARK_COLOUR = "#f5c15c", "#d9dde2", "#f4867a"
 UNSAMPLED, OFF_CPU = "(kernel, or not sampled)", "(not on a CPU)"
+WIDE, FEWEST_LEVELS = 0.1, 12  # of all; shown in a comparison
 GAP = 0.02  # between graphs, of the figure's width
 
 
@@ -170,16 +171,20 @@ def beside(profile: Tables, views: Sequence[View], marked: str) -> go.Figure:
     graphs, modules = list(map(_widest, roots)), samples.modules(profile)
     everything = [each for boxes in graphs for each in boxes]
     colours = _colours([box for box, _, _ in everything], modules)
-    # However deep the marked function lies, it is in sight.
-    deepest = next((level + 2 for box, _, level in graphs[0] if box.name == marked), 0)
-    levels = min(max(level for _, _, level in everything), max(LEVELS, deepest))
+    # Zooming shows what lies deeper than the wide boxes. The marked function is always in sight.
+    wide = max(level for box, _, level in everything if box.time >= WIDE * longest)
+    mark = next((level for box, _, level in graphs[0] if box.name == marked), 0)
+    wanted = max(FEWEST_LEVELS, min(wide + 1, LEVELS), mark + 2)
+    levels = min(max(level for _, _, level in everything), wanted)
     step = (1 + GAP) / len(graphs)
-    icicles = [
-        _icicle(boxes, modules, colours, marked).update(
-            domain={"x": [number * step, min((number + 1) * step - GAP, 1)]}, maxdepth=levels
+    icicles = []
+    for number, boxes in enumerate(graphs):
+        # Plotly stretches a graph over its domain, and the rows are to be equally high.
+        height = min(max(level for _, _, level in boxes) / levels, 1)
+        domain = {"x": [number * step, min((number + 1) * step - GAP, 1)], "y": [1 - height, 1]}
+        icicles.append(
+            _icicle(boxes, modules, colours, marked).update(domain=domain, maxdepth=levels)
         )
-        for number, boxes in enumerate(graphs)
-    ]
     key = {samples.short_name(marked): MARK_COLOUR} if marked else {}
     return _framed(icicles, key | colours, levels, top=30)
 

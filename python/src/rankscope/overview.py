@@ -15,6 +15,8 @@ from .tables import Tables
 EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
 # Notes that have a place of their own in a report. Any other is a caveat.
 PLACED_NOTES = ("ending", "no_findings", "stacks", "unreturned_calls")
+# Notes that the summary prints right below their subject.
+SUBJECTS = {"waiting": "Waiting for late ranks is estimated. "}
 SPELLINGS = {"openmp": "OpenMP", "cpu": "CPU", "io": "I/O", "numa": "NUMA"}
 
 
@@ -116,8 +118,7 @@ def findings(profile: Tables) -> list[Finding]:
 
 def shortage(profile: Tables) -> str:
     """What the run's summary said of a lack of CPUs; empty if there was none."""
-    said = (each.paragraphs[0] for each in findings(profile) if each.kind == "cpu_shortage")
-    return profile.note("cpu_shortage") or next(said, "")
+    return profile.note("cpu_shortage")
 
 
 def kinds_of_calls(profile: Tables) -> str:
@@ -152,7 +153,11 @@ def incomplete(profile: Tables) -> str:
 
 def caveats(profile: Tables) -> list[str]:
     """What is estimated or dropped, and what Rankscope warned of during the run."""
-    notes = list(profile.notes["text"][~profile.notes["topic"].isin(PLACED_NOTES)])
+    notes = [
+        SUBJECTS.get(topic, "") + said
+        for topic, said in profile.notes[["topic", "text"]].to_numpy()
+        if topic not in PLACED_NOTES
+    ]
     words: set[str] = set()
     for what, table in (
         ("ranks", profile.ranks),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..overview import Finding
-from ..sections.section import Lead, Section
+from ..sections.section import Lead, Part, Section
 from ..tables import Tables
 from .parts import Filled, Filler
 
@@ -28,6 +28,7 @@ class Evidence:
     fill: Filler
     parts: dict[str, Filled]
     own: dict[str, Filled] = field(default_factory=dict)
+    _drawn: dict[tuple[tuple[int, ...], str], str] = field(default_factory=dict)
 
     def links(self, number: int, finding: Finding) -> list[Link]:
         """The most telling first. A lead to something that the page lacks gives none."""
@@ -39,14 +40,22 @@ class Evidence:
         )
         return [Link(label, anchor) for label, anchor in found if anchor]
 
+    def _own(self, part: Part, finding: Finding, fresh: str) -> str:
+        """Findings on the same ranks share a part, unless they name different functions."""
+        key = tuple(finding.ranks), finding.function
+        if key in self._drawn or len(self.own) == MOST_OWN_PARTS:
+            return self._drawn.get(key, "")
+        if not (filled := self.fill(part)).figure:
+            return ""
+        self.own[fresh] = filled
+        self._drawn = {key: fresh, (key[0], ""): fresh} | self._drawn
+        for table in filled.tables:
+            table.mark({"function": [finding.function]}, fresh)
+        return fresh
+
     def _anchor(self, lead: Lead, finding: Finding, fresh: str) -> str:
         if not isinstance(lead.part, str):
-            if len(self.own) == MOST_OWN_PARTS or not (part := self.fill(lead.part)).figure:
-                return ""
-            self.own[fresh] = part
-            for table in part.tables:
-                table.mark({"function": [finding.function]}, fresh)
-            return fresh
+            return self._own(lead.part, finding, fresh)
         if lead.part not in self.parts:
             return ""
         part = self.parts[lead.part]

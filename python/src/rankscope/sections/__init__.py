@@ -7,6 +7,7 @@ from .section import Section, Table
 
 MODULES = [
     "activities",
+    "roles",
     "ranks",
     "code",
     "openmp",

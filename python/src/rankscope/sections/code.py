@@ -18,7 +18,7 @@ from ..tables import Tables
 from . import comparison
 from .section import UNEVEN_KINDS, Lead, Part, Scope, Section
 
-MOST_BARS, WIDEST_NAME = 10, 48
+MOST_BARS, MOST_ROLES, WIDEST_NAME = 10, 3, 48
 TIMES = ["self_time", "time", "mpi_time", "samples"]
 NOTICEABLE_CUT = 0.01
 
@@ -73,12 +73,16 @@ def code(profile: Tables) -> go.Figure:
 
 
 def flame(profile: Tables, ranks: Collection[int] | None = None) -> go.Figure:
-    """The flame graph of some ranks; or of all, and of those with most and least work."""
+    """The flame graph of some ranks; or of all, of each role, and of the most and least busy."""
     samples.require(profile)
     if ranks is not None:
         return flame_figure(profile, {text.plural(len(ranks), "rank"): ranks})
     views: dict[str, Collection[int] | None] = {"all ranks": None}
     work = (profile.ranks["wall_time"] - profile.ranks["thread_mpi_time"]).to_numpy()
+    if "roles" in profile.tables:
+        for name, members in profile.roles[["name", "ranks"]].to_numpy()[:MOST_ROLES]:
+            if len(members) > 1 or len(work) > 2:  # or it is one of the two below
+                views[f"role {figures.label(name, 24)}"] = members
     if len(work) > 1:
         order = profile.ranks["rank"].to_numpy()[np.argsort(work, kind="stable")]
         views[f"rank {order[-1]} (most work)"] = [int(order[-1])]
@@ -175,7 +179,9 @@ def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
     if is_about_code and (lead := comparison.lead(profile, finding)):
         yield lead
     if finding.function:
-        yield Lead("The function", "code", list_code, {"function": [finding.function]})
+        yield Lead("The function's times", "code", list_code, {"function": [finding.function]})
+    if finding.site and finding.kind not in UNEVEN_KINDS:  # theirs is where the others wait
+        yield Lead("The line", "code", list_lines, {"line": [finding.site]})
 
 
 UNNAMED = "[{0}] sums the code of {0} that has no symbols. Run an unstripped build for names."

@@ -12,7 +12,7 @@ from .. import flame, overview, samples, text
 from ..listings import NOTICEABLE_SHARE, Field, Listing
 from ..overview import Finding
 from ..tables import Tables
-from .section import Lead, Part, Scope
+from .section import UNEVEN_KINDS, Lead, Part, Scope
 
 BESIDE = """The CPU time of the mean rank on each side, on one scale. Each box is a function, and
 hangs below its caller. Ranks that wait in MPI spend that time in the orange boxes."""
@@ -73,9 +73,10 @@ def lead(profile: Tables, finding: Finding) -> Lead | None:
     def list_differences(scope: Scope) -> Listing:
         return _differences(scope, sides, marked)
 
+    is_main = finding.kind in (*UNEVEN_KINDS, "output_cost")
     if len(sides) == 1:
-        title = f"{samples.short_name(marked)} in the flame graph"
-        return Lead(title, Part(title, ALONE + MARKED, beside), is_main=True)
+        part = Part(f"Flame graph with {samples.short_name(marked)}", ALONE + MARKED, beside)
+        return Lead("The function in the flame graph", part, is_main=is_main)
     title = f"Flame graph of {own.name} beside {'the others' if len(others) > 1 else sides[1].name}"
     part = Part(title, BESIDE + (MARKED if marked else ""), beside, [list_differences])
-    return Lead(title, part, is_main=True)
+    return Lead(title, part, is_main=is_main)

@@ -83,10 +83,14 @@ def list_file_regions(scope: Scope) -> Listing:
 
 def list_file_sizes(scope: Scope) -> Listing:
     pieces = scope.profile.scan("file_sizes", rank=scope.rank)
-    rows = pd.concat(p.groupby(["min_bytes"])[["reads", "writes"]].sum() for p in pieces)
-    rows = rows.groupby("min_bytes").sum().reset_index()
+    keys = ["min_bytes", "max_bytes"]
+    rows = pd.concat(piece.groupby(keys)[["reads", "writes"]].sum() for piece in pieces)
+    rows = rows.groupby(keys).sum().reset_index()
     least = Field("from", "min_bytes", _binary_size)
-    return scope.listing("Sizes of file requests{}", rows, least, *VOLUME)
+    limit = Field(
+        "to under", "max_bytes", lambda most: _binary_size(most + 1) if 0 <= most < 1 << 60 else "-"
+    )
+    return scope.listing("Sizes of file requests{}", rows, least, limit, *VOLUME)
 
 
 def _notes(scope: Scope) -> list[str]:

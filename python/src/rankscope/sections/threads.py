@@ -20,7 +20,6 @@ LAYERS = {
     "system_time": ("running in the kernel", figures.GREY),
     "cpu_wait_time": ("ready to run, but without a CPU", figures.RED),
 }
-WAITING_KINDS = ("cpu_shortage", "shared_cores")
 
 
 def cpu_waits(profile: Tables) -> go.Figure:
@@ -71,14 +70,14 @@ def list_threads(scope: Scope) -> Listing:
 
 
 def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
-    if finding.kind in WAITING_KINDS:
+    if finding.kind in ("cpu_shortage", "shared_cores"):
         yield Lead("The waits for a CPU", "cpu_waits", is_main=True)
     if finding.kind in ("unbound_ranks", "numa_span", "memory_pressure"):
         yield Lead("The threads", "cpu_waits", list_threads, {"rank": finding.ranks})
 
 
 def _is_minor(profile: Tables) -> bool:
-    return not overview.shortage(profile) and not profile.findings["kind"].isin(WAITING_KINDS).any()
+    return not overview.shortage(profile)
 
 
 GUIDE = """Red is time in which a thread had work, or was polling in MPI, while something else had
