@@ -60,9 +60,8 @@ static void word(const struct rs_job *job, const struct shortage *shortage,
                "quota that covers them";
     }
     finding->evidence =
-        rs_intern_format("Too few CPUs: %s waited for a CPU %s%s of the time. On %s, %s. With a "
-                         "CPU for each thread, "
-                         "the run would be about %s shorter.",
+        rs_intern_format("Too few CPUs: %s waited for a CPU %s%s of the time. On %s, %s. Without "
+                         "those waits, the run would be about %s shorter.",
                          rs_finding_name_ranks(&shortage->ranks),
                          shortage->ranks.members > 1 ? "up to " : "", rs_show_percent(share).text,
                          rs_string(shortage->host), cause, rs_show_seconds(finding->seconds).text);
@@ -93,7 +92,7 @@ static void judge(void *state, struct rs_job *job)
         worst = wait > worst->cpu_wait_time ? tenant : worst;
         if (wait < least_wait || wait < least_share * job->wall_time)
             continue;
-        waited += wait;
+        waited += wait * fmax(1, tenant->threads);
         if (tenant->crowded) /* shared_cores has told why */
             continue;
         rs_ranges_add(&shortage.ranks, job->ranks[i].rank, job->ranks[i].rank);
@@ -103,7 +102,7 @@ static void judge(void *state, struct rs_job *job)
             shortage.host = job->ranks[i].host;
         }
     }
-    /* Ranks that need each other get on only while all have a CPU, so their waits can add up. */
+    /* Threads that need each other get on only while all have a CPU, so their waits can add up. */
     rs_explain_disturbance(job, fmin(job->wall_time, fmax(waited, worst->cpu_wait_time)));
     if (waited > 0)
         note(job, worst);

@@ -4,6 +4,7 @@
 #include "base/command/print.h"
 #include "output/findings/late_hosts.h"
 #include "output/findings/late_place.h"
+#include "output/stages/placement/claims.h"
 #include "output/stages/roles/roles.h"
 
 #include <math.h>
@@ -260,8 +261,10 @@ static void judge_set(struct rs_job *job, struct rs_laggards *set, double *expla
                                                  : "";
     set->cost = fmin(set->cost - known, room);
     job->explained += set->cost;
+    /* Only its own waits for a CPU can pass for a rank's work. */
+    double sure = set->cost - rs_placement_tenants(job)[set->slowest].cpu_wait_time;
     if (is_new &&
-        rs_worth_reporting(job, set->cost, set->cost < steady_loss ? 2 * least_share : least_share))
+        rs_is_substantial(job, sure, set->cost < steady_loss ? 2 * least_share : least_share))
         report(job, set, limit, hosts);
 }
 

@@ -171,6 +171,12 @@ static void test_a_shortage_of_cpus(void)
     schedule(0, 0, 5, 0, 5);
     expect("cpu_shortage", "0", 5, "other work took them");
 
+    begin(2); /* the rank that waits for a true straggler is short of a CPU */
+    play(2);
+    place(0, 2, 10, 0);
+    place(1, 2, 5, 5);
+    expect("cpu_shortage straggler", "1", 5, "too disturbed");
+
     begin(4); /* ranks that spin for each other lose more than their waits */
     for (int rank = 0; rank < 4; rank++) {
         simulate_work(run, rank, NULL, SECOND);
