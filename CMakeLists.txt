@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
-project(rankscope VERSION 0.1.0 DESCRIPTION "An MPI profiler to leave on" LANGUAGES C)
+
+# The version stands in one place, which the Python package's own build can reach too.
+set(version_file ${CMAKE_CURRENT_SOURCE_DIR}/python/src/rankscope/__init__.py)
+file(STRINGS ${version_file} release REGEX "^__version__ = ")
+string(REGEX MATCH "[0-9.]+" release "${release}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_file})
+project(rankscope VERSION ${release} DESCRIPTION "An MPI profiler to leave on" LANGUAGES C)
 
 option(RANKSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 set(RANKSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -26,3 +32,4 @@ if(BUILD_TESTING)
 endif()
 
 include(cmake/Package.cmake)
+add_subdirectory(packaging)

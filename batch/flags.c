@@ -148,8 +148,8 @@ void rs_flags_describe(FILE *out)
         else if (is_switch(setting))
             fprintf(out, "  --%s, --no-%s", name, name);
         else
-            fprintf(out, "  --%s=%s%s", name, info->choices,
-                    info->type == RS_TYPE_CHOICE_OR_TEXT ? "|FILE" : "");
+            fprintf(out, "  %s--%s=%s%s", setting == RS_SETTING_OUTPUT ? "-o, " : "", name,
+                    info->choices, info->type == RS_TYPE_CHOICE_OR_TEXT ? "|FILE" : "");
         if (*info->fallback)
             fprintf(out, "  (default %s%s)", info->fallback,
                     info->type == RS_TYPE_MEGABYTES ? " MB" : "");

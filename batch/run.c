@@ -34,9 +34,10 @@ static const char usage[] =
     "  --list-events     list the events that can be counted here\n"
     "  --guard           print shell code with which a Slurm batch script keeps its profile when\n"
     "                    the job is killed:  eval \"$(rankscope-run --guard)\"\n"
-    "  --help, --version\n"
+    "  -h, --help        show this help\n"
+    "  --version         show the version\n"
     "\n"
-    "Settings. Each is also a variable: --trace-start is RANKSCOPE_TRACE_START. -o is --output.\n";
+    "Settings. Each is also a variable: --trace-start is RANKSCOPE_TRACE_START.\n";
 
 static _Noreturn RS_PRINTF(2, 3) void fail(int status, const char *format, ...)
 {

@@ -5,7 +5,7 @@
 # The project's own files at or below the given paths.
 source_files() {
     find "$@" \( -path "$root/build*" -o -path "$root/python/build" -o -path "$root/.git" \
-        -o -path "$venv" -o -path "$root/rankscope-demo" \) -prune -o -type f -print | sort
+        -o -path "$venv" -o -path "$root/dist" -o -path "$root/rankscope-demo" \) -prune -o -type f -print | sort
 }
 
 # check TOOL [ARGUMENT...]: runs a linter on the files named on standard input, if there are any.
@@ -49,7 +49,7 @@ shell_scripts() {
 # Python source, as opposed to tests. Each folder is checked as a whole.
 type_check() {
     local folders status=0 folder
-    folders=$(sed -nE "s#^($root/(python/src|pmpi|adapters|examples|scripts))/.*\.py\$#\1#p" | sort -u)
+    folders=$(sed -nE "s#^($root/(python/src|pmpi|adapters|examples|scripts|packaging/manuals))/.*\.py\$#\1#p" | sort -u)
     for folder in $folders; do
         "$venv/bin/mypy" --strict --no-error-summary --config-file python/pyproject.toml \
             "$folder" || status=1

@@ -53,7 +53,7 @@ def test_open_mpi_passes_our_variables_to_a_node_that_inherits_none(job, own_lis
 
 def test_help_offers_every_setting_and_version_is_the_projects(job):
     names = declared_settings()
-    offered = set(re.findall(r"^  --([a-z-]+)", run(job, "--help").stdout, re.M))
+    offered = set(re.findall(r"^  (?:-\w, )?--([a-z-]+)", run(job, "--help").stdout, re.M))
     assert names and {name.lower().replace("_", "-") for name in names} <= offered
     assert run(job, "--version").stdout.split()[-1] == job.build.cache["CMAKE_PROJECT_VERSION"]
 

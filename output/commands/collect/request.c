@@ -11,53 +11,64 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
+static const char introduction[] =
     "Usage: rankscope-collect [OPTION]... [SPOOL]...\n"
     "Write the profile of a run that was killed, crashed or is still running, from its records.\n"
     "A SPOOL is a directory of records, or one record. The default is RANKSCOPE_SPOOL, or else\n"
     "/dev/shm/rankscope-UID. Records are deleted once a file holds all of an ended run's ranks.\n"
-    "\n"
-    "  -o, --output=PATH    the file, or its directory (default: where the run would have "
-    "written)\n"
-    "      --summary=WHERE  stderr, stdout, off or a file (default: as the run was told)\n"
-    "      --keep           delete no record\n"
-    "\n"
-    "Which runs, and where:\n"
-    "      --run=NAME       one of several runs: its name, the start of that, or \"last\"\n"
-    "      --all            every run, each into a file of its own\n"
-    "      --job=ID         the runs of a Slurm job; while it runs, from all of its nodes\n"
-    "      --via=LAUNCHER   gather from the nodes on which this command starts a task, such as\n"
-    "                       'srun -w n[1-4]' or 'mpirun -H a,b'\n"
-    "\n"
-    "Instead of writing a profile:\n"
-    "      --list           list the runs\n"
-    "      --where          show where the ranks are, grouped\n"
-    "      --watch[=TIME]   keep showing that (every 2 s; through a launcher, every 10 s)\n"
-    "      --clean          delete the records of runs that have ended\n"
-    "      --help, --version\n"
-    "\n"
-    "The exit status is 0 if a file was written, complete or not, 1 if none was, 2 for a mistake\n"
-    "in the options.\n";
+    "\n";
+
+static const char statuses[] = "\nThe exit status is 0 if a file was written, complete or not, 1 "
+                               "if none was, 2 for a mistake\n"
+                               "in the options.\n";
 
 enum { LONGEST_BARE_WATCH = 300000 }; /* milliseconds; a larger number is rather a job's id */
 enum { SUMMARY = 256, KEEP, RUN, ALL, JOB, VIA, VERSION, ACTION };
 
-static const struct option options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"summary", required_argument, NULL, SUMMARY},
-    {"keep", no_argument, NULL, KEEP},
-    {"run", required_argument, NULL, RUN},
-    {"all", no_argument, NULL, ALL},
-    {"job", required_argument, NULL, JOB},
-    {"via", required_argument, NULL, VIA},
-    {"list", no_argument, NULL, ACTION + RS_ACTION_LIST},
-    {"where", no_argument, NULL, ACTION + RS_ACTION_WHERE},
-    {"watch", optional_argument, NULL, ACTION + RS_ACTION_WATCH},
-    {"clean", no_argument, NULL, ACTION + RS_ACTION_CLEAN},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, VERSION},
-    {0},
+/* The parser, the help, and through that the manual page and completion all come from here. */
+static const struct {
+    int code; /* a letter, if it has a short form */
+    const char *name, *value, *meaning;
+    const char *heading; /* of the group that it starts */
+} options[] = {
+    {'o', "output", "=PATH",
+     "the file, or its directory (default: where the run would have written)", NULL},
+    {SUMMARY, "summary", "=WHERE", "stderr, stdout, off or a file (default: as the run was told)",
+     NULL},
+    {KEEP, "keep", "", "delete no record", NULL},
+    {RUN, "run", "=NAME", "one of several runs: its name, the start of that, or \"last\"",
+     "Which runs, and where"},
+    {ALL, "all", "", "every run, each into a file of its own", NULL},
+    {JOB, "job", "=ID", "the runs of a Slurm job; while it runs, from all of its nodes", NULL},
+    {VIA, "via", "=LAUNCHER",
+     "gather from the nodes on which this command starts a task, such as\n"
+     "                       'srun -w n[1-4]' or 'mpirun -H a,b'",
+     NULL},
+    {ACTION + RS_ACTION_LIST, "list", "", "list the runs", "Instead of writing a profile"},
+    {ACTION + RS_ACTION_WHERE, "where", "", "show where the ranks are, grouped", NULL},
+    {ACTION + RS_ACTION_WATCH, "watch", "[=TIME]",
+     "keep showing that (every 2 s; through a launcher, every 10 s)", NULL},
+    {ACTION + RS_ACTION_CLEAN, "clean", "", "delete the records of runs that have ended", NULL},
+    {'h', "help", "", "show this help", NULL},
+    {VERSION, "version", "", "show the version", NULL},
 };
+
+static void print_help(void)
+{
+    enum { NAME_WIDTH = 15 };
+    fputs(introduction, stdout);
+    for (size_t i = 0; i < RS_COUNT_OF(options); i++) {
+        if (options[i].heading)
+            printf("\n%s:\n", options[i].heading);
+        if (options[i].code < SUMMARY)
+            printf("  -%c, ", options[i].code);
+        else
+            fputs("      ", stdout);
+        printf("--%s%-*s%s\n", options[i].name, NAME_WIDTH - (int)strlen(options[i].name),
+               options[i].value, options[i].meaning);
+    }
+    fputs(statuses, stdout);
+}
 
 static _Noreturn RS_PRINTF(1, 2) void refuse(const char *format, ...)
 {
@@ -122,7 +133,7 @@ static void take(struct rs_request *request, int option, const char *value)
         request->via = not_blank("--via", value);
         break;
     case 'h':
-        fputs(usage, stdout);
+        print_help();
         exit(RS_STATUS_DONE);
     case VERSION:
         puts("rankscope-collect " RS_VERSION);
@@ -149,7 +160,13 @@ static void take_operand(struct rs_request *request, const char *word)
 
 void rs_request_parse(struct rs_request *request, int argc, char **argv)
 {
-    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;)
+    struct option known[RS_COUNT_OF(options) + 1] = {0};
+    for (size_t i = 0; i < RS_COUNT_OF(options); i++) {
+        char sign = *options[i].value;
+        int argument = !sign ? no_argument : sign == '=' ? required_argument : optional_argument;
+        known[i] = (struct option){options[i].name, argument, NULL, options[i].code};
+    }
+    for (int option; (option = getopt_long(argc, argv, "o:h", known, NULL)) != -1;)
         take(request, option, optarg);
     for (int i = optind; i < argc; i++)
         take_operand(request, argv[i]);
