@@ -112,7 +112,7 @@ static int suitability(const struct build *build, const struct rs_mpi *mpi)
         return 3;
     if (strcmp(build->soname, mpi->soname) == 0)
         return 2;
-    return mpi->family && mpi->family == rs_family_of_soname(build->soname);
+    return mpi->family && mpi->family == rs_family_of_library(build->soname, build->library);
 }
 
 char *rs_build_for_command(const char *const command[])

@@ -6,21 +6,41 @@
 #include "base/proc.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Every rank pays for the search, so it is bounded. */
 enum { PROGRAM_LIMIT = 24, WORD_LIMIT = 400, SCRIPT_BYTES = 16384 };
 
-enum rs_mpi_family rs_family_of_soname(const char *soname)
+static bool has_symbol(const char *library, const char *name)
+{
+    int file = open(library, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool found = memmem(bytes, size, name, strlen(name) + 1);
+    munmap(bytes, size);
+    return found;
+}
+
+enum rs_mpi_family rs_family_of_library(const char *soname, const char *path)
 {
     /* MPICH and its relatives promise version 12; Open MPI 3 and later have 40. */
     if (fnmatch("libmpi*.so.40*", soname, 0) == 0)
         return RS_FAMILY_OPEN_MPI;
-    return fnmatch("libmpi*.so.12*", soname, 0) == 0 ? RS_FAMILY_MPICH : RS_FAMILY_UNKNOWN;
+    /* MVAPICH 4 has version 0, but like all relatives it has the function behind MPI_DUP_FN. */
+    bool is_relative = fnmatch("libmpi*.so.12*", soname, 0) == 0 ||
+                       (!strstr(soname, "_abi") && has_symbol(path, "MPIR_Dup_fn"));
+    return is_relative ? RS_FAMILY_MPICH : RS_FAMILY_UNKNOWN;
 }
 
 static bool is_file(const char *path, int permission)
@@ -181,5 +201,5 @@ void rs_mpi_of_command(const char *const command[], struct rs_mpi *mpi)
     }
     rs_arguments_free(&words);
     if (*mpi->soname)
-        mpi->family = rs_family_of_soname(mpi->soname);
+        mpi->family = rs_family_of_library(mpi->soname, mpi->path);
 }

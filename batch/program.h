@@ -13,7 +13,8 @@ struct rs_mpi {
     enum rs_mpi_family family;
 };
 
-enum rs_mpi_family rs_family_of_soname(const char *soname);
+/* The file need not exist; it is read only if the name does not tell. */
+enum rs_mpi_family rs_family_of_library(const char *soname, const char *path);
 
 /* The family of the launcher that a command's word names, if it names one. */
 enum rs_mpi_family rs_family_of_launcher(const char *word);

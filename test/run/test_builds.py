@@ -93,7 +93,7 @@ def test_python_gets_the_build_for_its_mpi4py(job, site):
 def test_the_very_library_beats_one_of_the_same_name(job, site):
     describe(site / "a-same-name", job.build, mpi_library="/elsewhere")
     assert which(job, site, stuck.program(job.build)) == "a-same-name"
-    describe(site / "b-same-file", job.build)
+    describe(site / "b-same-file", job.build, mpi_library=job.build.mpi_library)
     assert which(job, site, stuck.program(job.build)) == "b-same-file"
 
 
@@ -113,17 +113,19 @@ def test_a_neighbour_that_another_user_planted_is_ignored(job, site):
 
 
 @pytest.mark.parametrize(
-    ("soname", "expected"),
+    ("soname", "function", "expected"),
     [
-        ("libmpi.so.12", "mpich"),  # Intel MPI and MVAPICH
-        *[(f"libmpi_{name}.so.12", "mpich") for name in ("cray", "gnu_123", "intel", "nvidia")],
-        ("libmpi.so", "foreign"),  # HPE MPT
-        ("libmpiseq.so", "foreign"),
+        ("libmpi.so.12", "f", "mpich"),  # Intel MPI
+        *[(f"libmpi_{x}.so.12", "f", "mpich") for x in ("cray", "gnu_123", "intel", "nvidia")],
+        ("libmpi.so.0", "MPIR_Dup_fn", "mpich"),  # MVAPICH 4
+        ("libmpi_abi.so.0", "MPIR_Dup_fn", "foreign"),
+        ("libmpi.so", "f", "foreign"),  # HPE MPT
+        ("libmpiseq.so", "f", "foreign"),
     ],
 )
-def test_a_relative_of_mpich_is_known_by_its_name(job, site, soname, expected):
+def test_a_relative_of_mpich_is_known(job, site, soname, function, expected):
     describe(site / "mpich", job.build, mpi_soname="libmpich.so.12", mpi_library="/nowhere")
     (job.directory / "empty.c").write_text("int main(void) { return 0; }\n")
-    job.run(["cc", "-shared", "empty.c", "-o", soname])
+    job.run(["cc", "-shared", f"-Dmain={function}", "empty.c", "-o", soname])
     job.run(["cc", "empty.c", "-L.", "-Wl,--no-as-needed,-rpath,$ORIGIN", f"-l:{soname}"])
     assert which(job, site, "./a.out") == expected
