@@ -1,16 +1,20 @@
-/* The roll call over PMI, versions 1 and 2: text on the socket that PMI_FD names.
+/* The roll call over PMI, versions 1 and 2: text on the socket that PMI_FD names, or that MPI
+ * connects to PMI_PORT.
  *
  * Slurm accepts nothing before MPI's own greeting, and no second greeting. So while MPI starts, it
  * talks to a thread of ours, which passes everything on and adds the mark before the first fence.
  */
 #include "base/compiler.h"
 #include "core/descriptors.h"
+#include "core/slow.h"
+#include "core/symbol.h"
 #include "core/workers.h"
 #include "runtime/roll_call.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,13 +25,14 @@
 
 enum { TEXT_SIZE = 1024, LENGTH_DIGITS = 6, PATIENCE_MS = 60000 };
 
-static int named = -1;         /* PMI_FD */
+static int named = -1;         /* the number that MPI talks on */
 static int launcher, from_mpi; /* the relay's two sockets */
 static pthread_t relay_thread;
 static uint64_t own_mark;
 static int own_rank, version;
 static bool has_marked;
 static char space[TEXT_SIZE / 2]; /* version 1's name for the job's keys */
+static RS_THREAD_LOCAL in_port_t awaited_port;
 
 static bool send_all(int socket, const char *data, size_t length)
 {
@@ -136,15 +141,13 @@ static void put_in_place(int socket)
     close(socket);
 }
 
-static void begin(uint64_t mark)
+static void start_relay(int number, const char *rank)
 {
-    const char *socket = getenv("PMI_FD"), *rank = getenv("PMI_RANK");
-    int number = socket && rank ? (int)strtol(socket, NULL, 10) : -1, type, ends[2];
+    int type, ends[2];
     if (getsockopt(number, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
-    own_mark = mark;
-    own_rank = rank ? (int)strtol(rank, NULL, 10) : 0;
+    own_rank = (int)strtol(rank, NULL, 10);
     from_mpi = rs_descriptor_above_stdio(ends[0]);
     launcher = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (from_mpi >= 0 && launcher >= 0 && rs_start_own_thread(&relay_thread, relay, NULL) == 0) {
@@ -157,8 +160,46 @@ static void begin(uint64_t mark)
     close(launcher);
 }
 
+static in_port_t port_of(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ((const struct sockaddr_in *)address)->sin_port;
+    return address->sa_family == AF_INET6 ? ((const struct sockaddr_in6 *)address)->sin6_port : 0;
+}
+
+/* Under another name, as glibc declares connect with a union. */
+int connect_socket(int socket, const struct sockaddr *address,
+                   socklen_t length) __asm__("connect") RS_EXPORT;
+
+int connect_socket(int socket, const struct sockaddr *address, socklen_t length)
+{
+    static __typeof__(connect_socket) *_Atomic next;
+    if (!next)
+        next = rs_next_symbol("connect");
+    int result = next(socket, address, length);
+    const char *rank = awaited_port ? getenv("PMI_ID") : NULL;
+    if (rank && result == 0 && port_of(address) == awaited_port) {
+        RS_SLOW_PATH(NULL);
+        awaited_port = 0;
+        start_relay(socket, rank);
+    }
+    return result;
+}
+
+static void begin(uint64_t mark)
+{
+    const char *socket = getenv("PMI_FD"), *rank = getenv("PMI_RANK"), *port = getenv("PMI_PORT");
+    own_mark = mark;
+    if (socket && rank)
+        start_relay((int)strtol(socket, NULL, 10), rank);
+    /* Only Hydra's port: another launcher may wait for a mark that it is asked for. */
+    else if (port && (port = strrchr(port, ':')) && getenv("MPI_LOCALNRANKS"))
+        awaited_port = htons((uint16_t)strtol(port + 1, NULL, 10));
+}
+
 static bool end(void)
 {
+    awaited_port = 0;
     if (named < 0)
         return false;
     shutdown(from_mpi, SHUT_RD);

@@ -26,6 +26,7 @@ def launch(job, kinds, *program, nodes=1):
     hosts = [f"node{node}:{len(kinds) // nodes}" for node in range(nodes)]
     if nodes > 1 and job.build.family == "mpich":
         launcher[launcher.index("-hosts") + 1] = "127.0.0.1:2,localhost:2"
+        launcher += ["-genv", "I_MPI_FABRICS", "shm:ofi"] if job.build.is_intel else []
     elif nodes > 1:
         if "OpenRTE" not in job.run([job.build.mpirun, "--version"]).stdout:
             pytest.skip("only Open MPI 4 starts its daemons over the loopback interface")
@@ -92,11 +93,22 @@ def test_a_rank_within_the_limit_gives_a_whole_profile(job, ring):
     assert result.warnings == [] and result.profile.meta["complete"]
 
 
+@pytest.mark.parametrize("kinds", ["++++", "-+o+"])
+def test_hydra_may_give_a_port_in_place_of_a_socket(job, ring, kinds):
+    if job.build.family != "mpich" or job.build.is_intel:
+        pytest.skip("this launcher has no -pmi-port")
+    command = launch(job, kinds, ring, 6, nodes=2)
+    result = job.run([command[0], "-pmi-port", *command[1:]], check=False, timeout=60)
+    assert result.returncode == 6 and job.records == []
+    assert list(result.profile.ranks["rank"]) == [r for r in range(4) if kinds[r] == "+"]
+
+
 def run_without_exchange(job, ring, kinds, nodes, **settings):
-    """Neither of these ways to start tells a rank of the others."""
-    command = launch(job, kinds, ring, 6, nodes=nodes)
-    command[1:1] = ["-pmi-port"] if job.build.family == "mpich" else []
+    """Where data is fetched on demand, no rank hears of the others."""
+    if job.build.family != "openmpi":
+        pytest.skip("Hydra always carries the roll call")
     on_demand = {"OMPI_MCA_pmix_base_collect_data": "0"}
+    command = launch(job, kinds, ring, 6, nodes=nodes)
     result = job.run(command, on_demand, check=False, timeout=60, **settings)
     assert result.returncode == 6, result.stderr
     return result
