@@ -25,7 +25,7 @@ static bool send(void *opaque, int to, const void *data, size_t length)
 {
     gasp_context_t context = opaque;
     const struct rankscope_gasp_runtime *upc = context->runtime;
-    int addressee = upc->load(to, RS_GASP_LEADER_OF_RANK);
+    int addressee = upc->load(to, RS_GASP_LEADER_OF_PLACE);
     size_t sent = 0;
     do {
         size_t piece = piece_of(length - sent);
@@ -43,7 +43,7 @@ static bool receive(void *opaque, int from, void *data, size_t *length)
 {
     gasp_context_t context = opaque;
     const struct rankscope_gasp_runtime *upc = context->runtime;
-    int sender = upc->load(from, RS_GASP_LEADER_OF_RANK);
+    int sender = upc->load(from, RS_GASP_LEADER_OF_PLACE);
     size_t remaining;
     *length = 0;
     do {
@@ -60,8 +60,8 @@ static bool receive(void *opaque, int from, void *data, size_t *length)
 struct rs_transport rs_gasp_transport(gasp_context_t context)
 {
     return (struct rs_transport){
-        .rank = context->runtime->load(context->thread, RS_GASP_RANK) - 1,
-        .size = context->runtime->load(context->thread, RS_GASP_RANKS),
+        .rank = context->runtime->load(context->thread, RS_GASP_PLACE),
+        .size = context->runtime->load(0, RS_GASP_PLACES),
         .context = context,
         .send = send,
         .receive = receive,

@@ -51,35 +51,72 @@ void rs_gasp_join(gasp_context_t context)
     pthread_mutex_unlock(&lock);
 }
 
-static void describe_self(gasp_context_t context)
+static void describe_self(gasp_context_t context, bool comes)
 {
     const struct rankscope_gasp_runtime *upc = context->runtime;
     upc->store(context->thread, RS_GASP_LEADER, leader);
+    upc->store(context->thread, RS_GASP_COMES, comes);
+    if (comes && context->thread == leader)
+        upc->store(0, RS_GASP_ANY_COMES, true);
     if (rs_record && rs_record->flags & RS_RECORD_USES_MPI) {
         upc->store(context->thread, RS_GASP_MPI_RANK, rs_record->rank);
         upc->store(context->thread, RS_GASP_MPI_SIZE, rs_record->world_size);
     }
 }
 
-/* Where the processes are an MPI world they keep its ranks, which its calls have recorded. */
+static bool is_leader(const struct rankscope_gasp_runtime *upc, int thread)
+{
+    return upc->load(thread, RS_GASP_LEADER) == thread;
+}
+
+static bool is_taken(const struct rankscope_gasp_runtime *upc, int rank)
+{
+    return upc->load(rank, RS_GASP_LEADER_OF_RANK);
+}
+
+static void give_rank(const struct rankscope_gasp_runtime *upc, int its_leader, int rank)
+{
+    upc->store(its_leader, RS_GASP_RANK, rank + 1);
+    upc->store(rank, RS_GASP_LEADER_OF_RANK, its_leader + 1);
+}
+
+/* Where the processes are an MPI world they keep its ranks, which its calls have recorded. The
+ * others, such as those that are switched off, get the remaining ranks in order. */
 static void assign_ranks(gasp_context_t context)
 {
     const struct rankscope_gasp_runtime *upc = context->runtime;
-    int ranks = 0, mpi_size = upc->load(0, RS_GASP_MPI_SIZE);
+    int ranks = 0;
+    for (int thread = 0; thread < context->threads; thread++)
+        ranks += is_leader(upc, thread);
+    upc->store(0, RS_GASP_RANKS, ranks);
     for (int thread = 0; thread < context->threads; thread++) {
-        ranks += upc->load(thread, RS_GASP_LEADER) == thread;
-        if (upc->load(thread, RS_GASP_MPI_SIZE) != mpi_size)
-            mpi_size = 0;
+        if (!is_leader(upc, thread) || upc->load(thread, RS_GASP_MPI_SIZE) != ranks)
+            continue;
+        int rank = upc->load(thread, RS_GASP_MPI_RANK);
+        if (!is_taken(upc, rank))
+            give_rank(upc, thread, rank);
     }
     for (int thread = 0, next = 0; thread < context->threads; thread++) {
         int its_leader = upc->load(thread, RS_GASP_LEADER);
         if (upc->load(its_leader, RS_GASP_RANK))
             continue;
-        int rank = mpi_size == ranks ? upc->load(its_leader, RS_GASP_MPI_RANK) : next++;
-        upc->store(its_leader, RS_GASP_RANK, rank + 1);
-        upc->store(its_leader, RS_GASP_RANKS, ranks);
-        upc->store(rank, RS_GASP_LEADER_OF_RANK, its_leader);
+        while (is_taken(upc, next))
+            next++;
+        give_rank(upc, its_leader, next);
     }
+}
+
+static void assign_places(const struct rankscope_gasp_runtime *upc)
+{
+    int places = 0;
+    for (int rank = 0, ranks = upc->load(0, RS_GASP_RANKS); rank < ranks; rank++) {
+        int its_leader = upc->load(rank, RS_GASP_LEADER_OF_RANK) - 1;
+        if (upc->load(its_leader, RS_GASP_COMES)) {
+            upc->store(its_leader, RS_GASP_PLACE, places);
+            upc->store(places++, RS_GASP_LEADER_OF_PLACE, its_leader);
+        }
+    }
+    upc->store(0, RS_GASP_PLACES, places);
 }
 
 static void rename_peers(gasp_context_t context, const struct rs_thread *thread)
@@ -94,42 +131,52 @@ static void rename_peers(gasp_context_t context, const struct rs_thread *thread)
 
 static void deliver(gasp_context_t context)
 {
+    const struct rankscope_gasp_runtime *upc = context->runtime;
     struct rs_transport transport = rs_gasp_transport(context);
     if (rs_record) {
-        rs_record->rank = transport.rank;
-        rs_record->world_size = transport.size;
+        rs_record->rank = upc->load(context->thread, RS_GASP_RANK) - 1;
+        rs_record->world_size = upc->load(0, RS_GASP_RANKS);
     }
     rs_runtime_finish(&transport);
 }
 
-void rs_gasp_exit(gasp_context_t context)
+/* Returns whether this process hands in its record. */
+static bool stop_measuring(void)
 {
     if (!rs_runtime_enabled())
-        return;
-    bool last_here = --running == 0;
-    if (last_here) {
+        return false;
+    bool comes = rs_setting_number(RS_SETTING_TIMEOUT) != 0;
+    if (--running == 0) {
         rs_runtime_hold_finish(false);
         rs_runtime_stop_clock();
-    }
-    if (rs_setting_number(RS_SETTING_TIMEOUT) == 0) {
-        if (last_here) {
+        if (!comes) {
             rs_runtime_finish(NULL);
             rs_runtime_say_records_stay("RANKSCOPE_TIMEOUT is 0");
         }
-        return;
     }
+    return comes;
+}
 
+/* Settings may differ between processes, and a barrier needs them all. So the first barrier is a
+ * roll call that even a process that is switched off attends; if any comes, all stay to the end. */
+void rs_gasp_exit(gasp_context_t context)
+{
+    const struct rankscope_gasp_runtime *upc = context->runtime;
+    bool comes = stop_measuring();
     RS_WAITING_PATH(NULL);
-    void (*barrier)(void) = context->runtime->barrier;
-    describe_self(context);
-    barrier();
-    if (context->thread == 0)
+    describe_self(context, comes);
+    upc->barrier();
+    if (!upc->load(0, RS_GASP_ANY_COMES))
+        return;
+    if (context->thread == 0) {
         assign_ranks(context);
-    barrier();
-    if (rs_self)
+        assign_places(upc);
+    }
+    upc->barrier();
+    if (comes && rs_self)
         rename_peers(context, rs_self);
-    barrier();
-    if (context->thread == leader)
+    upc->barrier();
+    if (comes && context->thread == leader)
         deliver(context);
-    barrier();
+    upc->barrier();
 }

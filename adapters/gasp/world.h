@@ -7,7 +7,7 @@
 /* On each UPC thread. It reaches no other thread. */
 void rs_gasp_join(gasp_context_t context);
 
-/* Collective over all UPC threads: has the file written. */
+/* Collective over all UPC threads, whatever their settings: has the file written. */
 void rs_gasp_exit(gasp_context_t context);
 
 #endif

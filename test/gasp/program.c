@@ -164,4 +164,6 @@ void run_program(gasp_context_t given, const char *scenario)
         raise_users_own();
     }
     RAISE(GASP_END, GASP_C_FUNC, "main");
+    if (strcmp(scenario, "exit") == 0 && MYTHREAD % 2)
+        runtimes_exit(0);
 }

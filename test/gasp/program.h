@@ -5,5 +5,6 @@
 #include <gasp.h>
 
 void run_program(gasp_context_t context, const char *scenario);
+void runtimes_exit(int status) __asm__("__upc_exit");
 
 #endif

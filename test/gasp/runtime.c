@@ -3,6 +3,7 @@
  *
  *     driver SCENARIO THREADS_PER_PROCESS [SHARED_FILE MPI_START]
  *
+ * PROCESS_n=NAME=VALUE sets a variable in process n alone.
  * With the last two, an MPI launcher has made the processes, and MPI starts "before" or "after"
  * GASP. Its ranks then run against the order of the UPC threads. */
 #include "program.h"
@@ -68,6 +69,13 @@ static void call_mpi_within_an_event(void)
     MPI_Op_free(&slow);
 }
 
+/* What exit() becomes in Clang UPC. Its barrier would meet one of the tool's. */
+void runtimes_exit(int status)
+{
+    wait_for_all();
+    exit(status);
+}
+
 static void *run_thread(void *number)
 {
     MYTHREAD = (int)(intptr_t)number;
@@ -82,6 +90,7 @@ static void *run_thread(void *number)
     gasp_event_notify(context, GASP_UPC_FREE, GASP_ATOMIC, "last", 1, 0, NULL);
     gasp_event_notify(context, GASP_UPC_COLLECTIVE_EXIT, GASP_START, NULL, 0, 0, 0);
     gasp_event_notify(context, GASP_UPC_COLLECTIVE_EXIT, GASP_END, NULL, 0, 0, 0);
+    wait_for_all();
     return NULL;
 }
 
@@ -89,6 +98,10 @@ static void run_process(int process, int threads_each)
 {
     pthread_t threads[THREADS];
     intptr_t first = (intptr_t)process * threads_each;
+    char variable[32];
+    snprintf(variable, sizeof variable, "PROCESS_%d", process);
+    if (getenv(variable))
+        putenv(getenv(variable));
     int count = THREADS - first < threads_each ? THREADS - (int)first : threads_each;
     for (int i = 1; i < count; i++)
         CHECK_EQUAL(pthread_create(&threads[i], NULL, run_thread, (void *)(first + i)), 0);

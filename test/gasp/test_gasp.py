@@ -194,6 +194,25 @@ def test_switched_off(driver, job):
     assert not result.files and not result.stderr and not job.records
 
 
+@pytest.mark.parametrize(
+    ("setting", "absent", "each"),
+    [("ENABLE=off", [0], 1), ("ENABLE=off", [1, 3], 1), ("TIMEOUT=0", [0], 2)],
+)
+def test_the_processes_that_are_switched_on_give_a_profile(driver, job, setting, absent, each):
+    own = {f"PROCESS_{process}": f"RANKSCOPE_{setting}" for process in absent}
+    profile = job.run([driver("gnu"), "events", each], own, timeout=60).profile
+    present = [rank for rank in range(THREADS // each) if rank not in absent]
+    assert list(profile.ranks["rank"]) == present and not profile.meta["complete"]
+    pairs = expected_pairs("gnu", [thread // each for thread in range(THREADS)])
+    assert pairs_of(profile) == {key: sums for key, sums in pairs.items() if key[0] in present}
+    assert len(job.records) == (setting == "TIMEOUT=0")
+
+
+def test_some_threads_call_exit_and_the_others_return(driver, job):
+    profile = job.run([driver("gnu"), "exit", 1], timeout=60).profile
+    assert profile.meta["complete"] and pairs_of(profile) == expected_pairs("gnu", range(THREADS))
+
+
 @pytest.mark.parametrize(("scenario", "settings"), [("abort", {}), ("events", {"TIMEOUT": 0})])
 def test_records_stay_for_the_collector(build, driver, job, scenario, settings):
     result = job.run([driver("gnu"), scenario, 1], **settings)

@@ -170,11 +170,16 @@ static const struct rankscope_gasp_runtime runtime = {
     .get = rankscope_upc_get,
 };
 
+static __thread gasp_context_t upc_context;
+
 gasp_context_t gasp_init(gasp_model_t model, int *argc, char ***argv)
 {
     (void)argc;
     (void)argv;
-    return rankscope_gasp_init(&runtime, model);
+    gasp_context_t context = rankscope_gasp_init(&runtime, model);
+    if (context)
+        upc_context = context;
+    return context;
 }
 
 void gasp_event_notifyVA(gasp_context_t context, unsigned tag, gasp_evttype_t type,
@@ -202,4 +207,19 @@ unsigned gasp_create_event(gasp_context_t context, const char *name, const char 
 {
     (void)description;
     return rankscope_gasp_create_event(context, name);
+}
+
+/* Clang UPC and GNU UPC turn exit() into __upc_exit, which raises no event. Its barrier would meet
+ * one of ours on a thread that returns from main. So the linker sends such calls here, by the flag
+ * that pkg-config gives. Other runtimes lack the function. */
+void runtimes_exit(int status) __asm__("__real___upc_exit") __attribute__((weak));
+void exit_with_event(int status) __asm__("__wrap___upc_exit");
+
+void exit_with_event(int status)
+{
+#ifdef GASP_UPC_COLLECTIVE_EXIT
+    gasp_event_notify(upc_context, GASP_UPC_COLLECTIVE_EXIT, GASP_START, NULL, 0, 0, status);
+    gasp_event_notify(upc_context, GASP_UPC_COLLECTIVE_EXIT, GASP_END, NULL, 0, 0, status);
+#endif
+    runtimes_exit(status);
 }
