@@ -26,6 +26,10 @@ FIRST_FILES = [
 
 def pytest_addoption(parser):
     parser.addoption("--build", default="build", help="the CMake build directory to test")
+    parser.addoption("--mpicc", help="the compiler of another MPI that the build is to serve")
+    parser.addoption("--slurm", help="the prefix of a Slurm to use in place of the system's")
+    parser.addoption("--upc", help="Clang UPC's compiler")
+    parser.addoption("--upc-headers", help="the directory of its gasp_upc.h and pupc.h")
     parser.addoption("--ranks", type=int, default=128, help="how many run on the 8 fake nodes")
     parser.addoption("--python", action="append", help="an interpreter for test/cpython")
     parser.addoption("--petsc", help="the prefix of a PETSc with PerfStubs, and of its MPI")
@@ -40,7 +44,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def build(request, tmp_path_factory):
     """The build under test, with its MPI."""
-    return Build(Path(request.config.getoption("--build")), tmp_path_factory.mktemp("programs"))
+    directory, mpicc, slurm = map(request.config.getoption, ["--build", "--mpicc", "--slurm"])
+    return Build(Path(directory), tmp_path_factory.mktemp("programs"), mpicc, slurm)
 
 
 @pytest.fixture

@@ -19,6 +19,16 @@ ROOT = Path(__file__).resolve().parent.parent
 # Looking for devices and questioning each processor is a third of what a launch costs.
 QUICK_HWLOC = {"HWLOC_PLUGINS_PATH": "", "HWLOC_COMPONENTS": "-linuxio,-x86"}
 
+# Only the loopback interface, no pinning, and more ranks than cores.
+INTEL_MPI = {
+    "I_MPI_FABRICS": "shm",
+    "FI_PROVIDER": "tcp",
+    "FI_TCP_IFACE": "lo",
+    "I_MPI_PIN": "off",
+    "I_MPI_THREAD_YIELD": "2",
+    "I_MPI_SPIN_COUNT": "1",
+}
+
 
 def declared_settings():
     """The name of each RANKSCOPE_* setting, without that prefix."""
@@ -60,17 +70,21 @@ def line_of(source, text):
 class Build:
     """A CMake build directory, which has the installed layout, and the MPI that it is for."""
 
-    def __init__(self, directory, scratch, **overrides):
+    def __init__(self, directory, scratch, mpicc=None, slurm=None, **overrides):
+        """Tests use the MPI of mpicc and the Slurm in that prefix, if given, not the build's."""
+        self.slurm = slurm and Path(slurm).resolve()
         self.directory = directory.resolve()
         self.scratch = scratch
         cache = (self.directory / "CMakeCache.txt").read_text()
         self.cache = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE)) | overrides
         self.library = self.directory / "lib/librankscope.so"
         self.bin = self.directory / "bin"
-        self.mpicc = Path(self.cache["MPI_C_COMPILER"])
+        self.own_mpicc = Path(self.cache["MPI_C_COMPILER"])
+        self.mpicc = Path(mpicc).absolute() if mpicc else self.own_mpicc
         self.mpirun = self.mpicc.with_name("mpiexec" + self.mpicc.suffix)
         version = subprocess.run([self.mpirun, "--version"], capture_output=True, text=True).stdout
-        self.family = "mpich" if "HYDRA" in version else "openmpi"
+        self.is_intel = "Intel" in version
+        self.family = "mpich" if "HYDRA" in version or self.is_intel else "openmpi"
         self.sanitizers = self.cache.get("RANKSCOPE_SANITIZE", "")
         self.sanitizer_flags = [f"-fsanitize={self.sanitizers}"] if self.sanitizers else []
         self.compiled = {}
@@ -88,13 +102,16 @@ class Build:
         # conda-forge's MPICH leaves the run path to its user.
         prefix = self.mpicc.parent.parent
         self.mpi_flags = [] if prefix == Path("/usr") else [f"-Wl,-rpath,{prefix}/lib"]
+        if self.is_intel:
+            # Its wheel puts gfortran's modules where its mpif90 does not look. All since 8 agree.
+            self.mpi_flags.append(f"-I{prefix}/include/mpi/gfortran/8.2.0")
+            self.environment |= INTEL_MPI
+            self.environment |= {"I_MPI_ROOT": str(prefix), "LD_LIBRARY_PATH": f"{prefix}/lib"}
 
     def with_mpi(self, mpicc):
         """The same library, for programs of another of the system's MPIs."""
         scratch = Path(tempfile.mkdtemp(dir=self.scratch))
-        return Build(
-            self.directory, scratch, MPI_C_COMPILER=mpicc, CMAKE_Fortran_COMPILER="gfortran"
-        )
+        return Build(self.directory, scratch, mpicc, CMAKE_Fortran_COMPILER="gfortran")
 
     def sibling(self, tool):
         """Another command of the same MPI: beside mpicc.mpich, mpif90 is mpif90.mpich."""
@@ -111,6 +128,8 @@ class Build:
     @cached_property
     def mpi_library(self):
         """The shared library of MPI's C interface."""
+        if self.mpicc != self.own_mpicc:
+            return self.mpicc.parent.parent / "lib/libmpi.so"
         return Path(self.cache[f"MPI_{self.cache['MPI_C_LIB_NAMES'].split(';')[0]}_LIBRARY"])
 
     def package(self, name, prefix=None):

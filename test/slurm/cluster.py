@@ -7,10 +7,11 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
-from harness import Job
+from harness import ROOT, Job
 from survival import stuck
 
 import rankscope
@@ -18,6 +19,7 @@ import rankscope
 SANDBOX = Path(__file__).with_name("slurm-sandbox.sh")
 NOBODY = 65534
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+INTEL_MPI = {"I_MPI_FABRICS": "shm:ofi", "FI_TCP_IFACE": "eth0"}
 GUARD = 'eval "$(rankscope-run --guard)"'
 
 
@@ -25,6 +27,28 @@ def require_mpi_across_nodes(build):
     version = subprocess.check_output([build.mpirun, "--version"], text=True)
     if re.search(r"HYDRA.*\n\s*Version:\s*4\.0", version):
         pytest.skip("MPICH 4.0 hangs in MPI_Finalize if another node is late, with no tool loaded")
+
+
+def search_path(build, rest):
+    """The Slurm that --slurm names comes first."""
+    return f"{build.slurm}/bin:{build.slurm}/sbin:{rest}" if build.slurm else rest
+
+
+def slurm_release(build):
+    environment = {"PATH": search_path(build, "/usr/sbin:/sbin"), "SLURM_CONF": os.devnull}
+    version = subprocess.check_output(["slurmd", "-V"], text=True, env=environment)
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", version).groups()))
+
+
+@cache
+def plugin_for_other_slurm(build):
+    """Slurm loads only a plugin that was built with the headers of its own release."""
+    directory = build.scratch / "plugin"
+    options = [f"-DSLURM_INCLUDE_DIR={build.slurm}/include", f"-DMPI_C_COMPILER={build.own_mpicc}"]
+    options += ["-DBUILD_TESTING=OFF", "-DCMAKE_Fortran_COMPILER=", "-DRANKSCOPE_WERROR=ON"]
+    subprocess.run(["cmake", "-S", ROOT, "-B", directory, *options], check=True)
+    subprocess.run(["cmake", "--build", directory, "--target", "spank_rankscope"], check=True)
+    return directory / "lib/rankscope/spank_rankscope.so"
 
 
 @contextmanager
@@ -35,8 +59,9 @@ def installed(build, across_nodes=True):
     if across_nodes:
         require_mpi_across_nodes(build)
     for tool in ("munged", "slurmctld", "slurmd", "sbatch", "ip"):
-        if not shutil.which(tool, path=os.environ["PATH"] + ":/usr/sbin:/sbin"):
+        if not shutil.which(tool, path=search_path(build, os.environ["PATH"] + ":/usr/sbin:/sbin")):
             pytest.skip(f"{tool} is not installed")
+    assert not build.slurm or (build.slurm / "sbin/slurmd").exists(), "--slurm has no sbin/slurmd"
     if subprocess.run(["unshare", "--mount", "--net", "--pid", "--fork", "true"]).returncode:
         pytest.skip("this machine allows no namespaces")
     # Not in /tmp, which a job may have a private one of; and short, for Slurm's sockets.
@@ -45,6 +70,8 @@ def installed(build, across_nodes=True):
         base.chmod(0o755)
         install = ["cmake", "--install", build.directory, "--prefix", base / "rankscope"]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+        if build.slurm:
+            shutil.copy(plugin_for_other_slurm(build), base / "rankscope/lib/rankscope")
         shutil.copy(stuck.program(build), base / "rankscope/bin")
         yield base
 
@@ -108,7 +135,7 @@ class Cluster:
         # The nodes talk over the sandbox's own bridge, and each has its own /dev/shm.
         self.environment = {
             **{k: v for k, v in inherited.items() if "_if_include" not in k and "SLURM" not in k},
-            "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
+            "PATH": search_path(build, f"{self.prefix}/bin:/usr/bin:/bin"),
             "HOME": str(self.base),
             "USER": "nobody",
             "SLURM_MPI_TYPE": {"openmpi": "pmix", "mpich": "pmi2"}[build.family],
@@ -116,7 +143,11 @@ class Cluster:
             "UCX_TLS": "self,sm,tcp",
         }
         del self.environment["RANKSCOPE_SPOOL"]
-        self.mpirun = build.mpirun
+        if build.is_intel:
+            self.environment |= INTEL_MPI
+        # Given its full name, Open MPI's launcher would prefer the srun that is beside it.
+        is_beside_srun = build.slurm and build.mpirun.with_name("srun").exists()
+        self.mpirun = build.mpirun.name if is_beside_srun else build.mpirun
 
     @contextmanager
     def running(self, plugstack="", configuration=""):
@@ -124,6 +155,7 @@ class Cluster:
         (self.state / "plugstack.conf").write_text(plugstack)
         (self.base / "extra.conf").write_text(configuration)
         settings = {"SANDBOX_CPUS": "32", "SANDBOX_CONF": str(self.base / "extra.conf")}
+        settings["PATH"] = self.environment["PATH"]
         subprocess.run([SANDBOX, "start", self.state], env={**os.environ, **settings}, check=True)
         try:
             yield self

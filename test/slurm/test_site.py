@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from slurm.cluster import NOBODY, Cluster, installed
+from slurm.cluster import NOBODY, Cluster, installed, slurm_release
 from survival import stuck
 
 import rankscope
@@ -114,12 +114,20 @@ def test_a_killed_step_is_collected_as_the_user_before_its_private_spool_goes(by
     assert (file.stat().st_uid, file.stat().st_gid) == (NOBODY, NOBODY)
 
 
+def contained(build, base):
+    """What goes before our plugin, and the configuration, for SlurmdParameters=contain_spank."""
+    if slurm_release(build) >= (24, 5):
+        return "", PRIVATE_TMP + "SlurmdParameters=config_overrides,contain_spank\n"
+    headers = build.slurm / "include" if build.slurm else build.cache["SLURM_INCLUDE_DIR"]
+    flags = ("-shared", "-fPIC", f"-I{headers}")
+    imitation = build.compile("test/slurm/contain_spank.c", *flags, compiler="cc")
+    return shutil.copy(imitation, base), PRIVATE_TMP
+
+
 def test_hooks_that_slurm_runs_in_the_jobs_container(build, base):
-    """Our Slurm is too old for SlurmdParameters=contain_spank, so a plugin does the same."""
-    flags = ("-shared", "-fPIC", f"-I{build.cache['SLURM_INCLUDE_DIR']}")
-    contain = shutil.copy(build.compile("test/slurm/contain_spank.c", *flags, compiler="cc"), base)
+    before, configuration = contained(build, base)
     cluster = Cluster(build, base, "c")
-    with cluster.running(f"required {contain} {cluster.plugin} default=on\n", PRIVATE_TMP):
+    with cluster.running(f"required {before} {cluster.plugin} default=on\n", configuration):
         lines = ["mkdir here", "srun --rankscope=staging=here printenv RANKSCOPE_STAGING"]
         job = cluster.submit(*lines, "srun stuck deadlock")
         job.wait_until_hung()
