@@ -55,6 +55,8 @@ build_main() {
 . "$root/scripts/test.sh"
 # shellcheck source=scripts/conda.sh
 . "$root/scripts/conda.sh"
+# shellcheck source=scripts/vendors.sh
+. "$root/scripts/vendors.sh"
 # shellcheck source=scripts/demo.sh
 . "$root/scripts/demo.sh"
 # shellcheck source=scripts/bench.sh

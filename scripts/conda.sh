@@ -7,9 +7,12 @@ conda_environment() {
     local prefix=$root/build-conda/$1 tool
     [[ -d $prefix/conda-meta ]] && return
     tool=$(command -v micromamba || command -v mamba || command -v conda) ||
-        die "this stage needs micromamba, mamba or conda on the path"
+        die "this stage needs micromamba, mamba or conda on the path, to install: ${*:2}"
     say "Installing from conda-forge in build-conda/$1: ${*:2}"
-    quietly "$tool" create -y -p "$prefix" --override-channels -c conda-forge "${@:2}"
+    quietly "$tool" create -y -p "$prefix" --override-channels -c conda-forge "${@:2}" && return
+    rm -rf "$prefix" # or the next run would take it for whole
+    say "These could not be installed from conda-forge: ${*:2}"
+    return 1
 }
 
 # test_conda_mpi STAGE ENVIRONMENT MPICC PACKAGE

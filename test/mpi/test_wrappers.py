@@ -14,7 +14,7 @@ LEFT_OUT = re.compile(rf"MPI_(Wtime|Wtick|T_\w+|{CONVERSIONS})")
 
 
 def test_every_function_that_the_library_exports_and_declares_is_wrapped(build, job):
-    header = job.run([build.mpicc, "-E", "-include", "mpi.h", "-x", "c", "/dev/null"]).stdout
+    header = job.run([build.own_mpicc, "-E", "-include", "mpi.h", "-x", "c", "/dev/null"]).stdout
     declared = set(re.findall(r"\b(MPI_\w+)\s*\(", header))
     exported = exports(build.mpi_library)
     functions = {name for name in exported & declared if f"P{name}" in exported}

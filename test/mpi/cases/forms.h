@@ -5,8 +5,8 @@
 
 #include "cases.h"
 
-/* MPICH 4.0 fails on the second start of a persistent scatter. */
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
+/* MPICH 4.0 and MVAPICH 4.1 fail on the second start of a persistent scatter. */
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40200000
 enum { STARTS = 1 };
 #else
 enum { STARTS = 2 };

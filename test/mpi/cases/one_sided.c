@@ -94,7 +94,9 @@ CASE(targets_are_world_ranks)
 {
     MPI_Comm reversed = reversed_world();
     MPI_Win window = open_window(reversed);
+#ifndef I_MPI_VERSION /* Intel MPI crashes in the put, with no tool loaded */
     MPI_Comm_free(&reversed);
+#endif
     ACCESSES(1000, NONE, MPI_Put(out, 250, MPI_INT, RANKS - 1 - next, 0, 250, MPI_INT, window));
     close_window(window);
 }
