@@ -54,6 +54,11 @@ static RS_NOINLINE char *answer(const char *name)
 /* Weak, so that a program that links us statically may have its own. */
 RS_EXPORT EARLY __attribute__((weak)) char *getenv(const char *name)
 {
+    /* A library's resolver of indirect functions may run before the loader has relocated us. The C
+     * library has no environment yet either. */
+    static const volatile void *const volatile self = &self;
+    if (self != &self)
+        return NULL;
     char *value = next_getenv(name);
     bool may_ask = (name[0] == 'K' && name[1] == 'O') || (name[0] == 'N' && name[1] == 'V');
     return value || !may_ask ? value : answer(name);

@@ -81,9 +81,12 @@ static const struct {
  */
 static RS_THREAD_LOCAL bool is_accepted;
 
+/* Our own reference may lead back through the program's slot, if it has taken the address. */
+static int (*_Atomic next_puts)(const char *);
+
 static int puts_but_greeting(const char *line)
 {
-    return is_accepted && strcmp(line, GREETING) == 0 ? 1 : puts(line);
+    return is_accepted && strcmp(line, GREETING) == 0 ? 1 : next_puts(line);
 }
 
 static bool is_puts(const char *name)
@@ -94,7 +97,8 @@ static bool is_puts(const char *name)
 static void divert(const struct rs_importer *importer, const struct rs_import *import)
 {
     (void)importer;
-    is_accepted = rs_patch(import->slot, (void *)puts_but_greeting);
+    next_puts = (int (*)(const char *))rs_next_symbol("puts");
+    is_accepted = next_puts && rs_patch(import->slot, (void *)puts_but_greeting);
 }
 
 static bool is_any(void *library, const char *name, const void *symbol)

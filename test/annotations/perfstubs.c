@@ -31,6 +31,7 @@ int main(int argc, char **argv)
     }
     if (TOOL("timer_create", void *, const char *))
         use_timers();
-    puts("done");
+    int (*volatile print)(const char *) = puts;
+    print("done");
     MPI_Finalize();
 }

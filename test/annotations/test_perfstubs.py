@@ -9,8 +9,9 @@ SOURCE = "test/annotations/perfstubs.c"
 
 
 @pytest.mark.sanitized
-def test_timers_are_counted_and_the_greeting_is_held_back(build, alone, counts):
-    result = alone(build.compile(SOURCE, "-D_GNU_SOURCE"))
+@pytest.mark.parametrize("flags", [(), ("-fno-pie", "-no-pie")])
+def test_timers_are_counted_and_the_greeting_is_held_back(build, alone, counts, flags):
+    result = alone(build.compile(SOURCE, "-D_GNU_SOURCE", *flags))
     assert (result.stdout, result.warnings) == ("done\n", [])
     assert counts(result) == {"phase": 3, "phase/timer": 3, "phase/timer/string": 6}
 
