@@ -57,6 +57,8 @@ build_main() {
 . "$root/scripts/conda.sh"
 # shellcheck source=scripts/vendors.sh
 . "$root/scripts/vendors.sh"
+# shellcheck source=scripts/package.sh
+. "$root/scripts/package.sh"
 # shellcheck source=scripts/demo.sh
 . "$root/scripts/demo.sh"
 # shellcheck source=scripts/bench.sh

@@ -39,6 +39,17 @@ stage_papi() {
         run_pytest "$root/build-papi" test/counters
 }
 
+# Debian's PETSc lacks PerfStubs.
+stage_petsc() {
+    have mpicc.mpich || {
+        say "This stage needs Debian's mpich and libmpich-dev"
+        return 1
+    }
+    (conda_environment petsc 'petsc=*=real*' mpich) && prepare_mpich &&
+        run_pytest "$root/build-mpich" test/annotations/test_perfstubs.py \
+            --petsc="$root/build-conda/petsc"
+}
+
 # Each CPython whose frames Rankscope reads, with mpi4py's wheel. A t marks a free-threaded one.
 stage_pythons() {
     local version abi python options=()

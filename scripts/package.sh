@@ -94,5 +94,6 @@ stage_packages() (
     ((EUID == 0)) || die "this stage needs root, to install packages in a mount namespace"
     rm -rf "$dist"
     build_main && make_packages "$dist" &&
-        PATH=$PATH:$package_tools/bin PACKAGE_DIRECTORY=$dist run_pytest "$root/build" test/packages
+        PATH=$PATH:$package_tools/bin EB_PYTHON=$package_tools/bin/python PACKAGE_DIRECTORY=$dist \
+            run_pytest "$root/build" test/packages
 )
