@@ -59,7 +59,7 @@ static bool move(const struct plan *plan, double *ranks, double step)
 
 static void search(struct plan *plan, double step)
 {
-    double ranks[RS_ROLE_LIMIT], today = run_time(plan, plan->ranks), steps = 0;
+    double ranks[RS_ROLE_LIMIT] = {0}, today = run_time(plan, plan->ranks), steps = 0;
     for (size_t i = 0; i < plan->count; i++)
         steps += (plan->better[i] = ranks[i] = plan->ranks[i]) / step;
     for (size_t left = (size_t)steps; left && move(plan, ranks, step); left--) {
