@@ -73,9 +73,27 @@ static struct rs_call_row *add_call(struct rs_record_header *record, const char 
                           synthetic_site(record, "app.c", line), 0, count, ticks(seconds));
 }
 
+static struct rs_record_header *copy_of(const struct rs_record_header *record)
+{
+    return memcpy(rs_checked(malloc(record->used)), record, record->used);
+}
+
+/* One record's room serves all ranks, since a sanitizer takes long to provide it. */
+static struct rs_record_header *blank_record(void)
+{
+    static struct rs_record_header *room, *blank;
+    if (!room)
+        blank = copy_of(room = synthetic_record(0, 1, 0));
+    return memcpy(room, blank, blank->used);
+}
+
 struct rs_record_header *cast_record(int rank, int size, double wall_time, const struct part *part)
 {
-    struct rs_record_header *record = synthetic_record(rank, size, ticks(wall_time));
+    struct rs_record_header *record = blank_record();
+    record->pid = 1000 + rank;
+    record->rank = rank;
+    record->world_size = size;
+    record->end_tick = record->alive_tick = SYNTHETIC_START + ticks(wall_time);
     snprintf(record->host, sizeof record->host, "node%d", rank / 4);
     if (part->program)
         synthetic_fact(record, "program", part->program);
@@ -98,7 +116,7 @@ struct rs_record_header *cast_record(int rank, int size, double wall_time, const
         add_samples(record, part);
     if (part->instructions > 0)
         add_counters(record, part, wall_time);
-    return rs_checked(realloc(record, record->used));
+    return copy_of(record);
 }
 
 struct profile *cast_job(int size, double wall_time, const struct part *parts)
