@@ -31,6 +31,7 @@ struct rs_site {
     struct rs_wait_samples_block *samples;
 
     struct rs_poll_history *polls;
+    uint64_t ticks_at_find, empty_polls_at_find; /* the row's, after the latest poll that found */
     struct rs_function *function;
     const struct rs_site_block *place; /* NULL in an "(other)" or muted site */
     uint32_t routes;                   /* for the function's owner to count in */

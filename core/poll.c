@@ -123,6 +123,8 @@ void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t star
     struct rs_poll_history *history = site->polls;
     if (history && history->stretch_start)
         close_stretch(thread, site, start, end);
+    if (site->row->empty_polls == site->empty_polls_at_find)
+        site->row->ticks_before_loops += rs_elapsed(thread->row->call_end, start);
     site->row->empty_polls += empty;
     rs_call_leave(thread, site, start, end);
 

@@ -46,4 +46,19 @@ RS_INLINE void rs_poll_fence(const struct rs_site *site)
 void rs_poll_leave(struct rs_thread *thread, struct rs_site *site, uint64_t start, uint64_t end,
                    bool empty);
 
+/* A site's polls up to one that found something. */
+struct rs_poll_loop {
+    uint64_t ticks, empty_polls;
+};
+
+/* After that poll has left. */
+RS_INLINE struct rs_poll_loop rs_poll_end_loop(struct rs_site *site)
+{
+    struct rs_poll_loop loop = {site->row->ticks - site->ticks_at_find,
+                                site->row->empty_polls - site->empty_polls_at_find};
+    site->ticks_at_find = site->row->ticks;
+    site->empty_polls_at_find = site->row->empty_polls;
+    return loop;
+}
+
 #endif

@@ -57,29 +57,44 @@ static int64_t draw_skip(struct rs_thread *thread, uint64_t below)
     return (int64_t)((skip + (rs_thread_random(thread) >> (65 - FRACTION))) >> (FRACTION - 1));
 }
 
-void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
-                            int32_t peer, uint64_t bytes)
+void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site,
+                            struct rs_wait_sample sample)
 {
-    uint64_t key = (unsigned __int128)site->skipped_below * rs_thread_random(thread) >> 64;
-    if (key < site->sample_below)
-        keep(thread, site,
-             &(struct rs_wait_sample){.key = key, .ticks = ticks, .bytes = bytes, .peer = peer});
+    sample.key = (unsigned __int128)site->skipped_below * rs_thread_random(thread) >> 64;
+    if (sample.key < site->sample_below)
+        keep(thread, site, &sample);
     site->skipped_below = site->sample_below;
     site->offers_to_skip = draw_skip(thread, site->sample_below);
+}
+
+struct rs_wait_sample rs_collective_sample(const struct rs_thread *thread,
+                                           const struct rs_transfer *collective)
+{
+    return (struct rs_wait_sample){.key = rs_collective_key(collective->comm, collective->order),
+                                   .bytes = collective->bytes,
+                                   .members = collective->members,
+                                   .peer = collective->peer,
+                                   .came_from = thread->came_from,
+                                   .outside_kiloticks = rs_outside_kiloticks(thread)};
 }
 
 void rs_wait_sample_collective(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
                                const struct rs_transfer *collective)
 {
-    uint64_t outside = thread->row->call_end - thread->row->call_ticks;
-    uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
-    keep(thread, site,
-         &(struct rs_wait_sample){.key = rs_collective_key(collective->comm, collective->order),
-                                  .ticks = ticks,
-                                  .bytes = collective->bytes,
-                                  .members = collective->members,
-                                  .peer = collective->peer,
-                                  .came_from = thread->came_from,
-                                  .outside_kiloticks =
-                                      kiloticks < UINT32_MAX ? kiloticks : UINT32_MAX});
+    struct rs_wait_sample sample = rs_collective_sample(thread, collective);
+    sample.ticks = ticks;
+    keep(thread, site, &sample);
+}
+
+void rs_wait_sample_offer(struct rs_thread *thread, struct rs_site *site,
+                          struct rs_wait_sample sample)
+{
+    if (!sample.members) {
+        if (rs_wait_sample_is_due(site))
+            rs_wait_sample_message(thread, site, sample);
+        return;
+    }
+    ++*site->offered;
+    if (sample.key < site->sample_below)
+        keep(thread, site, &sample);
 }

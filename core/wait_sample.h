@@ -13,15 +13,21 @@ RS_INLINE bool rs_wait_sample_is_due(struct rs_site *site)
     return RS_UNLIKELY(--site->offers_to_skip < 0);
 }
 
-/* The same for a call that site->offers_to_skip is known to cover. */
+RS_INLINE bool rs_wait_sample_is_next(const struct rs_site *site)
+{
+    return site->offers_to_skip <= 0;
+}
+
+/* Offers a call that is known not to be next. */
 RS_INLINE void rs_wait_sample_skip(struct rs_site *site)
 {
     ++*site->offered;
     site->offers_to_skip--;
 }
 
-void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
-                            int32_t peer, uint64_t bytes);
+/* The sample needs no key. */
+void rs_wait_sample_message(struct rs_thread *thread, struct rs_site *site,
+                            struct rs_wait_sample sample);
 
 RS_INLINE uint64_t rs_collective_key(uint64_t comm, uint64_t number)
 {
@@ -38,7 +44,23 @@ RS_INLINE bool rs_wait_sample_is_wanted(struct rs_site *site, uint64_t comm, uin
 void rs_wait_sample_collective(struct rs_thread *thread, struct rs_site *site, uint64_t ticks,
                                const struct rs_transfer *collective);
 
-/* After those two. The call must have been counted before them. */
+/* Both steps at once, for a message or for what rs_collective_sample gave. */
+void rs_wait_sample_offer(struct rs_thread *thread, struct rs_site *site,
+                          struct rs_wait_sample sample);
+
+/* All but the time. */
+struct rs_wait_sample rs_collective_sample(const struct rs_thread *thread,
+                                           const struct rs_transfer *collective);
+
+/* As in struct rs_wait_sample, up to the latest call that was counted. */
+RS_INLINE uint32_t rs_outside_kiloticks(const struct rs_thread *thread)
+{
+    uint64_t outside = thread->row->call_end - thread->row->call_ticks;
+    uint64_t kiloticks = rs_elapsed(thread->outside_mark, outside) >> 10;
+    return kiloticks < UINT32_MAX ? (uint32_t)kiloticks : UINT32_MAX;
+}
+
+/* After a collective has been offered. The call must have been counted before them. */
 RS_INLINE void rs_collective_passed(struct rs_thread *thread)
 {
     thread->outside_mark = thread->row->call_end - thread->row->call_ticks;

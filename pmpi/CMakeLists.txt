@@ -24,9 +24,9 @@ add_custom_command(
   VERBATIM)
 
 add_library(rankscope_pmpi OBJECT ${generated}
-  attribute.c call.c collective.c comm.c completion.c datatype.c entry.c file.c finish.c group.c
-  handle_table.c library.c lifecycle.c mpi4py.c neighbours.c p2p.c references.c request.c
-  route.c state.c symbol.c volume.c world.c)
+  attribute.c awaited.c call.c collective.c comm.c completion.c datatype.c entry.c file.c finish.c
+  group.c handle_table.c library.c lifecycle.c mpi4py.c neighbours.c p2p.c peek.c references.c
+  request.c route.c state.c symbol.c volume.c world.c)
 target_include_directories(rankscope_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(rankscope_pmpi PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 target_compile_options(rankscope_pmpi PRIVATE ${mpi_flags} -Wno-deprecated-declarations)

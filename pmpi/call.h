@@ -1,7 +1,7 @@
 /* One call of an MPI function. A wrapper finds the call's route (route.h), and then runs
  *
- *     rs_mpi_begin, the rule's "before", rs_mpi_enter, MPI, rs_mpi_returned,
- *     on success rs_mpi_accepted and the rule's "after", and rs_mpi_end.
+ *     rs_mpi_begin, the rule's "before", rs_mpi_enter, its "during", MPI,
+ *     rs_mpi_returned, on success rs_mpi_accepted and the rule's "after", and rs_mpi_end.
  *
  * The general form does so for any call. A frequent function also has a short form, compiled from
  * the same rule, for a route that was guessed and has nothing unusual. That counts in a row of the
@@ -136,6 +136,9 @@ RS_INLINE void rs_mpi_poll_returned(struct rs_mpi_call *call)
     }
 }
 
+/* Offers the loop that a poll has ended to the site's sample. */
+void rs_poll_found(struct rs_thread *thread, struct rs_site *site);
+
 RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
 {
     const struct rs_origin *origin = &call->route->origin;
@@ -143,6 +146,8 @@ RS_INLINE void rs_mpi_end_poll(const struct rs_mpi_call *call, bool empty)
         rs_poll_leave_untimed(origin->thread, origin->site, empty);
     else if (call->counted)
         rs_poll_leave(origin->thread, origin->site, call->start, call->end, empty);
+    if (!empty)
+        rs_poll_found(origin->thread, origin->site);
     rs_entry.inside = call->outer;
 }
 

@@ -14,6 +14,7 @@ void rs_collective_posted(struct rs_mpi_call call, struct rs_volume volume, unsi
         rs_request_new(&call, (rs_word)handle, RS_REQUEST_COLLECTIVE | flags, volume.sent);
     request->origin.peer = whole.peer;
     request->transfer = whole;
+    request->outside_kiloticks = rs_outside_kiloticks(call.route->origin.thread);
     if (flags & RS_PERSISTENT)
         return;
     rs_credit_volume(&call, volume);

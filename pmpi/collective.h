@@ -29,15 +29,17 @@ RS_INLINE struct rs_transfer rs_collective(const struct rs_mpi_call *call, uint6
                                 .posted = rs_start_of(call)};
 }
 
-/* The call was a blocking collective, whatever data it moved. */
-RS_INLINE void rs_synchronized(const struct rs_mpi_call *call, uint64_t bytes)
+/* The call was a blocking collective that moved `bytes`, and completed the `earlier` ones of other
+ * calls. */
+RS_INLINE void rs_synchronized_after(const struct rs_mpi_call *call, uint64_t bytes,
+                                     uint64_t earlier)
 {
     const struct rs_origin *origin = &call->route->origin;
     struct rs_comm *comm = rs_comm_of(call);
     uint64_t number = comm->collectives++;
     if (RS_LIKELY(comm->members > 1)) {
         if (rs_wait_sample_is_wanted(origin->site, comm->id, number)) {
-            struct rs_transfer whole = rs_collective(call, comm->id, number, bytes);
+            struct rs_transfer whole = rs_collective(call, comm->id, number, bytes + earlier);
             rs_wait_sample_collective(origin->thread, origin->site, rs_whole(call).ticks, &whole);
         }
         rs_collective_passed(origin->thread);
@@ -46,6 +48,11 @@ RS_INLINE void rs_synchronized(const struct rs_mpi_call *call, uint64_t bytes)
         struct rs_transfer whole = rs_collective(call, comm->id, number, bytes);
         rs_notify_transfer(origin->thread, &whole);
     }
+}
+
+RS_INLINE void rs_synchronized(const struct rs_mpi_call *call, uint64_t bytes)
+{
+    rs_synchronized_after(call, bytes, 0);
 }
 
 RS_INLINE void rs_collective_done(const struct rs_mpi_call *call, struct rs_volume volume)

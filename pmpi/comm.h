@@ -16,7 +16,7 @@ enum rs_handle_kind { RS_COMM_HANDLE, RS_WIN_HANDLE, RS_FILE_HANDLE };
 struct rs_comm {
     uint64_t id;     /* the same on all members */
     uint64_t serial; /* unique in this process */
-    uint64_t collectives, children;
+    uint64_t collectives, meetings, children;
     struct rs_comm *base;
     int rank, size, remote_size;
     int members; /* of both groups */

@@ -1,17 +1,63 @@
 #include "pmpi/completion.h"
 
 #include "core/slow.h"
+#include "pmpi/awaited.h"
 #include "pmpi/collective.h"
 #include "pmpi/file.h"
 
-/* What a wait is held to have waited for: a collective, else its messages. */
+/* What a call has completed. */
 struct outcome {
-    struct rs_comm_use_row *use; /* NULL if it completed nothing of this thread's */
-    bool received, sent;
-    int32_t peer; /* of the largest receive, else send */
-    uint64_t bytes, largest;
-    const struct rs_transfer *collective; /* or NULL */
+    struct rs_comm_use_row *use;        /* NULL if nothing of this thread's */
+    const struct rs_posted *last;       /* the watch's */
+    const struct rs_posted *collective; /* or NULL */
+    struct rs_wait_sample sample;
+    bool has_messages, has_files;
 };
+
+static unsigned kind_of(const struct rs_posted *request)
+{
+    return request->origin.kind & RS_REQUEST_KINDS;
+}
+
+/* The sample names the last to complete, or else a sender, or else a receiver. */
+RS_INLINE void note_message(struct outcome *outcome, const struct rs_posted *request, int32_t peer,
+                            uint64_t bytes)
+{
+    struct rs_wait_sample *sample = &outcome->sample;
+    bool is_receive = kind_of(request) == RS_REQUEST_RECEIVE;
+    sample->bytes += bytes;
+    sample->among_others |= outcome->has_messages && !outcome->last && peer != sample->peer;
+    if (outcome->last ? request == outcome->last : is_receive || !outcome->has_messages) {
+        sample->peer = peer;
+        sample->awaits = is_receive ? RS_AWAITS_USUAL : RS_AWAITS_RECEIVER;
+    }
+    outcome->has_messages = true;
+}
+
+/* Of several, every member should pick the same, whatever their order in the array. */
+static void note_collective(struct outcome *outcome, const struct rs_posted *request)
+{
+    const struct rs_posted *other = outcome->collective;
+    outcome->sample.among_others |= other && other->transfer.comm != request->transfer.comm;
+    if (!other || request->transfer.order > other->transfer.order)
+        outcome->collective = request;
+}
+
+static void offer(const struct rs_mpi_call *call, const struct outcome *outcome)
+{
+    struct rs_wait_sample sample = outcome->sample;
+    if (outcome->collective) {
+        sample.awaits = outcome->has_files ? RS_AWAITS_FILE : RS_AWAITS_USUAL;
+        sample.among_others |= outcome->has_messages;
+        rs_offer_collective(call, outcome->collective, sample);
+        return;
+    }
+    if (outcome->has_files)
+        sample.awaits = outcome->has_messages ? RS_AWAITS_UNKNOWN : RS_AWAITS_NOBODY;
+    else if (!outcome->has_messages)
+        sample.awaits = RS_AWAITS_UNKNOWN;
+    rs_offer(call, sample);
+}
 
 RS_INLINE void complete_receive(struct rs_thread *thread, const struct rs_posted *request,
                                 const MPI_Status *status, struct outcome *outcome)
@@ -35,12 +81,7 @@ RS_INLINE void complete_receive(struct rs_thread *thread, const struct rs_posted
         rs_site_received_elsewhere(thread, origin->site, bytes);
         __atomic_fetch_add(&origin->use->bytes_recv_elsewhere, bytes, __ATOMIC_RELAXED);
     }
-    if (bytes >= outcome->largest || !outcome->received) {
-        outcome->largest = bytes;
-        outcome->peer = sender;
-    }
-    outcome->received = true;
-    outcome->bytes += bytes;
+    note_message(outcome, request, sender, bytes);
     if (rs_observed.transfer) {
         struct rs_transfer message = request->transfer;
         message.peer = sender;
@@ -107,21 +148,17 @@ RS_INLINE void complete(struct rs_thread *thread, struct rs_posted *request,
             take_back(thread, request);
         else
             report_done(thread, request, RS_TRANSFER_SEND_DONE);
-        if (!outcome->received && request->bytes >= outcome->largest) {
-            outcome->largest = request->bytes;
-            outcome->peer = request->origin.peer;
-        }
-        outcome->sent = true;
-        outcome->bytes += request->bytes;
+        note_message(outcome, request, request->origin.peer, request->bytes);
     } else if (kind == RS_REQUEST_RECEIVE) {
         complete_receive(thread, request, status, outcome);
     } else if (kind == RS_REQUEST_COLLECTIVE) {
-        /* Of several, every member should pick the same, whatever their order in the array. */
-        if (!outcome->collective || request->transfer.order > outcome->collective->order)
-            outcome->collective = &request->transfer;
+        note_collective(outcome, request);
         report_done(thread, request, RS_TRANSFER_COLLECTIVE_DONE);
     } else if (kind != RS_REQUEST_OTHER) {
         rs_file_completed(thread, request, status);
+        outcome->has_files = true;
+        if (request->transfer.members > 1)
+            note_collective(outcome, request);
     }
     retire(request);
 }
@@ -130,25 +167,20 @@ RS_INLINE void complete_some(const struct rs_mpi_call *call, int count, const in
                              const MPI_Status *statuses, struct outcome *outcome)
 {
     struct rs_thread *thread = call->route->origin.thread;
-    struct rs_site *site = call->route->origin.site;
-    const struct rs_watch *watch = call->route->watch;
+    struct rs_watch *watch = call->route->watch;
+    outcome->sample.peer = RS_PEER_NONE;
+    outcome->last = watch->last;
+    watch->last = NULL;
     for (unsigned at = 0; (int)at < count && at < watch->count; at++) {
         unsigned index = indices ? (unsigned)indices[at] : at;
         if (index < watch->count && watch->requests[index]->started)
             complete(thread, watch->requests[index], &statuses[at], outcome);
     }
-    if (!call->counted || call->route->function->flags & RS_POLLS)
+    if (!call->counted)
         return;
-    if (outcome->use)
+    if (outcome->use && !(call->route->function->flags & RS_POLLS))
         outcome->use->ticks += call->ticks;
-    if (outcome->collective) {
-        if (rs_wait_sample_is_wanted(site, outcome->collective->comm, outcome->collective->order))
-            rs_wait_sample_collective(thread, site, call->ticks, outcome->collective);
-        rs_collective_passed(thread);
-    } else if (rs_wait_sample_is_due(site)) {
-        int32_t peer = outcome->received || outcome->sent ? outcome->peer : RS_PEER_NONE;
-        rs_wait_sample_message(thread, site, call->ticks, peer, outcome->bytes);
-    }
+    offer(call, outcome);
 }
 
 void rs_completed(struct rs_mpi_call call, int count, const int *indices,
@@ -199,6 +231,7 @@ void rs_completion_failed(struct rs_mpi_call call, int result, const MPI_Request
                           const MPI_Status *statuses, const int *count, const int *indices)
 {
     int class = result, watched = (int)call.route->watch->count;
+    call.route->watch->last = NULL;
     rs_mpi.Error_class(result, &class);
     if (class != MPI_ERR_IN_STATUS || !statuses) {
         /* A persistent request keeps its handle, so only the index tells that it was the one. */
@@ -230,6 +263,7 @@ static void start(const struct rs_mpi_call *call, struct rs_posted *request)
     request->started = transfer->posted = call->start;
     transfer->order =
         kind == RS_REQUEST_COLLECTIVE ? transfer->order + 1 : rs_state_of(origin->thread)->posts++;
+    request->outside_kiloticks = rs_outside_kiloticks(origin->thread);
     origin->use->count += call->counted;
     if (kind == RS_REQUEST_RECEIVE)
         return;
@@ -269,37 +303,13 @@ void rs_request_cancelling(const MPI_Request *handle)
         __atomic_fetch_or(&request->origin.kind, RS_CANCELLING, __ATOMIC_RELAXED);
 }
 
-/* MPI_Request_get_status, without the error handler that MPICH runs for a request that has failed.
- * MPI_ERR_PENDING if it cannot be asked so. */
-static int peek(MPI_Request handle, int *done, MPI_Status *status)
-{
-#ifdef OPEN_MPI
-    return rs_mpi.Request_get_status(handle, done, status);
-#else
-    if (rs_threads_overlap)
-        return MPI_ERR_PENDING;
-    const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
-    MPI_Errhandler handlers[RS_COUNT_OF(comms)];
-    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
-        rs_mpi.Comm_get_errhandler(comms[index], &handlers[index]);
-        rs_mpi.Comm_set_errhandler(comms[index], MPI_ERRORS_RETURN);
-    }
-    int result = rs_mpi.Request_get_status(handle, done, status);
-    for (size_t index = 0; index < RS_COUNT_OF(comms); index++) {
-        rs_mpi.Comm_set_errhandler(comms[index], handlers[index]);
-        rs_mpi.Errhandler_free(&handlers[index]);
-    }
-    return result;
-#endif
-}
-
 /* Nobody will see this request's status, so ask for it now. */
 static void complete_unseen(struct rs_thread *thread, struct rs_posted *request)
 {
     RS_SLOW_PATH(NULL);
     int done = false;
     MPI_Status status = {0};
-    int result = peek((MPI_Request)request->handle, &done, &status);
+    int result = rs_request_peek((MPI_Request)request->handle, &done, &status);
     if (result != MPI_SUCCESS && result != MPI_ERR_PENDING)
         return;
     if (!done && request->origin.kind & RS_CANCELLING) {

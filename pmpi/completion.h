@@ -3,6 +3,7 @@
 #define RS_PMPI_COMPLETION_H
 
 #include "pmpi/call.h"
+#include "pmpi/peek.h"
 #include "pmpi/status.h"
 
 /* Before the call. Bad arguments leave nothing watched. */
@@ -23,6 +24,14 @@ RS_INLINE void rs_name_awaited(const struct rs_mpi_call *call, int count)
     route->in_flight.peer = RS_PEER_NONE;
     if (count == 1 && route->watch->count && route->watch->requests[0]->started)
         route->in_flight.peer = route->watch->requests[0]->origin.peer;
+}
+
+/* Within MPI_Waitall's time: if it is to be sampled, finds out whom it waits for longest. */
+RS_INLINE void rs_await_last(const struct rs_mpi_call *call)
+{
+    const struct rs_route *route = call->route;
+    if (!call->is_short && call->counted && rs_wait_sample_is_next(route->origin.site))
+        route->watch->last = rs_await_all_but_last(route->watch);
 }
 
 RS_INLINE void rs_need_statuses(const struct rs_mpi_call *call, MPI_Status **statuses)

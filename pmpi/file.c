@@ -1,5 +1,6 @@
 #include "pmpi/file.h"
 
+#include "pmpi/awaited.h"
 #include "pmpi/status.h"
 
 /* A call with nothing to transfer may leave its status unwritten. */
@@ -12,6 +13,11 @@ static uint64_t transferred(uint64_t asked, const MPI_Status *status)
 static enum rs_file_step step_of(enum rs_direction way)
 {
     return way == RS_SENT ? RS_FILE_WRITING : RS_FILE_READING;
+}
+
+static bool is_collective(const struct rs_mpi_call *call)
+{
+    return call->route->function->core.traits & RS_TRAIT_COLLECTIVE;
 }
 
 void rs_file_used(struct rs_mpi_call call, enum rs_file_step step, const struct rs_comm *file,
@@ -50,6 +56,8 @@ void rs_file_done(struct rs_mpi_call call, enum rs_direction way, MPI_Count coun
 {
     uint64_t bytes = transferred(rs_bytes(&call, count, type), status);
     rs_credit(&call, way, bytes);
+    if (!is_collective(&call)) /* it makes this rank late for the next collective, as work does */
+        call.route->origin.thread->outside_mark -= call.ticks;
     tell_request(rs_comm_of(&call), way, call.counted, bytes, call.ticks);
 }
 
@@ -60,6 +68,8 @@ void rs_file_posted(struct rs_mpi_call call, enum rs_direction way, MPI_Count co
     struct rs_posted *request =
         rs_request_new(&call, (rs_word)handle, kind, rs_bytes(&call, count, type));
     rs_comm_hold(request->comm = rs_comm_of(&call));
+    request->transfer = is_collective(&call) ? rs_meeting(request->comm) : (struct rs_transfer){0};
+    request->outside_kiloticks = rs_outside_kiloticks(call.route->origin.thread);
     rs_file_used(call, step_of(way), request->comm, NULL);
 }
 
@@ -99,11 +109,13 @@ void rs_file_begun(struct rs_mpi_call call, enum rs_direction way, MPI_Count cou
     rs_comm_of(&call)->split_site = call.route->origin.site;
     rs_comm_of(&call)->split_bytes = rs_bytes(&call, count, type);
     rs_file_used(call, step_of(way), rs_comm_of(&call), NULL);
+    rs_met(call, rs_comm_of(&call));
 }
 
 void rs_file_ended(struct rs_mpi_call call, enum rs_direction way, const MPI_Status *status)
 {
     struct rs_comm *file = rs_comm_of(&call);
+    rs_met(call, file);
     if (!file->split_site)
         return;
     uint64_t bytes = transferred(file->split_bytes, status);

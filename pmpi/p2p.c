@@ -1,10 +1,26 @@
 #include "pmpi/p2p.h"
 
-void rs_sample_receive(struct rs_mpi_call call, const MPI_Status *status, uint64_t bytes)
+void rs_sample_send(struct rs_mpi_call call, uint64_t bytes)
 {
-    const struct rs_origin *origin = &call.route->origin;
-    rs_wait_sample_message(origin->thread, origin->site, call.ticks, rs_sender(&call, status),
-                           bytes);
+    const struct rs_route *route = call.route;
+    rs_wait_sample_message(route->origin.thread, route->origin.site,
+                           (struct rs_wait_sample){.ticks = call.ticks,
+                                                   .bytes = bytes,
+                                                   .awaits = RS_AWAITS_RECEIVER,
+                                                   .peer = route->dest_peer});
+}
+
+void rs_sample_receive(struct rs_mpi_call call, const MPI_Status *status, uint64_t sent,
+                       uint64_t received)
+{
+    const struct rs_route *route = call.route;
+    struct rs_wait_sample sample = {
+        .ticks = call.ticks, .bytes = sent + received, .peer = rs_sender(&call, status)};
+    if (sent > RS_ALWAYS_BUFFERED && route->dest_peer != sample.peer) {
+        sample.awaits = RS_AWAITS_EITHER;
+        sample.receiver = route->dest_peer;
+    }
+    rs_wait_sample_message(route->origin.thread, route->origin.site, sample);
 }
 
 void rs_receive_enqueued(struct rs_mpi_call call, MPI_Count count, MPI_Datatype type)
@@ -22,8 +38,7 @@ void rs_probed(struct rs_mpi_call call, const MPI_Status *status, const MPI_Mess
     int32_t sender = rs_sender(&call, status);
     uint64_t bytes = rs_status_bytes(status);
     /* A probe waits for the envelope alone, whatever the size. */
-    if (!(call.route->function->flags & RS_POLLS) && rs_wait_sample_is_due(call.route->origin.site))
-        rs_sample_receive(call, status, 0);
+    rs_offer(&call, (struct rs_wait_sample){.peer = sender});
     rs_report_message(&call, RS_TRANSFER_PROBE, sender, status->MPI_TAG, bytes, 0);
     if (!message)
         return;
@@ -36,7 +51,7 @@ void rs_probed(struct rs_mpi_call call, const MPI_Status *status, const MPI_Mess
 void rs_poll_probed(struct rs_mpi_call call, MPI_Comm comm, int source, const MPI_Status *status,
                     const MPI_Message *message)
 {
-    if (!message && !rs_observed.transfer)
+    if (!message && !rs_observed.transfer && !rs_wait_sample_is_next(call.route->origin.site))
         return;
     struct rs_route route = *call.route;
     route.handle = (rs_word)comm;
@@ -89,6 +104,7 @@ void rs_accessed(struct rs_mpi_call call, MPI_Count put_count, MPI_Datatype put_
     if (call.route->rank == MPI_PROC_NULL)
         return;
     uint64_t put = rs_bytes(&call, put_count, put_type), got = rs_bytes(&call, got_count, got_type);
+    call.route->held->accessed += put + got;
     if (put_count != RS_NOTHING)
         rs_credit(&call, RS_SENT, put);
     if (got_count != RS_NOTHING)

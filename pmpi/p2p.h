@@ -3,7 +3,7 @@
 #ifndef RS_PMPI_P2P_H
 #define RS_PMPI_P2P_H
 
-#include "pmpi/call.h"
+#include "pmpi/awaited.h"
 #include "pmpi/status.h"
 
 /* MPICH does not fill in the status of MPI_Isendrecv. */
@@ -62,19 +62,20 @@ RS_INLINE uint64_t rs_sent(const struct rs_mpi_call *call, MPI_Count count, MPI_
     return bytes;
 }
 
-/* A call that only sends may wait for its receiver, unless the message is small enough to buffer.
- */
+/* A send may wait for its receiver, unless the message is no larger than this. */
+enum { RS_ALWAYS_BUFFERED = 256 };
+
+/* Samples a call that only sent. */
+void rs_sample_send(struct rs_mpi_call call, uint64_t bytes);
+
 RS_INLINE void rs_sent_blocking(const struct rs_mpi_call *call, MPI_Count count, MPI_Datatype type,
                                 int tag, unsigned flags)
 {
-    enum { ALWAYS_BUFFERED = 256 };
-    const struct rs_origin *origin = &call->route->origin;
     uint64_t bytes = rs_sent(call, count, type, tag, flags);
-    if ((bytes > ALWAYS_BUFFERED ||
+    if ((bytes > RS_ALWAYS_BUFFERED ||
          (flags & RS_SYNCHRONOUS && call->route->dest != MPI_PROC_NULL)) &&
-        rs_wait_sample_is_due(origin->site))
-        rs_wait_sample_message(origin->thread, origin->site, rs_whole(call).ticks, origin->peer,
-                               bytes);
+        rs_wait_sample_is_due(call->route->origin.site))
+        rs_sample_send(rs_whole(call), bytes);
 }
 
 RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *status)
@@ -84,17 +85,22 @@ RS_INLINE int32_t rs_sender(const struct rs_mpi_call *call, const MPI_Status *st
                                              : route->origin.peer;
 }
 
-/* Offers a call that may have waited for a sender. */
-void rs_sample_receive(struct rs_mpi_call call, const MPI_Status *status, uint64_t bytes);
+/* Samples a call that may have waited for a sender. */
+void rs_sample_receive(struct rs_mpi_call call, const MPI_Status *status, uint64_t sent,
+                       uint64_t received);
 
-RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *status)
+/* After a blocking receive, whose call may have `sent` bytes as well. */
+RS_INLINE void rs_received(const struct rs_mpi_call *call, const MPI_Status *status, uint64_t sent)
 {
-    if (rs_is_nobody(call, call->route->rank))
+    if (rs_is_nobody(call, call->route->rank)) {
+        if (sent && rs_wait_sample_is_due(call->route->origin.site))
+            rs_sample_send(*call, sent);
         return;
+    }
     uint64_t bytes = rs_status_bytes(status);
     rs_credit(call, RS_RECEIVED, bytes);
     if (rs_wait_sample_is_due(call->route->origin.site))
-        rs_sample_receive(rs_whole(call), status, bytes);
+        rs_sample_receive(rs_whole(call), status, sent, bytes);
     if (rs_reports_transfers(call))
         rs_report_message(call, RS_TRANSFER_RECEIVE, rs_sender(call, status), status->MPI_TAG,
                           bytes, 0);

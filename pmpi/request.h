@@ -44,6 +44,7 @@ struct rs_posted {
     struct rs_comm *comm; /* with RS_HOLDS_COMM: needed to name a wildcard's sender */
     /* Kept for collectives, persistent requests, messages and observers of transfers alone. */
     struct rs_transfer transfer;
+    uint32_t outside_kiloticks; /* as in struct rs_wait_sample, when a collective was started */
 };
 extern struct rs_handle_table rs_requests RS_LOCAL;
 
@@ -79,7 +80,8 @@ struct rs_watch {
     unsigned count; /* 0 between calls */
     unsigned capacity;
     struct rs_posted **requests;
-    MPI_Status *statuses; /* for a caller that ignores them */
+    const struct rs_posted *last; /* to complete, where that is known; NULL between calls */
+    MPI_Status *statuses;         /* for a caller that ignores them */
     struct rs_copy {
         struct rs_posted request, *slot;
         uint64_t started;

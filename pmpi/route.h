@@ -5,6 +5,7 @@
 #ifndef RS_PMPI_ROUTE_H
 #define RS_PMPI_ROUTE_H
 
+#include "core/wait_sample.h"
 #include "pmpi/datatype.h"
 #include "pmpi/entry.h"
 #include "pmpi/state.h"
@@ -80,7 +81,7 @@ RS_INLINE bool rs_route_fits(const struct rs_route *route, struct rs_wanted want
                (!(flags & RS_HAS_TYPE) || route->type_handle == given->type);
     if (flags & RS_WATCHES && RS_UNLIKELY(given->request_count - 1U >= route->watch->capacity))
         return false;
-    return (!(flags & RS_WAITS) || RS_LIKELY(route->origin.site->offers_to_skip > 0)) &&
+    return (!(flags & RS_WAITS) || RS_LIKELY(!rs_wait_sample_is_next(route->origin.site))) &&
            (!(flags & RS_POLLS) || RS_LIKELY(route->origin.site->polls_to_skip)) &&
            (!(flags & RS_HAS_TYPE) || RS_LIKELY(route->type->current == given->type));
 }

@@ -21,6 +21,7 @@ struct rs_thread *rs_mpi_thread(void)
     rs_map_init(&state->comms);
     rs_map_init(&state->uses);
     state->unknown_comm = (struct rs_comm){.base = &state->unknown_comm, .holders = 1};
+    state->found = RS_NOTHING_FOUND;
     state->unknown.comm = &state->unknown_comm;
     thread->state[rs_mpi_source.slot] = state;
     return thread;

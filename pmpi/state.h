@@ -5,6 +5,14 @@
 #include "pmpi/comm.h"
 #include "pmpi/request.h"
 
+/* Of a window: from MPI_Win_start to MPI_Win_complete, and from MPI_Win_post to MPI_Win_wait. */
+enum rs_epoch { RS_ACCESS_EPOCH, RS_EXPOSURE_EPOCH, RS_EPOCHS };
+struct rs_epoch_state {
+    int32_t partner; /* the group's only member, or negative */
+    bool is_open;
+    bool end_is_skipped; /* by the sample, if it is made where the last one was */
+};
+
 /* A thread's hold on a communicator, window or file. It lasts until the handle names another, so a
  * call can use `comm` although another thread has freed the handle. */
 struct rs_held_comm {
@@ -12,12 +20,25 @@ struct rs_held_comm {
     struct rs_comm_use_row *use;
     uint64_t serial;
     struct rs_map world_ranks; /* of the peers met so far */
+    uint64_t accessed;         /* bytes, in a window since it was last synchronised */
+    struct rs_epoch_state epochs[RS_EPOCHS];
 };
+
+RS_INLINE uint64_t rs_take_accessed(struct rs_held_comm *held)
+{
+    uint64_t bytes = held->accessed;
+    held->accessed = 0;
+    return bytes;
+}
+
+/* Stands for a poll that succeeds without telling what it found. */
+#define RS_NOTHING_FOUND ((struct rs_wait_sample){.peer = RS_PEER_NONE})
 
 struct rs_mpi_state {
     /* The second is for a wait that a callback makes within another. */
     struct rs_watch watches[2];
-    uint64_t posts; /* sends and receives so far */
+    uint64_t posts;              /* sends and receives so far */
+    struct rs_wait_sample found; /* by the poll at hand */
     struct rs_map routes, comms, uses;
     struct rs_held_comm unknown;
     struct rs_comm unknown_comm;

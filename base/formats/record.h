@@ -247,6 +247,7 @@ struct rs_call_row {
     uint64_t ticks_before;         /* spent outside calls, in the stretches that this site ended */
     uint64_t bytes_recv_elsewhere; /* more of bytes_recv, added by threads that completed them */
     uint64_t empty_polls;          /* of count, the polls that found nothing */
+    uint64_t ticks_before_loops;   /* of ticks_before, what preceded the first poll of a loop */
     /* Rows that lack these calls, so that a call adds to one row alone; or 0. The reader adds the
      * count, ticks and bytes to a communicator's row, and the count and bytes sent to a pair's. */
     uint32_t use, pair;
@@ -292,21 +293,38 @@ struct rs_comm_use_row {
     uint64_t bytes_recv_elsewhere;
 };
 
-/* One blocking call that may have waited for another rank: a collective, a send, a receive or
- * probe, or an MPI_Wait* that completed either (of several, a collective, else the largest receive,
- * with the bytes of all). */
+/* What a sampled call waited for. */
+enum rs_awaits {
+    RS_AWAITS_USUAL,    /* a collective's members; for a message, what the call's category says */
+    RS_AWAITS_RECEIVER, /* of a message that this rank sent */
+    RS_AWAITS_EITHER,   /* the sender of one message, or the receiver of another */
+    RS_AWAITS_WINDOW,   /* a lock, or the other side of one-sided calls */
+    RS_AWAITS_FILE,     /* a collective's members, and a file system */
+    RS_AWAITS_NOBODY,   /* a file system alone; or it is a poll that succeeded at once */
+    RS_AWAITS_UNKNOWN,  /* requests that are not followed, such as generalized ones */
+};
+
+/* One call that may have waited for another rank, or a site's polls up to one that succeeded. Of
+ * several requests, it stands for a collective, or else for the message that came last, with the
+ * bytes of all. */
 struct rs_wait_sample {
     /* Uniform over 64 bits. For a collective it comes from the communicator's id and the call's
      * sequence number on it, so the same call has the same key on every member. */
     uint64_t key;
     uint64_t ticks;
-    uint64_t bytes;     /* of the message; for a collective, sent and received */
-    int32_t members;    /* a collective's ranks, of both groups; 0 for a receive */
-    int32_t peer;       /* the other end, or a collective's root: a world rank or RS_PEER_* */
-    uint32_t came_from; /* the region row that most overran its own best time outside calls since
-                           the thread's previous collective, or 0; may be a later block */
-    uint32_t
-        outside_kiloticks; /* for a collective: outside calls since the previous one, over 1024 */
+    uint64_t bytes : 56;       /* sent and received */
+    uint64_t awaits : 7;       /* enum rs_awaits */
+    uint64_t among_others : 1; /* it may as well have waited for ranks that it does not name */
+    int32_t members;           /* a collective's ranks, of both groups; else 0 */
+    int32_t peer; /* the other end, or a collective's root: a world rank or RS_PEER_* */
+    union {
+        /* For a collective: the region row that most overran its own best time outside calls since
+         * the thread's previous collective, or 0; may be a later block. */
+        uint32_t came_from;
+        int32_t receiver; /* with RS_AWAITS_EITHER */
+    };
+    /* For a collective: outside calls from the previous one to its start, over 1024. */
+    uint32_t outside_kiloticks;
 };
 
 /* A call row's samples with the smallest keys, in no order; filled tells how many. Ranks so keep

@@ -26,6 +26,17 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     rs_list_add(polling->seconds, rank->rank, &seconds);
 }
 
+static const char *name_awaited(const struct rs_job *job, double seconds)
+{
+    const double *caused = rs_polling_caused(job);
+    if (rs_mean(job, caused) < seconds / 4)
+        return "";
+    struct rs_ranges ranks = rs_foremost_ranks(job, caused);
+    rs_text text = rs_intern_format(" They wait for %s.", rs_finding_name_ranks(&ranks));
+    rs_ranges_free(&ranks);
+    return rs_string(text);
+}
+
 static void judge(void *state, struct rs_job *job)
 {
     const struct rs_evidence *polling = state;
@@ -41,17 +52,16 @@ static void judge(void *state, struct rs_job *job)
     struct rs_finding finding =
         rs_evidence_finding(polling, job, "busy_polling", mean - for_late_ranks);
     finding.evidence = rs_intern_format(
-        "Busy polling: %s polls found nothing and took up to %s on %s, mostly in %s at %s.",
+        "Busy polling: %s polls found nothing and took up to %s on %s, mostly in %s at %s.%s",
         rs_show_count(rs_evidence_sum(polling).empty_polls).text,
         rs_show_seconds(rs_largest(job, polling->seconds->items)).text,
         rs_finding_name_ranks(&finding.ranks), rs_string(top.function),
-        rs_work_name_site(job, top.site));
+        rs_work_name_site(job, top.site), name_awaited(job, mean));
     finding.advice = rs_intern(
         for_late_ranks > mean / 2
-            ? "Try fixing the late ranks first: these polls mostly wait for them. A blocking call "
-              "(MPI_Wait, MPI_Probe) would do the same, and show whom it waits for."
+            ? "Try fixing the late ranks first: these polls mostly wait for them."
             : "Try polling less often, with more work between polls. If the loop has nothing else "
-              "to do, a blocking call (MPI_Wait, MPI_Probe) will show whom it waits for.");
+              "to do, have the other end come earlier.");
     rs_finding_add(job, &finding);
 }
 

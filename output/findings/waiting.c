@@ -23,6 +23,10 @@ static const struct wording wordings[RS_WAIT_KINDS] = {
                                "the receiver to take its message",
                                "Try MPI_Isend with other work before the wait, or evening out "
                                "the work within each step."},
+    [RS_WAIT_ONE_SIDED] = {"late_receiver", "Late one-sided partners",
+                           "a lock, or a rank that is busy outside MPI",
+                           "Try holding locks for less time, opening epochs earlier, or turning "
+                           "on MPI's asynchronous progress."},
 };
 
 static const struct wording one_late_rank = {
@@ -58,9 +62,11 @@ static void report(struct rs_job *job, double cost)
     bool alone = stall.kind == RS_WAIT_COLLECTIVE && finding.ranks.members == 1;
     const struct wording *wording = alone ? &one_late_rank : &wordings[stall.kind];
     finding.kind = wording->kind;
+    rs_text whose = 0;
+    if (finding.ranks.members)
+        whose = rs_intern_format(" (%s)", rs_finding_name_ranks(&finding.ranks));
     finding.evidence = rs_intern_format(
-        "%s (%s): the average rank waits %s in %s at %s for %s.%s", wording->title,
-        rs_finding_name_ranks(&finding.ranks),
+        "%s%s: the average rank waits %s in %s at %s for %s.%s", wording->title, rs_string(whose),
         rs_show_seconds(stall.seconds / (double)job->rank_count).text, rs_string(stall.function),
         rs_work_name_site(job, stall.site), wording->whom, describe_origin(job, &stall));
     const char *first = "";

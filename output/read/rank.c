@@ -3,6 +3,7 @@
 #include "base/command/memory.h"
 #include "output/read/file_call.h"
 #include "output/read/fold.h"
+#include "output/read/listeners.h"
 #include "output/symbols/routines.h"
 #include "output/symbols/symbols.h"
 
@@ -179,10 +180,6 @@ static struct rs_call *add_call(struct rs_rank *rank, const struct rs_call_row *
     return call;
 }
 
-struct thread_times {
-    double mpi, calls;
-};
-
 static void add_time(const struct rs_call *call, double time, double *mpi_time, double *call_time)
 {
     *mpi_time += call->traits & RS_TRAIT_MPI ? time : 0;
@@ -190,7 +187,7 @@ static void add_time(const struct rs_call *call, double time, double *mpi_time, 
 }
 
 static void load_call(struct rs_rank *rank, const struct rs_call_row *row,
-                      struct thread_times *times)
+                      struct rs_thread_calls *times)
 {
     struct rs_call *call = add_call(rank, row);
     double time = rs_rank_seconds(rank, row->ticks);
@@ -204,6 +201,7 @@ static void load_call(struct rs_rank *rank, const struct rs_call_row *row,
     call->bytes_recv += received;
     call->time += time;
     call->time_before += rs_rank_seconds(rank, row->ticks_before);
+    call->time_before_loops += rs_rank_seconds(rank, row->ticks_before_loops);
     if (row->min <= row->max)
         widen(&call->time_min, &call->time_max, rs_rank_seconds(rank, row->min),
               rs_rank_seconds(rank, row->max));
@@ -214,7 +212,7 @@ static void load_call(struct rs_rank *rank, const struct rs_call_row *row,
     rank->bytes_sent += row->bytes_sent;
     rank->bytes_recv += received;
     if (call->category != RS_CATEGORY_LIFECYCLE)
-        add_time(call, time, &times->mpi, &times->calls);
+        rs_thread_calls_add(times, call, time);
 
     struct rs_region_stats *region = region_of(rank, row->region);
     if (region) {
@@ -282,7 +280,7 @@ static uint64_t last_sign_of_life(const struct rs_view *view)
 
 /* A call in flight is in no row yet, but its time counts. */
 static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread, uint64_t last,
-                        struct thread_times *times)
+                        struct rs_thread_calls *times)
 {
     const struct rs_call *call = rs_rank_call(rank, thread->in_flight.call);
     uint64_t since =
@@ -290,7 +288,7 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
     bool counts = !call || call->category != RS_CATEGORY_LIFECYCLE;
     double time = counts ? seconds_between(rank, since, rank->end_tick) : 0;
     if (call) {
-        add_time(call, time, &times->mpi, &times->calls);
+        rs_thread_calls_add(times, call, time);
         struct rs_region_stats *region = region_of(rank, thread->region);
         if (region)
             add_time(call, time, &region->mpi_time, &region->call_time);
@@ -342,7 +340,7 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
 {
     const struct rs_view *view = rank->view;
     size_t threads = thread_limit(view);
-    struct thread_times *times = rs_allocate(threads, sizeof *times);
+    struct rs_thread_calls *times = rs_allocate(threads, sizeof *times);
     RS_VIEW_EACH (view, RS_BLOCK_MODULE, struct rs_module_block, module)
         rank->resolved[module->block.id] = rs_symbols_module(module);
     RS_VIEW_EACH (view, RS_BLOCK_FUNCTION, struct rs_block, block)
@@ -358,11 +356,17 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
     }
     mark_regions_short_of_calls(rank, threads);
     sum_regions(rank);
+    rs_find_listeners(rank, times, threads);
     for (size_t thread = 0; thread < threads; thread++) {
         rank->mpi_time += times[thread].mpi;
+        if (times[thread].listens) {
+            rank->listening_time += times[thread].mpi;
+            continue;
+        }
         rank->thread_mpi_time =
             fmin(rank->wall_time, fmax(rank->thread_mpi_time, times[thread].mpi));
-        if (times[thread].calls > times[rank->leading_thread].calls)
+        if (times[rank->leading_thread].listens ||
+            times[thread].calls > times[rank->leading_thread].calls)
             rank->leading_thread = (int32_t)thread;
     }
     rank->work_time =

@@ -18,6 +18,8 @@ struct rs_call {
     unsigned quality; /* enum rs_quality */
     uint64_t count, empty_polls, bytes_sent, bytes_recv;
     double time, time_min, time_max, time_before;
+    double time_before_loops; /* of time_before, what preceded the first poll of a loop */
+    bool listens;             /* it is a listener's (listeners.h), and no collective */
 };
 
 /* All region rows of a thread that have the same path. Open ones are closed at the record's end.
@@ -60,9 +62,10 @@ struct rs_rank {
     double seconds_per_tick;
     double wall_time, paused_time;
     double mpi_time;        /* of all threads, with calls in flight */
-    double thread_mpi_time; /* of the thread that has most, and at most wall_time */
+    double thread_mpi_time; /* of the thread that has most, listeners aside; at most wall_time */
+    double listening_time;  /* the listeners' part of mpi_time */
     /* Work is the time outside calls of MPI and UPC, and outside pauses. A rank's is that of its
-     * leading thread, the one with the most time in those calls. */
+     * leading thread, the one with the most time in those calls that is no listener. */
     double work_time;
     int32_t leading_thread;
     uint64_t bytes_sent, bytes_recv;

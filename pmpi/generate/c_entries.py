@@ -135,7 +135,7 @@ def measurement(function: Function, rule: Rule, form: str) -> list[str]:
         return [*lines, "rs_mpi_end_poll(call, false);", "return (rs_word)error;"]
     returned = f"rs_mpi_returned(call, {activity_of(rule.category)}, {{}});"
     end = [*unwatch, "rs_mpi_end(call);"]
-    lines += [*before, "rs_mpi_enter(call);", real]
+    lines += [*before, "rs_mpi_enter(call);", *(f"{text};" for text in rule.texts("during")), real]
     # In memory, the error takes no register that each call would have to save.
     lines += ["if (RS_UNLIKELY(error)) {", "volatile int failure = error;"]
     lines += [returned.format("true"), *failed, *end, "return (rs_word)failure;", "}"]

@@ -120,12 +120,8 @@ def rule_for(function: Function, rules: dict[str, Rule]) -> Rule | None:
     return (rule or Rule("OTHER", (), ())).adding("after", "rs_request_forget((rs_word)*request)")
 
 
-def category_of(function: Function, rule: Rule | None) -> str:
-    if rule:
-        return rule.category
-    if re.match(r"Win_(lock|unlock|flush|sync|start|complete|post|wait)", function.name):
-        return "ONE_SIDED"
-    return "OTHER"
+def category_of(rule: Rule | None) -> str:
+    return rule.category if rule else "OTHER"
 
 
 def activity_of(category: str) -> str:
@@ -134,11 +130,12 @@ def activity_of(category: str) -> str:
 
 def meaning(function: Function, rule: Rule | None) -> str:
     """The members of struct rs_function that say what it is."""
-    category = category_of(function, rule)
+    category = category_of(rule)
     name = function.family.removeprefix("X_")
     traits = {"MPI", *CATEGORY_TRAITS.get(category, [])}
     traits |= {trait for trait, *names in TRAITS if any(fnmatchcase(name, each) for each in names)}
     still = not rule or category in ("WAIT", "POLL", "LIFECYCLE") or function.family == "Barrier"
+    still = still or (category == "ONE_SIDED" and function.name.startswith("Win_"))
     still = still or (category == "COLLECTIVE" and not (rule and rule.texts("moves")))
     return (
         f".activity = {activity_of(category)}, .category = RS_CATEGORY_{category},"

@@ -81,10 +81,12 @@ struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, cons
 static void offer(struct simulated_rank *rank, struct simulated_row *row,
                   struct rs_wait_sample sample)
 {
-    if (!row->samples)
+    if (!row->samples) {
         row->samples = synthetic_samples(rank->record, row->call, RS_WAIT_SAMPLES_PER_SITE);
+        row->samples->offered = 0;
+    }
     struct rs_wait_samples_block *block = row->samples;
-    block->offered = row->call->count;
+    block->offered++;
     if (block->offered <= RS_WAIT_SAMPLES_PER_SITE) {
         block->samples[block->offered - 1] = sample;
         block->block.filled = (uint32_t)(sizeof *block + block->offered * sizeof sample);
@@ -105,14 +107,20 @@ static void take_part(struct simulation *simulation, int rank, const struct coll
     bool only_sends = call->flow != ALL_TO_ALL && is_root == (call->flow == FROM_ROOT);
     uint64_t wait = only_sends ? 0 : later(ready, self->now) - self->now;
     uint32_t line = is_root && call->root_line ? call->root_line : call->line;
+    uint64_t own = rank == call->root ? call->root_transfer : 0;
     self->waited += wait;
-    simulate_calls(simulation, rank, call->function, RS_CATEGORY_COLLECTIVE, line, 1,
-                   wait + call->transfer)
+    simulate_calls(simulation, rank, call->function,
+                   call->is_file_call ? RS_CATEGORY_FILE : RS_CATEGORY_COLLECTIVE, line, 1,
+                   wait + call->transfer + own)
         ->bytes_sent += call->bytes;
     offer(self, row_of(self, call->function, line),
-          (struct rs_wait_sample){key, wait + call->transfer, call->bytes, call->members,
-                                  call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root,
-                                  self->thread.came_from, (uint32_t)(self->away >> 10)});
+          (struct rs_wait_sample){.key = key,
+                                  .ticks = wait + call->transfer + own,
+                                  .bytes = call->bytes,
+                                  .members = call->members,
+                                  .peer = call->flow == ALL_TO_ALL ? RS_PEER_NONE : call->root,
+                                  .came_from = self->thread.came_from,
+                                  .outside_kiloticks = (uint32_t)(self->away >> 10)});
     self->away = self->thread.overrun = self->thread.came_from = 0;
 }
 
@@ -136,18 +144,11 @@ void simulate_collective(struct simulation *simulation, struct collective call)
 static void exchange(struct simulation *simulation, int rank, int peer, const char *function,
                      uint32_t line, uint64_t bytes, uint64_t wait, uint64_t transfer)
 {
-    struct simulated_rank *self = &simulation->ranks[rank];
     bool receives = strcmp(function, "MPI_Recv") == 0;
-    struct rs_call_row *call =
-        simulate_calls(simulation, rank, function,
-                       receives ? RS_CATEGORY_RECEIVE : RS_CATEGORY_SEND, line, 1, wait + transfer);
+    struct rs_call_row *call = simulate_sampled(
+        simulation, rank, function, receives ? RS_CATEGORY_RECEIVE : RS_CATEGORY_SEND, line, wait,
+        (struct rs_wait_sample){.ticks = transfer, .bytes = bytes, .peer = peer});
     *(receives ? &call->bytes_recv : &call->bytes_sent) += bytes;
-    self->waited += wait;
-    offer(self, row_of(self, function, line),
-          (struct rs_wait_sample){.key = simulation_random(simulation, UINT64_MAX),
-                                  .ticks = wait + transfer,
-                                  .bytes = bytes,
-                                  .peer = peer});
 }
 
 static void pass_message(struct simulation *simulation, int from, int to, uint64_t bytes,
@@ -170,6 +171,20 @@ void simulate_handshake(struct simulation *simulation, int from, int to, uint64_
                         uint64_t transfer)
 {
     pass_message(simulation, from, to, bytes, transfer, true);
+}
+
+struct rs_call_row *simulate_sampled(struct simulation *simulation, int rank, const char *function,
+                                     enum rs_category category, uint32_t line, uint64_t wait,
+                                     struct rs_wait_sample sample)
+{
+    struct simulated_rank *self = &simulation->ranks[rank];
+    sample.key = simulation_random(simulation, UINT64_MAX);
+    sample.ticks += wait;
+    self->waited += wait;
+    struct rs_call_row *call =
+        simulate_calls(simulation, rank, function, category, line, 1, sample.ticks);
+    offer(self, row_of(self, function, line), sample);
+    return call;
 }
 
 void simulate_host(struct simulation *simulation, int rank, int node)

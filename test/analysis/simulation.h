@@ -45,6 +45,8 @@ struct collective {
     enum { ALL_TO_ALL, FROM_ROOT, TO_ROOT } flow; /* with a root, senders leave at once */
     int root;
     uint64_t bytes, transfer;
+    uint64_t root_transfer; /* what the root alone takes longer */
+    bool is_file_call;
 };
 
 struct simulation *simulation_begin(int size, uint64_t seed);
@@ -63,6 +65,11 @@ void simulate_message(struct simulation *simulation, int from, int to, uint64_t 
 /* The same with an MPI_Ssend at line 22, which waits for the receiver. */
 void simulate_handshake(struct simulation *simulation, int from, int to, uint64_t bytes,
                         uint64_t transfer);
+
+/* One rank's call that takes sample.ticks after it has waited. */
+struct rs_call_row *simulate_sampled(struct simulation *simulation, int rank, const char *function,
+                                     enum rs_category category, uint32_t line, uint64_t wait,
+                                     struct rs_wait_sample sample);
 
 /* Calls that wait for nobody. */
 struct rs_call_row *simulate_calls(struct simulation *simulation, int rank, const char *function,

@@ -284,6 +284,205 @@ static void test_the_network_and_large_messages_are_not_lateness(void)
     end_and_compare(0);
 }
 
+#define RANK_QUALITY(rank) profile_text(profile, "ranks", "wait_quality", rank)
+
+static struct rs_call_row *wait_all(int rank, uint64_t wait, struct rs_wait_sample sample)
+{
+    return simulate_sampled(run, rank, "MPI_Waitall", RS_CATEGORY_WAIT, 30, wait, sample);
+}
+
+static void test_a_wait_for_sends_has_a_late_receiver(void)
+{
+    begin(2, 15);
+    for (int step = 0; step < 300; step++) {
+        work_all("consume", MS, 1, 5 * MS);
+        wait_all(0, 5 * MS,
+                 (struct rs_wait_sample){
+                     .ticks = 20 * US, .bytes = 80000, .awaits = RS_AWAITS_RECEIVER, .peer = 1});
+    }
+    end_and_compare(0.02);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:30", "kind"), "late_receiver");
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:30", "late_region"), "consume");
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:30", "samples"), RS_WAIT_SAMPLES_PER_SITE);
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:30", "relayed"), 0);
+    CHECK_TEXT(RANK_QUALITY(0), "estimated");
+}
+
+static void test_of_several_peers_the_late_one_is_named_or_nobody(void)
+{
+    enum { UNTOLD, SENDER_WORKS, RECEIVER_WORKS, NEITHER_WORKS, CASES };
+    static const int blamed[CASES] = {-1, 1, 2, -1};
+    for (int kind = 0; kind < CASES; kind++) {
+        begin(3, 16);
+        for (int step = 0; step < 50; step++) {
+            work_all("work", MS, kind == UNTOLD ? 2 : blamed[kind], 5 * MS);
+            wait_all(0, 5 * MS,
+                     (struct rs_wait_sample){.ticks = US,
+                                             .awaits = kind == UNTOLD ? 0 : RS_AWAITS_EITHER,
+                                             .among_others = kind == UNTOLD,
+                                             .peer = 1,
+                                             .receiver = 2});
+        }
+        end_and_compare(0.01);
+        CHECK_EQUAL(WAIT_NUMBER(0, "app.c:30", "late_rank"), blamed[kind]);
+    }
+}
+
+static void test_a_long_wait_that_was_not_sampled_is_not_pinned_on_some_peer(void)
+{
+    begin(3, 17);
+    struct rs_call_row *row = NULL;
+    for (int step = 0; step < 1000; step++)
+        row = wait_all(0, 0, (struct rs_wait_sample){.ticks = US, .peer = 1 + step % 2});
+    simulate_calls(run, 0, "MPI_Waitall", RS_CATEGORY_WAIT, 30, 1, 1000 * MS);
+    run->ranks[0].waited = row->max;
+    work_all("work", MS, -1, 0);
+    end_and_compare(0.01);
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:30", "late_rank"), -1);
+}
+
+static void test_a_delay_that_is_passed_on_says_so(void)
+{
+    begin(3, 18);
+    for (int step = 0; step < 100; step++) {
+        work_all("work", MS, 0, 5 * MS);
+        simulate_message(run, 0, 1, 8, US);
+        simulate_message(run, 1, 2, 8, US);
+    }
+    end_and_compare(0.01);
+    CHECK_EQUAL(WAIT_NUMBER(1, "app.c:21", "relayed"), 0);
+    CHECK_EQUAL(WAIT_NUMBER(2, "app.c:21", "relayed"), 1);
+    CHECK_TEXT(WAIT_TEXT(2, "app.c:21", "late_region"), "");
+}
+
+static void test_regions_that_cost_alike_go_to_the_calls_that_follow_them(void)
+{
+    begin(2, 19);
+    for (int step = 0; step < 40; step++) {
+        work_all("every", 0, 1, 30 * MS + simulation_random(run, 100 * US));
+        simulate_work(run, 0, NULL, 2 * MS);
+        simulate_collective(run, (struct collective){.line = 10});
+        work_all("some", US, step % 4 ? -1 : 1, 112 * MS);
+        simulate_collective(run, (struct collective){.line = 11});
+    }
+    end_and_compare(1e-4);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:10", "late_region"), "every");
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:11", "late_region"), "some");
+}
+
+/* The work before a loop is no part of it, but the time between its polls may be waiting too. */
+static void test_a_loop_of_polls_waits(void)
+{
+    enum { POLLS = 50000 };
+    for (uint64_t gap = 0; gap <= 100; gap += 100) {
+        begin(2, 20);
+        for (int step = 0; step < 200; step++) {
+            work_all("work", 20 * MS, 1, 5 * MS + POLLS * gap);
+            simulate_work(run, 0, NULL, POLLS * gap);
+            struct rs_call_row *row =
+                simulate_sampled(run, 0, "MPI_Test", RS_CATEGORY_POLL, 31, 5 * MS,
+                                 (struct rs_wait_sample){.ticks = US, .bytes = 8, .peer = 1});
+            row->count += POLLS;
+            row->empty_polls += POLLS;
+            row->ticks_before_loops += 20 * MS;
+        }
+        end_and_compare(0.01);
+        CHECK_EQUAL(WAIT_NUMBER(0, "app.c:31", "late_rank"), 1);
+        CHECK_NEAR(WAIT_NUMBER(0, "app.c:31", "missed_time"), 200e-9 * POLLS * (double)gap, 0.01);
+        CHECK_TEXT(RANK_QUALITY(0), gap ? "partial" : "estimated");
+    }
+}
+
+static void test_a_lock_is_waited_for_but_its_holder_is_unknown(void)
+{
+    begin(3, 21);
+    for (int step = 0; step < 300; step++) {
+        work_all("work", MS, -1, 0);
+        simulate_sampled(
+            run, 0, "MPI_Win_lock", RS_CATEGORY_ONE_SIDED, 32, step % 2 * 4 * MS,
+            (struct rs_wait_sample){
+                .ticks = US, .awaits = RS_AWAITS_WINDOW, .among_others = 1, .peer = 1});
+    }
+    end_and_compare(0.01);
+    CHECK_TEXT(WAIT_TEXT(0, "app.c:32", "kind"), "one_sided");
+    CHECK_EQUAL(WAIT_NUMBER(0, "app.c:32", "late_rank"), -1);
+}
+
+static void test_a_rank_that_writes_for_the_others_does_not_wait_for_them(void)
+{
+    for (uint64_t delay = 0; delay <= 3 * MS; delay += 3 * MS) {
+        begin(3, 22);
+        for (int step = 0; step < 300; step++) {
+            work_all("work", MS, 2, delay);
+            simulate_collective(run, (struct collective){.function = "MPI_File_write_all",
+                                                         .is_file_call = true,
+                                                         .bytes = 1000000,
+                                                         .root_transfer = 10 * MS});
+            simulate_collective(run, (struct collective){.line = 11});
+        }
+        end_and_compare(1e-3);
+        CHECK_EQUAL(WAIT_NUMBER(0, "app.c:10", "late_rank"), delay ? 2 : -1);
+        CHECK_TEXT(RANK_QUALITY(0), "estimated");
+    }
+}
+
+static void test_what_has_no_estimate_makes_a_lower_bound(void)
+{
+    enum { UNKNOWN_REQUESTS, SMALL_SENDS, SLIGHTLY_LATE, CASES };
+    for (int kind = 0; kind < CASES; kind++) {
+        begin(2, 23);
+        for (int step = 0; step < 100; step++) {
+            work_all("work", 10 * US, 1, 10 * US);
+            simulate_collective(run, (struct collective){0});
+            if (kind == UNKNOWN_REQUESTS)
+                wait_all(0, 0, (struct rs_wait_sample){.ticks = MS, .awaits = RS_AWAITS_UNKNOWN});
+            else if (kind == SMALL_SENDS)
+                simulate_calls(run, 0, "MPI_Send", RS_CATEGORY_SEND, 30, 1, MS);
+            else
+                wait_all(0, 15 * US, (struct rs_wait_sample){.ticks = US, .peer = 1});
+        }
+        profile = simulation_end(run, -1);
+        CHECK_TEXT(WAIT_TEXT(0, "app.c:30", "quality"),
+                   kind == SMALL_SENDS ? "unavailable" : "partial");
+        CHECK_TEXT(RANK_QUALITY(0), "partial");
+        CHECK(!isnan(profile_number(profile, "ranks", "wait_time", 0)));
+        CHECK(strstr(profile_summary(profile), "Waiting for late ranks is at least"));
+    }
+}
+
+static void test_waiting_that_a_slow_transfer_would_explain_is_marked(void)
+{
+    begin(2, 24);
+    simulate_host(run, 1, 1);
+    for (int step = 0; step < 100; step++) {
+        work_all("work", MS, -1, 0);
+        simulate_message(run, 0, 1, 1000000, step % 10 ? 5 * MS : 200 * US);
+    }
+    profile = simulation_end(run, -1);
+    CHECK_TEXT(WAIT_TEXT(1, "app.c:21", "quality"), "overrated");
+    CHECK_TEXT(RANK_QUALITY(1), "estimated,overrated");
+    CHECK(strstr(profile_summary(profile), "It may be too high"));
+}
+
+/* Beside a main thread that only sets up, the same thread is no listener but an idle worker. */
+static void test_a_thread_that_only_listens_says_nothing_of_its_rank(void)
+{
+    for (int steps = 1; steps <= 20; steps += 19) {
+        begin(2, 25);
+        for (int step = 0; step < steps; step++) {
+            work_all(NULL, 1000 * MS / (uint64_t)steps, -1, 0);
+            simulate_collective(run, (struct collective){0});
+        }
+        struct rs_record_header *record = run->ranks[1].record;
+        synthetic_call(record, 1, synthetic_function(record, "MPI_Recv", RS_CATEGORY_RECEIVE),
+                       synthetic_site(record, "app.c", 40), 0, 3, 1000 * MS);
+        profile = simulation_end(run, -1);
+        CHECK_NEAR(profile_number(profile, "ranks", "thread_mpi_time", 1), steps == 1, 0.01);
+        CHECK_NEAR(profile_number(profile, "efficiency", "load_balance", 0), steps == 1 ? 0.5 : 1,
+                   0.01);
+    }
+}
+
 /* Any mix of collectives and messages, with transfers that jitter by a third. */
 static void test_random_programs(void)
 {
@@ -335,6 +534,17 @@ int main(void)
     test_a_sender_that_is_always_late();
     test_a_send_waits_for_a_late_receiver();
     test_the_network_and_large_messages_are_not_lateness();
+    test_a_wait_for_sends_has_a_late_receiver();
+    test_of_several_peers_the_late_one_is_named_or_nobody();
+    test_a_long_wait_that_was_not_sampled_is_not_pinned_on_some_peer();
+    test_a_delay_that_is_passed_on_says_so();
+    test_regions_that_cost_alike_go_to_the_calls_that_follow_them();
+    test_a_loop_of_polls_waits();
+    test_a_lock_is_waited_for_but_its_holder_is_unknown();
+    test_a_rank_that_writes_for_the_others_does_not_wait_for_them();
+    test_what_has_no_estimate_makes_a_lower_bound();
+    test_waiting_that_a_slow_transfer_would_explain_is_marked();
+    test_a_thread_that_only_listens_says_nothing_of_its_rank();
     test_random_programs();
     begin(0, 0);
     return 0;

@@ -32,7 +32,7 @@ int main(void)
         struct rs_site *site = site_at(thread, &wait, line);
         for (uint64_t offer = 0; offer < OFFERS; offer++)
             if (rs_wait_sample_is_due(site))
-                rs_wait_sample_message(thread, site, offer, 0, 0);
+                rs_wait_sample_message(thread, site, (struct rs_wait_sample){.ticks = offer});
         CHECK_EQUAL(site->samples->offered, OFFERS);
         for (int index = 0; index < RS_WAIT_SAMPLES_PER_SITE; index++) {
             by_time[site->samples->samples[index].ticks * PARTS / OFFERS]++;

@@ -38,6 +38,44 @@ def test_a_trace_beyond_the_limit_is_read_in_part(tmp_path):
     assert analyse(profile).window == pytest.approx(1.2, abs=0.001)
 
 
+@pytest.mark.parametrize("overlaps", [False, True])
+def test_a_transfer_that_work_may_hide_is_admitted(tmp_path, overlaps):
+    def program(rank):
+        for _ in range(20):
+            if rank.number:
+                request = yield from rank.irecv(0)
+                rank.work(0.010 if overlaps else 0, "work")
+                yield from rank.wait(request)
+                rank.work(0 if overlaps else 0.010, "work")
+            else:
+                rank.work(0.001, "pack")
+                yield from rank.send(1, size=20_000_000)
+            yield from rank.collective()
+
+    analysis = analyse(Machine(program, 2).profile(tmp_path))
+    assert any("overlap with work" in doubt for doubt in analysis.doubts) == overlaps
+    assert "2 ranks share a node" in analysis.notes[-1]
+
+
+@pytest.mark.parametrize("slowdown", [1, 5])
+def test_a_congested_network_is_admitted(tmp_path, slowdown):
+    def program(rank):
+        for step in range(20):
+            rank.work(0.001, "work")
+            if rank.number:
+                yield from rank.recv(0)
+                rank.now += 0.001 * (slowdown if step else 1)
+                rank.events[-1]["end"] = rank.now
+            else:
+                yield from rank.send(1, size=1_000_000)
+            yield from rank.collective()
+
+    windows = [Window(host="a"), Window(host="b")]
+    analysis = analyse(Machine(program, 2).profile(tmp_path, windows))
+    assert any("cross the network" in doubt for doubt in analysis.doubts) == (slowdown > 1)
+    assert not any("share a node" in note for note in analysis.notes)
+
+
 def test_a_hang_is_not_replayed(tmp_path):
     tables = Machine(programs.imbalance, 2).tables()
     tables["trace_windows"] = tables["trace_windows"].assign(end=3600.0, closed_by="killed")

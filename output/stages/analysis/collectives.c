@@ -63,6 +63,11 @@ double rs_collectives_allowance(int32_t members, int32_t world_size)
                                      (double)COMPARISONS_A_SITE / world_size));
 }
 
+float rs_time_away(const struct rs_rank *rank, const struct rs_wait_sample *sample)
+{
+    return (float)rs_rank_seconds(rank, (uint64_t)sample->outside_kiloticks << 10);
+}
+
 void rs_collectives_add(struct rs_totals *collectives, const struct rs_rank *rank,
                         const struct rs_call *row, const struct rs_wait_sample *sample)
 {
@@ -76,7 +81,7 @@ void rs_collectives_add(struct rs_totals *collectives, const struct rs_rank *ran
         .root = member,
         .longest_away = member,
         .quickest_bytes = (float)sample->bytes,
-        .time_away = (float)rs_rank_seconds(rank, (uint64_t)sample->outside_kiloticks << 10),
+        .time_away = rs_time_away(rank, sample),
         .busyness = (float)(rank->work_time - row->time),
         .busiest = rank->rank,
         .has_root = sample->peer == rank->rank,
@@ -101,18 +106,48 @@ static struct rs_culprit late_member(const struct call *call, double own_seconds
     return call->quickest.culprit;
 }
 
+/* The members that read and write for the others take longer without waiting for anybody. So a call
+ * has waited only for as long as another member was away for longer. */
+static void judge_file_call(const struct call *call, const struct rs_kept_sample *sample,
+                            struct rs_wait_verdict *verdict)
+{
+    double excess = sample->seconds - call->quickest.seconds;
+    double wait = fmin(excess, call->time_away - sample->time_away);
+    verdict->transfer = sample->seconds - wait;
+    verdict->missed = excess - wait;
+    verdict->late = call->longest_away.culprit;
+}
+
+static void judge_exchange(const struct call *call, const struct rs_kept_sample *sample,
+                           bool remote, struct rs_wait_verdict *verdict)
+{
+    /* A member that moves more than the quickest, as a gather's root does, needs longer. */
+    double scale = rs_transfer_weight(sample->bytes) / rs_transfer_weight(call->quickest_bytes);
+    double slowest = call->quickest.seconds + rs_slowest_transfer(remote, sample->bytes);
+    double most = fmin(sample->seconds, slowest);
+    verdict->transfer = fmin(most, call->quickest.seconds * fmax(1, scale));
+    verdict->doubtful = sample->is_even ? 0 : most - verdict->transfer;
+    verdict->late = late_member(call, sample->seconds);
+}
+
 struct rs_wait_verdict rs_collectives_judge(const struct rs_totals *collectives,
+                                            const struct rs_job *job, uint32_t position,
                                             const struct rs_kept_sample *sample)
 {
     const struct call *call = rs_totals_find(collectives, &sample->key);
     if (!call || (call->seen < 2 && call->members > 1))
         return (struct rs_wait_verdict){.basis = RS_BASIS_NONE};
-    /* A member that moves more than the quickest, as a gather's root does, needs longer. */
-    double scale = rs_transfer_weight(sample->bytes) / rs_transfer_weight(call->quickest_bytes);
-    return (struct rs_wait_verdict){
+    struct rs_wait_verdict verdict = {
         .basis = call->seen < call->members ? RS_BASIS_PARTIAL : RS_BASIS_WHOLE,
-        .transfer = fmin(sample->seconds, call->quickest.seconds * fmax(1, scale)),
-        .late = late_member(call, sample->seconds),
+        .rival = RS_NOBODY,
         .busiest = call->busiest,
     };
+    if (sample->awaits == RS_AWAITS_FILE)
+        judge_file_call(call, sample, &verdict);
+    else
+        judge_exchange(call, sample, rs_between_nodes(job, position, call->quickest.culprit.rank),
+                       &verdict);
+    if (sample->among_others)
+        verdict.late = (struct rs_culprit){.rank = verdict.busiest = RS_NOBODY};
+    return verdict;
 }

@@ -3,10 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-/* If every message was late, the best time seen is itself a wait. No transfer is believed to take
- * longer than these allow: [0] within a node, [1] between nodes. */
-static const double worst_latency[2] = {20e-6, 200e-6};
-static const double worst_bandwidth[2] = {1e9, 100e6};
+/* If every message was late, the best time seen is itself a wait. So rs_slowest_transfer bounds it,
+ * and a latency above these is suspect: [0] within a node, [1] between nodes. */
+static const double usual_latency[2] = {5e-6, 50e-6};
 
 /* A call that seems quicker than this found its message already moved. */
 static const double best_bandwidth = 100e9;
@@ -16,6 +15,9 @@ static const double ordinary_spread = 2;
 
 /* Within a node, a blocking send this large does not return until the receiver has most of it. */
 static const double unbuffered_bytes = 256e3;
+
+/* One-sided calls that complete less than this often have nothing to do, so they set no pace. */
+static const double least_window_bytes = 4096;
 
 struct pace {
     int32_t place; /* in best_pace */
@@ -56,6 +58,10 @@ enum rs_message_style rs_message_style(const struct rs_call *call)
         return RS_MESSAGE_WAIT;
     if (call->category == RS_CATEGORY_SEND)
         return RS_MESSAGE_SEND;
+    if (call->category == RS_CATEGORY_POLL)
+        return RS_MESSAGE_POLLS;
+    if (call->category == RS_CATEGORY_ONE_SIDED)
+        return RS_MESSAGE_WINDOW;
     if (call->bytes_sent)
         return RS_MESSAGE_EXCHANGE;
     return strcasestr(rs_string(call->function), "probe") ? RS_MESSAGE_PROBE : RS_MESSAGE_RECEIVE;
@@ -79,20 +85,36 @@ static int size_bucket(double bytes)
     return bits < RS_SIZE_BUCKETS ? bits : RS_SIZE_BUCKETS - 1;
 }
 
-static bool between_nodes(const struct rs_job *job, struct rs_endpoint endpoint,
-                          const struct rs_rank_brief *peer)
+static enum rs_message_style style_of(struct rs_endpoint endpoint,
+                                      const struct rs_kept_sample *sample)
 {
-    return !peer || peer->host != job->ranks[endpoint.position].host;
+    bool only_sends = endpoint.style == RS_MESSAGE_WAIT && sample->awaits == RS_AWAITS_RECEIVER;
+    return only_sends ? RS_MESSAGE_WAIT_FOR_SENDS : endpoint.style;
+}
+
+static bool has_other_end(const struct rs_kept_sample *sample)
+{
+    return sample->awaits != RS_AWAITS_NOBODY && sample->awaits != RS_AWAITS_UNKNOWN;
+}
+
+/* A call that names no rank is taken to stay on its node if the whole job does. */
+static bool is_remote(const struct rs_job *job, struct rs_endpoint endpoint,
+                      const struct rs_kept_sample *sample)
+{
+    if (sample->peer == RS_PEER_NONE && job->rank_count == (size_t)job->world_size)
+        return job->ranks[0].host != job->ranks[job->rank_count - 1].host;
+    return rs_between_nodes(job, endpoint.position, sample->peer);
 }
 
 void rs_messages_add(struct rs_messages *messages, const struct rs_job *job,
                      struct rs_endpoint endpoint, const struct rs_kept_sample *sample)
 {
     double bytes = moved_bytes(endpoint, sample);
-    if (sample->seconds <= bytes / best_bandwidth)
+    if (!has_other_end(sample) || sample->seconds <= bytes / best_bandwidth ||
+        (endpoint.style == RS_MESSAGE_WINDOW && bytes < least_window_bytes))
         return;
-    bool remote = between_nodes(job, endpoint, rs_job_rank(job, sample->peer));
-    improve(&messages->best_pace[endpoint.style][remote][size_bucket(bytes)],
+    bool remote = is_remote(job, endpoint, sample);
+    improve(&messages->best_pace[style_of(endpoint, sample)][remote][size_bucket(bytes)],
             sample->seconds / rs_transfer_weight(bytes));
 }
 
@@ -102,11 +124,11 @@ static double best_time(const struct rs_messages *messages, enum rs_message_styl
     int size = size_bucket(bytes);
     double pace = messages->best_pace[style][remote][size];
     /* Where one side is always late, it is that side whose calls hold only the transfer. */
-    if (style == RS_MESSAGE_SEND)
+    if (style == RS_MESSAGE_SEND || style == RS_MESSAGE_WAIT_FOR_SENDS)
         improve(&pace, messages->best_pace[RS_MESSAGE_RECEIVE][remote][size]);
     else if (!remote && bytes >= unbuffered_bytes)
         improve(&pace, messages->best_pace[RS_MESSAGE_SEND][remote][size]);
-    double limit = worst_latency[remote] + bytes / worst_bandwidth[remote];
+    double limit = rs_slowest_transfer(remote, bytes);
     return pace > 0 ? fmin(limit, pace * rs_transfer_weight(bytes)) : limit;
 }
 
@@ -114,13 +136,27 @@ struct rs_wait_verdict rs_messages_judge(const struct rs_messages *messages,
                                          const struct rs_job *job, struct rs_endpoint endpoint,
                                          const struct rs_kept_sample *sample)
 {
-    const struct rs_rank_brief *peer = rs_job_rank(job, sample->peer);
-    double best = best_time(messages, endpoint.style, between_nodes(job, endpoint, peer),
-                            moved_bytes(endpoint, sample));
-    return (struct rs_wait_verdict){
-        .basis = RS_BASIS_WHOLE,
-        .transfer = sample->seconds > ordinary_spread * best ? best : sample->seconds,
-        .late = {.rank = sample->peer},
-        .busiest = sample->peer,
-    };
+    struct rs_wait_verdict verdict = {.basis = RS_BASIS_WHOLE,
+                                      .transfer = sample->seconds,
+                                      .late = {.rank = RS_NOBODY},
+                                      .rival = RS_NOBODY,
+                                      .busiest = RS_NOBODY};
+    if (sample->awaits == RS_AWAITS_UNKNOWN)
+        verdict.missed = fmax(0, sample->seconds - rs_slowest_transfer(false, 0));
+    if (!has_other_end(sample))
+        return verdict;
+
+    bool remote = is_remote(job, endpoint, sample);
+    double bytes = moved_bytes(endpoint, sample), slowest = rs_slowest_transfer(remote, bytes);
+    double best = best_time(messages, style_of(endpoint, sample), remote, bytes);
+    if (sample->seconds > ordinary_spread * best)
+        verdict.transfer = best;
+    verdict.doubtful = fmax(0, fmin(sample->seconds, slowest) - verdict.transfer);
+    double usual = slowest - rs_slowest_transfer(remote, 0) + usual_latency[remote];
+    verdict.missed = fmax(0, verdict.transfer - usual);
+    if (!sample->among_others)
+        verdict.late.rank = verdict.busiest = sample->peer;
+    if (sample->awaits == RS_AWAITS_EITHER)
+        verdict.rival = sample->receiver;
+    return verdict;
 }

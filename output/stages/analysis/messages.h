@@ -1,4 +1,5 @@
-/* Compares each sampled receive or send with the best time seen for its size and locality. */
+/* Compares each sampled receive, send or one-sided call with the best time seen for its size and
+ * locality. */
 #ifndef RS_OUTPUT_STAGES_ANALYSIS_MESSAGES_H
 #define RS_OUTPUT_STAGES_ANALYSIS_MESSAGES_H
 
@@ -12,6 +13,9 @@ enum rs_message_style {
     RS_MESSAGE_WAIT,
     RS_MESSAGE_PROBE,
     RS_MESSAGE_SEND,
+    RS_MESSAGE_WAIT_FOR_SENDS,
+    RS_MESSAGE_POLLS, /* a whole loop of them */
+    RS_MESSAGE_WINDOW,
     RS_MESSAGE_STYLES,
 };
 

@@ -10,7 +10,7 @@ enum {
 };
 
 struct sums {
-    double count, seconds, transfer, weight;
+    double count, seconds, transfer, weight, doubtful, missed;
     double slowest_transfer, slowest_weight; /* of the sample with most transfer for its weight */
 };
 
@@ -26,6 +26,8 @@ static struct sums sum_up(const struct rs_sampled_row *row, const struct rs_kept
         sums.seconds += samples[i].seconds;
         sums.transfer += transfer;
         sums.weight += weight;
+        sums.doubtful += verdicts[i].doubtful;
+        sums.missed += verdicts[i].missed;
         if (transfer * sums.slowest_weight >= sums.slowest_transfer * weight) {
             sums.slowest_transfer = transfer;
             sums.slowest_weight = weight;
@@ -45,7 +47,7 @@ static double usual_pace(const struct sums *sums)
 struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,
                              const struct rs_wait_verdict *verdicts)
 {
-    struct rs_split split = {.basis = RS_BASIS_NONE, .wait = NAN};
+    struct rs_split split = {.basis = RS_BASIS_NONE, .wait = NAN, .missed = row->seconds};
     for (uint32_t i = 0; i < row->sample_count; i++)
         split.basis = verdicts[i].basis > split.basis ? verdicts[i].basis : split.basis;
     if (split.basis == RS_BASIS_NONE)
@@ -55,13 +57,22 @@ struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_k
     double seen = sums.seconds - sums.transfer;
     split.extrapolated = sums.count < row->calls;
     split.wait = seen;
-    if (split.extrapolated) {
+    double rest = split.extrapolated ? fmax(0, row->seconds - sums.seconds) : 0;
+    double growth = row->calls / sums.count;
+    if (row->has_irregular_transfers) {
+        growth = sums.seconds > 0 ? 1 + rest / sums.seconds : 1;
+        split.wait *= growth;
+    } else if (split.extrapolated) {
         double weight = row->calls * rs_transfer_weight(row->bytes / row->calls);
         double other_transfers = usual_pace(&sums) * fmax(0, weight - sums.weight);
-        split.wait += fmax(0, row->seconds - sums.seconds - other_transfers);
+        split.wait += fmax(0, rest - other_transfers);
     }
-    double explained = fmin(split.wait, SAMPLING_ERROR * seen * row->calls / sums.count);
+    double explained = fmin(split.wait, SAMPLING_ERROR * seen * growth);
     split.scale = seen > 0 ? explained / seen : 0;
     split.unseen = split.wait - explained;
+    split.doubtful = fmin(split.wait, sums.doubtful * growth);
+    split.missed = fmax(0, row->seconds - split.wait);
+    if (split.basis == RS_BASIS_WHOLE)
+        split.missed = fmin(split.missed, sums.missed * growth);
     return split;
 }

@@ -10,6 +10,8 @@ struct rs_split {
     double wait;         /* NaN with RS_BASIS_NONE */
     double scale;        /* from a used sample's wait to the part of `wait` that it stands for */
     double unseen;       /* the rest of `wait`: long waits that the sample missed */
+    double doubtful;     /* of `wait`, what may be transfer */
+    double missed;       /* beyond `wait`, what may be waiting */
 };
 
 struct rs_split rs_split_row(const struct rs_sampled_row *row, const struct rs_kept_sample *samples,

@@ -2,21 +2,23 @@
 #include "output/stages/analysis/waits.h"
 
 #include "base/command/memory.h"
-#include "base/command/print.h"
-#include "output/stages/analysis/split.h"
-#include "output/stages/analysis/work.h"
+#include "output/stages/analysis/blame.h"
+#include "output/stages/analysis/wait_totals.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static const double shortest_stall = 20e-6; /* a call's mean wait */
 static const double nameless_wait = 0.01;   /* of a row's time: too little to name a late rank */
+static const double notable_share = 0.1;    /* of a row's time: enough doubt to mark it */
 
 struct row {
     int32_t rank, thread;
     rs_text region, function, site, kind;
     double time, wait_time;
-    int32_t late_rank;
+    float missed_time;
+    int32_t samples, late_rank;
+    bool relayed;
     rs_text late_region, late_site, quality;
 };
 
@@ -26,19 +28,16 @@ static const struct rs_column columns[] = {
     RS_TEXT_COLUMN(struct row, region, "path of the innermost region; empty outside all"),
     RS_TEXT_COLUMN(struct row, function, "the call in which it waited"),
     RS_TEXT_COLUMN(struct row, site, "where that call is made"),
-    RS_TEXT_COLUMN(struct row, kind, "collective, late_sender or late_receiver"),
+    RS_TEXT_COLUMN(struct row, kind, "collective, late_sender, late_receiver or one_sided"),
     RS_COLUMN(struct row, time, "s", "in these calls"),
     RS_COLUMN(struct row, wait_time, "s", "estimate of the part spent waiting for late ranks"),
+    RS_COLUMN(struct row, missed_time, "s", "further time that may be waiting"),
+    RS_COLUMN(struct row, samples, "", "how many calls, or loops of polls, the estimate rests on"),
     RS_COLUMN(struct row, late_rank, "", "the rank that caused most of it; -1 if none or unknown"),
+    RS_COLUMN(struct row, relayed, "", "that rank has no more work, so may pass on a delay"),
     RS_TEXT_COLUMN(struct row, late_region, "the region that made it late; empty if none is known"),
     RS_TEXT_COLUMN(struct row, late_site, "the call site that ends the work that made it late"),
-    RS_TEXT_COLUMN(struct row, quality, "estimated, sampled, partial or unavailable"),
-};
-
-/* A part of a row's waiting, and whose fault it is. */
-struct charge {
-    struct rs_culprit culprit;
-    double seconds;
+    RS_TEXT_COLUMN(struct row, quality, "estimated, sampled, overrated, partial or unavailable"),
 };
 
 static const struct rs_field stall_fields[] = {
@@ -49,8 +48,12 @@ static const struct rs_field stall_fields[] = {
     RS_FIELD(struct rs_stall, seconds, SUM),
 };
 
-static const struct rs_field charge_fields[] = {RS_FIELD(struct charge, culprit.rank, KEY),
-                                                RS_FIELD(struct charge, seconds, SUM)};
+/* The waiting in stalls, or in polls, by the rank that caused it. */
+struct causes {
+    struct rs_totals *of_node;
+    struct rs_list *seconds; /* the same, on the way to the root */
+    double *by_position;
+};
 
 struct waits {
     struct rs_job *job;
@@ -58,16 +61,17 @@ struct waits {
     struct rs_wait_samples samples;
     struct rs_totals *collectives, *stalls;
     struct rs_messages messages;
-    struct rs_totals *stall_charges; /* of this node's stalls, by culprit */
-    struct rs_list *caused;          /* their seconds, on the way to the root */
-    double *caused_by_position;
-
-    /* Of the row at hand. */
-    struct rs_wait_verdict *verdicts;
+    struct causes stall_causes, poll_causes;
+    struct rs_wait_totals totals;
+    struct rs_blame blame;
+    struct rs_wait_verdict *verdicts; /* of the row at hand */
     size_t verdict_capacity;
-    struct rs_list *charges;
-    struct rs_totals *votes; /* the charges by culprit */
 };
+
+static struct causes begin_causes(struct rs_job *job)
+{
+    return (struct causes){rs_charges_begin(job), RS_JOB_LIST(job, double, RS_FOR_END), NULL};
+}
 
 static void begin(void *state, struct rs_job *job)
 {
@@ -78,10 +82,10 @@ static void begin(void *state, struct rs_job *job)
     waits->collectives = rs_collectives_begin(job);
     rs_messages_begin(&waits->messages, job);
     waits->stalls = RS_JOB_TOTALS(job, struct rs_stall, stall_fields, RS_FOR_END);
-    waits->stall_charges = RS_JOB_TOTALS(job, struct charge, charge_fields, RS_FOR_THIS_NODE);
-    waits->caused = RS_JOB_LIST(job, double, RS_FOR_END);
-    waits->charges = RS_JOB_LIST(job, struct charge, RS_FOR_THIS_NODE);
-    waits->votes = RS_JOB_TOTALS(job, struct charge, charge_fields, RS_FOR_THIS_NODE);
+    waits->stall_causes = begin_causes(job);
+    waits->poll_causes = begin_causes(job);
+    rs_wait_totals_begin(&waits->totals, job);
+    rs_blame_begin(&waits->blame, job);
 }
 
 static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
@@ -90,6 +94,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     /* GASP keeps no samples. */
     if (!rank->call_count || rank->view->header->flags & RS_RECORD_USES_MPI)
         job->ranks[job->rank_count - 1].wait_time = 0;
+    rs_wait_totals_add_rank(&waits->totals, job, rank);
     rs_wait_samples_add(&waits->samples, waits->collectives, job, rank);
 }
 
@@ -112,40 +117,25 @@ static struct rs_split judge(struct waits *waits, const struct rs_sampled_row *r
         return (struct rs_split){.basis = RS_BASIS_WHOLE};
     for (uint32_t i = 0; i < row->sample_count; i++) {
         const struct rs_kept_sample *sample = &waits->samples.kept[i];
-        waits->verdicts[i] = sample->collective ? rs_collectives_judge(waits->collectives, sample)
-                                                : rs_messages_judge(&waits->messages, waits->job,
-                                                                    row->endpoint, sample);
+        waits->verdicts[i] =
+            sample->collective
+                ? rs_collectives_judge(waits->collectives, waits->job, row->endpoint.position,
+                                       sample)
+                : rs_messages_judge(&waits->messages, waits->job, row->endpoint, sample);
     }
-    return rs_split_row(row, waits->samples.kept, waits->verdicts);
+    struct rs_split split = rs_split_row(row, waits->samples.kept, waits->verdicts);
+    /* A rank that arrived late without our seeing it has worked for longer by as much. */
+    if (row->is_file_call && split.basis == RS_BASIS_WHOLE)
+        split.missed =
+            fmin(split.missed, fmax(0, rs_most_work(&waits->totals) - row->work - split.wait));
+    split.missed += row->unjudged;
+    return split;
 }
 
-typedef void charger(struct waits *waits, struct charge charge);
-
-static void lay_charges(struct waits *waits, const struct rs_sampled_row *row,
-                        const struct rs_split *split, charger *take)
+static struct rs_judged_row judged(const struct waits *waits, const struct rs_sampled_row *row,
+                                   const struct rs_split *split)
 {
-    int32_t self = waits->job->ranks[row->endpoint.position].rank;
-    struct charge unseen = {{.rank = RS_NOBODY}, split->unseen};
-    double longest = -1;
-    for (uint32_t i = 0; i < row->sample_count; i++) {
-        const struct rs_wait_verdict *verdict = &waits->verdicts[i];
-        if (verdict->basis != split->basis)
-            continue;
-        double wait = waits->samples.kept[i].seconds - verdict->transfer;
-        if (verdict->late.rank != self && wait * split->scale > 0)
-            take(waits, (struct charge){verdict->late, wait * split->scale});
-        if (wait > longest) {
-            longest = wait;
-            unseen.culprit.rank = verdict->busiest;
-        }
-    }
-    if (unseen.culprit.rank != self && unseen.seconds > 0)
-        take(waits, unseen);
-}
-
-static void ask_for_work(struct waits *waits, struct charge charge)
-{
-    rs_job_ask(waits->job, charge.culprit.rank);
+    return (struct rs_judged_row){row, waits->samples.kept, waits->verdicts, split};
 }
 
 /* To say why a rank was late takes its work, which is on its own node. */
@@ -158,71 +148,8 @@ static void ask_for_culprits(void *state, struct rs_job *job)
     for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);) {
         struct rs_split split = judge(waits, &row);
         if (split.wait > nameless_wait * row.seconds)
-            lay_charges(waits, &row, &split, ask_for_work);
+            rs_blame_ask(&waits->blame, judged(waits, &row, &split));
     }
-}
-
-static void keep_if_recorded(struct waits *waits, struct charge charge)
-{
-    if (!rs_list_find(rs_work(waits->job)->seconds, charge.culprit.rank, NULL))
-        return;
-    rs_list_add(waits->charges, charge.culprit.rank, &charge);
-    rs_totals_add(waits->votes, 0, &charge);
-}
-
-/* The rank with the largest sum of charges, that sum, and where the rank came from in most. */
-static struct charge main_charge(const struct waits *waits)
-{
-    struct charge sum = {0};
-    RS_EACH (waits->votes, struct charge, votes)
-        if (votes->seconds > sum.seconds)
-            sum = (struct charge){{.rank = votes->culprit.rank}, votes->seconds};
-
-    /* Boyer and Moore's majority vote, with weights. */
-    double lead = 0;
-    RS_EACH (waits->charges, struct charge, part) {
-        const struct rs_culprit *culprit = &part->culprit;
-        if (culprit->rank != sum.culprit.rank)
-            continue;
-        bool agrees = culprit->region == sum.culprit.region && culprit->site == sum.culprit.site;
-        lead += agrees ? part->seconds : -part->seconds;
-        if (lead < 0) {
-            lead = -lead;
-            sum.culprit = *culprit;
-        }
-    }
-    return sum;
-}
-
-/* How many calls a rank delayed, at least. Unequal waits count as fewer equal ones (Kish's
- * effective sample size), and two may have been sampled by luck, so those are not scaled up. */
-static double delayed_calls(const struct waits *waits, const struct rs_sampled_row *row,
-                            struct charge sum)
-{
-    double squares = 0;
-    RS_EACH (waits->charges, struct charge, part)
-        squares += part->culprit.rank == sum.culprit.rank ? part->seconds * part->seconds : 0;
-    double sampled = sum.seconds * sum.seconds / squares;
-    return fmax(sampled, (sampled - 2) * row->calls / row->sample_count);
-}
-
-/* A rank that is late every time does not overrun its own best time, so what it does more of than
- * the others comes before what the sample says. */
-static struct rs_culprit trace_back(struct waits *waits, const struct rs_sampled_row *row)
-{
-    const struct rs_work *work = rs_work(waits->job);
-    struct charge charge = main_charge(waits);
-    struct rs_delay delay = {charge.seconds, delayed_calls(waits, row, charge), row->calls <= 1};
-    struct rs_culprit culprit = charge.culprit;
-    const struct rs_share *share = rs_ledger_explain(&work->regions, culprit.rank, delay);
-    if (share)
-        culprit.region = share->task;
-    share = rs_ledger_explain(&work->stretches, culprit.rank, delay);
-    if (!share && culprit.site)
-        share = rs_ledger_suspect(&work->stretches, culprit.rank, delay, culprit.site);
-    if (share)
-        culprit.site = share->task;
-    return culprit;
 }
 
 static bool is_stall(const struct rs_sampled_row *row, const struct rs_split *split)
@@ -231,92 +158,95 @@ static bool is_stall(const struct rs_sampled_row *row, const struct rs_split *sp
     return row->leading && long_waits && split->wait > row->seconds / 2;
 }
 
-static const char *quality(const struct rs_split *split)
+static const char *quality(const struct rs_sampled_row *row, const struct rs_split *split)
 {
-    if (split->basis == RS_BASIS_WHOLE)
-        return split->extrapolated ? "sampled" : "estimated";
-    return split->basis == RS_BASIS_PARTIAL ? "partial" : "unavailable";
+    double notable = notable_share * row->row_seconds;
+    if (split->basis == RS_BASIS_NONE)
+        return "unavailable";
+    if (split->basis == RS_BASIS_PARTIAL || split->missed > fmax(notable, split->wait / 4))
+        return "partial";
+    if (split->doubtful > fmax(notable, split->wait / 2))
+        return "overrated";
+    return split->extrapolated ? "sampled" : "estimated";
 }
 
-/* Returns the row's waiting, or NaN. */
-static double estimate_row(struct waits *waits, const struct rs_sampled_row *row)
+static void add_causes(struct causes *causes, const struct rs_blame *blame, int32_t rank)
 {
-    static const char *const kinds[RS_WAIT_KINDS] = {"collective", "late_sender", "late_receiver"};
+    RS_EACH (blame->votes, struct rs_charge, votes)
+        rs_totals_add(causes->of_node, rank, votes);
+}
+
+static void estimate_row(struct waits *waits, const struct rs_sampled_row *row)
+{
+    static const char *const kinds[RS_WAIT_KINDS] = {"collective", "late_sender", "late_receiver",
+                                                     "one_sided"};
     int32_t rank = waits->job->ranks[row->endpoint.position].rank;
     struct rs_split split = judge(waits, row);
-    struct rs_culprit late = {.rank = RS_NOBODY};
+    struct rs_blamed blamed = {.late.rank = RS_NOBODY};
     if (split.wait > nameless_wait * row->seconds) {
-        rs_list_clear(waits->charges);
-        rs_totals_clear(waits->votes);
-        lay_charges(waits, row, &split, keep_if_recorded);
-        if (waits->charges->count)
-            late = trace_back(waits, row);
-        if (is_stall(row, &split)) {
+        blamed = rs_blame_find(&waits->blame, judged(waits, row, &split));
+        if (row->endpoint.style == RS_MESSAGE_POLLS) {
+            add_causes(&waits->poll_causes, &waits->blame, rank);
+        } else if (is_stall(row, &split)) {
             rs_totals_add(waits->stalls, rank,
-                          &(struct rs_stall){row->site, row->function, late.region, late.site,
-                                             row->kind, split.wait});
-            RS_EACH (waits->votes, struct charge, votes)
-                rs_totals_add(waits->stall_charges, rank, votes);
+                          &(struct rs_stall){row->site, row->function, blamed.late.region,
+                                             blamed.late.site, row->kind, split.wait});
+            add_causes(&waits->stall_causes, &waits->blame, rank);
         }
     }
     rs_table_append(waits->table,
                     &(struct row){rank, row->thread, row->region, row->function, row->site,
                                   rs_intern(kinds[row->kind]), row->row_seconds, split.wait,
-                                  late.rank, late.region, late.site, rs_intern(quality(&split))});
-    return split.wait;
+                                  (float)split.missed, (int32_t)row->sample_count, blamed.late.rank,
+                                  blamed.relayed, blamed.late.region, blamed.late.site,
+                                  rs_intern(quality(row, &split))});
+    rs_wait_totals_add_row(&waits->totals, row, &split);
+}
+
+static void send_causes(struct causes *causes)
+{
+    RS_EACH (causes->of_node, struct rs_charge, charge)
+        rs_list_add(causes->seconds, charge->culprit.rank, &charge->seconds);
 }
 
 static void estimate(void *state, struct rs_job *job)
 {
     struct waits *waits = state;
-    struct {
-        double known, unknown; /* the time of the rows that have an estimate, and of the others */
-    } *times = rs_allocate(job->rank_count, sizeof *times);
     struct rs_sampled_row row;
-    for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);) {
-        uint32_t position = row.endpoint.position;
-        double wait = estimate_row(waits, &row);
-        *(isnan(wait) ? &times[position].unknown : &times[position].known) += row.seconds;
-        job->ranks[position].wait_time += isnan(wait) ? 0 : wait;
-    }
-    for (size_t i = 0; i < job->rank_count; i++) {
-        double known = times[i].known;
-        if (times[i].unknown > (known > 0 ? fmax(known / 10, job->ranks[i].wall_time / 100) : 0))
-            job->ranks[i].wait_time = NAN;
-    }
-    RS_EACH (waits->stall_charges, struct charge, charge)
-        rs_list_add(waits->caused, charge->culprit.rank, &charge->seconds);
-    free(times);
+    for (rs_spill_seek(waits->samples.spill, 0); rs_wait_samples_read(&waits->samples, &row);)
+        estimate_row(waits, &row);
+    rs_wait_totals_settle(&waits->totals, job);
+    send_causes(&waits->stall_causes);
+    send_causes(&waits->poll_causes);
+}
+
+static void place_causes(struct causes *causes, const struct rs_job *job)
+{
+    causes->by_position = rs_allocate(job->rank_count, sizeof(double));
+    for (size_t i = 0; i < causes->seconds->count; i++)
+        causes->by_position[rs_job_rank(job, causes->seconds->ranks[i]) - job->ranks] +=
+            ((double *)causes->seconds->items)[i];
 }
 
 static void end(void *state, struct rs_job *job)
 {
     struct waits *waits = state;
-    waits->caused_by_position = rs_allocate(job->rank_count, sizeof(double));
-    for (size_t i = 0; i < waits->caused->count; i++)
-        waits->caused_by_position[rs_job_rank(job, waits->caused->ranks[i]) - job->ranks] +=
-            ((double *)waits->caused->items)[i];
+    place_causes(&waits->stall_causes, job);
+    place_causes(&waits->poll_causes, job);
+    rs_wait_totals_end(&waits->totals, job);
 }
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
-    (void)state;
-    double wait = 0, mpi = 0;
-    for (size_t i = 0; i < job->rank_count; i++) {
-        wait += job->ranks[i].wait_time; /* one NaN silences the line */
-        mpi += job->ranks[i].mpi_time;
-    }
-    if (job->rank_count > 1 && wait > 0 && mpi > 0)
-        fprintf(out,
-                "Waiting for late ranks is an estimated %s of the run, and %s of the time in MPI\n",
-                rs_show_percent(fmin(1, wait / job->summed_wall_time)).text,
-                rs_show_percent(fmin(1, wait / mpi)).text);
+    const struct waits *waits = state;
+    rs_wait_totals_print(&waits->totals, job, out);
 }
 
 static void release(void *state)
 {
     struct waits *waits = state;
-    free(waits->caused_by_position);
+    free(waits->stall_causes.by_position);
+    free(waits->poll_causes.by_position);
     free(waits->samples.kept);
     free(waits->verdicts);
 }
@@ -331,6 +261,11 @@ static const struct waits *waits_of(const struct rs_job *job)
     return rs_job_state(job, &rs_waits_stage);
 }
 
+unsigned rs_wait_doubts(const struct rs_job *job, size_t position)
+{
+    return rs_wait_totals_doubts(&waits_of(job)->totals, position);
+}
+
 double rs_mean_stalled(const struct rs_job *job)
 {
     double seconds = 0;
@@ -341,7 +276,12 @@ double rs_mean_stalled(const struct rs_job *job)
 
 const double *rs_stalls_caused(const struct rs_job *job)
 {
-    return waits_of(job)->caused_by_position;
+    return waits_of(job)->stall_causes.by_position;
+}
+
+const double *rs_polling_caused(const struct rs_job *job)
+{
+    return waits_of(job)->poll_causes.by_position;
 }
 
 struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region)

@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_STAGES_ANALYSIS_WAITS_H
 #define RS_OUTPUT_STAGES_ANALYSIS_WAITS_H
 
-#include "output/stages/analysis/wait_sample.h"
+#include "output/stages/analysis/wait_totals.h"
 #include "output/stages/stage.h"
 
 struct rs_stall {
@@ -13,6 +13,9 @@ struct rs_stall {
     double seconds;
 };
 
+/* In `answered`: the flags of enum rs_wait_doubt for a rank's wait_time. */
+unsigned rs_wait_doubts(const struct rs_job *job, size_t position);
+
 /* The rest is for `judge`. */
 
 /* The mean rank's seconds in stalls. */
@@ -20,6 +23,9 @@ double rs_mean_stalled(const struct rs_job *job);
 
 /* By position: the seconds of stalls that each rank caused. */
 const double *rs_stalls_caused(const struct rs_job *job);
+
+/* The same for the waiting in polls, which are never stalls. */
+const double *rs_polling_caused(const struct rs_job *job);
 
 /* The site with the longest stalls, their sum and their main origin; zeroed if there is none. With
  * late_region, only sites at which that region made a rank late are looked at. */

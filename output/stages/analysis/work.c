@@ -12,7 +12,8 @@ static const double spin_gap = 250e-9; /* between two polls, too short for any r
 
 double rs_spinning_time(const struct rs_call *call)
 {
-    return call->time_before < spin_gap * (double)call->empty_polls ? call->time_before : 0;
+    double between = fmax(0, call->time_before - call->time_before_loops);
+    return between < spin_gap * (double)call->empty_polls ? between : 0;
 }
 
 static const struct rs_field task_fields[] = {

@@ -1,4 +1,5 @@
 /* The table ranks. Rows wait in a list, since other stages fill two columns late. */
+#include "output/stages/analysis/waits.h"
 #include "output/stages/stage.h"
 #include "output/stages/tables/columns.h"
 
@@ -7,10 +8,10 @@
 struct row {
     int32_t rank, pid, threads, current_peer;
     rs_text host, program, cpuset, state, current_call, current_site, current_region, current_path,
-        quality;
+        quality, wait_quality;
     double wall_time, mpi_time, thread_mpi_time, wait_time, paused_time, current_time;
     uint64_t bytes_sent, bytes_recv, max_rss;
-    unsigned flags;
+    unsigned flags, wait_flags;
     uint64_t file_bytes[2]; /* of those sent and received, the ones that are MPI-IO's */
 };
 
@@ -24,8 +25,11 @@ static const struct rs_column columns[] = {
     RS_COLUMN(struct row, wall_time, "s",
               "from MPI_Init to MPI_Finalize, or the last sign of life"),
     RS_COLUMN(struct row, mpi_time, "s", "all threads' time in MPI, without those two"),
-    RS_COLUMN(struct row, thread_mpi_time, "s", "the same for the thread that has most"),
+    RS_COLUMN(struct row, thread_mpi_time, "s",
+              "the same for the thread that has most, listeners aside"),
     RS_COLUMN(struct row, wait_time, "s", "the part spent waiting for late ranks: an estimate"),
+    RS_TEXT_COLUMN(struct row, wait_quality,
+                   "estimated, partial (a lower bound) or unavailable; also overrated, disturbed"),
     RS_COLUMN(struct row, paused_time, "s", "time under MPI_Pcontrol(0)"),
     RS_BYTES_COLUMNS(struct row),
     RS_COLUMN(struct row, max_rss, "B", "the most resident memory; -1 if unknown"),
@@ -135,9 +139,9 @@ static void spread_row(struct state *state, const struct row *row)
     };
     for (int32_t measure = 0; measure < MEASURES; measure++)
         if (!isnan(values[measure]))
-            rs_totals_add(
-                state->totals, row->rank,
-                &(struct total){measure, row->flags, rs_spread_of(row->rank, values[measure])});
+            rs_totals_add(state->totals, row->rank,
+                          &(struct total){measure, measure == WAIT ? row->wait_flags : row->flags,
+                                          rs_spread_of(row->rank, values[measure])});
 }
 
 static void write_rows(void *memory, struct rs_job *job)
@@ -146,7 +150,9 @@ static void write_rows(void *memory, struct rs_job *job)
     const struct rs_rank_brief *brief = job->ranks;
     RS_EACH (state->rows, struct row, row) {
         row->cpuset = brief->cpuset;
+        row->wait_flags = rs_wait_doubts(job, (size_t)(brief - job->ranks));
         row->wait_time = brief++->wait_time;
+        row->wait_quality = rs_wait_quality(row->wait_time, row->wait_flags);
         rs_table_append(state->table, row);
         spread_row(state, row);
     }
@@ -169,8 +175,11 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
         struct rs_figure figures[RS_COUNT_OF(values)];
         for (size_t j = 0; j < RS_COUNT_OF(values); j++)
             figures[j] = rs_marked(measures[i].show(values[j]), total->quality, measures[i].doubts);
-        rs_grid_row(grid, (const char *[]){measures[i].label, figures[0].text, figures[1].text,
-                                           figures[2].text, rs_show_rank(spread->max_rank).text,
+        const char *label = measures[i].label;
+        if (i == WAIT && total->quality & RS_WAIT_PARTIAL)
+            label = "waiting (at least)";
+        rs_grid_row(grid, (const char *[]){label, figures[0].text, figures[1].text, figures[2].text,
+                                           rs_show_rank(spread->max_rank).text,
                                            measures[i].adds_up ? figures[3].text : ""});
     }
     rs_grid_print(grid, out);

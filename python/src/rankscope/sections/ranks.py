@@ -23,6 +23,11 @@ LAYERS = {
     "unfinished": ("in an MPI call that had not returned", figures.INK),
     "mpi": ("other time in MPI", figures.ORANGE),
 }
+WAIT_DOUBTS = {
+    "partial": "a lower bound",
+    "overrated": "maybe too high",
+    "disturbed": "skewed by a lack of CPUs",
+}
 
 
 def _upc_time(profile: Tables) -> pd.Series[float]:
@@ -121,6 +126,10 @@ def ranks(profile: Tables) -> go.Figure:
     return figure
 
 
+def _wait_doubts(quality: str) -> str:
+    return ", ".join(WAIT_DOUBTS[word] for word in quality.split(",") if word in WAIT_DOUBTS)
+
+
 def list_ranks(scope: Scope) -> Listing:
     place = "rank", "host", Field("CPUs", "cpuset"), "state"
     mpi = Field("in MPI", "mpi_time", text.seconds)
@@ -128,7 +137,9 @@ def list_ranks(scope: Scope) -> Listing:
     moved: Sequence[Field | str] = BYTES
     if has_file_bytes(scope.profile):
         moved = [*map(Field, ("sent or written", "received or read"), BYTES, [text.size] * 2)]
-    fields = "wall_time", mpi, waiting, *moved, Field("memory", "max_rss", text.size)
+    fields = ["wall_time", mpi, waiting, *moved, Field("memory", "max_rss", text.size)]
+    if any(map(_wait_doubts, set(scope.ranks.get("wait_quality", ())))):
+        fields.insert(3, Field("which is", "wait_quality", _wait_doubts))
     return scope.listing("Ranks" if scope.rank is None else "Rank", scope.ranks, *place, *fields)
 
 
@@ -158,16 +169,21 @@ def list_positions(scope: Scope) -> Listing:
 
 def list_waits(scope: Scope) -> Listing:
     keys = ["function", "site", "late_rank", "late_region", "late_site"]
+    keys += ["relayed"] * ("relayed" in scope.profile.storage.column_names("waits"))
     pieces = scope.profile.scan("waits", [*keys, "wait_time", "quality"], rank=scope.rank)
     rows = sum_by(pieces, keys, ["wait_time"]).sort_values("wait_time", ascending=False)
     rows = rows[rows["wait_time"] > 0]
     sites = rows.groupby(keys[:2], sort=False)["wait_time"].transform("sum")
     rows = rows.assign(waited=sites / len(scope.ranks), blame=rows["wait_time"] / sites)
-    rows = rows.drop_duplicates(keys[:2]).drop(columns="quality")
+    rows = rows.drop_duplicates(keys[:2])
     if scope.top is not None:
         rows = rows[rows["waited"] >= NOTICEABLE_SHARE * scope.ranks["wall_time"].mean()]
+    if any(doubts := [_wait_doubts(quality) for quality in rows.pop("quality")]):
+        rows["which is"] = doubts
     blamed = zip(rows["late_rank"], rows["blame"])
     rows["mostly for"] = [f"rank {r} ({part:.0%})" if r >= 0 else "-" for r, part in blamed]
+    if "relayed" in rows and (relayed := rows["relayed"] > 0).any():
+        rows.loc[relayed, "mostly for"] += ", or one behind it"
     names = places.names(scope.profile)
     rows["place"] = [names.get(site, site) for site in rows["site"]]
     rows["which was held up in"] = [
@@ -175,7 +191,8 @@ def list_waits(scope: Scope) -> Listing:
         for region, site in zip(rows["late_region"], rows["late_site"])
     ]
     rows = rows.sort_values("waited", ascending=False)
-    cost = Field("mean rank waited", "waited", text.seconds), "mostly for", "which was held up in"
+    waited = Field("mean rank waited", "waited", text.seconds)
+    cost = waited, "which is", "mostly for", "which was held up in"
     waits = scope.listing("Waiting{} (estimated)", rows, "function", Field("site", "place"), *cost)
     waits.empty = "next to none" if scope.ranks["wait_time"].notna().any() else "unavailable"
     return waits

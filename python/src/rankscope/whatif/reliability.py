@@ -11,7 +11,7 @@ from ..paths import names_of
 from ..ranges import format_missing
 from ..storage import Array
 from ..text import percent, plural, seconds, shorten
-from . import excerpt
+from . import competition, excerpt
 from .arrays import NONE, size_of
 from .cut import FINISHED
 from .replay import Replay
@@ -86,6 +86,7 @@ def notes(replay: Replay, matching: Matching) -> list[str]:
         f"{plural(matching.collectives, 'collective')}; {matching.unmatched:,} unmatched. With "
         f"nothing changed, the replay takes {percent(replay.replayed_time / cut.length)} of the "
         "measured time.",
+        *competition.assumptions(replay),
     ]
 
 
@@ -171,7 +172,23 @@ def _timing_doubts(replay: Replay) -> Iterator[str]:
         )
 
 
+def _transfer_doubts(replay: Replay) -> Iterator[str]:
+    all_time = replay.measured_time * len(replay.timeline.first)
+    if (hidden := competition.overlapped_time(replay)) > NOTABLE * all_time:
+        yield (
+            f"Transfers that overlap with work may hide up to {percent(hidden / all_time)} of the "
+            "time. Faster work would wait for them, so its saving is overrated by up to as much."
+        )
+    if (slowed := competition.congested_time(replay)) > NOTABLE * all_time:
+        yield (
+            f"{percent(slowed / all_time)} of the time goes to messages that cross the network at "
+            "under half their best speed. If they compete, a speed-up changes that, and the replay "
+            "does not."
+        )
+
+
 def doubts(replay: Replay, matching: Matching) -> Iterator[str]:
     yield from _partner_doubts(replay, matching)
     yield from _thread_doubts(replay)
     yield from _timing_doubts(replay)
+    yield from _transfer_doubts(replay)
