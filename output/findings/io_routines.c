@@ -77,7 +77,8 @@ static enum rs_io_purpose look_up(const struct rule *rules, size_t count, const 
 
 static uint8_t *slot_of(struct rs_io_routines *known, uint32_t routine)
 {
-    known->purposes = rs_reserve(known->purposes, &known->capacity, (size_t)routine + 1, 1);
+    if (routine >= known->capacity)
+        known->purposes = rs_reserve(known->purposes, &known->capacity, (size_t)routine + 1, 1);
     return &known->purposes[routine];
 }
 
