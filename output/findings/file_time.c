@@ -97,7 +97,7 @@ static void add_call(struct sums *sums, const struct rs_call *call)
 {
     double bytes = (double)call->bytes_sent + (double)call->bytes_recv, calls = (double)call->count;
     /* A large file's close or sync is where its bytes reach the disk. */
-    enum rs_access without_bytes = calls >= MANY_CALLS / 4 ? RS_META_ACCESS : RS_BULK_ACCESS;
+    enum rs_access without_bytes = 4 * calls >= MANY_CALLS ? RS_META_ACCESS : RS_BULK_ACCESS;
     add(sums,
         (struct piece){bytes > 0 ? access_of(calls, bytes) : without_bytes,
                        call->traits & RS_TRAIT_COLLECTIVE ? COLLECTIVE : INDEPENDENT, call->thread,
