@@ -461,7 +461,7 @@ static void test_waiting_that_a_slow_transfer_would_explain_is_marked(void)
     profile = simulation_end(run, -1);
     CHECK_TEXT(WAIT_TEXT(1, "app.c:21", "quality"), "overrated");
     CHECK_TEXT(RANK_QUALITY(1), "estimated,overrated");
-    CHECK(strstr(profile_summary(profile), "It may be too high"));
+    CHECK(strstr(profile_summary(profile), "may be too high"));
 }
 
 /* Beside a main thread that only sets up, the same thread is no listener but an idle worker. */

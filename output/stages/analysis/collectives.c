@@ -142,11 +142,14 @@ struct rs_wait_verdict rs_collectives_judge(const struct rs_totals *collectives,
         .rival = RS_NOBODY,
         .busiest = call->busiest,
     };
-    if (sample->awaits == RS_AWAITS_FILE)
+    if (sample->awaits == RS_AWAITS_FILE) {
         judge_file_call(call, sample, &verdict);
-    else
-        judge_exchange(call, sample, rs_between_nodes(job, position, call->quickest.culprit.rank),
-                       &verdict);
+    } else {
+        /* Where the ranks are takes a search, and matters only if their transfers can differ. */
+        bool may_differ = !sample->is_even || sample->bytes > call->quickest_bytes;
+        bool remote = may_differ && rs_between_nodes(job, position, call->quickest.culprit.rank);
+        judge_exchange(call, sample, remote, &verdict);
+    }
     if (sample->among_others)
         verdict.late = (struct rs_culprit){.rank = verdict.busiest = RS_NOBODY};
     return verdict;

@@ -135,11 +135,11 @@ void rs_wait_totals_end(struct rs_wait_totals *totals, struct rs_job *job)
     rs_text *remark = totals->remarks;
     if (doubts & RS_WAIT_PARTIAL)
         *remark++ = rs_intern_format(
-            "This is a lower bound: another %s of the run may be waiting, most of all at %s.",
+            "The waiting is a lower bound: another %s of the run may be waiting, mostly at %s.",
             share(sum->missed, sum->wall).text, rs_string(most_missed(totals)));
     if (doubts & RS_WAIT_OVERRATED)
         *remark++ = rs_intern_format(
-            "It may be too high: %s of the run could be slow or uneven transfers instead.",
+            "The waiting may be too high: %s of the run could be slow or uneven transfers.",
             share(sum->doubtful, sum->wall).text);
     if (doubts & RS_WAIT_DISTURBED)
         *remark++ = rs_intern_format(
