@@ -1,6 +1,7 @@
 /* busy_polling: much of the run goes into polls that find nothing. */
 #include "base/command/print.h"
 #include "output/findings/evidence.h"
+#include "output/stages/roles/roles.h"
 
 #include <math.h>
 
@@ -40,6 +41,11 @@ static const char *name_awaited(const struct rs_job *job, double seconds)
 static void judge(void *state, struct rs_job *job)
 {
     const struct rs_evidence *polling = state;
+    /* A manager is there to wait, in whatever way. */
+    const struct rs_roles *roles = rs_roles(job);
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (roles->items[roles->of[i]].serves)
+            ((double *)polling->seconds->items)[i] = 0;
     double mean = rs_mean(job, polling->seconds->items);
     if (!rs_worth_reporting(job, mean, least_share))
         return;

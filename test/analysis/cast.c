@@ -101,11 +101,14 @@ struct rs_record_header *cast_record(int rank, int size, double wall_time, const
     for (const struct path *path = part->paths; path->names; path++)
         work += path->seconds;
     CHECK(work < wall_time + 1e-9);
-    uint64_t count = part->once ? 1 : 1000;
+    uint64_t count = 1000;
     double rest = fmax(0, wall_time - work);
-    (part->line ? add_call(record, "MPI_Recv", RS_CATEGORY_RECEIVE, part->line, count, rest)
-                : add_call(record, "MPI_Allreduce", RS_CATEGORY_COLLECTIVE, 10, count, rest))
-        ->ticks_before = ticks(work);
+    struct rs_call_row *call =
+        !part->line   ? add_call(record, "MPI_Allreduce", RS_CATEGORY_COLLECTIVE, 10, count, rest)
+        : part->polls ? add_call(record, "MPI_Iprobe", RS_CATEGORY_POLL, part->line, count, rest)
+                      : add_call(record, "MPI_Recv", RS_CATEGORY_RECEIVE, part->line, count, rest);
+    call->ticks_before = ticks(work);
+    call->empty_polls = part->polls ? count : 0;
     if (part->answers)
         add_call(record, "MPI_Send", RS_CATEGORY_SEND, part->line + 1, count, 0);
     synthetic_thread(record, 0)->ticks[RS_ACTIVITY_IO] = ticks(part->io);

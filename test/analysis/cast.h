@@ -16,7 +16,7 @@ struct part {
     const char *file;    /* of the functions; NULL for an installed one, which has no lines */
     uint32_t line;       /* of its MPI_Recv in app.c; 0 for an MPI_Allreduce at line 10 */
     bool answers;        /* it also sends */
-    bool once;           /* it makes one call, not a thousand */
+    bool polls;          /* with MPI_Iprobe in place of that MPI_Recv */
     bool is_unsampled;
     double io;                   /* further seconds, in `write` */
     double instructions, cycles; /* outside MPI, if they are counted */

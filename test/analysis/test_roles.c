@@ -102,6 +102,9 @@ static void test_managers_and_servers(void)
     parts[0] = (struct part){.paths = {{"main", 0.001}}, .line = 20, .answers = true};
     profile_close(check(4, 10, "app.c:20=0 work=1-3", NULL));
     profile_close(check(2, 10, "app.c:20=0 work=1", NULL));
+    parts[0].polls = true;
+    profile_close(check(4, 10, "app.c:20=0 work=1-3", NULL));
+    parts[0].polls = false;
     parts[0].paths[0] = (struct path){"main;manage;sort", 1.5};
     profile_close(check(4, 10, "manage=0 work=1-3", NULL));
 
