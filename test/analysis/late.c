@@ -170,7 +170,7 @@ static void wait_for_several(void)
 
 static void *listen_once(void *unused)
 {
-    MPI_Recv(in, 1, MPI_BYTE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Recv(in, 1, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
     return unused;
 }
 
@@ -183,10 +183,10 @@ static void work_beside_a_listener(void)
         usleep(DELAY_US);
         MPI_Barrier(WORLD);
     }
-    if (rank == late) {
-        MPI_Send(out, 1, MPI_BYTE, 0, 0, MPI_COMM_SELF);
+    if (rank == late)
         pthread_join(listener, NULL);
-    }
+    else
+        MPI_Send(out, 1, MPI_BYTE, late, 0, WORLD);
 }
 
 static void repeat(const char *name, void (*step)(void))
