@@ -37,7 +37,7 @@ int main(int argc, char **argv)
         Kokkos::Tools::Experimental::set_push_region_callback(own_push);
     if (variation == "choice") {
         std::string flag = std::string("--kokkos-tools-library=") + argv[2];
-        char *words[] = {argv[0], &flag[0], nullptr};
+        char *words[] = {argv[0], const_cast<char *>(flag.c_str()), nullptr};
         int count = 2;
         Kokkos::initialize(count, words);
     } else {

@@ -64,7 +64,7 @@ static void extremes(void)
 {
     static char name[6000];
     for (size_t at = 1; at < sizeof name - 2; at += 2)
-        memcpy(name + at, "é", 2);
+        memcpy(name + at, "é", sizeof "é");
     *name = 'x';
     nvtxRangePushA(name);
     nvtxRangePop();

@@ -19,6 +19,7 @@ def test_whatif_needs_no_compiler(build, job, made):
 
     (profile,) = job.mpirun(build.directory / "examples/halo", 20, TRACE="on").files
     command = site / "bin/rankscope"
-    assert "compute" in job.run([command, "whatif", profile], bare).stdout
+    prediction = job.run([command, "whatif", profile], bare).stdout
+    assert prediction.startswith("Replayed") and "diffuse" in prediction
     job.run([command, "report", profile, "--html", "page.html"], bare)
     assert "MPI_Allreduce" in (job.directory / "page.html").read_text()
