@@ -38,6 +38,7 @@ static const struct rs_field position_fields[] = {
     RS_TEXT_FIELD(struct rs_position, site, FIRST),
     RS_TEXT_FIELD(struct rs_position, region, FIRST),
     RS_TEXT_FIELD(struct rs_position, path, FIRST),
+    RS_TEXT_FIELD(struct rs_position, caller, FIRST),
     RS_TEXT_FIELD(struct rs_position, stack, FIRST),
     RS_TEXT_FIELD(struct rs_position, line, FIRST),
 };

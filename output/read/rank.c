@@ -302,6 +302,7 @@ static void load_thread(struct rs_rank *rank, const struct rs_thread_row *thread
     rank->position = (struct rs_position){
         .call = call ? call->function : file.function,
         .site = call ? call->place.site : 0,
+        .caller = call ? call->place.caller : 0,
         .region = rs_rank_path(rank, thread->region),
         .path = file.path,
         .peer = call ? thread->in_flight.peer : RS_PEER_NONE,

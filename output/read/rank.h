@@ -43,8 +43,9 @@ struct rs_position {
     rs_text call, site, region; /* empty if none; only calls of MPI and UPC have a site */
     rs_text path;               /* of a file call */
     enum rs_category category;
-    int32_t peer; /* a world rank or RS_PEER_* */
-    double time;  /* in the call; outside one, since the last ended. NaN if finished */
+    rs_text caller; /* the function around the site; empty if unknown */
+    int32_t peer;   /* a world rank or RS_PEER_* */
+    double time;    /* in the call; outside one, since the last ended. NaN if finished */
     /* As in the table stacks, from the latest sample; in a call, up to its site. Empty if unknown.
      */
     rs_text stack;

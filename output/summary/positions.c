@@ -160,6 +160,16 @@ static void print_callers(const char *lead, char *stack, FILE *out)
         rs_print_wrapped(out, lead, "%s%s", rs_string(names), *stack ? " < ..." : "");
 }
 
+/* With no line, the function says more than the library's offset. */
+static void put_site(FILE *out, const struct rs_position *position)
+{
+    const char *site = rs_string(position->site), *offset = strstr(site, "+0x");
+    if (offset && position->caller)
+        fprintf(out, " in %s at %s", rs_string(position->caller), offset + 1);
+    else
+        fprintf(out, " at %s", site);
+}
+
 static void put_position(FILE *out, const struct group *group)
 {
     const struct rs_position *position = &group->position;
@@ -169,7 +179,7 @@ static void put_position(FILE *out, const struct group *group)
         if (position->path)
             fprintf(out, " on %s", rs_string(position->path));
         if (position->site)
-            fprintf(out, " at %s", rs_string(position->site));
+            put_site(out, position);
     } else {
         fputs(" outside MPI", out);
     }
@@ -208,7 +218,8 @@ static void print_group(const struct group *group, bool some_run, FILE *out)
     fclose(buffer);
     rs_print_wrapped(out, "  ", "%s", line);
     /* A site's line says enough where only the outermost function is above it. */
-    if (!group->position.site || strchr(stack, ';') || strstr(line, "+0x"))
+    if (!group->position.site || strchr(stack, ';') ||
+        strstr(rs_string(group->position.site), "+0x"))
         print_callers("    called from ", stack, out);
     free(stack);
     free(line);

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -65,3 +66,11 @@ def test_ranks_that_hang_in_mpi_init_are_one_run(job):
         launcher.terminate()
         job.finish(launcher, check=False)
     assert profile.meta["missing_ranks"] == "2" and all(profile.ranks.current_time > 0)
+
+
+def test_a_site_without_a_line_is_named_by_its_function(job, monkeypatch):
+    monkeypatch.setattr(stuck, "program", lambda build: build.compile(stuck.SOURCE, "-g0"))
+    with stuck.hung(job, "deadlock", ranks=2):
+        view = " ".join(stuck.collect(job, "--where").stdout.split())
+    assert re.search(r"rank 0 in MPI_Recv from 1 in \w+ at 0x\w+ for ", view), view
+    assert "+0x" not in view
