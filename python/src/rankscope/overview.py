@@ -15,8 +15,6 @@ from .tables import Tables
 EFFICIENCIES = ("parallel_efficiency", "load_balance", "communication_efficiency")
 # Notes that have a place of their own in a report. Any other is a caveat.
 PLACED_NOTES = ("ending", "no_findings", "stacks", "unreturned_calls")
-# Notes that the summary prints right below their subject.
-SUBJECTS = {"waiting": "Waiting for late ranks is estimated. "}
 SPELLINGS = {"openmp": "OpenMP", "cpu": "CPU", "io": "I/O", "numa": "NUMA"}
 
 
@@ -153,11 +151,7 @@ def incomplete(profile: Tables) -> str:
 
 def caveats(profile: Tables) -> list[str]:
     """What is estimated or dropped, and what Rankscope warned of during the run."""
-    notes = [
-        SUBJECTS.get(topic, "") + said
-        for topic, said in profile.notes[["topic", "text"]].to_numpy()
-        if topic not in PLACED_NOTES
-    ]
+    notes = list(profile.notes["text"][~profile.notes["topic"].isin(PLACED_NOTES)])
     words: set[str] = set()
     for what, table in (
         ("ranks", profile.ranks),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import overview, text
 from ..errors import AbsentError
@@ -42,7 +43,7 @@ class FilledTable:
     @property
     def attributes(self) -> list[dict[str, str | None]]:
         """Of each row's element: its anchors, and the names that its cells do not show whole."""
-        source = self.listing.source if isinstance(self.listing, Sourced) else {}
+        source = self.listing.source if isinstance(self.listing, Sourced) else pd.DataFrame()
         columns = [list(source[name]) for name in NAMES if name in source]
         attributes = []
         for number, cells in enumerate(self.listing.rows):

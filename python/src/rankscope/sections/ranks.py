@@ -76,7 +76,10 @@ def _layers(profile: Tables) -> tuple[pd.DataFrame, dict[str, tuple[str, str]]]:
         for name, colour in figures.ACTIVITIES.items()
         if seen.get(name)
     }
-    return parts.join(split), layers | {name: LAYERS[name] for name in LAYERS if name != "outside"}
+    layers |= {name: LAYERS[name] for name in LAYERS if name != "outside"}
+    if any("partial" in marks for marks in set(profile.ranks.get("wait_quality", ()))):
+        layers["waiting"] = "in MPI, waiting for late ranks (at least)", figures.RED
+    return parts.join(split), layers
 
 
 def ranks(profile: Tables) -> go.Figure:
