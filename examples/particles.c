@@ -4,7 +4,6 @@
  * Usage: mpirun -n 2 particles [STEPS] */
 #include <math.h>
 #include <mpi.h>
-#include <rankscope.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,15 +27,12 @@ static void repel_later_particles(int i)
 
 static void compute_forces(int rank, int ranks)
 {
-    rankscope_start("forces");
     for (int i = rank * PARTICLES / ranks; i < (rank + 1) * PARTICLES / ranks; i++)
         repel_later_particles(i);
-    rankscope_stop("forces");
 }
 
 static void move(void)
 {
-    rankscope_start("move");
     MPI_Allreduce(MPI_IN_PLACE, force, 2 * PARTICLES, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     for (int i = 0; i < PARTICLES; i++) {
         for (int axis = 0; axis < 2; axis++) {
@@ -44,7 +40,6 @@ static void move(void)
             force[i][axis] = 0;
         }
     }
-    rankscope_stop("move");
 }
 
 int main(int argc, char **argv)

@@ -10,14 +10,20 @@ demo_command() {
     build "$root/build-demo" "$mpicc" -DBUILD_TESTING=OFF
     quietly cmake --install "$root/build-demo" --prefix "$demo"
 
+    # Ranks that share a core would show only that. So one core gets a fault that needs one rank.
+    local example=particles ranks=2
+    if (($(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) < 2)); then
+        example=wave ranks=1
+    fi
     cd "$demo" || exit
-    "$mpicc" -O2 -g "$root/examples/halo.c" -o halo \
-        -Iinclude -Llib -Wl,-rpath,"$demo/lib" -lrankscope -lm
-    say "Profiling examples/halo.c on 4 ranks"
-    # Open MPI has to be told to run as root, and on fewer cores than ranks.
+    "$mpicc" -O2 -g "$root/examples/$example.c" -o "$example" -lm
+    say "Profiling examples/$example.c, unchanged: mpiexec -n $ranks rankscope-run ./$example"
+    # Open MPI has to be told to run as root, on two threads of one core, and within our own CPUs.
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
         OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
-        RANKSCOPE_OUTPUT=halo.h5 RANKSCOPE_SUMMARY=stdout mpiexec -n 4 ./halo
+        OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none \
+        mpiexec -n "$ranks" bin/rankscope-run --output demo.h5 --summary stdout "./$example"
+    rm -f wave-0.txt
 
     say "What next"
     cat <<END
@@ -25,6 +31,6 @@ Profile a program of your own, unchanged:
   mpiexec -n 4 $demo/bin/rankscope-run ./app
 See this profile as a web page:
   python3 -m venv .venv && .venv/bin/pip install ./python
-  .venv/bin/rankscope report rankscope-demo/halo.h5 --html halo.html
+  .venv/bin/rankscope report rankscope-demo/demo.h5 --html demo.html
 END
 }
