@@ -12,6 +12,7 @@ import rankscope
 from rankscope import older
 
 RELEASED = ROOT / "test/fixtures/format-1.h5"
+ADDED_ASSUMPTION = r" Up to 2 ranks share a node\. [^.]*\."  # by whatif, for any trace
 
 
 def without(path, tables, directory):
@@ -37,6 +38,7 @@ def test_a_hung_job(job, command, tmp_path):
     for each in (notes, derived):
         each.pop("cpu_shortage", None)  # it depends on the machine's load
         each.pop("stacks", None)
+        each.pop("waiting", None)
         each.pop("efficiency", None)
     assert notes["ending"] == "Incomplete: the job was killed, or crashed."
     assert "unreturned_calls" in notes
@@ -91,4 +93,5 @@ def test_the_released_file_gives_the_reports_of_its_release(command):
     assert len(reports) == 6
     for report in reports:
         words, _, printed = report.partition("\n")
-        assert command(*words.split(), RELEASED).out == printed, words
+        shown = command(*words.split(), RELEASED).out
+        assert re.sub(ADDED_ASSUMPTION, "", shown) == printed, words
