@@ -45,14 +45,14 @@ static bool gets_on(const struct rs_thread_calls *other, const struct rs_thread_
                                   other->cpu_time - other->calls > little * listener->calls));
 }
 
-void rs_find_listeners(struct rs_rank *rank, struct rs_thread_calls *threads, size_t count)
+void rs_find_listeners(const struct rs_view *view, struct rs_call *calls, size_t call_count,
+                       struct rs_thread_calls *threads, size_t count)
 {
     if (count < 2)
         return;
-    struct rs_call *calls = rank->call_index.values;
-    for (uint32_t i = 0; i < rank->call_index.count; i++)
+    for (size_t i = 0; i < call_count; i++)
         add_counts(&threads[calls[i].thread], &calls[i]);
-    RS_VIEW_EACH (rank->view, RS_BLOCK_SCHEDULE, struct rs_schedule_row, row)
+    RS_VIEW_EACH (view, RS_BLOCK_SCHEDULE, struct rs_schedule_row, row)
         if (row->block.thread < count)
             threads[row->block.thread].cpu_time = (double)row->cpu_ns * 1e-9;
 
@@ -68,7 +68,7 @@ void rs_find_listeners(struct rs_rank *rank, struct rs_thread_calls *threads, si
         threads[i].listens =
             only_listens(&threads[i], i == 0) &&
             (gets_on(talker, &threads[i], i == 0) || gets_on(worker, &threads[i], i == 0));
-    for (uint32_t i = 0; i < rank->call_index.count; i++)
+    for (size_t i = 0; i < call_count; i++)
         calls[i].listens =
             threads[calls[i].thread].listens && calls[i].category != RS_CATEGORY_COLLECTIVE;
 }

@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_READ_LISTENERS_H
 #define RS_OUTPUT_READ_LISTENERS_H
 
-#include "output/read/rank.h"
+#include "output/read/call.h"
 
 struct rs_thread_calls {
     double mpi, calls; /* seconds in MPI, and in MPI and UPC */
@@ -19,6 +19,7 @@ void rs_thread_calls_add(struct rs_thread_calls *thread, const struct rs_call *c
 
 /* Completes the threads, which are by number, and marks the listeners and their calls. At least one
  * thread is no listener. */
-void rs_find_listeners(struct rs_rank *rank, struct rs_thread_calls *threads, size_t count);
+void rs_find_listeners(const struct rs_view *view, struct rs_call *calls, size_t call_count,
+                       struct rs_thread_calls *threads, size_t count);
 
 #endif

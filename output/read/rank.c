@@ -357,7 +357,7 @@ static void load_rows(struct rs_rank *rank, uint64_t last)
     }
     mark_regions_short_of_calls(rank, threads);
     sum_regions(rank);
-    rs_find_listeners(rank, times, threads);
+    rs_find_listeners(view, rank->call_index.values, rank->call_index.count, times, threads);
     for (size_t thread = 0; thread < threads; thread++) {
         rank->mpi_time += times[thread].mpi;
         if (times[thread].listens) {

@@ -3,24 +3,10 @@
 #define RS_OUTPUT_READ_RANK_H
 
 #include "base/command/index.h"
+#include "output/read/call.h"
 #include "output/read/labels.h"
 #include "output/read/view.h"
 #include "output/symbols/location.h"
-
-/* All call rows of a thread that have the same region, function and place. */
-struct rs_call {
-    int32_t rank, thread;
-    rs_text region, function;
-    struct rs_place place;
-    enum rs_activity activity;
-    enum rs_category category;
-    unsigned traits;  /* enum rs_trait */
-    unsigned quality; /* enum rs_quality */
-    uint64_t count, empty_polls, bytes_sent, bytes_recv;
-    double time, time_min, time_max, time_before;
-    double time_before_loops; /* of time_before, what preceded the first poll of a loop */
-    bool listens;             /* it is a listener's (listeners.h), and no collective */
-};
 
 /* All region rows of a thread that have the same path. Open ones are closed at the record's end.
  * The MPI figures include nested regions and the call in flight's time. */
