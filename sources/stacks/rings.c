@@ -4,17 +4,18 @@
 #include "core/arena.h"
 #include "core/clock.h"
 #include "core/marks.h"
+#include "core/perf_ring.h"
 #include "sources/stacks/pace.h"
 #include "sources/stacks/sample.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -50,6 +51,7 @@ _Static_assert(LARGEST_RING / LARGEST_SAMPLE <= RS_MARKS, "each sample may need 
 
 static size_t open_count, open_bytes;
 static uint64_t draws;
+static atomic_bool has_opened;
 
 static size_t page_size(void)
 {
@@ -93,41 +95,18 @@ void rs_rings_warm_up(void)
     close(open_event(0, SECOND, SMALLEST_RING, -1));
 }
 
+bool rs_rings_are_proven(void)
+{
+    return has_opened;
+}
+
 static struct rs_ring *ring_of(const struct rs_thread *thread)
 {
     const struct rs_sampled *sampled = rs_sampled_find(thread);
     return sampled ? sampled->ring : NULL;
 }
 
-static unsigned long pinned_kilobytes(void)
-{
-    static char status[4096];
-    rs_proc_read("/proc/thread-self/status", status, sizeof status);
-    const char *line = strstr(status, "\nVmPin:");
-    return line ? strtoul(line + strlen("\nVmPin:"), NULL, 10) : 0;
-}
-
-static rlim_t locking_limit(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 ? limit.rlim_cur : 0;
-}
-
-/* Each user has some locked memory for rings. What goes beyond that is taken from RLIMIT_MEMLOCK,
- * which the program needs for RDMA, so such a ring is given back. */
-static void *map_ring(int descriptor, size_t size)
-{
-    bool is_limited = locking_limit() != RLIM_INFINITY;
-    unsigned long before = is_limited ? pinned_kilobytes() : 0;
-    void *ring = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (ring != MAP_FAILED && is_limited && pinned_kilobytes() > before) {
-        munmap(ring, page_size() + size);
-        return NULL;
-    }
-    return ring == MAP_FAILED ? NULL : ring;
-}
-
-/* io_uring holds all of the user's rings against that limit too, so they stay under half of it. */
+/* io_uring holds all of the user's rings against RLIMIT_MEMLOCK, so they stay under half of it. */
 static size_t size_for_next(void)
 {
     static rlim_t cpus;
@@ -135,7 +114,7 @@ static size_t size_for_next(void)
     if (!cpus && rs_proc_read("/sys/devices/system/cpu/possible", online, sizeof online))
         cpus = 1 + strtoul(strrchr(online, '-') ? strrchr(online, '-') + 1 : "0", NULL, 10);
     size_t size = open_count < 4 ? (size_t)LARGEST_RING >> (open_count + 1) / 2 : SMALLEST_RING;
-    while (size > SMALLEST_RING && size * cpus > locking_limit() / 2)
+    while (size > SMALLEST_RING && size * cpus > rs_locking_limit() / 2)
         size /= 2;
     return size > page_size() ? size : page_size();
 }
@@ -152,7 +131,7 @@ static bool open_ring(struct rs_sampled *sampled, pid_t tid)
     ring->owed = 0;
     ring->until_draw = RS_SAMPLES_PER_DRAW;
     ring->descriptor = open_event(tid, ring->period, ring->size, -1);
-    ring->page = ring->descriptor < 0 ? NULL : map_ring(ring->descriptor, ring->size);
+    ring->page = ring->descriptor < 0 ? NULL : rs_perf_ring_map(ring->descriptor, ring->size);
     if (!ring->page) {
         close(ring->descriptor);
         return false;
@@ -297,7 +276,7 @@ static bool may_open(uint64_t now, unsigned keeping)
 
 bool rs_rings_tend(uint64_t now, uint64_t looked_at)
 {
-    static bool has_opened, was_short;
+    static bool was_short;
     /* While a thread waits for a ring, sleepers give theirs up sooner. */
     uint64_t patience = was_short ? SECOND / 4 : 5 * SECOND;
     was_short = false;
@@ -324,7 +303,7 @@ bool rs_rings_tend(uint64_t now, uint64_t looked_at)
         bool opened = open_ring(sampled, tid);
         if (!opened && !has_opened && errno != ESRCH)
             return false;
-        has_opened |= opened;
+        has_opened = has_opened || opened;
         ring->tid = tid;
         ring->cpu_when_closed = sampled->row->cpu_ns + (opened ? 0 : SECOND);
         sampled->ran_at = now;

@@ -1,5 +1,5 @@
 /* Sampling by perf events. The kernel copies a thread's registers and stack into a ring, and the
- * thread notices nothing. All but the first two need the sampler's lock. */
+ * thread notices nothing. All but the first three need the sampler's lock. */
 #ifndef RS_SOURCES_STACKS_RINGS_H
 #define RS_SOURCES_STACKS_RINGS_H
 
@@ -10,6 +10,10 @@ bool rs_rings_are_allowed(void);
 
 /* Opens and closes an event. The first on a machine that has none takes some 10 ms. */
 void rs_rings_warm_up(void);
+
+/* Whether a ring has been had. Until then, the timers may yet have to take over. */
+bool rs_rings_are_proven(void);
+
 bool rs_rings_hold_samples(void);
 
 /* On the timer's thread: opens rings for threads that run, and takes back those of threads that

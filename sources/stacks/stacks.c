@@ -33,7 +33,7 @@ static _Atomic enum rs_way way;
 static atomic_bool is_running, is_warm;
 static _Atomic uint64_t hastened_at;
 static const char *advice;
-static bool prefers_timers;
+static bool prefers_timers, has_fallen_back;
 static unsigned rate, busy_threads = 1;
 static uint64_t begun_at, looked_at, next_look;
 
@@ -85,6 +85,8 @@ static void look(uint64_t now)
             continue;
         if (more)
             sampled->ran_at = now;
+        if (way == RS_WAY_TIMER && has_fallen_back)
+            rs_timer_start_prepared(sampled);
         bool lacks_timer = way == RS_WAY_TIMER && !sampled->timer && !rs_timers_gave_way();
         if (sampled->cpu_when_asleep != sampled->row->cpu_ns + 1 &&
             rs_elapsed(sampled->seen_at, now) > (lacks_timer ? 0 : SECOND / 2) &&
@@ -132,8 +134,11 @@ static uint64_t work(void)
     }
     uint64_t now = rs_nanoseconds();
     rs_samples_begin();
-    if (way == RS_WAY_PERF && is_warm && !rs_rings_tend(now, looked_at))
+    if (way == RS_WAY_PERF && is_warm && !rs_rings_tend(now, looked_at)) {
         take_way(rs_way_without_perf(&advice));
+        has_fallen_back = true;
+        next_look = now;
+    }
     uint64_t pause = is_running ? drain() : 1;
     if (is_running && now >= next_look)
         look(now);
@@ -159,10 +164,15 @@ static void *warm_up(void *unused)
 static void start_timer(struct rs_thread *thread)
 {
     struct rs_sampled *sampled = is_running ? rs_sampled_of(thread) : NULL;
-    if (sampled)
-        sampled->python.handle = pthread_self();
-    if (sampled && way == RS_WAY_TIMER)
+    if (!sampled)
+        return;
+    sampled->python.handle = pthread_self();
+    if (way == RS_WAY_TIMER)
         rs_timer_start_own(sampled);
+    else if (!rs_rings_are_proven()) /* it may never run our code again */
+        rs_timer_prepare_own(sampled);
+    else
+        rs_timer_unprepare_own(sampled);
 }
 
 static void add_python(const struct rs_sample *sample, struct rs_unwound_stack *stack)
@@ -240,7 +250,7 @@ static void thread_end(struct rs_thread *thread)
     struct rs_sampled *sampled = rs_sampled_find(thread);
     if (sampled && is_running)
         rs_sampled_update(sampled);
-    if (sampled && way == RS_WAY_TIMER)
+    if (sampled && (way == RS_WAY_TIMER || sampled->timer))
         rs_timer_end_own(sampled);
 }
 

@@ -32,6 +32,8 @@ struct rs_cpu_timer {
     _Atomic int id; /* the kernel's, or -1 */
     pid_t tid;
     void *stack;
+    pid_t prepared;        /* the thread that has the stack, and waits for a timer; or 0 */
+    atomic_bool is_fitted; /* the thread has an alternate stack with room for our handler */
     /* While it runs, these are its thread's. */
     uint64_t draws, period, mean;
     unsigned until_draw;
@@ -190,16 +192,25 @@ static size_t choose_stack_bytes(void)
     return is_free ? 8 << 20 : 256 << 10;
 }
 
-bool rs_timers_begin(void)
+/* With the lock. */
+static void measure_stacks(void)
 {
-    slots = rs_arena_allocate(SLOTS * sizeof *slots);
-    if (!slots || syscall(SYS_rt_sigaction, SETXID_SIGNAL, NULL, &glibcs, sizeof glibcs.mask) ||
-        !(glibcs.flags & SA_SIGINFO))
-        return false;
+    if (process)
+        return;
     least_stack = 4 * getauxval(AUXILIARY_FRAME_SIZE);
     least_stack = least_stack > LEAST_PROGRAMS_STACK ? least_stack : LEAST_PROGRAMS_STACK;
     stack_bytes = choose_stack_bytes();
     process = getpid();
+}
+
+bool rs_timers_begin(void)
+{
+    RS_SLOW_PATH(&lock);
+    slots = rs_arena_allocate(SLOTS * sizeof *slots);
+    if (!slots || syscall(SYS_rt_sigaction, SETXID_SIGNAL, NULL, &glibcs, sizeof glibcs.mask) ||
+        !(glibcs.flags & SA_SIGINFO))
+        return false;
+    measure_stacks();
     give_way_to_itimers();
     const struct action ours = {handle, glibcs.flags | SA_ONSTACK, glibcs.restorer, UINT64_MAX};
     return syscall(SYS_rt_sigaction, SETXID_SIGNAL, &ours, NULL, sizeof ours.mask) == 0;
@@ -221,13 +232,20 @@ static void *map_stack(void)
     return NULL;
 }
 
-/* With the lock: a timer for the thread that is yet to be set, or NULL. */
-static struct rs_cpu_timer *make_timer(struct rs_sampled *sampled, pid_t tid)
+/* With the lock: the thread's, with a stack; or NULL. */
+static struct rs_cpu_timer *timer_of(struct rs_sampled *sampled)
 {
     if (!sampled->timer && (sampled->timer = rs_arena_allocate(sizeof *sampled->timer)))
         *sampled->timer = (struct rs_cpu_timer){sampled, .id = -1, .draws = rs_mix(rs_ticks())};
     struct rs_cpu_timer *timer = sampled->timer;
-    if (ended || !timer || timer->tid == tid || !(timer->stack || (timer->stack = map_stack())))
+    return !ended && timer && (timer->stack || (timer->stack = map_stack())) ? timer : NULL;
+}
+
+/* With the lock: a timer for the thread that is yet to be set, or NULL. */
+static struct rs_cpu_timer *make_timer(struct rs_sampled *sampled, pid_t tid)
+{
+    struct rs_cpu_timer *timer = timer_of(sampled);
+    if (!timer || timer->tid == tid)
         return NULL;
     delete_timer(timer);
     timer->tid = tid;
@@ -248,11 +266,43 @@ static struct rs_cpu_timer *make_timer(struct rs_sampled *sampled, pid_t tid)
 static void set_if_harmless(struct rs_cpu_timer *timer, uint64_t delay)
 {
     stack_t stack;
-    if (timer->id < 0 || set_stack(NULL, &stack) != 0 || !has_room(&stack))
+    if ((timer->id < 0 && !timer->prepared) || set_stack(NULL, &stack) != 0 || !has_room(&stack))
         return;
     const stack_t ours = {.ss_sp = timer->stack, .ss_size = stack_bytes};
-    if (!(stack.ss_flags & SS_DISABLE) || set_stack(&ours, NULL) == 0)
+    timer->is_fitted = !(stack.ss_flags & SS_DISABLE) || set_stack(&ours, NULL) == 0;
+    if (timer->is_fitted && timer->id >= 0)
         draw_period(timer, delay);
+}
+
+void rs_timer_prepare_own(struct rs_sampled *sampled)
+{
+    if (own)
+        return;
+    RS_SLOW_PATH(&lock);
+    measure_stacks();
+    own = timer_of(sampled);
+    if (!own)
+        return;
+    own->prepared = gettid();
+    own->is_fitted = false;
+    set_if_harmless(own, 0);
+}
+
+void rs_timer_unprepare_own(struct rs_sampled *sampled)
+{
+    if (own)
+        rs_timer_end_own(sampled);
+}
+
+void rs_timer_start_prepared(struct rs_sampled *sampled)
+{
+    RS_SLOW_PATH(&lock);
+    pid_t tid = sampled->timer ? sampled->timer->prepared : 0;
+    struct rs_cpu_timer *timer = tid ? make_timer(sampled, tid) : NULL;
+    if (timer && timer->is_fitted)
+        draw_period(timer, SECOND / 100);
+    if (timer && !timer->is_fitted) /* it may have changed its stack meanwhile */
+        set_timer(timer, 0, 0);
 }
 
 void rs_timer_start_own(struct rs_sampled *sampled)
@@ -284,6 +334,7 @@ void rs_timer_end_own(struct rs_sampled *sampled)
         return;
     delete_timer(timer);
     timer->tid = gettid();
+    timer->prepared = 0;
     own = NULL;
     stack_t stack;
     if (set_stack(NULL, &stack) == 0 && stack.ss_sp == timer->stack &&
@@ -298,8 +349,10 @@ RS_EXPORT __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *b
     /* A child has our stack but not our timer, and may have another with that id. */
     bool changes = timer && stack && getpid() == process;
     int error = errno;
-    if (changes)
+    if (changes) {
+        timer->is_fitted = false;
         set_timer(timer, 0, 0);
+    }
     errno = error;
     int result = set_stack(stack, before);
     error = errno;

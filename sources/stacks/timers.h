@@ -23,6 +23,14 @@ bool rs_timers_begin(void);
 void rs_timer_start_own(struct rs_sampled *sampled);
 void rs_timer_end_own(struct rs_sampled *sampled);
 
+/* On the thread itself, while it is open whether timers will be needed: does all that only it can
+ * do, so that another thread can start its timer. */
+void rs_timer_prepare_own(struct rs_sampled *sampled);
+void rs_timer_unprepare_own(struct rs_sampled *sampled);
+
+/* Does nothing unless the thread is prepared and has no timer yet. */
+void rs_timer_start_prepared(struct rs_sampled *sampled);
+
 /* For a thread that never runs our code. It must be known to stay on a roomy stack, where its
  * first signal will be handled. */
 void rs_timer_start_other(struct rs_sampled *sampled);

@@ -526,7 +526,6 @@ static void locked_memory(void)
     FOR_SECONDS(3 * SECONDS)
     {
         busy();
-        MPI_Barrier(MPI_COMM_WORLD);
     }
     CHECK_EQUAL(status_of("VmPin:") + status_of("VmLck:"), 0);
 }
