@@ -16,8 +16,8 @@ rankscope_soname(papi_soname ${PAPI_LIBRARY})
 
 set(shared availability.c derived.c library.c names.c set.c)
 target_sources(rankscope_objects PRIVATE
-  ${shared} adapter.c counters.c energy.c event_list.c meter.c plan.c program_use.c rows.c
-  session.c)
+  ${shared} adapter.c counters.c energy.c event_list.c formula.c perf_group.c meter.c places.c plan.c
+  program_use.c recipe.c rows.c session.c)
 target_sources(rankscope-events PRIVATE ${shared} list.c)
 foreach(target IN ITEMS rankscope_objects rankscope-events)
   target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})

@@ -73,8 +73,7 @@ static double count_of(const struct rs_tally *tally, unsigned counter)
     const struct rs_count *count = &tally->counts[counter];
     struct rs_count_estimate estimate = rs_estimate_count(
         count, tally->ticks, rs_plan_is_multiplexed(counter), 1.0 / (double)rs_ticks_per_second());
-    bool absent = rs_plan.counters[counter].awaited && !rs_meter_has_seen(counter);
-    if (absent || estimate.quality == RS_COUNT_UNAVAILABLE)
+    if (rs_plan_awaits(counter) || estimate.quality == RS_COUNT_UNAVAILABLE)
         return NAN;
     return (double)count->value * estimate.scale;
 }

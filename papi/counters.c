@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "core/call.h"
 #include "papi/meter.h"
+#include "papi/places.h"
 #include "papi/rows.h"
 #include "papi/session.h"
 
@@ -20,7 +21,7 @@ static void look_for_awaited(bool last_time)
     for (size_t i = 0; i < count; i++) {
         struct rs_counter *counter = &rs_plan.counters[i];
         struct rs_event *event = counter->event;
-        if (!counter->awaited || event->kind == RS_EVENT_REFUSED || rs_meter_has_seen(i))
+        if (!counter->is_software_defined || event->kind == RS_EVENT_REFUSED || !rs_plan_awaits(i))
             continue;
         struct rs_named_event other;
         char reason[RS_REASON_SIZE];
@@ -69,9 +70,10 @@ static void tick(struct rs_thread *thread)
         return;
     due = rs_nanoseconds() + INTERVAL_NANOSECONDS;
     rs_meter_read(thread, NULL, NULL);
+    rs_places_locate();
 }
 
-static void finish(void)
+static void end_session(void)
 {
     RS_SESSION_OR_RETURN();
     if (!rs_session_is_running())
@@ -79,6 +81,17 @@ static void finish(void)
     rs_session_end(NULL);
     look_for_awaited(true);
     rs_plan_publish();
+}
+
+static void finish(void)
+{
+    end_session();
+    rs_places_locate();
+}
+
+static size_t extra_bytes(void)
+{
+    return RS_PLACES_BYTES;
 }
 
 static void enter_call(struct rs_thread *thread, struct rs_site *site)
@@ -129,6 +142,7 @@ struct rs_source rs_counters_source = {
     .name = "counters",
     .setting = RS_SETTING_EVENTS,
     .has_region_state = true,
+    .extra_bytes = extra_bytes,
     .start = start,
     .join = join,
     .finish = finish,
@@ -137,4 +151,6 @@ struct rs_source rs_counters_source = {
     .thread_begin = rs_session_begin_thread,
     .thread_end = rs_session_end_thread,
     .tick = tick,
+    .unloading = rs_places_locate,
+    .unloaded = rs_places_retire,
 };

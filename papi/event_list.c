@@ -1,6 +1,8 @@
 #include "papi/event_list.h"
 
 #include "base/compiler.h"
+#include "base/counter_roles.h"
+#include "base/settings.h"
 #include "papi/derived.h"
 
 #include <stdio.h>
@@ -81,12 +83,13 @@ static struct rs_event *add_word(const char *word)
     return add_ratio(&(struct rs_derived){NULL, numerator, slash + 1, ""}, word);
 }
 
-static bool count_if_it_fits(const char *name)
+static const struct rs_event *count_if_it_fits(const char *name)
 {
     struct rs_named_event event;
     char reason[RS_REASON_SIZE];
-    return rs_names_resolve(name, &event) && rs_try_event(&event, reason) &&
-           rs_plan_place(&event, 1, false);
+    bool fits = rs_names_resolve(name, &event) && rs_try_event(&event, reason) &&
+                rs_plan_place(&event, 1, false);
+    return fits ? counted(event.name) : NULL;
 }
 
 static const struct rs_event *counted_operand(const char *preset)
@@ -104,36 +107,44 @@ static void add_ratios_that_cost_nothing(void)
     }
 }
 
-/* A useful set of events that this processor can count all at once. */
+static void add_plain_ratio(const char *name, const struct rs_event *numerator,
+                            const struct rs_event *denominator, const char *description)
+{
+    if (!numerator || !denominator)
+        return;
+    char formula[2 * RS_EVENT_NAME_SIZE];
+    snprintf(formula, sizeof formula, "%s/%s", numerator->name, denominator->name);
+    if (!rs_plan_find(name ? name : formula))
+        rs_plan_add_ratio(name ? name : formula, description, numerator, denominator);
+}
+
+/* A useful set of events that this processor can count all at once, the most useful first. */
 static void add_default(void)
 {
-    /* The most useful first, each with the events that can stand in for it. */
-    enum { CHOICES = 4 };
-    static const char *const wishes[][CHOICES] = {
-        {"PAPI_TOT_INS", "perf::INSTRUCTIONS"},
-        {"PAPI_TOT_CYC", "perf::CYCLES"},
-        {"PAPI_L3_TCM", "PAPI_L2_TCM", "PAPI_L2_DCM", "perf::CACHE-MISSES"},
-        {"PAPI_FP_OPS", "PAPI_DP_OPS", "PAPI_FP_INS"},
-        {"PAPI_L1_DCM"},
-        {"PAPI_LST_INS", "PAPI_L1_DCA"},
-        {"PAPI_BR_MSP"},
-    };
-    bool any = false;
-    for (size_t wish = 0; wish < RS_COUNT_OF(wishes); wish++) {
-        bool found = false;
-        for (size_t i = 0; i < CHOICES && wishes[wish][i] && !found; i++)
-            found = count_if_it_fits(wishes[wish][i]);
-        any |= found;
+    const struct rs_event *roles[RS_COUNTED_ROLES] = {0};
+    for (size_t i = 0; i < RS_COUNT_OF(rs_role_events); i++) {
+        const struct rs_role_event *choice = &rs_role_events[i];
+        if (!roles[choice->role])
+            roles[choice->role] = count_if_it_fits(choice->name);
     }
-    add_ratios_that_cost_nothing();
+    bool any = count_if_it_fits("PAPI_L1_DCM");
+    any |= count_if_it_fits("PAPI_LST_INS") || count_if_it_fits("PAPI_L1_DCA");
+    any |= count_if_it_fits("PAPI_BR_MSP") != NULL;
+    for (int role = 0; role < RS_COUNTED_ROLES; role++) {
+        rs_plan.role_counters[role] = roles[role] ? roles[role]->counter : RS_NO_COUNTER;
+        any |= roles[role] != NULL;
+    }
+    const struct rs_event *instructions = roles[RS_ROLE_INSTRUCTIONS];
+    rs_plan.samples = instructions && roles[RS_ROLE_CYCLES] &&
+                      strcmp(rs_setting_text(RS_SETTING_STACKS), "off") != 0;
 
-    /* Gives IPC, from the kernel's generic events if need be, or the reason that there is none. */
-    if (counted("perf::INSTRUCTIONS") && counted("perf::CYCLES") && !rs_plan_find("IPC"))
-        rs_plan_add_ratio("IPC", rs_derived_find("IPC")->description, counted("perf::INSTRUCTIONS"),
-                          counted("perf::CYCLES"));
+    add_ratios_that_cost_nothing();
+    add_plain_ratio("IPC", instructions, roles[RS_ROLE_CYCLES],
+                    rs_derived_find("IPC")->description);
+    add_plain_ratio(NULL, roles[RS_ROLE_MISSES], instructions, "cache misses per instruction");
     if (any)
         return;
-    add_word("IPC");
+    add_word("IPC"); /* for the reason that there is none */
     count_if_it_fits("perf::TASK-CLOCK");
     count_if_it_fits("perf::PAGE-FAULTS");
 }

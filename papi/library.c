@@ -13,6 +13,7 @@
 enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 9, NEWEST_MINOR = 9 };
 
 struct rs_papi rs_papi;
+__typeof__(rs_pfm_encode) rs_pfm_encode;
 static char problem[512];
 static int version;
 
@@ -97,6 +98,7 @@ const char *rs_papi_open(void)
         if (!*wanted[i].function)
             return explain_loader_error();
     }
+    rs_pfm_encode = (__typeof__(rs_pfm_encode))dlsym(library, "pfm_get_os_event_encoding");
     return NULL;
 }
 

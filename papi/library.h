@@ -1,5 +1,5 @@
 /* PAPI, found at run time. It may be of another version than our header, so of its structures we
- * read only the leading fields, which have not moved since PAPI 5. Not thread-safe. */
+ * read only the fields that have not moved since PAPI 5. Not thread-safe. */
 #ifndef RS_PAPI_LIBRARY_H
 #define RS_PAPI_LIBRARY_H
 
@@ -39,6 +39,16 @@ struct rs_papi {
 #undef RS_PAPI_MEMBER
 };
 extern struct rs_papi rs_papi;
+
+/* pfm_get_os_event_encoding of the libpfm that PAPI uses and starts, or NULL. PAPI does not always
+ * come with that library's headers. */
+struct rs_pfm_encoding {
+    struct perf_event_attr *event;
+    char **full_name;
+    size_t size;
+    int index, cpu, flags, unused;
+};
+extern int (*rs_pfm_encode)(const char *name, int privileges, int system, struct rs_pfm_encoding *);
 
 /* A dlopen handle of the PAPI that the process has loaded, or NULL. Thread-safe. */
 void *rs_papi_loaded(void);

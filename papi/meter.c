@@ -4,6 +4,8 @@
 #include "core/node.h"
 #include "core/record.h"
 #include "core/warn.h"
+#include "papi/perf_group.h"
+#include "papi/places.h"
 #include "papi/rows.h"
 #include "papi/set.h"
 
@@ -12,16 +14,23 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum { UNREGISTERED = -1 }; /* what a software-defined event reads before the program has it */
 
+/* One of the plan's sets on a thread: our own group, or else PAPI's. */
+struct counting {
+    struct rs_open_set papi;
+    struct rs_perf_group group;
+};
+
 /* The running set of one component. */
 struct component {
     const struct rs_set *set;
-    const struct rs_open_set *running; /* NULL once it has failed */
-    uint64_t awaited;                  /* a bit for each place in the set */
+    const struct counting *running; /* NULL once it has failed */
+    uint64_t awaited;               /* a bit for each place in the set */
     uint64_t read_at;
     long long values[RS_MAX_COUNTERS];
 };
@@ -34,13 +43,40 @@ struct rs_meter {
     struct rs_counts_row *totals;
     size_t component_count, descriptors;
     struct component components[RS_MAX_SETS];
-    struct rs_open_set sets[RS_MAX_SETS];
+    struct counting sets[RS_MAX_SETS];
     long long first_energy[RS_MAX_COUNTERS]; /* by counter; see rs_energy_advance */
 };
 
 static RS_THREAD_LOCAL bool reading; /* an event's callback may itself enter a region */
-static atomic_uint_fast64_t seen_counters;
 static size_t open_descriptors;
+static bool run_has_begun;
+
+static bool is_open(const struct counting *counting)
+{
+    return counting->papi.is_open || counting->group.recipe;
+}
+
+static int start_set(const struct counting *counting)
+{
+    if (counting->papi.is_open)
+        return rs_set_start(&counting->papi);
+    return rs_perf_group_start(&counting->group) ? PAPI_OK : PAPI_ESYS;
+}
+
+static void stop_set(const struct counting *counting)
+{
+    if (counting->papi.is_open)
+        rs_set_stop(&counting->papi);
+    else
+        rs_perf_group_stop(&counting->group);
+}
+
+RS_INLINE int read_set(const struct counting *counting, long long *values)
+{
+    if (RS_LIKELY(counting->papi.is_open))
+        return rs_set_read(&counting->papi, values);
+    return rs_perf_group_read(&counting->group, values) ? PAPI_OK : PAPI_ESYS;
+}
 
 /* Its own thread waits for as long as it takes. Others give up on a thread that was stopped, or
  * that left by longjmp, in the middle of a reading. */
@@ -76,24 +112,17 @@ void rs_meter_abandon_reading(struct rs_thread *thread)
         unlock(thread->state[rs_counters_source.slot]);
 }
 
-bool rs_meter_has_seen(unsigned counter)
+static void note_first_counts(struct component *component, long long *values)
 {
-    return atomic_load_explicit(&seen_counters, memory_order_relaxed) >> counter & 1;
-}
-
-static void note_registrations(struct component *component, long long *values)
-{
-    for (size_t i = 0; i < component->set->size; i++) {
-        if (!(component->awaited >> i & 1))
-            continue;
-        if (values[i] == UNREGISTERED) {
+    for (uint64_t rest = component->awaited; rest; rest &= rest - 1) {
+        int i = __builtin_ctzll(rest);
+        unsigned counter = component->set->counters[i];
+        if (values[i] == (rs_plan.counters[counter].is_hardware ? 0 : UNREGISTERED)) {
             values[i] = 0;
             continue;
         }
-        unsigned counter = component->set->counters[i];
         component->awaited &= ~(UINT64_C(1) << i);
-        if (!(atomic_fetch_or(&seen_counters, UINT64_C(1) << counter) >> counter & 1))
-            rs_plan_record(rs_plan.counters[counter].event, NULL);
+        rs_plan_note_counting(counter);
     }
 }
 
@@ -124,13 +153,13 @@ static void unwrap(const struct rs_meter *meter, struct component *component, lo
 RS_INLINE void read_component(struct rs_meter *meter, struct component *component, uint64_t now)
 {
     long long values[RS_MAX_COUNTERS];
-    int result = rs_set_read(component->running, values);
+    int result = read_set(component->running, values);
     if (RS_UNLIKELY(result != PAPI_OK)) {
         give_up(component, result);
         return;
     }
     if (RS_UNLIKELY(component->awaited))
-        note_registrations(component, values);
+        note_first_counts(component, values);
 
     const struct rs_set *set = component->set;
     if (RS_UNLIKELY(set->is_energy))
@@ -148,7 +177,8 @@ RS_INLINE void read_component(struct rs_meter *meter, struct component *componen
 /* Other components run the program's callbacks, which do not expect a thread of ours. */
 RS_INLINE bool may_read(const struct rs_thread *thread, const struct component *component)
 {
-    return thread == rs_self || component->running->shared || component->set->is_energy ||
+    return thread == rs_self || component->running->papi.shared ||
+           component->running->group.recipe || component->set->is_energy ||
            (component->set->scope != RS_SCOPE_THREAD && rs_self);
 }
 
@@ -224,7 +254,17 @@ void rs_meter_begin_run(struct rs_thread *thread)
         return;
     advance(thread, meter, rs_ticks());
     rs_counts_mark(meter->totals, meter->totals);
+    for (size_t i = 0; i < rs_plan.set_count; i++)
+        rs_perf_group_drain(&meter->sets[i].group, NULL);
+    run_has_begun = true;
     unlock(meter);
+}
+
+void rs_meter_collect(const struct rs_thread *thread)
+{
+    const struct rs_meter *meter = thread->state[rs_counters_source.slot];
+    for (size_t i = 0; meter && run_has_begun && i < rs_plan.set_count; i++)
+        rs_perf_group_drain(&meter->sets[i].group, rs_places_add);
 }
 
 static void start_component(struct rs_meter *meter, struct component *component,
@@ -232,12 +272,15 @@ static void start_component(struct rs_meter *meter, struct component *component,
 {
     *component = (struct component){
         .set = set, .running = &meter->sets[set - rs_plan.sets], .read_at = meter->read_at};
-    for (size_t i = 0; i < set->size; i++)
-        component->awaited |= (uint64_t)rs_plan.counters[set->counters[i]].awaited << i;
-    int result = rs_set_start(component->running);
+    for (size_t i = 0; i < set->size; i++) {
+        unsigned counter = set->counters[i];
+        bool awaited = rs_plan.counters[counter].is_software_defined || rs_plan_awaits(counter);
+        component->awaited |= (uint64_t)awaited << i;
+    }
+    int result = start_set(component->running);
     if (result == PAPI_OK && set->is_energy) {
         long long values[RS_MAX_COUNTERS];
-        result = rs_set_read(component->running, values);
+        result = read_set(component->running, values);
         for (size_t i = 0; result == PAPI_OK && i < set->size; i++)
             meter->first_energy[set->counters[i]] = values[i];
     }
@@ -258,8 +301,8 @@ void rs_meter_switch_set(struct rs_thread *thread)
         size_t next = (size_t)(component->set - rs_plan.sets);
         do
             next = (next + 1) % rs_plan.set_count;
-        while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || !meter->sets[next].is_open);
-        rs_set_stop(component->running);
+        while (rs_plan.sets[next].scope != RS_SCOPE_THREAD || !is_open(&meter->sets[next]));
+        stop_set(component->running);
         start_component(meter, component, &rs_plan.sets[next]);
         component->read_at = rs_ticks(); /* nothing counted during the switch */
     }
@@ -294,18 +337,42 @@ static bool is_to_count(const struct rs_thread *thread, const struct rs_set *set
     return owners[number] == OURS;
 }
 
+/* Whether it has what to sample; `cast` then tells. */
+static bool cast_of(const struct rs_set *set, struct rs_cast *cast)
+{
+    for (int role = 0; role < RS_COUNTED_ROLES; role++) {
+        const uint8_t *place = memchr(set->counters, rs_plan.role_counters[role], set->size);
+        cast->events[role] = place ? (uint8_t)(place - set->counters) : RS_NO_COUNTER;
+    }
+    return rs_plan.samples && !rs_plan.multiplexed;
+}
+
+static int open_set(struct counting *counting, const struct rs_set *set,
+                    const struct rs_thread *thread)
+{
+    struct rs_cast cast;
+    bool samples = cast_of(set, &cast);
+    /* PAPI's own set can be much quicker to read, and the main thread is there at the end. */
+    bool reads_itself = thread->number == 0 && thread->tid == gettid() && !rs_plan.multiplexed &&
+                        !samples && rs_kernel_allows_quick_reads();
+    if (set->scope != RS_SCOPE_THREAD || reads_itself)
+        return rs_set_open(&counting->papi, set->codes, set->size, 0);
+    if (rs_perf_group_open(&counting->group, &set->recipe, thread->tid, samples ? &cast : NULL))
+        return PAPI_OK;
+    return rs_set_open(&counting->papi, set->codes, set->size, thread->tid);
+}
+
 static void open_sets(struct rs_thread *thread, struct rs_meter *meter)
 {
-    /* Its own set is much quicker to read, and the main thread is there to do so at the end. */
-    bool reads_itself = thread->number == 0 && thread->tid == gettid() && !rs_plan.multiplexed;
     bool has_thread_component = false;
     for (size_t i = 0; i < rs_plan.set_count; i++) {
         const struct rs_set *set = &rs_plan.sets[i];
         bool of_thread = set->scope == RS_SCOPE_THREAD;
-        if (!is_to_count(thread, set) || (of_thread && !take_descriptors(meter, set->size)))
+        size_t natives = set->recipe.is_unknown ? set->size : set->recipe.native_count;
+        if (!is_to_count(thread, set) ||
+            (of_thread && !take_descriptors(meter, natives + rs_plan.samples)))
             continue;
-        pid_t tid = of_thread && !reads_itself ? thread->tid : 0;
-        int result = rs_set_open(&meter->sets[i], set->codes, set->size, tid);
+        int result = open_set(&meter->sets[i], set, thread);
         if (result != PAPI_OK)
             rs_warn("events-thread", "some threads are not counted: PAPI answered '%s'",
                     rs_papi.strerror(result));
@@ -360,8 +427,11 @@ void rs_meter_close(struct rs_thread *thread)
     if (!meter)
         return;
     advance(thread, meter, rs_ticks());
-    for (size_t i = 0; i < rs_plan.set_count; i++)
-        rs_set_close(&meter->sets[i]);
+    rs_meter_collect(thread);
+    for (size_t i = 0; i < rs_plan.set_count; i++) {
+        rs_set_close(&meter->sets[i].papi);
+        rs_perf_group_close(&meter->sets[i].group);
+    }
     open_descriptors -= meter->descriptors;
     meter->descriptors = meter->component_count = 0;
     meter->interrupted = thread != rs_self && (meter->open || meter->interrupted);

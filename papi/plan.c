@@ -6,10 +6,12 @@
 #include "papi/library.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 struct rs_plan rs_plan;
+static atomic_uint_fast64_t seen_counters;
 
 struct rs_event *rs_plan_find(const char *name)
 {
@@ -62,6 +64,19 @@ bool rs_plan_is_multiplexed(unsigned counter)
            rs_plan.sets[rs_plan.counters[counter].set].scope == RS_SCOPE_THREAD;
 }
 
+bool rs_plan_awaits(unsigned counter)
+{
+    return (rs_plan.counters[counter].is_software_defined ||
+            rs_plan.counters[counter].is_hardware) &&
+           !(atomic_load_explicit(&seen_counters, memory_order_relaxed) >> counter & 1);
+}
+
+void rs_plan_note_counting(unsigned counter)
+{
+    if (!(atomic_fetch_or(&seen_counters, UINT64_C(1) << counter) >> counter & 1))
+        rs_plan_record(rs_plan.counters[counter].event, NULL);
+}
+
 static void add_counter(struct rs_set *set, const struct rs_named_event *named)
 {
     const PAPI_event_info_t *info = rs_papi_describe(named->code);
@@ -70,7 +85,8 @@ static void add_counter(struct rs_set *set, const struct rs_named_event *named)
     rs_plan.counters[event->counter] = (struct rs_counter){
         .event = event,
         .set = (uint8_t)(set - rs_plan.sets),
-        .awaited = strcmp(rs_papi_component_name(set->component), "sde") == 0,
+        .is_software_defined = strcmp(rs_papi_component_name(set->component), "sde") == 0,
+        .is_hardware = set->scope == RS_SCOPE_THREAD && rs_recipe_add(&set->recipe, named->code),
         .wrap = rs_energy_wrap(named->code),
     };
     set->codes[set->size] = named->code;
@@ -199,8 +215,11 @@ void rs_plan_publish(void)
             continue;
         if (event->kind == RS_EVENT_REFUSED)
             publish_refusals(event);
-        else if (event->kind == RS_EVENT_COUNTER && rs_plan.counters[event->counter].awaited)
-            rs_plan_record(event, "the program has not registered it");
+        else if (event->kind == RS_EVENT_COUNTER && rs_plan_awaits(event->counter))
+            rs_plan_record(event, rs_plan.counters[event->counter].is_hardware
+                                      ? "it stayed at zero: either it never happened, or this "
+                                        "processor or virtual machine does not count it"
+                                      : "the program has not registered it");
         else
             rs_plan_record(event, NULL);
         event->published = true;

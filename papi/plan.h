@@ -6,6 +6,7 @@
 #include "base/formats/counters.h"
 #include "papi/availability.h"
 #include "papi/energy.h"
+#include "papi/recipe.h"
 
 enum { RS_MAX_SETS = 16 };
 
@@ -20,7 +21,10 @@ struct rs_event {
 struct rs_counter {
     struct rs_event *event;
     uint8_t set;
-    bool awaited; /* software-defined, and not yet seen to be registered */
+    /* These count as unavailable until a reading shows otherwise: a software-defined event may
+     * never be registered, and a processor or hypervisor may accept an event that it does not
+     * count. */
+    bool is_software_defined, is_hardware;
     struct rs_wrap wrap;
 };
 
@@ -32,11 +36,14 @@ struct rs_set {
     size_t size;
     int codes[RS_MAX_COUNTERS];
     uint8_t counters[RS_MAX_COUNTERS];
+    struct rs_recipe recipe; /* for RS_SCOPE_THREAD */
 };
 
 struct rs_plan {
     size_t event_count, counter_count, set_count;
     bool multiplexed;
+    bool samples;                            /* the counters below, unless they take turns */
+    uint8_t role_counters[RS_COUNTED_ROLES]; /* or RS_NO_COUNTER */
     struct rs_set sets[RS_MAX_SETS];
     struct rs_counter counters[RS_MAX_COUNTERS];
     struct rs_event events[RS_MAX_EVENTS];
@@ -61,6 +68,10 @@ struct rs_event *rs_plan_refuse(const char *name, const char *reason);
 void rs_plan_renew_codes(void);
 
 bool rs_plan_is_multiplexed(unsigned counter);
+
+/* Whether a counter has yet to show that it counts, and the news that it has. Thread-safe. */
+bool rs_plan_awaits(unsigned counter);
+void rs_plan_note_counting(unsigned counter);
 
 /* Writes what has changed to the record, and gives one warning for each reason of refusal. */
 void rs_plan_publish(void);

@@ -158,6 +158,7 @@ static uint64_t read_threads(void)
             rs_meter_switch_set(thread);
         else
             rs_meter_read(thread, NULL, NULL);
+        rs_meter_collect(thread);
     }
     /* Slices of one length could keep step with a periodic program, and always see one phase. */
     uint64_t mean = rs_plan.multiplexed ? RS_SLICE_MILLISECONDS : READING_MILLISECONDS;

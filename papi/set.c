@@ -1,29 +1,25 @@
 #include "papi/set.h"
 
+#include "base/proc.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int open_event(uint32_t type, uint64_t config, bool in_kernel_too, pid_t tid, int leader)
-{
-    struct perf_event_attr event = {.type = type,
-                                    .size = PERF_ATTR_SIZE_VER0,
-                                    .config = config,
-                                    .read_format = PERF_FORMAT_GROUP,
-                                    .disabled = leader < 0,
-                                    .exclude_kernel = !in_kernel_too,
-                                    .exclude_hv = 1};
-    return (int)syscall(SYS_perf_event_open, &event, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
-}
-
 int rs_kernel_answer(bool hardware)
 {
-    int descriptor = hardware
-                         ? open_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, false, 0, -1)
-                         : open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, false, 0, -1);
+    struct perf_event_attr event = {.type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE,
+                                    .size = PERF_ATTR_SIZE_VER0,
+                                    .config = hardware ? PERF_COUNT_HW_INSTRUCTIONS
+                                                       : PERF_COUNT_SW_TASK_CLOCK,
+                                    .disabled = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    int descriptor = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor < 0)
         return errno;
     close(descriptor);
@@ -38,35 +34,37 @@ static bool has_hardware_counters(void)
     return answer == 0;
 }
 
-/* PAPI describes each of the kernel's software events by the name of its constant. */
-static int open_software_event(int code, pid_t tid, int leader)
+bool rs_kernel_allows_quick_reads(void)
 {
-    static const struct {
-        const char *name;
-        uint64_t config;
-    } known[] = {
-#define EVENT(name) {"PERF_COUNT_SW_" #name, PERF_COUNT_SW_##name}
-        EVENT(CPU_CLOCK),        EVENT(TASK_CLOCK),  EVENT(PAGE_FAULTS_MIN), EVENT(PAGE_FAULTS_MAJ),
-        EVENT(CONTEXT_SWITCHES), EVENT(PAGE_FAULTS), EVENT(CPU_MIGRATIONS),
-#undef EVENT
-    };
-    const PAPI_event_info_t *info = rs_papi_describe(code);
-    for (size_t i = 0; info && i < RS_COUNT_OF(known); i++)
-        if (strncmp(info->long_descr, known[i].name, strlen(known[i].name)) == 0)
-            return open_event(PERF_TYPE_SOFTWARE, known[i].config,
-                              strstr(info->symbol, ":k=1") != NULL, tid, leader);
-    return -1;
+    char level[8];
+    return (rs_proc_read("/sys/bus/event_source/devices/cpu/rdpmc", level, sizeof level) ||
+            rs_proc_read("/proc/sys/kernel/perf_user_access", level, sizeof level)) &&
+           *level != '0';
 }
 
-static int open_descriptors(struct rs_open_set *set, const int *codes, size_t count, pid_t tid)
+enum { DESCRIPTORS_WATCHED = 32 };
+
+static void note_others_descriptors(struct rs_open_set *set)
 {
-    for (size_t i = 0; i < count; i++) {
-        int descriptor = open_software_event(codes[i], tid, i ? set->descriptors[0] : -1);
-        if (descriptor < 0)
-            return PAPI_ENOEVNT;
-        set->descriptors[set->descriptor_count++] = descriptor;
+    set->first_descriptor = open("/", O_PATH | O_CLOEXEC);
+    close(set->first_descriptor);
+    for (int i = 0; i < DESCRIPTORS_WATCHED; i++)
+        set->others_descriptors |= (uint32_t)(fcntl(set->first_descriptor + i, F_GETFD) >= 0) << i;
+}
+
+/* PAPI does not, and a program that this one starts would keep the counters in use. */
+static void close_on_exec(const struct rs_open_set *set)
+{
+    for (int i = 0; i < DESCRIPTORS_WATCHED; i++) {
+        int descriptor = set->first_descriptor + i;
+        if (set->others_descriptors >> i & 1 || fcntl(descriptor, F_GETFD) != 0)
+            continue;
+        char path[48], target[32] = "";
+        snprintf(path, sizeof path, "/proc/thread-self/fd/%d", descriptor);
+        if (readlink(path, target, sizeof target - 1) > 0 &&
+            strcmp(target, "anon_inode:[perf_event]") == 0)
+            fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     }
-    return PAPI_OK;
 }
 
 static int open_with_papi(struct rs_open_set *set, const int *codes, size_t count, pid_t attach_to)
@@ -85,13 +83,9 @@ static int open_with_papi(struct rs_open_set *set, const int *codes, size_t coun
 int rs_set_open(struct rs_open_set *set, const int *codes, size_t count, pid_t tid)
 {
     *set = (struct rs_open_set){.is_open = true, .shared = tid != 0, .handle = PAPI_NULL};
-    int result;
-    if (!tid || has_hardware_counters())
-        result = open_with_papi(set, codes, count, tid);
-    else if (tid == gettid())
-        result = open_with_papi(set, codes, count, 0);
-    else
-        result = open_descriptors(set, codes, count, tid);
+    note_others_descriptors(set);
+    bool attaches = tid && (tid != gettid() || has_hardware_counters());
+    int result = open_with_papi(set, codes, count, attaches ? tid : 0);
     if (result != PAPI_OK)
         rs_set_close(set);
     return result;
@@ -99,41 +93,22 @@ int rs_set_open(struct rs_open_set *set, const int *codes, size_t count, pid_t t
 
 int rs_set_start(const struct rs_open_set *set)
 {
-    if (set->handle != PAPI_NULL)
-        return rs_papi.start(set->handle);
-    bool started = ioctl(set->descriptors[0], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP) == 0 &&
-                   ioctl(set->descriptors[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
-    return started ? PAPI_OK : PAPI_ESYS;
+    int result = rs_papi.start(set->handle); /* which may open them again */
+    close_on_exec(set);
+    return result;
 }
 
 void rs_set_stop(const struct rs_open_set *set)
 {
-    if (set->handle != PAPI_NULL)
-        rs_papi.stop(set->handle, NULL);
-    else if (set->descriptor_count)
-        ioctl(set->descriptors[0], PERF_EVENT_IOC_DISABLE, 0);
+    rs_papi.stop(set->handle, NULL);
 }
 
 void rs_set_close(struct rs_open_set *set)
 {
-    if (!set->is_open)
-        return;
-    rs_set_stop(set);
-    if (set->handle != PAPI_NULL) {
+    if (set->is_open && set->handle != PAPI_NULL) {
+        rs_set_stop(set);
         rs_papi.cleanup_eventset(set->handle);
         rs_papi.destroy_eventset(&set->handle);
     }
-    while (set->descriptor_count)
-        close(set->descriptors[--set->descriptor_count]);
     set->is_open = false;
-}
-
-int rs_set_read_descriptors(const struct rs_open_set *set, long long *values)
-{
-    long long group[1 + RS_MAX_COUNTERS]; /* their number comes first */
-    size_t size = set->descriptor_count * sizeof *values;
-    if (read(set->descriptors[0], group, sizeof group) != (ssize_t)(sizeof *group + size))
-        return PAPI_ESYS;
-    memcpy(values, group + 1, size);
-    return PAPI_OK;
 }

@@ -9,6 +9,7 @@
 enum {
     RS_BLOCK_EVENT = RS_KINDS_OF('C'),
     RS_BLOCK_COUNTS,
+    RS_BLOCK_COUNTED_PLACES,
 };
 
 enum {
@@ -86,6 +87,34 @@ struct rs_counts_row {
     uint16_t flags; /* enum rs_counts_flag */
     uint64_t ticks, ticks_at_entry;
     struct rs_count_pair counts[];
+};
+
+/* What an event tells of the processor's use; base/counter_roles.h says which events can. */
+enum rs_role {
+    RS_ROLE_INSTRUCTIONS,
+    RS_ROLE_CYCLES,
+    RS_ROLE_MISSES,
+    RS_ROLE_FLOPS,
+    RS_ROLE_TIME, /* nanoseconds on a CPU, which no counter gives */
+    RS_ROLES,
+    RS_COUNTED_ROLES = RS_ROLE_TIME,
+};
+
+enum { RS_NO_COUNTER = 0xff };
+
+/* What all threads' samples at and near an address stand for, from the start of the run. */
+struct rs_counted_place {
+    struct rs_code code; /* zeroes until it is known, and for samples that had no room */
+    uint64_t address;    /* the process's own business */
+    int64_t counts[RS_ROLES];
+};
+
+/* filled tells how many. */
+struct rs_places_block {
+    struct rs_block block;
+    uint8_t counters[RS_COUNTED_ROLES]; /* which was sampled for each role, or RS_NO_COUNTER */
+    uint8_t unused[4];
+    struct rs_counted_place places[];
 };
 
 #endif

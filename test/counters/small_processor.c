@@ -62,6 +62,15 @@ int PAPI_add_event(int set, int code)
     return PAPI_num_events(set) >= COUNTERS ? PAPI_ECNFLCT : REAL(PAPI_add_event)(set, code);
 }
 
+/* With PAPI_IS_SLOW, events have names that libpfm lacks, so that only PAPI can count them. */
+int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+{
+    int result = REAL(PAPI_get_event_info)(code, info);
+    if (getenv("PAPI_IS_SLOW"))
+        strcpy(info->symbol, "unknown");
+    return result;
+}
+
 /* With PAPI_IS_SLOW, a set takes three turns' time to start, and every event counts wall time. */
 static long long started_at[64];
 

@@ -2,8 +2,9 @@
 #include "output/stages/stage.h"
 #include "base/command/memory.h"
 #include "output/stages/counters/pace.h"
-#include "output/stages/counters/totals.h"
+#include "output/stages/counters/readings.h"
 #include "output/stages/placement/threads.h"
+#include "output/stages/stacks/stacks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -57,8 +58,9 @@ static const struct rs_column metric_columns[] = {
 /* All that one thread counted under one path, or in the whole run. */
 struct stretch {
     uint64_t ticks;
-    double mpi_time;
-    bool cut_short; /* the thread went on after its last reading */
+    double mpi_time, idle_time;
+    const struct rs_region_stats *region; /* NULL for the whole run */
+    bool cut_short;                       /* the thread went on after its last reading */
     struct rs_count counts[RS_MAX_COUNTERS];
 };
 
@@ -70,6 +72,7 @@ struct counters {
     struct rs_table *counters, *metrics;
     struct rs_events events;
     struct rs_counter_totals totals;
+    struct rs_readings readings;
     struct rs_index rows; /* of the current rank, by struct source */
     struct rs_pace pace;  /* of the current rank */
 };
@@ -84,6 +87,7 @@ static void begin(void *state, struct rs_job *job)
     counters->rows.value_size = sizeof(void *);
     rs_events_begin(&counters->events, job);
     rs_counter_totals_begin(&counters->totals, job);
+    rs_readings_begin(&counters->readings, job);
 }
 
 static const struct rs_counts_row *totals_of(const struct counters *counters, uint32_t thread)
@@ -188,6 +192,8 @@ static void write_stretch(struct counters *counters, const struct rs_rank *rank,
         count.mpi_denominator = splits_mpi ? fmin(stretch->mpi_time, count.denominator) : NAN;
         write_metric(counters, at, event->rate_name, count);
     }
+    if (stretch->region)
+        rs_readings_add_region(&counters->readings, stretch->region, counts, stretch->idle_time);
     for (size_t i = 0; i < events->ratio_count; i++) {
         const struct rs_ratio_event *ratio = &events->ratios[i];
         if (!belongs(&events->counters[ratio->numerator], at.thread) ||
@@ -272,6 +278,28 @@ static void write_whole_runs(struct counters *counters, const struct rs_job *job
     }
 }
 
+/* A thread that waits in OpenMP's runtime mostly spins. */
+static void add_idle_times(struct stretch *stretches, const struct rs_samples *samples,
+                           const struct rs_rank *rank)
+{
+    struct rs_index idle = {.value_size = sizeof(double)};
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct rs_stack *stack = &samples->stacks[i];
+        struct source key = {(uint32_t)stack->thread, stack->region};
+        if (stack->activity == RS_ACTIVITY_OPENMP)
+            *(double *)rs_index_at(&idle, &key, sizeof key) += stack->time;
+    }
+    for (size_t i = rank->region_count; i--;) {
+        const struct rs_region_stats *region = &rank->regions[i];
+        struct source key = {(uint32_t)region->thread, region->path};
+        const double *own = rs_index_find(&idle, &key, sizeof key);
+        stretches[i].idle_time += own ? *own : 0;
+        if (region->parent >= 0)
+            stretches[region->parent].idle_time += stretches[i].idle_time;
+    }
+    rs_index_free(&idle);
+}
+
 static void write_regions(struct counters *counters, const struct rs_job *job,
                           const struct rs_rank *rank)
 {
@@ -283,11 +311,13 @@ static void write_regions(struct counters *counters, const struct rs_job *job,
         if (region && totals && !rs_rank_is_folded_within(rank, row->region))
             add_region_row(&stretches[region - rank->regions], row, totals);
     }
+    add_idle_times(stretches, &rs_stacks(job)->samples, rank);
     for (size_t i = 0; i < rank->region_count; i++) {
         const struct rs_region_stats *region = &rank->regions[i];
         const struct rs_counts_row *totals = totals_of(counters, (uint32_t)region->thread);
         if (!totals || !region->entered)
             continue;
+        stretches[i].region = region;
         stretches[i].mpi_time = region->mpi_time;
         stretches[i].cut_short |= (region->quality & RS_QUALITY_THROTTLED) != 0;
         write_stretch(counters, rank, place_of(job, rank, region->thread, region->path),
@@ -312,21 +342,23 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     rs_events_load(&counters->events, rank, totals_of(counters, 0));
     if (!counters->rows.count)
         return;
+    rs_readings_add_rank(&counters->readings, &counters->events, rank);
     write_whole_runs(counters, job, rank);
     write_regions(counters, job, rank);
 }
 
 static void end(void *state, struct rs_job *job)
 {
-    const struct counters *counters = state;
+    struct counters *counters = state;
     rs_events_write(&counters->events, job);
     rs_counter_totals_write(&counters->totals, job);
+    rs_readings_write(&counters->readings, job);
 }
 
 static void summary(void *state, const struct rs_job *job, FILE *out)
 {
-    (void)job;
     const struct counters *counters = state;
+    rs_readings_print(&counters->readings, job, out);
     rs_counter_totals_print(&counters->totals, &counters->events, out);
 }
 
