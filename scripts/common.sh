@@ -59,6 +59,8 @@ build_main() {
 . "$root/scripts/vendors.sh"
 # shellcheck source=scripts/package.sh
 . "$root/scripts/package.sh"
+# shellcheck source=scripts/arm.sh
+. "$root/scripts/arm.sh"
 # shellcheck source=scripts/demo.sh
 . "$root/scripts/demo.sh"
 # shellcheck source=scripts/bench.sh
