@@ -6,7 +6,7 @@
 
 struct rs_role_event {
     const char *name;
-    enum rs_role role;
+    enum rs_counter_role role;
     /* Of a cache miss: the most cycles that one surely explains. A level 2 miss may hit in level 3,
      * and the kernel's generic event is of level 1 on some processors. */
     unsigned miss_cycles;

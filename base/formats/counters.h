@@ -90,7 +90,7 @@ struct rs_counts_row {
 };
 
 /* What an event tells of the processor's use; base/counter_roles.h says which events can. */
-enum rs_role {
+enum rs_counter_role {
     RS_ROLE_INSTRUCTIONS,
     RS_ROLE_CYCLES,
     RS_ROLE_MISSES,

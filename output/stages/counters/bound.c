@@ -11,7 +11,7 @@ static const double many_misses = 5e-3, few_misses = 1e-3; /* for each instructi
 static const double least_running = 0.6, most_waiting = 0.1, least_cycles = 1e7;
 
 /* Two standard deviations up (1) or down (-1): the root of a count of samples varies by a half. */
-static double limit(const struct rs_processor_use *use, enum rs_role role, int direction)
+static double limit(const struct rs_processor_use *use, enum rs_counter_role role, int direction)
 {
     double count = use->counts[role], period = rs_role_periods[role];
     if (!use->is_sampled || isnan(count))
