@@ -10,6 +10,7 @@ install(TARGETS rankscope-run DESTINATION bin)
 # What rankscope-run matches a program against. Builds choose only neighbours of their own version,
 # and a sanitized build needs its runtime preloaded, so it counts as a version apart.
 file(REAL_PATH ${RS_MPI_LIBRARY} mpi_library)
+cmake_path(REPLACE_FILENAME mpi_library ${RS_MPI_SONAME}) # a wheel has copies in place of links
 string(JOIN + version ${PROJECT_VERSION} ${RANKSCOPE_SANITIZE})
 set(description ${PROJECT_BINARY_DIR}/lib/rankscope/build.txt)
 file(GENERATE OUTPUT ${description}
