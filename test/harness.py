@@ -80,7 +80,7 @@ class Build:
         self.library = self.directory / "lib/librankscope.so"
         self.bin = self.directory / "bin"
         self.own_mpicc = Path(self.cache["MPI_C_COMPILER"])
-        self.mpicc = Path(mpicc).absolute() if mpicc else self.own_mpicc
+        self.mpicc = Path(mpicc).parent.resolve() / Path(mpicc).name if mpicc else self.own_mpicc
         self.mpirun = self.mpicc.with_name("mpiexec" + self.mpicc.suffix)
         version = subprocess.run([self.mpirun, "--version"], capture_output=True, text=True).stdout
         self.is_intel = "Intel" in version
@@ -129,7 +129,7 @@ class Build:
     def mpi_library(self):
         """The shared library of MPI's C interface."""
         if self.mpicc != self.own_mpicc:
-            return self.mpicc.parent.parent / "lib/libmpi.so"
+            return min(self.mpicc.parent.parent.glob("lib/libmpi.so.*"))
         return Path(self.cache[f"MPI_{self.cache['MPI_C_LIB_NAMES'].split(';')[0]}_LIBRARY"])
 
     def package(self, name, prefix=None):
@@ -210,6 +210,7 @@ class Job:
             "OMPI_MCA_btl_tcp_if_include": "lo",
             "OMPI_MCA_oob_tcp_if_include": "lo",
             "UCX_TLS": "self,sm",
+            "UCX_VFS_ENABLE": "n",  # or a thread of MVAPICH's may still run when the program starts
             **QUICK_HWLOC,
         }
 

@@ -13,6 +13,6 @@ def test_cmake_finds_the_library_and_its_fortran_bindings(build, job):
     options = [f"-DMPI_C_COMPILER={build.mpicc}", "-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF"]
     job.run(["cmake", "-S", ROOT, "-B", ".", *options], timeout=600)
     description = (job.directory / "lib/rankscope/build.txt").read_text()
-    assert f"mpi_library {build.mpi_library.resolve()}\n" in description
+    assert f"mpi_library {build.mpi_library}\n" in description
     (header,) = job.directory.glob("**/pmpi/build.h")
-    assert f"{build.mpi_library.resolve().parent}/libmpifort.so" in header.read_text()
+    assert f"{build.mpi_library.parent}/libmpifort.so" in header.read_text()

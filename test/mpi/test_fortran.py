@@ -48,6 +48,8 @@ def check_profile(result):
 
 
 def compile_bindings(build, binding, *flags, **options):
+    if build.is_intel and binding == "mpi_f08":
+        pytest.skip("Intel MPI has no mpi_f08 module for gfortran")
     in_c = build.compile(PROGRAMS / "mixed.c", "-c", "-fPIC")
     lenient = ("-ffree-line-length-none", "-fallow-argument-mismatch", "-w", "-O0")
     source = PROGRAMS / "bindings.F90"
