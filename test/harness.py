@@ -113,6 +113,10 @@ class Build:
         scratch = Path(tempfile.mkdtemp(dir=self.scratch))
         return Build(self.directory, scratch, mpicc, CMAKE_Fortran_COMPILER="gfortran")
 
+    def error_status(self, nodes):
+        """One that the launcher passes on. Across nodes, Intel's at times makes any error 255."""
+        return 0 if self.is_intel and nodes > 1 else 6
+
     def sibling(self, tool):
         """Another command of the same MPI: beside mpicc.mpich, mpif90 is mpif90.mpich."""
         return self.mpicc.with_name(self.mpicc.name.replace("mpicc", tool))

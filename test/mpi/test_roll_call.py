@@ -58,8 +58,9 @@ def assert_has_only(result, kinds):
     [("+-", 1), ("-++", 1), ("o+-+", 1), ("+z+", 1), ("++--", 2), ("--++", 2), ("-+-+", 2)],
 )
 def test_the_ranks_that_have_the_library_give_a_profile(job, ring, kinds, nodes):
-    result = job.run(launch(job, kinds, ring, 6, nodes=nodes), check=False, timeout=60)
-    assert (result.returncode, result.stdout) == (6, f"sum {sum(range(len(kinds)))}\n")
+    status = job.build.error_status(nodes)
+    result = job.run(launch(job, kinds, ring, status, nodes=nodes), check=False, timeout=60)
+    assert (result.returncode, result.stdout) == (status, f"sum {sum(range(len(kinds)))}\n")
     assert_has_only(result, kinds)
     sent = {(r, (r + 1) % len(kinds), "p2p"): [1, 100] for r, k in enumerate(kinds) if k == "+"}
     assert pairs_of(result.profile) == sent

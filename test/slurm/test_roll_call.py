@@ -11,9 +11,9 @@ pytestmark = pytest.mark.every_mpi
 # Runs a rank as its letter in $1 says: + has the library, - lacks it, o has it off.
 RANK = """#!/bin/bash
 case ${1:${PMIX_RANK:-$PMI_RANK}:1} in
-+) exec rankscope-run ring 6 ;;
-o) RANKSCOPE_ENABLE=off exec rankscope-run ring 6 ;;
--) exec ring 6 ;;
++) exec rankscope-run ring "$2" ;;
+o) RANKSCOPE_ENABLE=off exec rankscope-run ring "$2" ;;
+-) exec ring "$2" ;;
 esac
 """
 
@@ -35,10 +35,11 @@ def cluster(build):
 def test_the_ranks_that_have_the_library_give_a_profile(build, cluster, launcher, kinds, nodes):
     if nodes > 1:
         require_mpi_across_nodes(build)
-    launch = f"{cluster.mpirun if launcher == 'mpirun' else launcher} rank {kinds}"
+    status = build.error_status(nodes)
+    launch = f"{cluster.mpirun if launcher == 'mpirun' else launcher} rank {kinds} {status}"
     shape = [f"-N{nodes}", f"--ntasks-per-node={len(kinds) // nodes}"]
     job = cluster.submit(launch, options=shape).wait()
-    assert "ExitCode=6:0" in job.run("scontrol", "show", "job", job.id).stdout, job.output
+    assert f"ExitCode={status}:0" in job.run("scontrol", "show", "job", job.id).stdout, job.output
     assert f"sum {sum(range(len(kinds)))}\n" in job.output
 
     (profile,) = job.profiles
