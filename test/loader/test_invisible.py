@@ -154,6 +154,8 @@ class TestCallsPastUs:
     def test_a_plugin_of_dlmopen_marks_the_rank(self, build, job):
         plugin = with_mpi(build, "barriers", *SHARED)
         host = with_mpi(build, "host", "-DWITH_MPI")
+        if job.mpirun(host, "apart", plugin, ranks=1, preload=False, check=False).returncode:
+            pytest.skip("a second copy of this MPI library crashes, with no tool loaded")
         assert_unseen(job.mpirun(host, "apart", plugin, ranks=1), "dlmopen")
 
     def test_an_earlier_tool_marks_the_rank(self, build, job):
