@@ -247,7 +247,7 @@ void rs_completion_failed(struct rs_mpi_call call, int result, const MPI_Request
     call.counted = false; /* so that it is no sample of a wait */
     for (int at = 0; at < watched && (!count || at < *count); at++) {
         int index = indices ? indices[at] : at, error = statuses[at].MPI_ERROR;
-        /* The only one to end has failed, though Intel MPI's status denies it if it is persistent. */
+        /* The only one to end has failed, even if Intel MPI's status denies it. */
         if (error == MPI_SUCCESS && !(count && *count == 1))
             rs_completed(call, 1, &index, &statuses[at]);
         else if (index >= 0 && index < watched && error != MPI_ERR_PENDING)

@@ -32,7 +32,8 @@ def test_errno_traps_signals_and_children(build, job):
 def test_a_root_is_not_held_for_a_late_receiver(build, job):
     # MPICH 5 itself synchronizes once, after a few collectives, to set up shared memory.
     never = {"MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD": "1000"}
-    never |= {"I_MPI_ADJUST_BCAST": "1", "I_MPI_ADJUST_REDUCE": "2"}  # Intel's own choices always do
+    # So do the algorithms that Intel MPI chooses.
+    never |= {"I_MPI_ADJUST_BCAST": "1", "I_MPI_ADJUST_REDUCE": "2"}
     result = job.mpirun(build.compile(f"{PROGRAMS}/late_receiver.c"), env=never, timeout=30)
     assert totals(result.profile.calls, "function")["MPI_Bcast"] == [40, 80, 80]
 
