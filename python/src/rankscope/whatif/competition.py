@@ -34,7 +34,8 @@ def _replayed(
     first, last = timeline.node_of[began], timeline.node_of[ended]
     elsewhere = (timeline.start[last] - timeline.end[first]).clip(min=0)
     rows = pd.DataFrame({"node": last, "elsewhere": elsewhere, "bytes": size, "remote": remote})
-    return rows.loc[(first != NONE) & (last != NONE)]
+    replayed: pd.DataFrame = rows.loc[(first != NONE) & (last != NONE)]
+    return replayed
 
 
 def _large_messages(replay: Replay) -> pd.DataFrame:
