@@ -102,9 +102,9 @@ def main():
         figures.figure("the month's index", default_place(month).stat().st_size / 1e6, "MB")
 
         figures.heading("An update that finds nothing new")
-        update = rankscope("site", month, "--update")
+        update = min(rankscope("site", month, "--update") for _ in range(2))
         figures.figure("rankscope site --update", update.wall, "s", note=f"CPU {update.cpu:.2f} s")
-        find = cost("find", month, "-name", "*.h5", "-ctime", "+90")
+        find = min(cost("find", month, "-name", "*.h5", "-ctime", "+90") for _ in range(2))
         figures.figure("find -ctime", find.wall, "s", note=f"CPU {find.cpu:.2f} s")
 
         figures.heading(f"Questions on {options.jobs:,} jobs")

@@ -127,9 +127,8 @@ def indexed_entries(place: str, since: float, until: float) -> list[Entry]:
             slurm_job, step, array_task, user, program, ranks, wall_time, rank_core_hours,
             mpi_share, ending, account, runs.core_hours, runs.lost_core_hours,
             1 - runs.lost_core_hours / runs.core_hours, parallel_efficiency, finding
-        FROM runs JOIN jobs ON jobs.id = job WHERE runs.started >= ? AND runs.started < ?
-        ORDER BY runs.started"""
+        FROM runs JOIN jobs ON jobs.id = job WHERE runs.started >= ? AND runs.started < ?"""
     index = Index.of(place) if Path(place).expanduser().is_dir() else Index(place)
     with index, index.explained():
         rows = index.database.execute(query, (since, until))
-        return [Entry._make(map(_known, row) if None in row else row) for row in rows]
+        return _oldest_first(Entry._make(map(_known, row) if None in row else row) for row in rows)

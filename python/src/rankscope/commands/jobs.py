@@ -6,6 +6,7 @@ A LIST has names or patterns, such as 'lmp*,gmx*'. A run is listed if it passes 
 from __future__ import annotations
 
 import argparse
+import gc
 import math
 import re
 import sys
@@ -101,8 +102,10 @@ def _sorted(found: list[Entry], column: str | None, reverse: bool) -> list[Entry
         return found[::-1] if reverse else found
     value = attrgetter(column)
     is_numbered = column in ("job", "step", "array_task")
-    unknown = [each for each in found if value(each) != value(each) or value(each) == ""]
-    known = [each for each in found if value(each) == value(each) and value(each) != ""]
+    known: list[Entry] = []
+    unknown: list[Entry] = []
+    for entry, cell in zip(found, map(value, found)):
+        (known if cell == cell and cell != "" else unknown).append(entry)
     key = (lambda each: (len(value(each)), value(each))) if is_numbered else value
     return sorted(known, key=key, reverse=reverse != (column in LARGEST_FIRST)) + unknown
 
@@ -112,7 +115,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.index and arguments.places:
         raise ProfileError("name either directories or an index, not both")
     if arguments.index:
-        found = indexed_entries(arguments.index, *period)
+        gc.disable()  # it would search a month's rows for cycles again and again
+        try:
+            found = indexed_entries(arguments.index, *period)
+        finally:
+            gc.enable()
     else:
         found = entries(arguments.places or ["."], warn)
     found = _sorted(_filtered(found, arguments), arguments.sort, arguments.reverse)

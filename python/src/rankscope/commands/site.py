@@ -22,6 +22,7 @@ from ..site.selection import Selection
 from . import options
 
 OVERVIEW_ROWS = 8
+PAGE_ROWS, PAGE_JOBS = 2000, 100  # the page's filters should find any user or node
 SKIPPED_NAMED = 10
 
 
@@ -109,8 +110,6 @@ def _top(arguments: argparse.Namespace) -> int | None:
     if arguments.all or arguments.top:
         return options.top(arguments)
     if arguments.html:
-        from ..site.page import PAGE_ROWS
-
         return PAGE_ROWS
     if arguments.format != "table":
         return None
@@ -148,7 +147,8 @@ def run(arguments: argparse.Namespace) -> int:
                 earlier = (f"{each.problem} (skipped)" for each in questions.skipped(database))
                 for message in [each for each in earlier if each not in told][:SKIPPED_NAMED]:
                     text.warn(message)
-            report = Report(database, selection, _top(arguments))
+            top_jobs = PAGE_JOBS if out and not (arguments.all or arguments.top) else None
+            report = Report(database, selection, _top(arguments), top_jobs)
             if out:
                 _write_page(out, report, notes())
             else:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..page.templates import render
+from ..text import printable
 from . import questions
 from .report import Report
 from .selection import DAY, date_of
 
-PAGE_ROWS = 100
 JOBS_EXPLAINED = 10
 MOST_BARS = 100
 
@@ -46,6 +46,9 @@ def page(report: Report, notes: list[str]) -> str:
         answers=answers,
         listings=listings,
         explained=answers["jobs"][:JOBS_EXPLAINED],
+        row_attributes={
+            "jobs": [{"title": printable(job.finding_text)} for job in answers["jobs"]]
+        },
         days=days,
         bars=bars,
         notes=notes,

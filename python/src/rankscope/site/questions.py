@@ -166,15 +166,16 @@ def late_nodes(database: sqlite3.Connection, selection: Selection) -> list[LateN
 
 class Slowdown(NamedTuple):
     program: str
-    user: str
+    week: str  # its Monday
+    cases: int  # of a user and a size, that got slower
+    extra_core_hours: float  # in all of those
+    user: str  # this and the rest are of the costliest case
     ranks: int
     cores: float
-    week: str  # its Monday
     runs_before: int
     runs: int
     wall_time_before: float  # medians
     wall_time: float
-    extra_core_hours: float
 
 
 WEEK, FIRST_MONDAY = 7 * DAY, 4 * DAY
@@ -196,7 +197,7 @@ def slowdowns(database: sqlite3.Connection, selection: Selection) -> list[Slowdo
     wider = selection._replace(since=selection.since - 2 * WEEK)
     for program, user, ranks, cores, started, wall_time in ask(database, wider, query):
         weeks[program, user, ranks, cores, (started - FIRST_MONDAY) // WEEK].append(wall_time)
-    found = []
+    cases = defaultdict(list)
     for (program, user, ranks, cores, week), times in weeks.items():
         before = weeks.get((program, user, ranks, cores, week - 1), [])
         monday, fewer = FIRST_MONDAY + week * WEEK, min(len(before), len(times))
@@ -204,8 +205,13 @@ def slowdowns(database: sqlite3.Connection, selection: Selection) -> list[Slowdo
             continue
         (old, old_spread), (new, spread) = map(_median_and_spread, (before, times))
         if new - old > max(LEAST_GROWTH * old, SPREADS * max(old_spread, spread) / fewer**0.5):
-            sizes = program, user, ranks, cores, date_of(monday)[:10], len(before), len(times)
-            found.append(Slowdown(*sizes, old, new, (new - old) * cores * len(times) / HOUR))
+            extra = (new - old) * cores * len(times) / HOUR
+            case = extra, user, ranks, cores, len(before), len(times), old, new
+            cases[program, date_of(monday)[:10]].append(case)
+    found = [
+        Slowdown._make([*key, len(each), sum(case[0] for case in each), *max(each)[1:]])
+        for key, each in cases.items()
+    ]
     return sorted(found, key=lambda each: -each.extra_core_hours)
 
 

@@ -16,15 +16,16 @@ from .selection import Selection, date_of
 ANSWERS: dict[str, Any] = {
     "finding": questions.Total,
     "user": questions.Total,
+    "jobs": questions.Job,
     "account": questions.Total,
     "program": questions.Total,
-    "jobs": questions.Job,
     "late_nodes": questions.LateNode,
     "slowdowns": questions.Slowdown,
     "libraries": questions.Library,
     "host": questions.Total,
     "skipped": questions.Skipped,
 }
+WORDS = ("date", "last_date", "cause")  # columns that are reworded, and yet no figures
 CAUSES = {
     "slow_core": "slower cores",
     "cpu_wait": "other work took its CPUs",
@@ -53,8 +54,15 @@ def hours_like(largest: float) -> Callable[[float], str]:
 
 
 class Report:
-    def __init__(self, database: sqlite3.Connection, selection: Selection, top: int | None) -> None:
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        selection: Selection,
+        top: int | None,
+        top_jobs: int | None = None,
+    ) -> None:
         self.database, self.selection, self.top = database, selection, top
+        self.top_jobs = top_jobs
 
     @cached_property
     def overall(self) -> questions.Overall:
@@ -89,7 +97,7 @@ class Report:
         if topic in questions.GROUPS:
             return questions.totals(self.database, self.selection, topic)
         if topic == "jobs":
-            return questions.costliest(self.database, self.selection, self.top)
+            return questions.costliest(self.database, self.selection, self.top_jobs or self.top)
         if topic == "skipped":
             return questions.skipped(self.database)
         rows: Sequence[Any] = getattr(questions, topic)(self.database, self.selection)
@@ -144,10 +152,12 @@ class Report:
                 ],
             ),
             "slowdowns": (
-                "Programs that got slower than in the week before",
+                "Programs that got slower than in the week before, with the costliest case",
                 [
-                    *(Field("program", "program"), *user, Field("ranks", "ranks", text.count)),
-                    Field("week of", "week", str),
+                    *(Field("program", "program"), Field("week of", "week")),
+                    Field("extra core-hours", "extra_core_hours", self.hours),
+                    Field("cases", "cases", text.count),
+                    *(*user, Field("ranks", "ranks", text.count)),
                     Field("runs", "", lambda it: f"{it.runs_before:,}, then {it.runs:,}"),
                     Field("before", "wall_time_before", text.seconds),
                     Field("then", "wall_time", text.seconds),
@@ -156,7 +166,6 @@ class Report:
                         "",
                         lambda it: _ratio(it.wall_time - it.wall_time_before, it.wall_time_before),
                     ),
-                    Field("extra core-hours", "extra_core_hours", self.hours),
                 ],
             ),
             "libraries": (
@@ -176,7 +185,7 @@ class Report:
             return Listing("Skipped files", ["problem"], "l", cells, len(rows) - len(shown))
         title, fields = self._fields(topic)
         columns = [_columns(shown, field.column, field.show or _name) for field in fields]
-        align = "".join("r" if field.show else "l" for field in fields)
+        align = "".join("r" if each.show and each.column not in WORDS else "l" for each in fields)
         headings = [field.heading for field in fields]
         count = self.overall.jobs if topic == "jobs" else len(rows)
         return Listing(title, headings, align, list(map(list, zip(*columns))), count - len(shown))

@@ -65,6 +65,7 @@ CREATE TABLE runs (  -- one launch of a program
     file TEXT  -- NULL once the profile is gone, and the index is the only copy
 )""",
     "CREATE INDEX runs_by_job ON runs (job)",
+    "CREATE INDEX runs_without_file ON runs (file) WHERE file IS NULL",
     """
 CREATE TABLE run_details (
     run INTEGER PRIMARY KEY REFERENCES runs,
