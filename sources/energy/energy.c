@@ -64,13 +64,13 @@ static void find_meters(void)
     if (add_meter(
             (struct meter){"/sys/cray/pm_counters/energy", RS_ENERGY_NODE, .microjoules = 1000000}))
         return;
-    for (unsigned char zone = 0; zone < MOST_METERS; zone++) {
+    for (unsigned zone = 0; zone < MOST_METERS; zone++) {
         char name[16];
         snprintf(name, sizeof name, "%x", zone);
         bool goes_on = add_zone(name);
         if (!goes_on)
             return;
-        for (unsigned char subzone = 0; goes_on && subzone < MOST_SUBZONES; subzone++) {
+        for (unsigned subzone = 0; goes_on && subzone < MOST_SUBZONES; subzone++) {
             snprintf(name, sizeof name, "%x:%x", zone, subzone);
             goes_on = add_zone(name);
         }
