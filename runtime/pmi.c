@@ -100,7 +100,7 @@ static bool look_up(int rank, uint64_t *mark)
     char reply[TEXT_SIZE];
     bool answered = version == 1
                         ? ask(named, reply, "cmd=get kvsname=%s key=rankscope-%d", space, rank)
-                        : ask(named, reply, "cmd=kvs-get;jobid=;srcid=-1;key=rankscope-%d;", rank);
+                        : ask(named, reply, "cmd=kvs-get;srcid=-1;key=rankscope-%d;", rank);
     if (answered)
         *mark = strtoull(field(reply, "value="), NULL, 16);
     return answered;

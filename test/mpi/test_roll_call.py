@@ -94,12 +94,14 @@ def test_a_rank_within_the_limit_gives_a_whole_profile(job, ring):
     assert result.warnings == [] and result.profile.meta["complete"]
 
 
-@pytest.mark.parametrize("kinds", ["++++", "-+o+"])
-def test_hydra_may_give_a_port_in_place_of_a_socket(job, ring, kinds):
+@pytest.mark.parametrize(("kinds", "version"), [("++++", "1"), ("-+o+", "1"), ("-+o+", "2")])
+def test_hydra_may_give_a_port_in_place_of_a_socket(job, ring, kinds, version):
+    """MPICH 4.0 speaks PMI 1 whatever the version."""
     if job.build.family != "mpich" or job.build.is_intel:
         pytest.skip("this launcher has no -pmi-port")
     command = launch(job, kinds, ring, 6, nodes=2)
-    result = job.run([command[0], "-pmi-port", *command[1:]], check=False, timeout=60)
+    command[1:1] = ["-pmi-port"]
+    result = job.run(command, {"MPIR_CVAR_PMI_VERSION": version}, check=False, timeout=60)
     assert result.returncode == 6 and job.records == []
     assert list(result.profile.ranks["rank"]) == [r for r in range(4) if kinds[r] == "+"]
 
