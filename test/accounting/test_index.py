@@ -238,7 +238,9 @@ def test_format_1_is_read_and_added_to(site, tmp_path):
 def test_the_manual_has_every_table_and_its_example_runs(site, capsys):
     with Index(None, writable=True) as index:
         tables = columns_of(index.database)
-    listed = re.findall(r"^\| ((?:`\w+`,? ?)+) \| ([^|]+) \|$", MANUAL, re.M)
+    listed = re.findall(
+        r"^\| ((?:`\w+`,? ?)+) \| ([^|]+) \|$", MANUAL.split("## The index")[1], re.M
+    )
     documented = {
         table: re.findall(r"`(\w+)`", columns)
         for names, columns in listed
