@@ -172,10 +172,11 @@ void rs_job_take_step(struct rs_whole_job *whole, size_t step_offset)
     }
 }
 
-/* The head, the split of the time, the findings and the legend. */
+/* The head, the split of the time, the findings, the legend, and counters, which were asked for. */
 static bool is_essential(size_t place)
 {
-    return place <= FINDINGS_PLACE || place == LAST_PLACE;
+    return place <= FINDINGS_PLACE || place == LAST_PLACE ||
+           place == (size_t)rs_counters_stage.summary_place;
 }
 
 static bool print_place(void *context, size_t place, size_t rows, FILE *out)

@@ -168,7 +168,8 @@ def test_a_killed_job_keeps_its_counts(profile):
 def test_gptl(results):
     result = ended_well(results["gptl"])
     values = {name: float(value) for name, value in map(str.split, result.stdout.splitlines())}
-    assert values.pop("PAPI_BR_MSP", None) != 0
+    assert values.pop("PAPI_BR_MSP") == 0  # GPTL's callers have no way to take "unknown"
+    assert "stayed at zero" in result.profile.events.set_index("event").reason["PAPI_BR_MSP"]
     assert values == pytest.approx({INSTRUCTIONS: 50e6, "GPTL_IPC": 1}, rel=0.01)
     assert "IPC" in (result.directory / "timing.000000").read_text()
 

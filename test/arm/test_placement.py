@@ -40,8 +40,8 @@ def test_totals_by_place(results, level, parts):
     profile = ended_well(results["pinned"]).profile
     totals = profile.counters_by(level, "busy")
     for event in ("perf::TASK-CLOCK", "PAPI_TOT_CYC"):
-        threads = profile.counters.query("event == @event and region == 'busy'").value
-        sums = threads.to_numpy().reshape(parts, -1).sum(axis=1)
+        threads = profile.counters.query("event == @event and region == 'busy'")
+        sums = threads.sort_values(["rank", "thread"]).value.to_numpy().reshape(parts, -1).sum(axis=1)
         found = totals[totals.event == event]
         assert dict(zip(found[level], found.value)) == dict(enumerate(sums))
         assert sums.min() > 0
