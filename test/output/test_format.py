@@ -90,7 +90,7 @@ def test_h5dump(path, require):
 def test_a_released_version_opens_whole(fixture):
     profile = rankscope.load(fixture)
     for name, columns in layout(fixture).items():
-        assert list(profile.table(name).columns) == columns
+        assert list(profile.table(name).columns)[: len(columns)] == columns  # later ones are added
     assert profile.meta["complete"]
     assert profile.pairs.bytes.tolist() == [20 * 8000] * 2
     assert set(profile.regions.path) == {"step", "step/compute", "step/exchange"}
