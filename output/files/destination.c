@@ -258,11 +258,11 @@ void rs_destination_choose(struct rs_destination *destination, const struct rs_v
     const char *base = started_in && *started_in ? started_in : here;
     long divided = -1;
     char *path = expand(pattern ? pattern : "", base ? base : ".", &naming, &divided);
-    if (divided >= 0)
-        rs_make_divisions(path, (size_t)divided);
+    bool is_in_site = divided >= 0 && rs_make_divisions(path, (size_t)divided);
 
     *destination = (struct rs_destination){
         .descriptor = -1,
+        .is_for_staff = is_in_site && product == RS_PRODUCT_PROFILE,
         .product = product,
         .started_ns = started_ns(first, chosen),
         .run = rs_intern_format("%.*s", RS_RUN_LENGTH, first->header->run),
@@ -342,7 +342,8 @@ static int take_name(const struct rs_destination *destination, const char *path,
     int error = create_empty(path);
     bool claimed = !error;
     if (claimed) {
-        fchmod(destination->descriptor, rs_new_mode(destination->directory, DEFFILEMODE));
+        mode_t mode = rs_new_mode(destination->directory, DEFFILEMODE);
+        fchmod(destination->descriptor, mode | (destination->is_for_staff ? S_IRGRP : 0));
     } else if (error != EEXIST || !replace || lstat(path, &earlier) != 0 ||
                (*kept = reason_to_keep(destination, path, &earlier))) {
         return error;

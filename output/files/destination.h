@@ -17,6 +17,7 @@ struct rs_destination {
     char *temporary;        /* NULL unless open */
     char *leftovers;        /* how this run's temporary files' names begin */
     int descriptor;
+    bool is_for_staff; /* who would otherwise delete it unread, after a strict umask */
     enum rs_product product;
     int64_t started_ns;  /* a file written since is not an earlier one */
     rs_text run, launch; /* the second is the launcher's name for a run of one process, or empty */

@@ -35,11 +35,11 @@ void rs_make_directory(const char *path)
     free(copy);
 }
 
-void rs_make_divisions(char *path, size_t from)
+bool rs_make_divisions(char *path, size_t from)
 {
     char *start = memrchr(path, '/', from), *last = strrchr(path, '/');
     if (!start || start == last)
-        return;
+        return false;
     char *parent = rs_format("%.*s/", (int)(start - path), path);
     rs_make_directory(parent);
     mode_t shared = mode_of(parent), mask = umask(0);
@@ -56,6 +56,7 @@ void rs_make_divisions(char *path, size_t from)
     umask(mask);
     if (is_planted)
         memmove(start, last, strlen(last) + 1);
+    return shared & S_IWOTH && shared & S_ISGID;
 }
 
 void rs_copy_permissions(int descriptor, const char *path, const struct stat *status,

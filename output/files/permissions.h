@@ -15,8 +15,9 @@ void rs_make_directory(const char *path);
 
 /* Makes the directories of a path, from the one whose name includes path[from] on. Where all may
  * write to their parent, they are for their owner and for the group that it sets. If another user
- * has been there first, they are cut out of the path. */
-void rs_make_divisions(char *path, size_t from);
+ * has been there first, they are cut out of the path. Returns whether the parent is a site's: one
+ * that all may write to, and that sets the group. */
+bool rs_make_divisions(char *path, size_t from);
 
 /* Gives a file the group, mode and access list of the one at `path`, which it is to replace; but
  * nothing to others where all may write to the directory. */

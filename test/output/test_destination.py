@@ -64,6 +64,17 @@ def test_a_directory_for_each_user_and_day(run, job, shared, made):
     assert [each.stat().st_mode & 0o7777 for each in list(file.parents)[:2]] == [made] * 2
 
 
+@pytest.mark.parametrize(
+    ("shared", "output", "mode"),
+    [(0o3777, "%u/%d/", 0o640), (0o3777, "./", 0o600), (0o2775, "%u/", 0o600)],
+)
+def test_only_a_site_overrides_a_strict_umask(run, job, shared, output, mode):
+    job.directory.chmod(shared)
+    run("sh", "-c", 'umask 077; exec "$0"', OUTPUT=output)
+    (file,) = job.directory.rglob("*.h5")
+    assert file.stat().st_mode & 0o777 == mode
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a directory away")
 def test_no_profile_goes_into_a_directory_that_another_user_planted(run, job):
     job.directory.chmod(0o1777)
