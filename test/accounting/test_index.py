@@ -1,5 +1,6 @@
 """The index: its updates, its place, its format, and the files that it must survive."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import h5py
 import pytest
@@ -63,6 +65,40 @@ def test_copies_and_snapshots_count_once(site, command, order):
     assert "only copy" not in site().out
     (site.directory / "b.h5").unlink()
     assert "only copy" in site().out and site.totals("program") == {"app": (1, 8, 0)}
+
+
+def test_a_directory_that_moved_still_knows_its_only_copies(site, tmp_path):
+    site.add(1, name="a/1.h5")
+    (site.directory / "bad.h5").touch()
+    site("--update")
+    site.directory = site.directory.rename(tmp_path / "moved")
+    assert "only copy" not in site().out and len(site.rows("--show", "skipped")) == 1
+    (site.directory / "a/1.h5").unlink()
+    assert "only copy of 1 run" in site().out
+
+
+def test_a_job_id_that_comes_round_again_is_another_job(site):
+    site.add(7, 0)
+    site.add(7, 1, start=24 * 20, slurm_account="chemistry")
+    site.add(7, 2, start=24 * 21, slurm_account="chemistry")
+    assert site.totals("account") == {"physics": (1, 4, 0), "chemistry": (1, 8, 0)}
+    assert site.totals("account", "--since", "2026-03-10") == {"chemistry": (1, 8, 0)}
+    site.add(7, 3, hours=24 * 22)  # so it was one long job after all
+    assert site.totals("account") == {"physics": (1, 4 * 24 * 22, 0)}
+
+
+@pytest.mark.parametrize("form", ["table", "csv"])
+def test_a_pager_that_waits_does_not_lock_the_index(site, monkeypatch, form):
+    class Pager(io.StringIO):
+        def write(self, text):
+            with closing(sqlite3.connect(default_place(site.directory), 0)) as other:
+                other.execute("BEGIN EXCLUSIVE")
+            return super().write(text)
+
+    site.add(1)
+    monkeypatch.setattr(sys, "stdout", Pager())
+    site("--show", "jobs", "--format", form, "--top", "9" * 30)
+    assert "app" in sys.stdout.getvalue()
 
 
 def test_a_new_owner_takes_the_job_over(site):

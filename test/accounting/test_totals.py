@@ -11,7 +11,7 @@ from accounting import made_up
 from harness import ROOT
 
 import rankscope
-from rankscope.site import digest, lateness, undigested
+from rankscope.site import digest, lateness, selection, undigested
 from rankscope.site.programs import program_name
 from rankscope.site.questions import GROUPS
 from rankscope.site.runs import run_of
@@ -210,3 +210,22 @@ def test_a_released_profile_loses_its_time_in_mpi(site):
         lost = meta["core_hours"] * (1 - meta["parallel_efficiency"])
         assert sum(row["lost_core_hours"] for row in rows) == pytest.approx(lost)
     assert site.rows("--show", "jobs")[0]["finding"] == "straggler"
+
+
+@pytest.mark.parametrize(
+    ("word", "first", "end"),
+    [
+        ("Last month", "2025-12-01T00:00", "2026-01-01T00:00"),
+        ("this week", "2025-12-29T00:00", "2026-01-05T00:00"),
+        ("last-year", "2025-01-01T00:00", "2026-01-01T00:00"),
+        ("yesterday", "2026-01-01T00:00", "2026-01-02T00:00"),
+        ("now-2days", "2025-12-31T12:00", "2025-12-31T12:00"),
+        ("20260301", "2026-03-01T00:00", "2026-03-02T00:00"),
+        ("2026-03-01T00:30+01:00", "2026-02-28T23:30", "2026-02-28T23:31"),
+        ("2026-03-01 00:30 -0530", "2026-03-01T06:00", "2026-03-01T06:01"),
+        ("2026-03-01 00:30 UTC", "2026-03-01T00:30", "2026-03-01T00:31"),
+    ],
+)
+def test_periods_as_people_type_them(monkeypatch, word, first, end):
+    monkeypatch.setattr("time.time", lambda: 1767355200)  # noon on Friday, 2026-01-02
+    assert [selection.date_of(each)[:16] for each in selection.period(word)] == [first, end]

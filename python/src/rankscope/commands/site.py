@@ -7,9 +7,9 @@ A job is credited to the owner of its files, and to the day (in UTC) on which it
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -81,29 +81,40 @@ def _notes(index: Index) -> list[str]:
     return notes
 
 
-def _write_page(out: Path, report: Report, notes: list[str]) -> None:
-    from ..site.page import page
-
-    html = page(report, notes)
+def _write_page(out: Path, html: str) -> None:
     with suppress(FileExistsError):  # it names people and their jobs
         out.touch(0o600, exist_ok=False)
     with writers.open_output(out) as file:
         file.write(html)
 
 
-def _print(report: Report, topic: str | None, form: str, notes: Callable[[], list[str]]) -> None:
-    if form != "table":
-        topic = topic or "user"
-        columns = ANSWERS[topic]._fields
-        columns = columns[:4] if topic in ("program", "finding", "host") else columns
-        rows = report.answer(topic)[: report.top]
-        writers.WRITERS[form](sys.stdout, columns, (row[: len(columns)] for row in rows))
-        return
-    print(report.headline())
-    for each in [topic] if topic else report.topics if report.overall.jobs else ():
-        print(f"\n{report.listing(each, report.answer(each))}")
-    if lines := notes():
-        print("\n" + "\n".join(map(text.printable, lines)))
+def _for_programs(report: Report, topic: str, form: str) -> str:
+    columns = ANSWERS[topic]._fields
+    columns = columns[:4] if topic in ("program", "finding", "host") else columns
+    rows, out = report.answer(topic)[: report.top], io.StringIO()
+    writers.WRITERS[form](out, columns, (row[: len(columns)] for row in rows))
+    return out.getvalue()
+
+
+def _for_people(report: Report, topic: str | None, notes: list[str]) -> str:
+    topics = [topic] if topic else report.topics if report.overall.jobs else []
+    tables = [str(report.listing(each, report.answer(each))) for each in topics]
+    last = "\n".join(map(text.printable, notes))
+    return "\n\n".join(filter(None, [report.headline(), *tables, last])) + "\n"
+
+
+def _answer(index: Index, selection: Selection, arguments: argparse.Namespace) -> str:
+    notes = _notes(index) if selection.user is None else []
+    top_jobs = PAGE_JOBS if arguments.html and not (arguments.all or arguments.top) else None
+    report = Report(index.database, selection, _top(arguments), top_jobs)
+    topic = arguments.by or arguments.show
+    if arguments.html:
+        from ..site.page import page
+
+        return page(report, notes)
+    if arguments.format != "table":
+        return _for_programs(report, topic or "user", arguments.format)
+    return _for_people(report, topic, notes)
 
 
 def _top(arguments: argparse.Namespace) -> int | None:
@@ -131,26 +142,24 @@ def run(arguments: argparse.Namespace) -> int:
         told.add(message)
         text.warn(message)
 
-    def notes() -> list[str]:
-        return _notes(index) if selection.user is None else []
-
     with index:
         if out and index.path and out.exists() and out.samefile(index.path):
             raise ProfileError(f"{out} is the index, and would be lost: choose another output")
         read = index.update(directory, skip) if updates else 0
+        # Nothing is written meanwhile: a pager that waits would lock every update out.
         with index.transaction(writes=False) as database:
+            earlier = []
             if arguments.update:
                 lines = [f"Read {text.plural(read, 'new or changed profile')}.", *_notes(index)]
-                print("\n".join(map(text.printable, lines)))
-                return 0
-            if arguments.show != "skipped" and selection.user is None:
-                earlier = (f"{each.problem} (skipped)" for each in questions.skipped(database))
-                for message in [each for each in earlier if each not in told][:SKIPPED_NAMED]:
-                    text.warn(message)
-            top_jobs = PAGE_JOBS if out and not (arguments.all or arguments.top) else None
-            report = Report(database, selection, _top(arguments), top_jobs)
-            if out:
-                _write_page(out, report, notes())
+                answer = "\n".join(map(text.printable, lines)) + "\n"
             else:
-                _print(report, arguments.by or arguments.show, arguments.format, notes)
+                answer = _answer(index, selection, arguments)
+                if arguments.show != "skipped" and selection.user is None:
+                    earlier = [f"{each.problem} (skipped)" for each in questions.skipped(database)]
+    for message in [each for each in earlier if each not in told][:SKIPPED_NAMED]:
+        text.warn(message)
+    if out:
+        _write_page(out, answer)
+    else:
+        sys.stdout.write(answer)
     return 0

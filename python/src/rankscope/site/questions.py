@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
+import sys
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
@@ -91,7 +92,7 @@ def costliest(database: sqlite3.Connection, selection: Selection, top: int | Non
         JOIN runs ON runs.id = worst_run JOIN run_details ON run = worst_run
         LEFT JOIN job_findings AS part ON part.job = jobs.id AND name = 'unused_cores'
         ORDER BY jobs.lost_core_hours DESC, jobs.id"""
-    rows = ask(database, selection, query, top=top or -1)
+    rows = ask(database, selection, query, top=min(top or -1, sys.maxsize))
     return [Job(job, date_of(started), *rest) for job, started, *rest in rows]
 
 

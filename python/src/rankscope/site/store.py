@@ -10,8 +10,10 @@ from typing import NamedTuple
 from . import schema
 from .lateness import Lateness
 from .runs import Run, user_name
+from .selection import DAY
 from .shares import Span, divide, parts_of
 
+LONGEST_PAUSE = 7 * DAY  # between two runs of a job
 RUN_COLUMNS = [
     *("step", "array_task", "program", "started", "wall_time", "ranks", "used_cores", "ending"),
     *("mpi_share", "parallel_efficiency", "rank_core_hours", "finding"),
@@ -77,24 +79,38 @@ def _forget_file(database: sqlite3.Connection, file: File) -> int | None:
     return int(job)
 
 
-def _add_run(database: sqlite3.Connection, file: File, run: Run) -> tuple[int | None, int]:
-    """Returns the run's number, unless the index has more of that run already; and its job's."""
-    job = _number_of(
-        database, "jobs", run.job_key(file.uid), uid=file.uid, user=user_name(file.uid)
-    )
+def _jobs_of(database: sqlite3.Connection, uid: int, run: Run) -> list[int]:
+    """Slurm's ids come round again, so a run joins only a job that ran at about its time.
+
+    If it bridges several, the first takes over the runs of the others."""
+    key = run.job_key(uid)
+    query = """SELECT id, EXISTS (SELECT 1 FROM runs WHERE job = jobs.id
+            AND runs.started < :last AND runs.started + wall_time > :first)
+        FROM jobs WHERE key >= :key AND key < :key || '!' ORDER BY id"""
+    first, last = run.started - LONGEST_PAUSE, run.started + run.wall_time + LONGEST_PAUSE
+    namesakes = database.execute(query, {"key": key, "first": first, "last": last}).fetchall()
+    jobs = [job for job, is_near in namesakes if is_near]
+    for other in jobs[1:]:
+        database.execute("UPDATE runs SET job = ? WHERE job = ?", [jobs[0], other])
+    key += f" {run.started}" if namesakes else ""
+    return jobs or [_number_of(database, "jobs", key, uid=uid, user=user_name(uid))]
+
+
+def _add_run(database: sqlite3.Connection, file: File, run: Run, job: int) -> int | None:
+    """Returns the run's number, unless the index has more of that run already."""
     number = _number_of(database, "runs", run.identity(file.uid), job=job)
     query = "SELECT details FROM run_details WHERE run = ?"
     for (details,) in database.execute(query, [number]).fetchall():
         known = _parsed(details).completeness
         if known > run.completeness:
-            return None, job
+            return None
         if known < run.completeness:
             database.execute("UPDATE files SET run = NULL WHERE run = ?", [number])
     database.execute(_SET_RUN, [file.path, *(getattr(run, each) for each in RUN_COLUMNS), number])
     fields = run._asdict()
     row = [number, fields.pop("finding_text"), json.dumps(fields, separators=(",", ":"))]
     database.execute("INSERT OR REPLACE INTO run_details VALUES (?, ?, ?)", row)
-    return number, job
+    return number
 
 
 def _add_up(database: sqlite3.Connection, job: int) -> None:
@@ -147,8 +163,11 @@ def store(database: sqlite3.Connection, files: Iterable[File]) -> None:
     jobs: set[int | None] = set()
     for file in files:
         jobs.add(_forget_file(database, file))
-        number, job = _add_run(database, file, file.run) if file.run else (None, None)
-        jobs.add(job)
+        number = None
+        if file.run:
+            changed = _jobs_of(database, file.uid, file.run)
+            number = _add_run(database, file, file.run, changed[0])
+            jobs.update(changed)
         if not file.is_gone:
             row = [file.directory, file.name, file.signature, number, file.problem]
             database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)

@@ -32,6 +32,14 @@ def _signature(status: os.stat_result) -> int:
     return hash((status.st_ino, status.st_size, status.st_ctime_ns))
 
 
+def _is_gone(path: str) -> bool:
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, (FileNotFoundError, NotADirectoryError))
+    return False
+
+
 def _read(directory: walk.Directory, name: str, signature: int | None) -> File:
     path = os.path.join(directory.path, name)
     file = File(_stored_name(directory.path), _stored_name(name), signature)
@@ -59,7 +67,8 @@ def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]
 
     start = os.path.join(_stored_name(top), "")
     listed = database.execute("SELECT DISTINCT directory FROM files").fetchall()
-    unseen = {path for (path,) in listed if f"{path}/".startswith(start)}
+    # Those outside are of another directory with the same index, or of this one before it moved.
+    unseen = {path for (path,) in listed if f"{path}/".startswith(start) or _is_gone(path)}
     unread: list[str] = []
     for directory in walk.directories(top, refuse):
         place = _stored_name(directory.path)
