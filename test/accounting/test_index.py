@@ -67,6 +67,20 @@ def test_copies_and_snapshots_count_once(site, command, order):
     assert "only copy" in site().out and site.totals("program") == {"app": (1, 8, 0)}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("job", [0, 7])
+def test_a_profile_without_rank_0_is_of_the_same_run(site, command, job, order):
+    part = {"start": 0.001, "hosts": {"n2": (2, 2)}, "world_size": 4, "program": "ocean"}
+    for name, options in [("a.h5", part), ("b.h5", {}), ("c.h5", {})][::order]:
+        site.add(job, name=name, ending="killed", **options)
+        site("--update")
+    site.add(job, name="later.h5", **{**part, "start": 2})  # the launcher's name came again
+    (site.directory / "b.h5").touch()
+    totals = site.totals("program")
+    assert [totals[each][1] for each in ("app", "ocean")] == [4, 2]
+    assert "of 6.000 allocated" in command("jobs", site.directory).out
+
+
 def test_a_directory_that_moved_still_knows_its_only_copies(site, tmp_path):
     site.add(1, name="a/1.h5")
     (site.directory / "bad.h5").touch()

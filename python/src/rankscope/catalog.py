@@ -45,6 +45,7 @@ class _Found(NamedTuple):
     file: str
     uid: int
     run: Run
+    identity: str = ""  # that of the first profile of the run that was found
 
 
 def _known(value: float | None) -> float:
@@ -78,13 +79,21 @@ def _files(places: Iterable[Path], warn: Warn) -> Iterator[tuple[str, int | None
                 yield str(Path(each.path, entry.name)), each.descriptor, each.is_shared
 
 
+def _identified(found: _Found, earlier: dict[str, list[_Found]]) -> _Found:
+    run, identity = found.run, found.run.identity(found.uid)
+    namesakes = earlier.setdefault(run.identity_prefix(found.uid), []) if run.ranks > 1 else []
+    same = (other.identity for other in namesakes if run.is_same(other.run))
+    namesakes.append(found._replace(identity=next(same, identity)))
+    return namesakes[-1]
+
+
 def _entries_of_job(files: list[_Found]) -> Iterator[Entry]:
     """Of a run's copies and snapshots, one has the hours."""
     files.sort(key=lambda found: (found.run.completeness, found.file))
-    counted = list({found.run.identity(found.uid): found for found in files}.values())
+    counted = list({found.identity: found for found in files}.values())
     shares = divide([Span.of(found.run) for found in counted]).shares
     hours = {each.file: (share.held, share.lost(each.run)) for each, share in zip(counted, shares)}
-    for file, _, run in files:
+    for file, _, run, _ in files:
         yield Entry(
             *(file, date_of(run.started), run.job, run.step, run.array_task, run.user, run.program),
             *(run.ranks, run.wall_time, run.rank_core_hours, _known(run.mpi_share), run.ending),
@@ -106,13 +115,14 @@ def entries(places: Sequence[str], warn: Warn) -> list[Entry]:
         if not path.exists():
             raise ProfileError(f"{path}: no such directory")
     seen, jobs = set(), defaultdict(list)
+    earlier: dict[str, list[_Found]] = {}
     for file, directory, is_shared in progress(_files(paths, warn), "reading"):
         if (absolute := os.path.abspath(file)) in seen:
             continue
         seen.add(absolute)
         try:
-            found = _read(file, directory, is_shared)
-            jobs[found.run.job_key(found.uid)].append(found)
+            found = _identified(_read(file, directory, is_shared), earlier)
+            jobs[found.run.job_key(found.uid, found.identity)].append(found)
         except ProfileError as error:
             if [Path(file)] == paths:
                 raise

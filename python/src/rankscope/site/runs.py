@@ -64,9 +64,20 @@ class Run(NamedTuple):
         """The same for a copy of the profile, and for a snapshot of the run."""
         return repr((uid, self.cluster, self.job, self.step, self.name, self.started, self.program))
 
-    def job_key(self, uid: int) -> str:
+    def identity_prefix(self, uid: int) -> str:
+        """Also the same for a profile with other ranks of the run, and perhaps for other runs."""
+        return repr((uid, self.cluster, self.job, self.step, self.name)).removesuffix(")") + ","
+
+    def is_same(self, other: Run) -> bool:
+        """Of two with one prefix. A profile that lacks rank 0 has another's start and program."""
+        return (self.started, self.program) == (other.started, other.program) or (
+            self.ranks == other.ranks > min(self.recorded, other.recorded)
+            and -self.wall_time < self.started - other.started < other.wall_time
+        )
+
+    def job_key(self, uid: int, identity: str) -> str:
         """With the owner, so that nobody can add steps to another's job."""
-        return repr((uid, self.cluster, self.job)) if self.job else self.identity(uid)
+        return repr((uid, self.cluster, self.job)) if self.job else identity
 
     @property
     def completeness(self) -> tuple[bool, int, float]:

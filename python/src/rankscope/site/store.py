@@ -79,11 +79,20 @@ def _forget_file(database: sqlite3.Connection, file: File) -> int | None:
     return int(job)
 
 
-def _jobs_of(database: sqlite3.Connection, uid: int, run: Run) -> list[int]:
+def _identity(database: sqlite3.Connection, uid: int, run: Run) -> str:
+    """That of the first profile of the run that the index saw."""
+    query = """SELECT key, details FROM runs JOIN run_details ON run = id
+        WHERE key > ?1 AND key < ?1 || '!' AND started <= ?2 + ?3 AND started + wall_time >= ?2"""
+    values = run.identity_prefix(uid), run.started, run.wall_time
+    rows = database.execute(query, values).fetchall() if run.ranks > 1 else []
+    return next((key for key, details in rows if run.is_same(_parsed(details))), run.identity(uid))
+
+
+def _jobs_of(database: sqlite3.Connection, uid: int, run: Run, identity: str) -> list[int]:
     """Slurm's ids come round again, so a run joins only a job that ran at about its time.
 
     If it bridges several, the first takes over the runs of the others."""
-    key = run.job_key(uid)
+    key = run.job_key(uid, identity)
     query = """SELECT id, EXISTS (SELECT 1 FROM runs WHERE job = jobs.id
             AND runs.started < :last AND runs.started + wall_time > :first)
         FROM jobs WHERE key >= :key AND key < :key || '!' ORDER BY id"""
@@ -96,9 +105,9 @@ def _jobs_of(database: sqlite3.Connection, uid: int, run: Run) -> list[int]:
     return jobs or [_number_of(database, "jobs", key, uid=uid, user=user_name(uid))]
 
 
-def _add_run(database: sqlite3.Connection, file: File, run: Run, job: int) -> int | None:
+def _add_run(database: sqlite3.Connection, file: File, run: Run, key: str, job: int) -> int | None:
     """Returns the run's number, unless the index has more of that run already."""
-    number = _number_of(database, "runs", run.identity(file.uid), job=job)
+    number = _number_of(database, "runs", key, job=job)
     query = "SELECT details FROM run_details WHERE run = ?"
     for (details,) in database.execute(query, [number]).fetchall():
         known = _parsed(details).completeness
@@ -165,8 +174,9 @@ def store(database: sqlite3.Connection, files: Iterable[File]) -> None:
         jobs.add(_forget_file(database, file))
         number = None
         if file.run:
-            changed = _jobs_of(database, file.uid, file.run)
-            number = _add_run(database, file, file.run, changed[0])
+            key = _identity(database, file.uid, file.run)
+            changed = _jobs_of(database, file.uid, file.run, key)
+            number = _add_run(database, file, file.run, key, changed[0])
             jobs.update(changed)
         if not file.is_gone:
             row = [file.directory, file.name, file.signature, number, file.problem]
