@@ -42,10 +42,10 @@ static int transfer(int next, int previous)
 {
     char local[BLOCK] = {0};
     for (int i = 0; i < 10; i++)
-        values[next] = MYTHREAD; /* put */
+        values[next] = MYTHREAD;
     upc_barrier; /* first */
     double value = values[previous]; /* get */
-    struct cell cell = cells[next]; /* get a structure */
+    struct cell cell = cells[next];
     upc_memput(blocks[next], local, 300);
     upc_memget(local, blocks[previous], 200);
     upc_memset(&blocks[next][300], 1, 50);

@@ -15,11 +15,12 @@ SOURCE = "test/gasp/ring.upc"
 THREADS = 4
 
 # On each UPC thread: the call, the text of its line, its count, and its bytes sent and received.
+# The compiler passes no line for an assignment to shared data, or for the copy of a structure.
 CALLS = [
-    ("upc_put", "/* put */", 10, 80, 0),
+    ("upc_put", None, 11, 84, 0),
     ("upc_barrier", "/* first */", 1, 0, 0),
     ("upc_get", "/* get */", 1, 0, 8),
-    ("upc_get", "/* get a structure */", 1, 0, 40),
+    ("upc_get", None, 1, 0, 40),
     ("upc_memput", "upc_memput(", 1, 300, 0),
     ("upc_memget", "upc_memget(", 1, 0, 200),
     ("upc_memset", "upc_memset(", 1, 50, 0),
@@ -29,7 +30,6 @@ CALLS = [
     ("upc_all_lock_alloc", "upc_all_lock_alloc(", 1, 0, 0),
     ("upc_lock", "upc_lock(", 1, 0, 0),
     ("upc_get", "total +=", 1, 0, 4),
-    ("upc_put", "total +=", 1, 4, 0),
     ("upc_unlock", "upc_unlock(", 1, 0, 0),
     ("upc_notify", "upc_notify;", 1, 0, 0),
     ("upc_free", "upc_free(", 1, 0, 0),
@@ -38,12 +38,16 @@ CALLS = [
 ]
 
 
+def site(text):
+    return line_of(SOURCE, text) if text else "(unknown)"
+
+
 def check_ranks(profile, ranks):
     assert list(profile.ranks["rank"]) == list(ranks)
     pairs = {}
     for rank in ranks:
-        calls = {(name, line_of(SOURCE, text)): sums for name, text, *sums in CALLS}
-        calls["upc_all_alloc", line_of(SOURCE, "upc_all_alloc(")][2] *= 2 if rank == 0 else 1
+        calls = {(name, site(text)): sums for name, text, *sums in CALLS}
+        calls["upc_all_alloc", site("upc_all_alloc(")][2] *= 2 if rank == 0 else 1
         assert totals(profile.calls[profile.calls["rank"] == rank], ["function", "site"]) == calls
         for peer, messages, size in [(rank + 1, 14, 540), (rank - 1, 3, 278), (0, 2, 8)]:
             sums = pairs.setdefault((rank, peer % THREADS, "rma"), [0, 0])
