@@ -1,5 +1,4 @@
 /* Each UPC thread works on its neighbours' data. The argument says how the program ends. */
-#include <pthread.h>
 #include <pupc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,27 +15,6 @@ shared double values[THREADS];
 strict shared int total;
 shared struct cell cells[THREADS];
 shared [BLOCK] char blocks[THREADS][BLOCK];
-
-/* The runtime forks its processes, so PROCESS_n=NAME=VALUE sets a variable in one of them. */
-static int forks;
-
-static void count_fork(void)
-{
-    forks++;
-}
-
-static void set_own_variable(void)
-{
-    char name[32];
-    snprintf(name, sizeof name, "PROCESS_%d", forks);
-    if (getenv(name))
-        putenv(getenv(name));
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(NULL, count_fork, set_own_variable);
-}
 
 static int transfer(int next, int previous)
 {

@@ -86,8 +86,9 @@ def test_counts_bytes_peers_and_lines(job, ring, ending):
 
 
 @pytest.mark.parametrize("absent", [[0], [1, 2]])
-def test_the_processes_that_are_switched_on_give_a_profile(job, ring, absent):
+def test_the_processes_that_are_switched_on_give_a_profile(build, job, ring, absent):
     off = {f"PROCESS_{process}": "RANKSCOPE_ENABLE=off" for process in absent}
+    off["LD_PRELOAD"] = str(build.compile("test/gasp/forks.c", "-shared", "-fPIC", compiler="cc"))
     profile = job.run(ring, off, timeout=60).profile
     assert not profile.meta["complete"]
     check_ranks(profile, [rank for rank in range(THREADS) if rank not in absent])
