@@ -99,15 +99,22 @@ struct rs_region *rs_region_add(struct rs_thread *thread, const struct rs_name_b
     return region ? adopt(thread, region, name) : other_child(thread);
 }
 
-struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length)
+struct rs_name_block *rs_region_known_name(struct rs_thread *thread, const char *text,
+                                           size_t length)
 {
     /* Names share the map with nodes: a length is never a name's address. */
-    uint64_t hash = rs_hash_text(0, text, length);
-    struct rs_name_block *name = rs_map_get(&thread->regions, hash, length);
-    if (!name || strncmp(name->text, text, length) != 0) {
+    struct rs_name_block *name =
+        rs_map_get(&thread->regions, rs_hash_text(0, text, length), length);
+    return name && strncmp(name->text, text, length) == 0 ? name : NULL;
+}
+
+struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length)
+{
+    struct rs_name_block *name = rs_region_known_name(thread, text, length);
+    if (!name) {
         name = rs_name_of_text(text, length);
         if (!(name->flags & RS_NAME_OTHER))
-            rs_map_put(&thread->regions, hash, length, name);
+            rs_map_put(&thread->regions, rs_hash_text(0, text, length), length, name);
     }
     return name;
 }

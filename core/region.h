@@ -145,6 +145,10 @@ enum rs_stop rs_region_stop(struct rs_thread *thread, const struct rs_name_block
 struct rs_name_block *rs_region_name(struct rs_thread *thread, const char *text, size_t length)
     RS_SHARED(region_name);
 
+/* The same, but NULL if the thread has not used the text. */
+struct rs_name_block *rs_region_known_name(struct rs_thread *thread, const char *text,
+                                           size_t length);
+
 /* rs_region_child of rs_region_name. */
 struct rs_region *rs_region_child_named(struct rs_thread *thread, const char *text, size_t length)
     RS_SHARED(region_child_named);

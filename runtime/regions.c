@@ -74,23 +74,32 @@ RS_INLINE bool is_named(const struct rs_region *region, const char *name, size_t
            !region->name->text[length];
 }
 
+RS_INLINE int start_named(struct rs_thread *thread, const char *text, size_t length,
+                          rs_namer *name_of)
+{
+    struct rs_region **recent = recent_slot(thread, text);
+    struct rs_region *region = *recent;
+    if (RS_UNLIKELY(!region || region->parent != thread->region ||
+                    !is_named(region, text, length))) {
+        region = rs_region_child(thread, name_of(thread, text, length));
+        if (region != thread->region && !region->absorbs)
+            *recent = region;
+    }
+    return enter(thread, region);
+}
+
+int rs_start_named(struct rs_thread *thread, const char *text, size_t length, rs_namer *name_of)
+{
+    return start_named(thread, text, length, name_of);
+}
+
 RS_EXPORT int rankscope_start_n(const char *name, size_t length)
 {
     struct rs_thread *thread = rs_runtime_thread();
     if (RS_UNLIKELY(!thread))
         return 0;
     length = counted_length(name, length);
-    if (RS_UNLIKELY(!length))
-        return refuse_name();
-    struct rs_region **recent = recent_slot(thread, name);
-    struct rs_region *region = *recent;
-    if (RS_UNLIKELY(!region || region->parent != thread->region ||
-                    !is_named(region, name, length))) {
-        region = rs_region_child_named(thread, name, length);
-        if (region != thread->region && !region->absorbs)
-            *recent = region;
-    }
-    return enter(thread, region);
+    return RS_LIKELY(length) ? start_named(thread, name, length, rs_region_name) : refuse_name();
 }
 
 RS_EXPORT int rankscope_stop_n(const char *name, size_t length)

@@ -25,4 +25,8 @@ RS_INLINE const struct rs_name_block *rs_name_to_close(void)
     return usual ? rs_self->region->name : NULL;
 }
 
+/* rankscope_start_n for a good text, with a function that stands in for rs_region_name. */
+typedef struct rs_name_block *rs_namer(struct rs_thread *thread, const char *text, size_t length);
+int rs_start_named(struct rs_thread *thread, const char *text, size_t length, rs_namer *name_of);
+
 #endif

@@ -16,6 +16,8 @@ struct asker {
     uintptr_t base;
     const void *head; /* the start of the file, as it was loaded */
     size_t head_size;
+    const ElfW(Phdr) * segments;
+    int segment_count;
 };
 
 static int find_asker(struct dl_phdr_info *module, size_t size, void *context)
@@ -39,6 +41,8 @@ static int find_asker(struct dl_phdr_info *module, size_t size, void *context)
     }
     asker->path = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
     asker->base = module->dlpi_addr;
+    asker->segments = module->dlpi_phdr;
+    asker->segment_count = module->dlpi_phnum;
     return asker->constants != NULL;
 }
 
@@ -65,6 +69,23 @@ bool rs_asker_has_text(const char *question, const char *text)
     /* One file's constants usually lie together, and a GPU library can have a gigabyte of them. */
     const char *near = question - asker.constants > PAGE ? question - PAGE : asker.constants;
     return holds(near, asker.constants_end, text) || holds(asker.constants, question, text);
+}
+
+bool rs_asker_has_variable(const char *question, bool (*is_it)(const void *), size_t size)
+{
+    struct asker asker = {.question = question};
+    if (!dl_iterate_phdr(find_asker, &asker))
+        return false;
+    for (int index = 0; index < asker.segment_count; index++) {
+        const ElfW(Phdr) *segment = &asker.segments[index];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+            continue;
+        uintptr_t start = asker.base + segment->p_vaddr, end = start + segment->p_filesz;
+        for (start += -start % sizeof start; start + size <= end; start += sizeof start)
+            if (is_it((const void *)start))
+                return true;
+    }
+    return false;
 }
 
 struct file {

@@ -1,5 +1,6 @@
 #include "adapters/annotations/range.h"
 
+#include "adapters/annotations/naming.h"
 #include "core/arena.h"
 #include "core/warn.h"
 #include "runtime/runtime.h"
@@ -35,7 +36,7 @@ const struct rs_name_block *rs_range_open_text(const char *text)
     if (!thread)
         return NULL;
     size_t length = rs_label_fit(&text);
-    rankscope_start_n(text, length);
+    rs_start_named(thread, text, length, rs_range_name);
     return thread->region->name;
 }
 
@@ -47,7 +48,7 @@ const struct rs_name_block *rs_range_open_label(struct rs_label *label)
     if (!thread)
         return NULL;
     if (!label->name)
-        label->name = rs_region_name(thread, label->text, strlen(label->text));
+        label->name = rs_range_name(thread, label->text, strlen(label->text));
     rankscope_start_handle((rankscope_handle)label->name);
     return thread->region->name;
 }
@@ -125,12 +126,10 @@ void rs_range_open_pushed(const char *text)
     pushed->name = rs_range_open_text(text);
 }
 
-/* "(other)" has forgotten which name it stands for. */
 static bool is_named(const struct rs_name_block *name, const char *text)
 {
     size_t length = rs_label_fit(&text);
-    return !name || name->flags & RS_NAME_OTHER ||
-           (strncmp(name->text, text, length) == 0 && !name->text[length]);
+    return !name || rs_range_is_named(name, text, length);
 }
 
 void rs_range_pop_any(const void *owner, const struct rs_label *label, const char *text)

@@ -2,12 +2,17 @@
 
 #include "adapters/annotations/asker.h"
 #include "adapters/annotations/range.h"
+#include "base/settings.h"
 #include "core/arena.h"
 #include "core/module.h"
 #include "core/slow.h"
 #include "core/symbol.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #define ENTRY "InitializeInjectionNvtx2"
@@ -237,17 +242,62 @@ static bool is_set(void *const *pointer)
     return pointer && *pointer;
 }
 
+/* How the variable starts in which NVTX 3 keeps a module's state. */
+struct globals {
+    enum { FRESH, LOOKING_FOR_TOOL, DONE } state;
+    struct callback_tables tables;
+    size_t size_of_version_table;
+    uint32_t version;
+};
+
+__attribute__((no_sanitize_address, no_sanitize_thread)) static bool is_looking(const void *place)
+{
+    const struct globals *globals = place;
+    return globals->state == LOOKING_FOR_TOOL && globals->tables.size == sizeof globals->tables &&
+           globals->size_of_version_table == 3 * sizeof(void *) && globals->version == 3;
+}
+
+/* Python's nvtx asks once more, to learn whether anybody listens. If so, it raises exceptions that
+ * it otherwise would not, and keeps every message for ever. So that takes the user's word. */
+static bool may_wake_python(const char *question)
+{
+    const char *path = rs_module_path(question);
+    return path && strstr(path, "/nvtx/_lib/") &&
+           rs_setting_asks_for(RS_SETTING_ANNOTATIONS, "always");
+}
+
+/* NVTX takes a tool from the CUDA driver if one of these files is there. */
+static bool has_driver_tool(void)
+{
+    const char *runtime = getenv("XDG_RUNTIME_DIR");
+    char users[PATH_MAX] = "/run/nvidia/nvtx/user.0/nvtx-cuda.yaml";
+    if (geteuid() != 0)
+        snprintf(users, sizeof users, "%s/nvidia/nvtx/nvtx-cuda.yaml", runtime ? runtime : "");
+    return access("/run/nvidia/nvtx/nvtx-cuda.yaml", F_OK) == 0 || access(users, F_OK) == 0;
+}
+
 const char *rs_nvtx_offer(const char *question)
 {
-    /* A tool that is linked in sets this pointer, which NVTX would try only after our offer. */
-    static const char *const linked[] = {ENTRY "_fnptr"};
+    /* A tool that is linked in sets a pointer, which NVTX would try only after our offer. */
+    enum { LINKED_TOOL, GLOBALS, OF_NVTX_2, SYMBOLS };
+    static const char *const names[SYMBOLS] = {ENTRY "_fnptr", "nvtxGlobals_v3",
+                                               "nvtxGetExportTable"};
     if (!rs_asker_has_text(question, ENTRY))
         return NULL;
-    void *pointer;
-    rs_asker_symbols(question, linked, &pointer, 1);
+    void *found[SYMBOLS];
+    rs_asker_symbols(question, names, found, SYMBOLS);
+    /* Programs ask too: to learn whether they are profiled, or before they choose a tool. */
+    bool is_nvtx = found[GLOBALS]
+                       ? is_looking(found[GLOBALS])
+                       : found[OF_NVTX_2] ||
+                             rs_asker_has_variable(question, is_looking, sizeof(struct globals));
+    if (!is_nvtx && !may_wake_python(question))
+        return NULL;
     const char *ours = rs_module_path((const void *)rs_nvtx_offer);
-    bool is_free = !is_set(pointer) && !is_set(dlsym(RTLD_DEFAULT, *linked)) &&
-                   rs_module_path(dlsym(RTLD_DEFAULT, ENTRY)) == ours && !rs_next_symbol(ENTRY);
+    bool is_free = !is_set(found[LINKED_TOOL]) &&
+                   !is_set(dlsym(RTLD_DEFAULT, names[LINKED_TOOL])) &&
+                   rs_module_path(dlsym(RTLD_DEFAULT, ENTRY)) == ours && !rs_next_symbol(ENTRY) &&
+                   !has_driver_tool();
     dlerror();
     return is_free ? ours : NULL;
 }

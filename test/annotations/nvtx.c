@@ -3,6 +3,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static nvtxEventAttributes_t event(nvtxMessageType_t type, nvtxMessageValue_t message)
@@ -80,9 +81,30 @@ static void extremes(void)
     nvtxRangePop();
 }
 
+static void numbered(nvtxDomainHandle_t domain)
+{
+    char name[64];
+    for (int step = 0; step < 5000; step++) {
+        sprintf(name, "step %d at %p", step, (void *)(name + step % 64));
+        nvtxRangePushA(name);
+        sprintf(name, "%d", step);
+        nvtxEventAttributes_t inner =
+            event(NVTX_MESSAGE_TYPE_REGISTERED,
+                  (nvtxMessageValue_t){.registered = nvtxDomainRegisterStringA(domain, name)});
+        nvtxRangeEnd(nvtxRangeStartEx(&inner));
+        nvtxRangePop();
+    }
+    for (int word = 0; word < 5000; word++) {
+        sprintf(name, "%c%c%c", 'a' + word % 26, 'a' + word / 26 % 26, 'a' + word / 26 / 26);
+        nvtxRangeEnd(nvtxRangeStartA(name));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *variation = argc > 1 ? argv[1] : "";
+    if (strcmp(variation, "choice") == 0 && !getenv("NVTX_INJECTION64_PATH"))
+        setenv("NVTX_INJECTION64_PATH", argv[2], 1);
     nvtxDomainHandle_t domain = nvtxDomainCreateW(L"library");
     nvtxStringHandle_t registered = nvtxDomainRegisterStringA(domain, "registered");
     printf("depth %d\n", nvtxRangePushA("early"));
@@ -93,6 +115,8 @@ int main(int argc, char **argv)
         crossed(domain);
     } else if (strcmp(variation, "extremes") == 0) {
         extremes();
+    } else if (strcmp(variation, "numbered") == 0) {
+        numbered(domain);
     } else {
         for (int step = 0; step < 3; step++) {
             pthread_t thread;

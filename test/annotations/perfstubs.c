@@ -18,6 +18,12 @@ static void use_timers(void)
         TOOL("timer_stop", void, void *)(timer);
         TOOL("dynamic_phase_stop", void, const char *, int)("phase", step);
     }
+    for (int step = 0; step < 40; step++) {
+        char name[16];
+        sprintf(name, "%d", step);
+        TOOL("start_string", void, const char *)(name);
+        TOOL("stop_string", void, const char *)(name);
+    }
     TOOL("set_metadata", void, const char *, const char *)("key", "value");
 }
 

@@ -51,17 +51,36 @@ def test_long_names_are_cut_and_pops_keep_step_beyond_the_deepest_range(alone, p
     assert "Look for a push that has no pop" in result.warnings[0]
 
 
+@pytest.mark.sanitized
+def test_names_that_keep_changing_do_not_fill_the_record(alone, program, counts):
+    result = alone(program, "numbered")
+    found = counts(result)
+    assert found["step # at #"] == found["step # at #/#"] == 5000 - 32
+    assert len(found) == 4096 + 1 and found["(other)"] == 5000 - (4096 - 2 * 33)
+    (warning,) = result.warnings
+    assert "have used 4096 names" in warning
+
+
+@pytest.mark.sanitized
+def test_a_stripped_program_is_told_from_its_nvtx(build, alone, other_tool, counts):
+    program = build.compile(SOURCE, "-s", *nvtx_flags())
+    assert counts(alone(program)) == COUNTS
+    assert alone(program, "choice", other_tool).stdout == "own tool: NVTX\ndepth -2\n"
+
+
 def test_a_program_without_mpi_is_left_alone(alone, job, program):
     result = alone(program, "serial")
     assert (result.stdout, result.stderr, result.files) == ("depth -2\n", "", [])
     assert not job.spool.exists()
 
 
-@pytest.mark.parametrize("way", ["variable", "linked"])
+@pytest.mark.parametrize("way", ["variable", "linked", "choice"])
 def test_the_users_tool_stays(build, alone, program, other_tool, counts, way):
     if way == "linked":
         tool = ROOT / "test/annotations/other_tool.c"
         result = alone(build.compile(SOURCE, tool, "-DLINKED", *nvtx_flags()))
+    elif way == "choice":
+        result = alone(program, way, other_tool)
     else:
         result = alone(program, env={"NVTX_INJECTION64_PATH": str(other_tool)})
     assert result.stdout == "own tool: NVTX\ndepth -2\n"
@@ -71,8 +90,14 @@ def test_the_users_tool_stays(build, alone, program, other_tool, counts, way):
 def test_python_and_its_children(alone, counts):
     pytest.importorskip("nvtx")
     pytest.importorskip("mpi4py")
-    result = alone(sys.executable, ROOT / "test/annotations/ranges.py")
+    result = alone(sys.executable, ROOT / "test/annotations/ranges.py", ANNOTATIONS="always")
     assert (result.stdout, result.warnings) == ("[]\n0\n", [])
     assert counts(result) == {"step": 4, "step/exchange": 4, "step/started": 4}
     calls = result.profile.calls
     assert set(calls[calls.function == "MPI_Barrier"].region) == {"step/exchange"}
+
+
+def test_pythons_nvtx_stays_idle_by_default_since_it_would_raise_and_leak(alone):
+    pytest.importorskip("nvtx")
+    result = alone(sys.executable, "-c", "import nvtx; nvtx.push_range(3); print('done')")
+    assert result.stdout == "done\n"

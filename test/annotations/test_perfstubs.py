@@ -13,7 +13,8 @@ SOURCE = "test/annotations/perfstubs.c"
 def test_timers_are_counted_and_the_greeting_is_held_back(build, alone, counts, flags):
     result = alone(build.compile(SOURCE, "-D_GNU_SOURCE", *flags))
     assert (result.stdout, result.warnings) == ("done\n", [])
-    assert counts(result) == {"phase": 3, "phase/timer": 3, "phase/timer/string": 6}
+    numbered = {str(step): 1 for step in range(32)} | {"#": 8}
+    assert counts(result) == {"phase": 3, "phase/timer": 3, "phase/timer/string": 6} | numbered
 
 
 def test_no_tool_is_found_where_the_greeting_would_be_printed(build, alone, counts):
