@@ -81,10 +81,34 @@ def percent_off(value, truth):
     return 100 * abs(value / truth - 1)
 
 
-def gromacs_waiting(outcome):
-    """Seconds of all ranks, by GROMACS's own table."""
-    rows = re.findall(r"^ (?:PME wait for PP|Wait \+ Recv\. PME F) \*? .*", outcome.output, re.M)
-    return sum(float(row.split()[-3]) for row in rows)
+def gromacs_seconds(outcome, row):
+    """From GROMACS's own table, which covers its loop but not its start."""
+    return float(re.search(rf"^ {row} .*?([\d.]+) +[\d.]+ +[\d.]+$", outcome.output, re.M)[1])
+
+
+def report_waiting(outcomes):
+    def compare(name, unit, ours, theirs):
+        ours, theirs = median(map(ours, outcomes)), median(map(theirs, outcomes))
+        note = f"{ours:.2f}{unit} against GROMACS's {theirs:.2f}{unit}"
+        figure(name, percent_off(ours, theirs), "%", 10, note, 1)
+
+    def their_share(outcome):
+        waits = (gromacs_seconds(outcome, row) for row in ("PME wait", r"Wait \+ Recv\. PME F"))
+        loop = float(re.search(r"^ +Time: +[\d.]+ +([\d.]+)", outcome.output, re.M)[1])
+        return 100 * sum(waits) / (2 * loop)
+
+    compare(
+        "error of the share of waiting",
+        "%",
+        lambda outcome: 100 * outcome.profile.ranks.wait_time.mean() / outcome.wall_time,
+        their_share,
+    )
+    compare(
+        "error of the PME rank's waiting",
+        " s",
+        lambda outcome: outcome.profile.ranks.wait_time.iloc[1],
+        lambda outcome: gromacs_seconds(outcome, "PME wait"),
+    )
 
 
 def report_quiet(case, faulty, healthy):
@@ -101,10 +125,7 @@ def report_quiet(case, faulty, healthy):
         note = f"claimed {claimed:.2f} s, saved {saved:.2f} s"
         figure("error of the finding's seconds", percent_off(claimed, saved), "%", 25, note, 1)
     if case.name == "pme":
-        ours = median(outcome.profile.ranks.wait_time.sum() for outcome in faulty)
-        theirs = median(map(gromacs_waiting, faulty))
-        note = f"{ours:.2f} s against {theirs:.2f} s"
-        figure("error of waiting, against GROMACS", percent_off(ours, theirs), "%", 10, note, 1)
+        report_waiting(faulty)
 
 
 def report_loaded(name, quiet, loaded):

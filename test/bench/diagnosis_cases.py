@@ -74,6 +74,7 @@ CASES = [
         lammps("melt"),
         ("cpu_shortage",),
         ("4 ranks for 2 CPUs",),
+        twin_is_fix=True,
     ),
     Case("pme", gromacs("-npme", "1", "-notunepme"), gromacs(), ("role_imbalance",)),
     Case(
