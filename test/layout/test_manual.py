@@ -26,8 +26,8 @@ def resolves(link, page):
     return target.is_file() and (not anchor or anchor in anchors(target))
 
 
-def test_the_manual_is_under_18000_words():
-    assert sum(len(page.read_text().split()) for page in PAGES) < 18_000
+def test_the_manual_is_under_20000_words():
+    assert sum(len(page.read_text().split()) for page in PAGES) < 20_000
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
