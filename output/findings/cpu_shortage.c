@@ -1,7 +1,7 @@
 /* cpu_shortage: threads were ready to run and had no CPU. It is judged before the rules on the
  * code, because it passes for uneven work and for waiting. */
 #include "base/command/print.h"
-#include "output/findings/findings.h"
+#include "output/findings/evidence.h"
 #include "output/stages/activities/activities.h"
 #include "output/stages/placement/claims.h"
 
@@ -11,40 +11,109 @@ static const double least_share = 0.1;
 static const double least_wait = 0.1; /* seconds: any start waits for a CPU a little */
 /* Of the run: a wait so far beyond what the job's own threads explain has a second cause. */
 static const double unexplained_share = 0.25;
+/* Of the run: a listener that is in its calls for so long takes a CPU from the work. */
+static const double spinning_share = 0.25;
 
-static void begin(void *state, struct rs_job *job)
+/* A rank's seconds that no CPU would save it. */
+struct need {
+    float own;           /* of one thread: it waited neither for a CPU nor for another thread */
+    float longest, work; /* of computing: by one thread, and by all */
+};
+
+struct state {
+    struct rs_evidence listeners; /* their sites only */
+    struct rs_list *needs;
+};
+
+static void begin(void *memory, struct rs_job *job)
 {
-    static const struct rs_field fields[] = {{0, RS_DOUBLE, RS_MOST}};
-    *(struct rs_totals **)state = RS_JOB_TOTALS(job, double, fields, RS_FOR_END);
+    struct state *state = memory;
+    rs_evidence_begin(&state->listeners, job);
+    state->needs = RS_JOB_LIST(job, struct need, RS_FOR_END);
 }
 
-/* Keeps the longest time in which one thread waited neither for a CPU nor for another thread. */
-static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
+static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
+    struct state *state = memory;
+    double between_polls = 0;
+    for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
+        double spinning = rs_spinning_time(call);
+        between_polls += spinning;
+        if (call->listens && call->time + spinning > spinning_share * rank->wall_time)
+            rs_evidence_add(&state->listeners, call, call->time + spinning);
+    }
     size_t count;
     const struct rs_thread_times *threads = rs_activities_of_rank(job, &count);
+    double own = 0, longest = 0, work = 0;
     for (const struct rs_thread_times *thread = threads; thread < threads + count; thread++) {
         const double *times = thread->times;
-        double own = times[RS_ACTIVITY_COMPUTE] + times[RS_ACTIVITY_IO] +
-                     (thread->thread ? 0 : times[RS_ACTIVITY_BLOCKED] + times[RS_ACTIVITY_PAUSED]);
-        rs_totals_add(*(struct rs_totals **)state, rank->rank, &own);
+        double away = thread->thread ? 0 : times[RS_ACTIVITY_BLOCKED] + times[RS_ACTIVITY_PAUSED];
+        own = fmax(own, times[RS_ACTIVITY_COMPUTE] + times[RS_ACTIVITY_IO] + away);
+        longest = fmax(longest, times[RS_ACTIVITY_COMPUTE]);
+        work += times[RS_ACTIVITY_COMPUTE];
     }
+    rs_list_add(state->needs, rank->rank,
+                &(struct need){(float)own, (float)fmax(0, longest - between_polls),
+                               (float)fmax(0, work - between_polls)});
 }
 
 struct shortage {
     struct rs_ranges ranks;
     double waited; /* by all of them */
     const struct rs_tenant *worst;
-    rs_text host; /* the worst one's */
+    rs_text host;     /* the worst one's */
+    double with_cpus; /* what a CPU for each thread would save */
+    double with_same; /* what the advice would, on the CPUs that the job has */
 };
 
-static void word(const struct rs_job *job, const struct shortage *shortage,
-                 struct rs_finding *finding)
+static bool is_own_fault(const struct rs_tenant *tenant)
+{
+    return tenant->node_threads > tenant->node_cpus;
+}
+
+/* Waits save nothing where another thread computes meanwhile, and fewer threads have the same work
+ * to do. A thread cannot have computed for longer than it had a CPU. */
+static void estimate(const struct state *state, const struct rs_job *job, struct shortage *shortage)
+{
+    const struct rs_tenant *tenants = rs_placement_tenants(job), *worst = shortage->worst;
+    const struct need *needs = state->needs->items;
+    double own = 0, longest = 0, node_work = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        own = fmax(own, needs[i].own);
+        longest = fmax(longest, fmin(needs[i].longest, tenants[i].cpu_time));
+        if (job->ranks[i].host == shortage->host)
+            node_work += fmin(needs[i].work, (double)tenants[i].cpu_time * tenants[i].threads);
+    }
+    double waits = fmax(worst->cpu_wait_time, fmin(shortage->waited, job->wall_time - own));
+    shortage->with_same = shortage->with_cpus = fmax(0, fmin(waits, job->wall_time - longest));
+    if (is_own_fault(worst))
+        shortage->with_same = fmax(
+            0, fmin(shortage->with_cpus, job->wall_time - node_work / fmax(1, worst->node_cpus)));
+}
+
+static const char *describe_saving(const struct shortage *shortage)
+{
+    /* Beyond one rank's waits, it rests on the ranks having waited at different times. */
+    const char *about =
+        shortage->with_cpus > 1.25 * shortage->worst->cpu_wait_time ? "up to" : "about";
+    struct rs_figure most = rs_show_seconds(shortage->with_cpus);
+    if (shortage->with_same > 0.9 * shortage->with_cpus)
+        return rs_string(rs_intern_format("Without those waits, the run would be %s %s shorter.",
+                                          about, rs_show_seconds(shortage->with_same).text));
+    return rs_string(rs_intern_format(
+        "On the same CPUs, the work remains and the run can be %s shorter at best. With a CPU for "
+        "each, it would be %s %s shorter.",
+        rs_show_seconds(shortage->with_same).text, about, most.text));
+}
+
+static void word(const struct state *state, const struct rs_job *job,
+                 const struct shortage *shortage, struct rs_finding *finding)
 {
     const struct rs_tenant *worst = shortage->worst;
     double share = fmin(1, worst->cpu_wait_time / job->wall_time);
     const char *cause, *cure;
-    if (worst->node_threads > worst->node_cpus) {
+    rs_text listener = 0;
+    if (is_own_fault(worst)) {
         double expected = 1 - (double)worst->node_cpus / worst->node_threads;
         cause = rs_string(rs_intern_format(
             "the job has %u %s for %u CPU%s%s", worst->node_threads,
@@ -54,24 +123,32 @@ static void word(const struct rs_job *job, const struct shortage *shortage,
         cure = worst->threads > 1 ? "fewer threads a rank (OMP_NUM_THREADS), fewer ranks a node, "
                                     "or more cores"
                                   : "no more ranks on a node than it has cores";
+        if (worst->threads > 1 && state->listeners.sites->count) {
+            struct rs_site_sum top = rs_evidence_top(&state->listeners);
+            finding->site = top.site;
+            listener = rs_intern_format(
+                " A thread that only waits for messages keeps a CPU busy in %s at %s.",
+                rs_string(top.function), rs_work_name_site(job, top.site));
+            cure = "letting that thread sleep between polls (MPI_Iprobe or MPI_Test), or leaving "
+                   "it a core of its own";
+        }
     } else {
         cause = "the job has a CPU for each busy thread, so other work took them";
         cure = "cores that nothing else uses (sbatch --exclusive), and in a container, a CPU "
                "quota that covers them";
     }
-    finding->evidence =
-        rs_intern_format("Too few CPUs: %s waited for a CPU %s%s of the time. On %s, %s. Without "
-                         "those waits, the run would be about %s shorter.",
-                         rs_finding_name_ranks(&shortage->ranks),
-                         shortage->ranks.members > 1 ? "up to " : "", rs_show_percent(share).text,
-                         rs_string(shortage->host), cause, rs_show_seconds(finding->seconds).text);
+    finding->evidence = rs_intern_format(
+        "Too few CPUs: %s waited for a CPU %s%s of the time. On %s, %s.%s %s",
+        rs_finding_name_ranks(&shortage->ranks), shortage->ranks.members > 1 ? "up to " : "",
+        rs_show_percent(share).text, rs_string(shortage->host), cause, rs_string(listener),
+        describe_saving(shortage));
     finding->advice = rs_intern_format(
         "Try %s. Until then, the run is too disturbed to judge its balance and waiting.", cure);
 }
 
 static void note(struct rs_job *job, const struct rs_tenant *worst)
 {
-    bool own = worst->crowded || worst->node_threads > worst->node_cpus;
+    bool own = worst->crowded || is_own_fault(worst);
     rs_job_note(job, "cpu_shortage",
                 rs_string(rs_intern_format(
                     "Ranks waited for a CPU up to %s of the time, as %s. That also shows as work "
@@ -108,16 +185,18 @@ static void judge(void *state, struct rs_job *job)
         note(job, worst);
     if (!shortage.worst)
         return;
-    double own = *(const double *)(*(struct rs_totals **)state)->items;
-    double seconds =
-        fmax(shortage.worst->cpu_wait_time, fmin(shortage.waited, job->wall_time - own));
+    estimate(state, job, &shortage);
+    if (!rs_is_substantial(job, shortage.with_cpus, least_share / 2)) {
+        rs_ranges_free(&shortage.ranks);
+        return;
+    }
     struct rs_finding finding = {.kind = "cpu_shortage",
                                  .ranks = shortage.ranks,
-                                 .seconds = fmin(seconds, job->wall_time),
+                                 .seconds = shortage.with_same,
                                  .precedence = RS_SHORTAGE_PRECEDENCE};
-    word(job, &shortage, &finding);
+    word(state, job, &shortage, &finding);
     rs_finding_add(job, &finding);
 }
 
-const struct rs_stage rs_cpu_shortage_stage = {sizeof(struct rs_totals *), .begin = begin,
+const struct rs_stage rs_cpu_shortage_stage = {sizeof(struct state), .begin = begin,
                                                .rank = add_rank, .judge = judge};

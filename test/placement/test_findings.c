@@ -79,7 +79,7 @@ static void test_too_many_ranks_are_a_shortage_and_nothing_else(void)
     begin_job(20, "srun");
     for (int rank = 0; rank < 20; rank++)
         add_thread(rank, 0, ALL, ALL, 8, 2)[RS_USAGE_MIGRATIONS] = 9000;
-    expect("cpu_shortage", "0-19", 2, "20 ranks for 16 CPUs.");
+    expect("cpu_shortage", "0-19", 0, "20 ranks for 16 CPUs.");
 }
 
 static void test_healthy_runs(void)
