@@ -53,6 +53,8 @@ static void judge(void *state, struct rs_job *job)
      * account for that rank's lateness. */
     double for_late_ranks = fmin(mean, fmax(0, job->explained - rs_mean_stalled(job)));
     job->explained += mean - for_late_ranks;
+    if (rs_findings(job)->count && !rs_is_substantial(job, mean - for_late_ranks, least_share / 2))
+        return;
 
     struct rs_site_sum top = rs_evidence_top(polling);
     struct rs_finding finding =

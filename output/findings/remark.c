@@ -1,10 +1,12 @@
 #include "output/findings/remark.h"
 
 #include "output/stages/activities/activities.h"
+#include "output/stages/roles/roles.h"
 #include "output/stages/stacks/stacks.h"
 
 static const double shortest_judged = 0.2; /* seconds */
 static const double disturbed_share = 0.07, much_mpi = 0.3, least_share_named = 0.1;
+static const double served_share = 0.7; /* of the time in MPI */
 
 static const char *name_hottest(const struct rs_job *job)
 {
@@ -37,10 +39,19 @@ const char *rs_remark_on_none(const struct rs_job *job, double disturbance)
             : rs_intern_format(". Waits for a CPU, of up to %.0f%% of the run, may hide "
                                "faults of that size",
                                100 * disturbed);
-    if (rs_core_time(job, RS_ACTIVITY_MPI) >= much_mpi * all)
+    const struct rs_roles *roles = rs_roles(job);
+    double serving = 0; /* a manager is there to wait */
+    for (size_t i = 0; i < job->rank_count; i++)
+        serving += roles->items[roles->of[i]].serves ? job->ranks[i].thread_mpi_time : 0;
+    double mpi = rs_core_time(job, RS_ACTIVITY_MPI);
+    if (mpi >= much_mpi * all && serving > served_share * mpi)
+        return rs_string(rs_intern_format(
+            "though %.0f%% of the core time is in MPI, mostly on ranks that only answer others%s",
+            100 * mpi / all, rs_string(doubt)));
+    if (mpi >= much_mpi * all)
         return rs_string(rs_intern_format(
             "though %.0f%% of the core time is in MPI: start from the costliest call sites%s",
-            100 * rs_core_time(job, RS_ACTIVITY_MPI) / all, rs_string(doubt)));
+            100 * mpi / all, rs_string(doubt)));
     return rs_string(rs_intern_format("and %.0f%% of the core time is %s%s%s",
                                       100 * rs_core_time(job, top) / all, rs_activity_label(top),
                                       top == RS_ACTIVITY_COMPUTE ? name_hottest(job) : "",

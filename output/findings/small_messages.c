@@ -95,11 +95,12 @@ static void judge(void *state, struct rs_job *job)
     struct rs_site_sum top = rs_evidence_top(&flood->evidence);
     struct rs_finding finding = rs_evidence_finding(&flood->evidence, job, "small_messages", cost);
     finding.evidence = rs_intern_format(
-        "A flood of small messages: up to %s calls a rank, on %s, move under %d B each. The "
-        "costliest is %s at %s, with %s a call.",
+        "A flood of small messages: up to %s calls a rank, on %s, move under %d B each, and "
+        "cost %s. The costliest is %s at %s, with %s a call.",
         rs_show_count(*(double *)flood->most_calls->items).text,
-        rs_finding_name_ranks(&finding.ranks), SMALL_BYTES, rs_string(top.function),
-        rs_work_name_site(job, top.site), rs_show_bytes(top.bytes / top.calls).text);
+        rs_finding_name_ranks(&finding.ranks), SMALL_BYTES, rs_show_seconds(cost).text,
+        rs_string(top.function), rs_work_name_site(job, top.site),
+        rs_show_bytes(top.bytes / top.calls).text);
     finding.advice = rs_intern("Try packing many values into one message or collective: each call "
                                "has a fixed cost, however little it carries.");
     rs_finding_add(job, &finding);

@@ -65,10 +65,19 @@ static void report(struct rs_job *job, double cost)
     rs_text whose = 0;
     if (finding.ranks.members)
         whose = rs_intern_format(" (%s)", rs_finding_name_ranks(&finding.ranks));
-    finding.evidence = rs_intern_format(
-        "%s%s: the average rank waits %s in %s at %s for %s.%s", wording->title, rs_string(whose),
-        rs_show_seconds(stall.seconds / (double)job->rank_count).text, rs_string(stall.function),
-        rs_work_name_site(job, stall.site), wording->whom, describe_origin(job, &stall));
+    double at_site = stall.seconds / (double)job->rank_count;
+    rs_text total = 0;
+    if (fabs(cost - at_site) > cost / 10)
+        total = rs_intern_format(cost > at_site ? " With the other sites, waiting costs %s."
+                                 : job->explained > cost / 10
+                                     ? " Other causes leave %s of the waiting unexplained."
+                                     : " The others' work accounts for %s of that.",
+                                 rs_show_seconds(cost).text);
+    finding.evidence =
+        rs_intern_format("%s%s: the average rank waits %s in %s at %s for %s.%s%s", wording->title,
+                         rs_string(whose), rs_show_seconds(at_site).text, rs_string(stall.function),
+                         rs_work_name_site(job, stall.site), wording->whom,
+                         describe_origin(job, &stall), rs_string(total));
     const char *first = "";
     if (has_more_ranks_than_cores(job))
         first =

@@ -169,13 +169,41 @@ static void test_a_shortage_of_cpus(void)
     place(0, 2, 5, 5);
     place(1, 2, 10, 0);
     schedule(0, 0, 5, 0, 5);
+    synthetic_thread(record_of(1), 0)->ticks[RS_ACTIVITY_MPI] = 5 * SECOND;
     expect("cpu_shortage", "0", 5, "other work took them");
 
     begin(2); /* the rank that waits for a true straggler is short of a CPU */
     play(2);
     place(0, 2, 10, 0);
     place(1, 2, 5, 5);
-    expect("cpu_shortage straggler", "1", 5, "too disturbed");
+    expect("straggler", "0", 4, "Even shares");
+
+    begin(2); /* another rank computes for most of that time */
+    simulate_work(run, 0, NULL, 8 * SECOND);
+    simulate_work(run, 1, NULL, 10 * SECOND);
+    simulate_collective(run, (struct collective){0});
+    place(0, 2, 10, 0);
+    place(1, 2, 5, 5);
+    schedule(1, 0, 5, 0, 5);
+    synthetic_thread(record_of(0), 0)->ticks[RS_ACTIVITY_MPI] = 2 * SECOND;
+    expect("cpu_shortage", "1", 2, "about 2.00 s shorter");
+
+    begin(1); /* a listener spins on the only core */
+    play(10);
+    for (int step = 0; step < 10; step++)
+        simulate_collective(run, (struct collective){0});
+    synthetic_call(record_of(0), 1,
+                   synthetic_function(record_of(0), "MPI_Recv", RS_CATEGORY_RECEIVE),
+                   synthetic_site(record_of(0), "app.c", 40), 0, 1, 10 * SECOND);
+    place(0, 1, 5, 5);
+    schedule(0, 0, 5, 0, 5);
+    synthetic_thread(record_of(0), 1)->ticks[RS_ACTIVITY_MPI] = 10 * SECOND;
+    struct rs_place_row *row =
+        synthetic_block(record_of(0), RS_BLOCK_PLACE, 1, sizeof *row + sizeof *row->words);
+    row->words[0] = (struct rs_place_word){1, 1};
+    row->usage[RS_USAGE_USER_NS] = row->usage[RS_USAGE_WAIT_NS] = 5 * SECOND;
+    expect("cpu_shortage", "0", 5, "letting that thread sleep");
+    expect_column("site", "app.c:40");
 
     begin(4); /* ranks that spin for each other lose more than their waits */
     for (int rank = 0; rank < 4; rank++) {
@@ -184,7 +212,7 @@ static void test_a_shortage_of_cpus(void)
         synthetic_thread(record_of(rank), 0)->ticks[RS_ACTIVITY_MPI] = 9 * SECOND;
         place(rank, 2, 5, 5);
     }
-    expect("cpu_shortage", "0-3", 9, "4 ranks for 2 CPUs.");
+    expect("cpu_shortage", "0-3", 8, "With a CPU for each, it would be up to 9.00 s shorter.");
 
     begin(1); /* it is first, and leaves what it cannot explain */
     play(10);
@@ -192,6 +220,24 @@ static void test_a_shortage_of_cpus(void)
     schedule(0, 0, 8, 0, 2);
     sample(0, solve, dgemm_, 8);
     expect("cpu_shortage slow_library", "0", 2, "20.0% of the time");
+}
+
+static void test_sleep_between_polls_is_no_work(void)
+{
+    for (uint64_t asleep = 0; asleep <= 6; asleep += 6) {
+        begin(2);
+        simulate_work(run, 0, NULL, 10 * SECOND);
+        simulate_calls(run, 0, "MPI_Send", RS_CATEGORY_SEND, 20, 1, US);
+        simulate_work(run, 1, NULL, 4 * SECOND);
+        simulate_calls(run, 1, "MPI_Send", RS_CATEGORY_SEND, 20, 1, US);
+        simulate_work(run, 1, NULL, 6 * SECOND);
+        simulate_calls(run, 1, "MPI_Test", RS_CATEGORY_POLL, 40, 6000, MS)->empty_polls = 5999;
+        schedule(1, 0, 10 - asleep, asleep, 0);
+        if (asleep)
+            expect("straggler", "0", 3, "against 4.00 s");
+        else
+            expect_none("computing");
+    }
 }
 
 static void test_idle(void)
@@ -407,6 +453,7 @@ int main(void)
 {
     CHECK(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
     test_a_shortage_of_cpus();
+    test_sleep_between_polls_is_no_work();
     test_idle();
     test_memory();
     test_output();

@@ -101,7 +101,9 @@ static void test_managers_and_servers(void)
     fill(1, 3, (struct part){.paths = {{"main;work;task", 9.9}}, .line = 30, .answers = true});
     parts[0] = (struct part){.paths = {{"main", 0.001}}, .line = 20, .answers = true};
     profile_close(check(4, 10, "app.c:20=0 work=1-3", NULL));
-    profile_close(check(2, 10, "app.c:20=0 work=1", NULL));
+    struct profile *pair = check(2, 10, "app.c:20=0 work=1", NULL);
+    CHECK(strstr(profile_summary(pair), "mostly on ranks that only answer"));
+    profile_close(pair);
     parts[0].polls = true;
     profile_close(check(4, 10, "app.c:20=0 work=1-3", NULL));
     parts[0].polls = false;

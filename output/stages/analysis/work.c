@@ -1,5 +1,6 @@
 #include "output/stages/analysis/work.h"
 
+#include "output/stages/activities/activities.h"
 #include "output/stages/stacks/stacks.h"
 #include <math.h>
 #include <stdlib.h>
@@ -9,11 +10,41 @@ enum { SHARES_KEPT = 64 }; /* a share is kept if it is at least one such part of
 enum { SHARES_FOR_THE_JOB = 1 << 20, FEWEST_SHARES = 3 /* of a rank: those with most excess */ };
 
 static const double spin_gap = 250e-9; /* between two polls, too short for any real work */
+static const double sleep_tolerance = 0.25;
+
+static double between_polls(const struct rs_call *call)
+{
+    return call->empty_polls ? fmax(0, call->time_before - call->time_before_loops) : 0;
+}
 
 double rs_spinning_time(const struct rs_call *call)
 {
-    double between = fmax(0, call->time_before - call->time_before_loops);
+    double between = between_polls(call);
     return between < spin_gap * (double)call->empty_polls ? between : 0;
+}
+
+/* Or 0, if the loop spins or most of its polls find something. */
+static double possible_sleep(const struct rs_call *call)
+{
+    return call->empty_polls > call->count / 2 ? between_polls(call) - rs_spinning_time(call) : 0;
+}
+
+/* Where a thread slept is not recorded. It is taken to be between its polls if the times agree. */
+double rs_polling_pause(const struct rs_job *job, const struct rs_rank *rank,
+                        const struct rs_call *call)
+{
+    if (!(possible_sleep(call) > 0))
+        return rs_spinning_time(call);
+    double gaps = 0, asleep = 0;
+    for (size_t i = 0; i < rank->call_count; i++)
+        gaps += rank->calls[i].thread == call->thread ? possible_sleep(&rank->calls[i]) : 0;
+    size_t count;
+    const struct rs_thread_times *threads = rs_activities_of_rank(job, &count);
+    for (size_t i = 0; i < count; i++)
+        asleep += threads[i].thread == call->thread ? threads[i].times[RS_ACTIVITY_BLOCKED] : 0;
+    return fabs(asleep - gaps) <= sleep_tolerance * gaps
+               ? possible_sleep(call) * fmin(1, asleep / gaps)
+               : 0;
 }
 
 static const struct rs_field task_fields[] = {
@@ -88,8 +119,9 @@ static void credit(struct rs_totals *parts, rs_text name, double seconds)
     rs_totals_add(parts, 0, &(struct rs_work_part){.name = name, .total = seconds});
 }
 
-/* Returns the rank's work, less its spinning. */
-static double add_regions(struct rs_totals *parts, const struct rs_rank *rank)
+/* Returns the rank's work, less the pauses between its polls. */
+static double add_regions(const struct rs_job *job, struct rs_totals *parts,
+                          const struct rs_rank *rank)
 {
     credit(parts, 0, rank->work_time);
     for (size_t i = 0; i < rank->region_count; i++) {
@@ -108,10 +140,10 @@ static double add_regions(struct rs_totals *parts, const struct rs_rank *rank)
     }
     double work = rank->work_time;
     for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
-        double spinning = call->thread == rank->leading_thread ? rs_spinning_time(call) : 0;
-        work = fmax(0, work - spinning);
-        if (spinning > 0)
-            credit(parts, call->region, -spinning);
+        double pause = call->thread == rank->leading_thread ? rs_polling_pause(job, rank, call) : 0;
+        work = fmax(0, work - pause);
+        if (pause > 0)
+            credit(parts, call->region, -pause);
     }
     return work;
 }
@@ -130,13 +162,12 @@ static bool is_trivial(const struct rs_call *call)
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
-    (void)job;
     struct state *state = memory;
-    double work = add_regions(state->parts, rank);
+    double work = add_regions(job, state->parts, rank);
     rs_list_add(state->work.seconds, rank->rank, &work);
     enter_parts(&state->work.regions, state->parts, rank->rank, work);
     for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
-        double seconds = call->time_before - rs_spinning_time(call);
+        double seconds = call->time_before - rs_polling_pause(job, rank, call);
         if (call->thread == rank->leading_thread && ends_a_stretch(call))
             rs_totals_add(state->parts, 0,
                           &(struct rs_work_part){call->place.site, call->function,

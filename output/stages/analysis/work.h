@@ -51,6 +51,10 @@ struct rs_delay {
  * call. It is outside MPI, but it is not work. */
 double rs_spinning_time(const struct rs_call *call);
 
+/* In `rank`: the same, or the time that such a loop slept between its polls. */
+double rs_polling_pause(const struct rs_job *job, const struct rs_rank *rank,
+                        const struct rs_call *call);
+
 /* Whether a site has no source line. */
 bool rs_site_is_address(rs_text site);
 

@@ -138,20 +138,21 @@ static bool passes_messages(const struct rs_call *call)
 }
 
 /* Returns the site with the most time. */
-static rs_text add_calls(struct rs_sketch *sketch, const struct rs_rank *rank)
+static rs_text add_calls(struct rs_sketch *sketch, const struct rs_job *job,
+                         const struct rs_rank *rank)
 {
     struct rs_mix_sums *sums = &sketch->sums;
     struct rs_mix_row longest = {0};
     for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
         if (call->thread != rank->leading_thread)
             continue;
-        double spinning = rs_spinning_time(call);
+        double pause = rs_polling_pause(job, rank, call);
         sums->work +=
             (call->category == RS_CATEGORY_FILE && call->traits & RS_TRAIT_MPI ? call->time : 0) -
-            spinning;
+            pause;
         if (!passes_messages(call) || call->count < 2 || !call->place.site)
             continue;
-        struct rs_mix_row site = {.line = call->place.site, .all = call->time + spinning};
+        struct rs_mix_row site = {.line = call->place.site, .all = call->time + pause};
         add_row(sketch, site);
         sums->message_time += site.all;
         sums->sends +=
@@ -211,7 +212,7 @@ void rs_sketch_load(struct rs_sketch *sketch, const struct rs_job *job, const st
     sketch->count = 0;
     add_activities(sums, job, rank->leading_thread);
     add_stacks(sketch, &rs_stacks(job)->samples, rank->leading_thread);
-    rs_text site = add_calls(sketch, rank);
+    rs_text site = add_calls(sketch, job, rank);
     bool is_idle = sums->samples < FEWEST_SAMPLES || sums->sampled < idle_share * rank->wall_time;
     sketch->signature = hash_of(sums->program) ^ (is_idle ? hash_of(site) : sign_code(sketch));
 }
