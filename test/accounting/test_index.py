@@ -124,7 +124,7 @@ def test_a_new_owner_takes_the_job_over(site):
 
 KILLED_IN_A_TRANSACTION = """
 import os, sys
-from rankscope.site import Index, store, update
+from rankscope.site import Index, index, store, update
 update.BATCH, add_up, left = 20, store._add_up, int(sys.argv[2])
 def add_up_or_die(database, job):
     global left
@@ -132,9 +132,8 @@ def add_up_or_die(database, job):
     if (left := left - 1) == 0:
         os.kill(os.getpid(), 9)
 store._add_up = add_up_or_die
-index = Index.of(sys.argv[1], writable=True)
-index.database.execute("PRAGMA cache_size = 1")  # so that the file itself is half changed
-index.update(sys.argv[1])
+index.WRITING_CACHE_KB = 1  # so that the file itself is half changed
+Index.of(sys.argv[1], writable=True).update(sys.argv[1])
 """
 
 

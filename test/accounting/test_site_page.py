@@ -1,8 +1,12 @@
 """The site's page, in a real browser."""
 
+import subprocess
+import sys
+
 import pytest
 from accounting import made_up
 from accounting.conftest import give
+from harness import ROOT
 from python.test_page import ATTACK, browser  # noqa: F401
 
 
@@ -57,3 +61,14 @@ def test_the_page_of_a_site_and_of_one_user(site, visit, tmp_path):
             file.unlink()
     site("--user", "61003", "--html", tmp_path / "alone.html", "--index", tmp_path / "alone")
     assert with_others == (tmp_path / "alone.html").read_text()
+
+
+def test_the_page_needs_neither_pandas_nor_hdf5(site, tmp_path):
+    site.add(1)
+    (tmp_path / "site.html").write_text("last night's")
+    script = (
+        "import sys; from rankscope.commands import run; assert run(sys.argv[1:]) == 0; "
+        "assert not {'pandas', 'h5py'} & set(sys.modules)"
+    )
+    words = ["site", site.directory, "--html", tmp_path / "site.html"]
+    subprocess.run([sys.executable, "-c", script, *words], cwd=ROOT / "python/src", check=True)

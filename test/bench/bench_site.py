@@ -79,6 +79,8 @@ def questions(month, page):
     spent = rankscope("site", month, "--no-update", "--html", page)
     note = f"CPU {spent.cpu:.2f} s, {spent.megabytes:.0f} MB"
     figures.figure("--html, which asks all of these", spent.wall, "s", note=note)
+    part = rankscope("site", month, "--no-update", "--html", page, "--since", "2026-03-03")
+    figures.figure("--html --since its second day", part.wall, "s", note=f"CPU {part.cpu:.2f} s")
     figures.figure("the most memory", max(most, spent.megabytes), "MB", 500, digits=0)
 
 

@@ -6,6 +6,7 @@ import csv
 import gzip
 import json
 import math
+import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from .errors import ProfileError
 from .ranges import format_ranges
+from .recognition import HDF5_MAGIC
 from .text import printable
 
 if TYPE_CHECKING:
@@ -35,10 +37,15 @@ def make_directory(path: Path) -> None:
     path.mkdir(0o777 & ~shared_mask(path.parent), exist_ok=True)
 
 
-def refuse_profile(path: Path) -> None:
-    import h5py  # only now, since a site's tables need none
+def _is_hdf5(path: Path) -> bool:
+    """Without h5py, whose import would take a fifth of the time of a site's page."""
+    with path.open("rb") as file:
+        places = [0, *(1 << bit for bit in range(9, path.stat().st_size.bit_length()))]
+        return any(os.pread(file.fileno(), len(HDF5_MAGIC), at) == HDF5_MAGIC for at in places)
 
-    if path.is_file() and h5py.is_hdf5(path):
+
+def refuse_profile(path: Path) -> None:
+    if path.is_file() and _is_hdf5(path):
         raise ProfileError(f"{path} is an HDF5 file, and would be lost: choose another output")
 
 

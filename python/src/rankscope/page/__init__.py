@@ -10,9 +10,9 @@ from ..progress_bar import progress
 from ..sections import SECTIONS, sections_of, tables_of
 from ..sections.section import Scope
 from ..tables import Tables
+from ..templates import render
 from .evidence import Evidence
 from .parts import Filled, filled
-from .templates import render
 
 PAGE_ROWS = 100
 NOTEBOOK_ROWS = 5

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LOCK_SECONDS = 600
-CACHE_KB = 64_000
+WRITING_CACHE_KB, READING_CACHE_KB = 64_000, 2000  # SQLite sorts faster in little memory
 
 
 def _check_private(path: Path, trusted: set[int]) -> None:
@@ -49,7 +49,6 @@ class Index:
             self.database = sqlite3.connect(address, LOCK_SECONDS, isolation_level=None, uri=True)
         try:
             with self.explained():
-                self.database.execute(f"PRAGMA cache_size = -{CACHE_KB}")
                 self._check_format(writable)
                 self.database.execute(f"PRAGMA query_only = {not writable}")
         except BaseException:
@@ -109,6 +108,8 @@ class Index:
     def transaction(self, *, writes: bool = True) -> Iterator[sqlite3.Connection]:
         """All or nothing. One that only reads sees no update that is made meanwhile."""
         with self.explained():
+            cache = WRITING_CACHE_KB if writes else READING_CACHE_KB
+            self.database.execute(f"PRAGMA cache_size = -{cache}")
             self.database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             with self.database:
                 yield self.database

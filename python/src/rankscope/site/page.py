@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..page.templates import render
+from ..templates import render
 from ..text import printable
 from . import questions
 from .report import Report

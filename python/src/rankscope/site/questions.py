@@ -12,7 +12,8 @@ from . import lateness
 from .runs import HOUR
 from .selection import DAY, Selection, date_of
 
-GROUPS = ("user", "account", "program", "finding", "host")
+OWNERS = ("user", "account")
+GROUPS = (*OWNERS, "program", "finding", "host")
 JOBS_NAMED = 5
 BLAS = re.compile(r"blas|lapack|mkl|blis|flame|atlas|essl|armpl|nvpl|libsci[_.]", re.I)
 MPI = re.compile(r"lib(mpi|open-pal|open-rte|pmi|uc[psmt][._]|fabric|psm)|mca_")
@@ -20,8 +21,13 @@ MPI = re.compile(r"lib(mpi|open-pal|open-rte|pmi|uc[psmt][._]|fabric|psm)|mca_")
 
 def ask(database: sqlite3.Connection, selection: Selection, query: str, **more: Any) -> list[Any]:
     """In the query, {selected} is the condition on `jobs`, and {joined} brings that table in."""
+    counts = """SELECT count(*), (SELECT count(*) FROM jobs)
+        FROM jobs WHERE started >= ? AND started < ?"""
+    in_period, jobs = database.execute(counts, [selection.since, selection.until]).fetchone()
+    if in_period == jobs:
+        selection = Selection(user=selection.user, account=selection.account)
     joined = "" if selection.is_all else "JOIN jobs ON jobs.id = job"
-    query = query.format(selected=selection.condition, joined=joined)
+    query = query.format(selected=selection.condition(scans=3 * in_period > jobs), joined=joined)
     return database.execute(query, {**selection._asdict(), **more}).fetchall()
 
 
@@ -53,19 +59,30 @@ class Total(NamedTuple):
 
 
 def totals(database: sqlite3.Connection, selection: Selection, by: str) -> list[Total]:
+    """Without their main causes."""
     if by not in GROUPS:
         raise ValueError(f"{by!r} is not one of {', '.join(GROUPS)}")
-    if by not in ("user", "account"):
+    if by in OWNERS:
+        query = f"""SELECT {by}, count(*), total(core_hours), total(lost_core_hours),
+            total(gb_hours), total(lost_gb_hours) FROM jobs WHERE {{selected}}"""
+    else:
         query = f"""SELECT name, count(*), total(part.core_hours), total(part.lost_core_hours)
-            FROM job_{by}s AS part {{joined}} WHERE {{selected}} GROUP BY 1 ORDER BY 4 DESC, 1"""
-        return [Total(*row) for row in ask(database, selection, query)]
-    query = f"""SELECT {by}, name FROM jobs JOIN job_findings AS part ON job = id
-        WHERE {{selected}} AND part.lost_core_hours > 0
-        GROUP BY 1, 2 ORDER BY total(part.lost_core_hours)"""
-    causes = dict(ask(database, selection, query))
-    query = f"""SELECT {by}, count(*), total(core_hours), total(lost_core_hours), total(gb_hours),
-        total(lost_gb_hours) FROM jobs WHERE {{selected}} GROUP BY 1 ORDER BY 4 DESC, 1"""
-    return [Total._make([*row, causes.get(row[0], "")]) for row in ask(database, selection, query)]
+            FROM job_{by}s AS part {{joined}} WHERE {{selected}}"""
+    return [
+        Total(*row) for row in ask(database, selection, f"{query} GROUP BY 1 ORDER BY 4 DESC, 1")
+    ]
+
+
+def main_causes(database: sqlite3.Connection, selection: Selection) -> dict[tuple[str, str], str]:
+    """By "user" or "account", and its name."""
+    query = """SELECT user, account, name, total(part.lost_core_hours)
+        FROM jobs JOIN job_findings AS part ON job = id
+        WHERE {selected} AND part.lost_core_hours > 0 GROUP BY 1, 2, 3"""
+    lost: dict[tuple[str, str, str], float] = defaultdict(float)
+    for user, account, cause, hours in ask(database, selection, query):
+        lost["user", user, cause] += hours
+        lost["account", account, cause] += hours
+    return {(by, name): cause for by, name, cause in sorted(lost, key=lost.__getitem__)}
 
 
 class Job(NamedTuple):
@@ -139,7 +156,8 @@ def late_nodes(database: sqlite3.Connection, selection: Selection) -> list[LateN
         if lateness.is_suspect(late, lateness.by_chance(late, jobs, chance), len(hosts))
     }
     query = """SELECT host, jobs.started, slurm_job, user, program, late_time, cause
-        FROM job_lateness AS late JOIN jobs ON jobs.id = late.job JOIN runs ON runs.id = worst_run
+        FROM job_lateness AS late CROSS JOIN jobs ON jobs.id = late.job  -- the few late ones first
+        JOIN runs ON runs.id = worst_run
         WHERE late_time IS NOT NULL AND {selected} ORDER BY 2 DESC"""
     evidence = defaultdict(list)
     for host, *row in ask(database, selection, query) if suspects else ():

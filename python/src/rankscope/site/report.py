@@ -69,6 +69,10 @@ class Report:
         return questions.overall(self.database, self.selection)
 
     @cached_property
+    def _main_causes(self) -> dict[tuple[str, str], str]:
+        return questions.main_causes(self.database, self.selection)
+
+    @cached_property
     def hours(self) -> Callable[[float], str]:
         return hours_like(self.overall.core_hours)
 
@@ -94,6 +98,11 @@ class Report:
         )
 
     def answer(self, topic: str) -> Sequence[Any]:
+        if topic in questions.OWNERS:
+            return [
+                each._replace(main_cause=self._main_causes.get((topic, each.name), ""))
+                for each in questions.totals(self.database, self.selection, topic)
+            ]
         if topic in questions.GROUPS:
             return questions.totals(self.database, self.selection, topic)
         if topic == "jobs":

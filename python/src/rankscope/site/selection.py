@@ -76,12 +76,14 @@ class Selection(NamedTuple):
     def is_all(self) -> bool:
         return self == Selection()
 
-    @property
-    def condition(self) -> str:
-        """On the table `jobs`, with the named parameters of `_asdict()`."""
+    def condition(self, *, scans: bool) -> str:
+        """On the table `jobs`, with the named parameters of `_asdict()`.
+
+        Either way, rows are read in the order in which they are stored, and not by their start."""
+        scanned = "+jobs.started >= :since AND +jobs.started < :until"
+        listed = "jobs.id IN (SELECT id FROM jobs WHERE started >= :since AND started < :until)"
         tests = {
-            "jobs.started >= :since": self.since > -math.inf,
-            "jobs.started < :until": self.until < math.inf,
+            scanned if scans else listed: self.since > -math.inf or self.until < math.inf,
             "(jobs.user = :user OR CAST(jobs.uid AS TEXT) = :user)": self.user is not None,
             "jobs.account = :account COLLATE NOCASE": self.account is not None,
         }

@@ -21,15 +21,33 @@ from .store import File, store
 
 BATCH = 1000  # files
 BATCH_HOSTS = 200_000
+SUMMED_BITS = (1 << 36) - 1  # so that SQLite's sum does not overflow
 
 
 def _stored_name(name: str) -> str:
     return name if name.isprintable() else printable(name)
 
 
-def _signature(status: os.stat_result) -> int:
+def _signature(entry: os.DirEntry[str]) -> int | None:
     """Nobody can set the time of the last change, which a new owner or mode also moves."""
+    try:
+        status = entry.stat(follow_symlinks=False)
+    except OSError:
+        return None
     return hash((status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+def _fingerprints(database: sqlite3.Connection) -> dict[str, int]:
+    """Of each directory's files. A query for each would take longer than the walk."""
+    query = """SELECT directory, group_concat(name, '/'), count(signature), sum(signature & ?)
+        FROM files GROUP BY 1"""
+    return {row[0]: hash(row[1:]) for row in database.execute(query, [SUMMED_BITS])}
+
+
+def _fingerprint(signatures: dict[str, int | None]) -> int | None:
+    bits = [each & SUMMED_BITS for each in signatures.values() if each is not None]
+    whole = "/".join(sorted(signatures)), len(bits), sum(bits)
+    return hash(whole) if len(bits) == len(signatures) else None
 
 
 def _is_gone(path: str) -> bool:
@@ -66,21 +84,21 @@ def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]
         unread.append(_stored_name(path) + "/")
 
     start = os.path.join(_stored_name(top), "")
-    listed = database.execute("SELECT DISTINCT directory FROM files").fetchall()
+    listed = _fingerprints(database)
     # Those outside are of another directory with the same index, or of this one before it moved.
-    unseen = {path for (path,) in listed if f"{path}/".startswith(start) or _is_gone(path)}
+    unseen = {path for path in listed if f"{path}/".startswith(start) or _is_gone(path)}
     unread: list[str] = []
+    empty = _fingerprint({})
     for directory in walk.directories(top, refuse):
         place = _stored_name(directory.path)
         unseen.discard(place)
+        signatures = {entry.name: _signature(entry) for entry in directory.profiles}
+        if _fingerprint(signatures) == listed.get(place, empty):
+            continue
         known = known_in(place)
-        for entry in directory.profiles:
-            try:
-                signature = _signature(entry.stat(follow_symlinks=False))
-            except OSError:
-                signature = None
-            if known.pop(_stored_name(entry.name), None) != signature or signature is None:
-                yield _read(directory, entry.name, signature)
+        for name, signature in signatures.items():
+            if known.pop(_stored_name(name), None) != signature or signature is None:
+                yield _read(directory, name, signature)
         # Another update may have added one that came after our listing.
         for name in known:
             if not os.path.lexists(os.path.join(directory.path, name)):
