@@ -157,7 +157,7 @@ struct rs_event *rs_event_list_add(const char *list, const char *problem)
     while (rs_names_next(&list, word, sizeof word)) {
         if (problem)
             refuse_once(word, problem);
-        else if (strcasecmp(word, "default") == 0)
+        else if (strcasecmp(word, "default") == 0 || strcasecmp(word, "on") == 0)
             wants_default = true;
         else if (!(event = add_word(word)))
             rs_plan_renew_codes();

@@ -279,7 +279,7 @@ def test_energy_is_followed_through_its_wraps(job, build, sde_flags, papi_flags)
 
 
 def test_default_takes_what_fits_without_turns(job, on_small_processor):
-    profile = on_small_processor(job, EVENTS="Default").profile
+    profile = on_small_processor(job, EVENTS="Default;on").profile
     assert set(profile.counters.event) == {"PAPI_TOT_INS", "PAPI_TOT_CYC"}
     assert set(profile.counters.quality) == {"exact"}
     assert values(profile.counter_totals, "IPC")["work"] == pytest.approx(1, rel=0.1)
