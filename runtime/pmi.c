@@ -167,16 +167,24 @@ static in_port_t port_of(const struct sockaddr *address)
     return address->sa_family == AF_INET6 ? ((const struct sockaddr_in6 *)address)->sin6_port : 0;
 }
 
-/* Under another name, as glibc declares connect with a union. */
+/* Under another name, as glibc declares connect with a union. Weak, so that a program that links us
+ * statically may have its own. */
 int connect_socket(int socket, const struct sockaddr *address,
-                   socklen_t length) __asm__("connect") RS_EXPORT;
+                   socklen_t length) __asm__("connect") RS_EXPORT __attribute__((weak));
+
+static __typeof__(connect_socket) *_Atomic next_connect;
+
+/* Now, since connect is called from signal handlers, and while another thread holds the loader. */
+__attribute__((constructor)) static void find_next_connect(void)
+{
+    next_connect = rs_next_symbol("connect");
+}
 
 int connect_socket(int socket, const struct sockaddr *address, socklen_t length)
 {
-    static __typeof__(connect_socket) *_Atomic next;
-    if (!next)
-        next = rs_next_symbol("connect");
-    int result = next(socket, address, length);
+    if (!next_connect)
+        find_next_connect();
+    int result = next_connect(socket, address, length);
     const char *rank = awaited_port ? getenv("PMI_ID") : NULL;
     if (rank && result == 0 && port_of(address) == awaited_port) {
         RS_SLOW_PATH(NULL);

@@ -183,3 +183,9 @@ def test_only_a_library_is_linked_with_rankscope_so_the_c_library_comes_first(bu
     result = job.mpirun(without_mpi(build, "linked_library", library), preload=False)
     assert_barriers(result, 2)
     assert set(result.profile.calls.query("function == 'MPI_Barrier'").region) == {"work"}
+
+
+def test_a_thread_may_connect_while_a_plugins_constructor_waits_for_it(build, job):
+    plugin = without_mpi(build, "awaited_thread", "-DLIBRARY", "-pthread", *SHARED)
+    command = [without_mpi(build, "awaited_thread", "-ldl"), plugin]
+    assert job.run(command, env={"LD_PRELOAD": build.preload}).stdout == "connect gives -1\n"
