@@ -14,8 +14,8 @@ target_compile_options(rankscope_objects PRIVATE ${RS_HOT_PATH_FLAGS} -fno-plt)
 add_library(rankscope SHARED $<TARGET_OBJECTS:rankscope_objects>)
 set_target_properties(rankscope PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(rankscope PRIVATE rankscope_old_glibc Threads::Threads ${CMAKE_DL_LIBS} m)
-target_link_options(rankscope PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
-  LINKER:--dynamic-list-data,--dynamic-list=${CMAKE_CURRENT_LIST_DIR}/preemptible.list)
+target_link_options(rankscope PRIVATE LINKER:-z,nodelete
+  LINKER:--dynamic-list=${CMAKE_CURRENT_LIST_DIR}/preemptible.list)
 
 add_library(rankscope_static STATIC $<TARGET_OBJECTS:rankscope_objects>)
 set_target_properties(rankscope_static PROPERTIES OUTPUT_NAME rankscope)

@@ -44,6 +44,12 @@ void *rs_find_symbol(const char *name,
     }
 }
 
+static bool is_c_library(const char *path)
+{
+    return path &&
+           (strcmp(basename(path), LIBC_SO) == 0 || strcmp(basename(path), LIBPTHREAD_SO) == 0);
+}
+
 /* The global definition is ours, or one that leads to ours. But the C library precedes us when only
  * a library of the program is linked with us, and our own calls still reach our definitions. */
 static bool is_hidden(void *library, const char *name, const void *symbol)
@@ -52,14 +58,38 @@ static bool is_hidden(void *library, const char *name, const void *symbol)
     const char *path = rs_module_path(symbol);
     if (!path || path == rs_module_path((const void *)is_hidden))
         return false;
-    return symbol != dlsym(RTLD_DEFAULT, name) || strcmp(basename(path), LIBC_SO) == 0 ||
-           strcmp(basename(path), LIBPTHREAD_SO) == 0;
+    return symbol != dlsym(RTLD_DEFAULT, name) || is_c_library(path);
+}
+
+static _Atomic enum { UNKNOWN, FIRST, SPARE } standing;
+
+/* Now, since a later caller may be awaited by a thread that holds the loader. */
+__attribute__((constructor)) static void find_standing(void)
+{
+    RS_SLOW_PATH(NULL);
+    void *first = dlsym(RTLD_DEFAULT, "rankscope_private_runtime_attach"); /* every release's */
+    if (!first)
+        dlerror();
+    bool is_spare = first && rs_module_path(first) != rs_module_path((const void *)find_standing);
+    standing = is_spare ? SPARE : FIRST;
+}
+
+bool rs_is_spare_copy(void)
+{
+    if (standing == UNKNOWN)
+        find_standing();
+    return standing == SPARE;
 }
 
 void *rs_next_symbol(const char *name)
 {
     RS_SLOW_PATH(NULL);
     void *symbol = dlsym(RTLD_NEXT, name);
+    const char *path = symbol ? rs_module_path(symbol) : NULL;
+    void *spare =
+        path && !is_c_library(path) ? dlsym(RTLD_NEXT, "rankscope_private_next_symbol") : NULL;
+    if (spare && rs_module_path(spare) == path)
+        return ((__typeof__(rs_next_symbol) *)spare)(name);
     if (!symbol)
         symbol = rs_find_symbol(name, is_hidden);
     dlerror();

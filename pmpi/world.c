@@ -4,6 +4,7 @@
 #include "core/record.h"
 #include "core/slow.h"
 #include "core/source.h"
+#include "core/symbol.h"
 #include "pmpi/entry.h"
 #include "pmpi/finish.h"
 #include "pmpi/references.h"
@@ -24,6 +25,8 @@ static void (*before_finish)(void);
 bool rs_world_prepare(void)
 {
     RS_SLOW_PATH(&lock);
+    if (rs_is_spare_copy())
+        return false;
     rs_runtime_load_settings();
     enum rs_mpi_fit fit = rs_mpi_bind();
     if (fit == RS_MPI_FOREIGN)

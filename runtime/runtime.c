@@ -112,7 +112,10 @@ static void complain(const char *variable, const char *message)
 static void load_settings(void)
 {
     RS_SLOW_PATH(NULL);
-    rs_settings_load(complain);
+    if (rs_is_spare_copy())
+        declined = true;
+    else
+        rs_settings_load(complain);
 }
 
 void rs_runtime_load_settings(void)

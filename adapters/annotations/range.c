@@ -2,6 +2,7 @@
 
 #include "adapters/annotations/naming.h"
 #include "core/arena.h"
+#include "core/symbol.h"
 #include "core/warn.h"
 #include "runtime/runtime.h"
 
@@ -22,7 +23,7 @@ bool rs_ranges_wanted(void)
 {
     starts_rankscope = rs_setting_asks_for(RS_SETTING_ANNOTATIONS, "always");
     return !rs_setting_asks_for(RS_SETTING_ENABLE, "off") &&
-           !rs_setting_asks_for(RS_SETTING_ANNOTATIONS, "off");
+           !rs_setting_asks_for(RS_SETTING_ANNOTATIONS, "off") && !rs_is_spare_copy();
 }
 
 static struct rs_thread *measured_thread(void)

@@ -7,11 +7,13 @@
 #include "core/module.h"
 #include "core/slow.h"
 #include "core/symbol.h"
+#include "core/workers.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -276,6 +278,30 @@ static bool has_driver_tool(void)
     return access("/run/nvidia/nvtx/nvtx-cuda.yaml", F_OK) == 0 || access(users, F_OK) == 0;
 }
 
+static void *use_loader(void *unused)
+{
+    (void)unused;
+    return dlsym(RTLD_DEFAULT, ENTRY);
+}
+
+/* NVTX will open our library. That would never end if a plugin's constructor, which holds the
+ * loader, is waiting for this thread. */
+static bool loader_is_free(void)
+{
+    if (gettid() == getpid())
+        return true;
+    pthread_t probe;
+    if (rs_start_own_thread(&probe, use_loader, NULL) != 0)
+        return false;
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
+    if (pthread_timedjoin_np(probe, NULL, &limit) == 0)
+        return true;
+    pthread_detach(probe);
+    return false;
+}
+
 const char *rs_nvtx_offer(const char *question)
 {
     /* A tool that is linked in sets a pointer, which NVTX would try only after our offer. */
@@ -291,7 +317,7 @@ const char *rs_nvtx_offer(const char *question)
                        ? is_looking(found[GLOBALS])
                        : found[OF_NVTX_2] ||
                              rs_asker_has_variable(question, is_looking, sizeof(struct globals));
-    if (!is_nvtx && !may_wake_python(question))
+    if ((!is_nvtx && !may_wake_python(question)) || !loader_is_free())
         return NULL;
     const char *ours = rs_module_path((const void *)rs_nvtx_offer);
     bool is_free = !is_set(found[LINKED_TOOL]) &&

@@ -103,6 +103,9 @@ static void numbered(nvtxDomainHandle_t domain)
 int main(int argc, char **argv)
 {
     const char *variation = argc > 1 ? argv[1] : "";
+    pthread_t first;
+    if (strcmp(variation, "worker") == 0)
+        return pthread_create(&first, NULL, worker, NULL) || pthread_join(first, NULL);
     if (strcmp(variation, "choice") == 0 && !getenv("NVTX_INJECTION64_PATH"))
         setenv("NVTX_INJECTION64_PATH", argv[2], 1);
     nvtxDomainHandle_t domain = nvtxDomainCreateW(L"library");

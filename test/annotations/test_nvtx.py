@@ -35,6 +35,13 @@ def test_a_relinked_program_needs_no_preload(build, alone, counts, package):
     assert counts(alone(program, preload="", ANNOTATIONS="always")) == {"early": 1, **COUNTS}
 
 
+def test_a_statically_linked_program_is_counted_once_under_a_sites_preload(build, job, counts):
+    program = build.compile(SOURCE, *nvtx_flags(), *build.package("rankscope-static"))
+    result = job.mpirun(program)
+    assert counts(result) == {path: 2 * count for path, count in COUNTS.items()}
+    assert not result.warnings
+
+
 @pytest.mark.sanitized
 def test_crossed_and_unclosed_ranges_behave_as_regions_do(alone, program, counts):
     result = alone(program, "crossed")
@@ -66,6 +73,17 @@ def test_a_stripped_program_is_told_from_its_nvtx(build, alone, other_tool, coun
     program = build.compile(SOURCE, "-s", *nvtx_flags())
     assert counts(alone(program)) == COUNTS
     assert alone(program, "choice", other_tool).stdout == "own tool: NVTX\ndepth -2\n"
+
+
+def test_a_thread_that_a_plugins_constructor_waits_for_goes_on(build, alone):
+    source = "test/loader/programs/awaited_thread.c"
+    flags = ["-DLIBRARY", "-DNVTX", "-shared", "-fPIC", *nvtx_flags()]
+    plugin = build.compile(source, *flags, compiler="cc")
+    assert alone(build.compile(source, compiler="cc"), plugin).stdout == "connect gives -1\n"
+
+
+def test_the_first_range_may_be_any_threads(alone, program, counts):
+    assert counts(alone(program, "worker", ANNOTATIONS="always"))["worker"] == 1
 
 
 def test_a_program_without_mpi_is_left_alone(alone, job, program):
