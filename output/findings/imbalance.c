@@ -107,10 +107,14 @@ static const char *describe_excess(const struct lateness *late)
         excess = FORMAT("Rank %d works for %s while %s wait.", rank,
                         rs_show_seconds(set->extra).text, late->others);
     bool is_hidden = rest < -set->extra / 10;
+    /* Unlike work, sleep need not be done anywhere. */
+    const char *limit = late->limit;
+    if (late->extra.cause == RS_CAUSE_BLOCKED && !*limit)
+        limit = FORMAT(", and doing without that sleep up to %s", rs_show_seconds(set->extra).text);
     return FORMAT("%s%s %sEven shares would save %s%s.", excess,
                   describe_code(late, "Its extra time"),
                   is_hidden ? "They make up for some of that elsewhere. " : "",
-                  rs_show_seconds(set->cost).text, late->limit);
+                  rs_show_seconds(set->cost).text, limit);
 }
 
 /* Computing must be done somewhere, so it can only be spread. File calls can go on meanwhile. */

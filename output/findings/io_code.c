@@ -16,13 +16,14 @@ static const double callee_share = 0.8, program_share = 0.95;
 struct place {
     rs_text function, line, region, caller, caller_module;
     double formatting, file_calls; /* the latter with the I/O libraries' time */
+    double indirect; /* of both, the time in which `function` called code without a name */
 };
 
 static const struct rs_field fields[] = {
     RS_TEXT_FIELD(struct place, function, KEY),      RS_TEXT_FIELD(struct place, line, KEY),
     RS_TEXT_FIELD(struct place, region, KEY),        RS_TEXT_FIELD(struct place, caller, KEY),
     RS_TEXT_FIELD(struct place, caller_module, KEY), RS_FIELD(struct place, formatting, SUM),
-    RS_FIELD(struct place, file_calls, SUM),
+    RS_FIELD(struct place, file_calls, SUM),         RS_FIELD(struct place, indirect, SUM),
 };
 
 struct tally {
@@ -65,6 +66,13 @@ static struct place place_of(const struct rs_stack *stack, const uint32_t *routi
     return place;
 }
 
+/* A stripped library's own functions lie between. The one with a name may only call them back. */
+static bool is_indirect(const struct rs_stack *stack, const uint32_t *routines, uint32_t from)
+{
+    uint32_t at = rs_first_telling(routines, from, stack->depth);
+    return at > from && !rs_routine(routines[at - 1])->in_c_library;
+}
+
 static void add_stack(struct state *state, const struct rs_stack *stack, const uint32_t *routines)
 {
     bool in_call = stack->activity == RS_ACTIVITY_IO;
@@ -90,6 +98,7 @@ static void add_stack(struct state *state, const struct rs_stack *stack, const u
     const uint32_t key[] = {place.function, place.line, place.region, place.caller,
                             (uint32_t)stack->thread};
     struct tally *tally = rs_index_at(&state->tallies, key, sizeof key);
+    place.indirect = tally->place.indirect + (is_indirect(stack, routines, from) ? stack->time : 0);
     tally->place = place;
     tally->thread = stack->thread;
     *(in_call ? &tally->in_calls : &tally->times[purpose]) += stack->time;
@@ -182,8 +191,10 @@ const char *rs_io_code_locate(const struct rs_job *job, struct rs_finding *findi
                                           : rs_intern_format("%s in %s at %s", lead, function,
                                                              rs_string(top->line)));
     }
-    return rs_string(rs_intern_format("%s in %s%s%s", lead, function, climbs ? ", under " : "",
-                                      climbs ? rs_string(top->caller) : ""));
+    bool is_unnamed = top->indirect > (top->formatting + top->file_calls) / 2;
+    return rs_string(
+        rs_intern_format("%s in %s%s%s%s", lead, is_unnamed ? "unnamed code under " : "", function,
+                         climbs ? ", under " : "", climbs ? rs_string(top->caller) : ""));
 }
 
 static void release(void *memory)

@@ -88,8 +88,11 @@ static struct plan make_plan(const struct rs_job *job, const double *taken)
         plan.slowest = plan.work[i] > plan.work[plan.slowest] ? i : plan.slowest;
 
     double others = 0, least_wait = INFINITY; /* unknown waiting is NaN, which fmin passes over */
-    for (size_t i = 0; i < plan.count; i++)
+    bool others_serve = true;
+    for (size_t i = 0; i < plan.count; i++) {
         others = i == plan.slowest ? others : fmax(others, plan.work[i]);
+        others_serve &= i == plan.slowest || roles->items[i].serves;
+    }
     for (size_t i = 0; i < job->rank_count; i++)
         if (roles->of[i] == plan.slowest)
             least_wait = fmin(least_wait, job->ranks[i].wait_time);
@@ -98,7 +101,7 @@ static struct plan make_plan(const struct rs_job *job, const double *taken)
 
     if (job->rank_count > plan.count)
         search(&plan, 1);
-    else if (others >= least_work * job->wall_time)
+    else if (!others_serve && others >= least_work * job->wall_time)
         search(&plan, 1.0 / PARTS);
     return plan;
 }

@@ -3,6 +3,7 @@
 #include "output/findings/evidence.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double least_share = 0.15;
 static const double fixed_cost = 5e-6; /* of a call; what it takes beyond this is something else */
@@ -83,6 +84,18 @@ static double longest_mpi_time(const struct rs_job *job)
     return longest;
 }
 
+static const char *advise(const struct rs_site_sum *top)
+{
+    if (top->bytes > 0)
+        return "Try packing many values into one message or collective: each call has a fixed "
+               "cost, however little it carries.";
+    if (strstr(rs_string(top->function), "arrier"))
+        return "Try dropping the barriers that the results do not need: messages and collectives "
+               "already wait for their data.";
+    return "Try making that call less often. If it creates something, such as a communicator, "
+           "keep that for the next time.";
+}
+
 static void judge(void *state, struct rs_job *job)
 {
     const struct flood *flood = state;
@@ -101,8 +114,7 @@ static void judge(void *state, struct rs_job *job)
         rs_finding_name_ranks(&finding.ranks), SMALL_BYTES, rs_show_seconds(cost).text,
         rs_string(top.function), rs_work_name_site(job, top.site),
         rs_show_bytes(top.bytes / top.calls).text);
-    finding.advice = rs_intern("Try packing many values into one message or collective: each call "
-                               "has a fixed cost, however little it carries.");
+    finding.advice = rs_intern(advise(&top));
     rs_finding_add(job, &finding);
 }
 

@@ -156,6 +156,15 @@ static void flood(struct simulation *run, bool faulty)
     }
 }
 
+static void barriers(struct simulation *run, bool faulty)
+{
+    for (int rank = 0; rank < run->size; rank++) {
+        simulate_work(run, rank, NULL, 1000 * MS);
+        simulate_calls(run, rank, "MPI_Barrier", RS_CATEGORY_COLLECTIVE, 30, faulty ? 1000000 : 10,
+                       faulty ? 1000 * MS : MS);
+    }
+}
+
 static void poll(struct simulation *run, int rank, uint64_t ticks)
 {
     simulate_calls(run, rank, "MPI_Iprobe", RS_CATEGORY_POLL, 40, ticks / 100, ticks)->empty_polls =
@@ -349,6 +358,10 @@ int main(void)
     check_twins(late_in_turn, 2,
                 (struct expected){"late_receiver", "0-1", 1, "", "app.c:22", "MPI_Isend"});
     check_twins(flood, 2, (struct expected){"small_messages", "0-1", 1, "", "app.c:30", "8 B"});
+    check_twins(barriers, 2,
+                (struct expected){"small_messages", "0-1", 1, "", "app.c:30",
+                                  "cost 1.00 s. The costliest is MPI_Barrier at app.c:30, with 0 B "
+                                  "a call. Try dropping"});
     check_twins(polling, 2, (struct expected){"busy_polling", "0-1", 2, "", "app.c:40", "often"});
     check_twins(one_rank_writes, 4,
                 (struct expected){"small_io", "0", 2, "", "app.c:50", "larger"});

@@ -248,6 +248,11 @@ static void test_idle(void)
         schedule(rank, 0, 2, 8, 0);
     expect("idle", "0-1", 8, "before MPI_Allreduce at app.c:10");
 
+    begin(2); /* one rank sleeps, and the other waits for it */
+    play(4);
+    schedule(0, 0, 4, 6, 0);
+    expect("straggler", "0", 3, "doing without that sleep up to 6.00 s");
+
     begin(1); /* a helper sleeps */
     play(10);
     schedule(0, 0, 10, 0, 0);
@@ -304,6 +309,18 @@ static void test_output(void)
     expect("output_cost", "0", 6, "(92%) is formatting text");
     expect_column("function", "save_field");
     expect_column("path", "/out/field.txt");
+
+    begin(1); /* the code that writes has no name, and was called back */
+    play(10);
+    uint32_t frame = 0, own = module_named(0, program);
+    const uintptr_t addresses[] = {(uintptr_t)solve, 0x1000, (uintptr_t)for_write_seq_fmt};
+    const uint32_t modules[] = {own, module_named(0, "/absent/libmesh.so"), own};
+    for (size_t i = 0; i < 3; i++)
+        frame = sampled_frame(
+            &samples[0], (struct rs_frame){addresses[i], modules[i], frame, RS_FRAME_FUNCTION});
+    sampled_count(&samples[0], frame, 600);
+    transfer(0, "/out/field.txt", RS_WRITE, 100, 1500000, 0);
+    expect("output_cost", "0", 6, "in unnamed code under solve.");
 
     begin(2); /* a server writes while the other rank works */
     play(10);

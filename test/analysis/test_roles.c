@@ -104,6 +104,9 @@ static void test_managers_and_servers(void)
     struct profile *pair = check(2, 10, "app.c:20=0 work=1", NULL);
     CHECK(strstr(profile_summary(pair), "mostly on ranks that only answer"));
     profile_close(pair);
+    parts[0].paths[0].seconds = 0.7; /* waking up between polls is no work to share */
+    profile_close(check(2, 10, "app.c:20=0 work=1", NULL));
+    parts[0].paths[0].seconds = 0.001;
     parts[0].polls = true;
     profile_close(check(4, 10, "app.c:20=0 work=1-3", NULL));
     parts[0].polls = false;
