@@ -64,7 +64,7 @@ def add_period(parser: argparse.ArgumentParser) -> None:
         "--since",
         type=_period,
         metavar="DATE",
-        help="from this date on, in UTC: 2026-03-31, 2026-03, yesterday, or 30d for 30 days ago",
+        help="from this date on, in UTC: 2026-03-31, 2026-03, 'last month', or 30d for 30 days ago",
     )
     parser.add_argument("--until", type=_period, metavar="DATE", help="up to the end of this date")
 
