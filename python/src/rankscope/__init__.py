@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .profile import Profile, load
     from .scaling import scale
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Profile", "ProfileError", "diff", "load", "region", "scale"]
 
 _MODULE_OF = {"Profile": "profile", "load": "profile", "diff": "compare", "scale": "scaling"}

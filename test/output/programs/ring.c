@@ -1,4 +1,4 @@
-/* A little of everything. test/fixtures/format-1.h5 is its profile. */
+/* A little of everything. test/fixtures/format-*.h5 are its profiles. */
 #include <mpi.h>
 #include <rankscope.h>
 
