@@ -80,7 +80,7 @@ static void estimate(const struct state *state, const struct rs_job *job, struct
     double own = 0, longest = 0, node_work = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         own = fmax(own, needs[i].own);
-        longest = fmax(longest, fmin(needs[i].longest, tenants[i].cpu_time));
+        longest = fmax(longest, fminf(needs[i].longest, tenants[i].cpu_time));
         if (job->ranks[i].host == shortage->host)
             node_work += fmin(needs[i].work, (double)tenants[i].cpu_time * tenants[i].threads);
     }
