@@ -105,9 +105,10 @@ def costliest(database: sqlite3.Connection, selection: Selection, top: int | Non
     query = """SELECT coalesce(nullif(array_task, ''), slurm_job), jobs.started, user, account,
             runs, cores, jobs.core_hours, jobs.lost_core_hours, coalesce(part.lost_core_hours, 0.0),
             program, finding, finding_text, file
-        FROM (SELECT * FROM jobs WHERE {selected} ORDER BY lost_core_hours DESC, id LIMIT :top) jobs
-        JOIN runs ON runs.id = worst_run JOIN run_details ON run = worst_run
+        FROM jobs JOIN runs ON runs.id = worst_run JOIN run_details ON run = worst_run
         LEFT JOIN job_findings AS part ON part.job = jobs.id AND name = 'unused_cores'
+        WHERE jobs.id IN
+            (SELECT id FROM jobs WHERE {selected} ORDER BY lost_core_hours DESC, id LIMIT :top)
         ORDER BY jobs.lost_core_hours DESC, jobs.id"""
     rows = ask(database, selection, query, top=min(top or -1, sys.maxsize))
     return [Job(job, date_of(started), *rest) for job, started, *rest in rows]
