@@ -16,6 +16,7 @@ MODULES = [
     "regions",
     "calls",
     "files",
+    "readings",
     "counters",
     "progress",
     "threads",

@@ -96,7 +96,7 @@ def _leads(profile: Tables, finding: Finding) -> Iterator[Lead]:
         yield Lead("The hosts' memory", "activities", list_usage, hosts, is_main=True)
 
 
-GUIDE = """The time of the cores that the job's threads need. Only the blue part runs the program's
+GUIDE = """The time of the cores that the job's threads need. Only computing runs the program's
 own code; a core that waits in MPI or OpenMP may look busy, but is not."""
 SECTION = Section(
     [

@@ -15,9 +15,10 @@ import plotly.graph_objects as go
 from .. import figures, paths, text
 from ..errors import AbsentError
 from ..figures import RankBins
-from ..listings import Field, Listing, listing
+from ..listings import Field, Listing
 from ..sums import joined_quality, sum_by
 from ..tables import Tables
+from .readings import list_readings
 from .section import Part, Scope, Section
 
 UNAVAILABLE = "unavailable"
@@ -140,32 +141,8 @@ def list_counters(scope: Scope) -> Listing:
     return scope.listing("Counters{}", rows, "thread", "core", "region", "event", value, outside)
 
 
-def list_readings(scope: Scope) -> Listing:
-    profile = scope.profile
-    rows = profile.table("readings") if "readings" in profile.tables else pd.DataFrame()
-    if len(rows):
-        named = zip(rows["kind"], rows["name"])
-        rows = rows.assign(
-            name=[paths.shown(name) if kind == "region" else name for kind, name in named],
-            misses=1000 * rows["misses_per_instruction"],
-            place=rows.groupby("kind").cumcount(),
-        ).sort_values("place", kind="stable")
-    figures = (
-        Field("IPC", "ipc", text.number),
-        Field("misses/1000 instr.", "misses", text.number),
-        Field("flops/thread-second", "flop_rate", text.number),
-        Field("bound by", "bound_by"),
-    )
-    title = "Use of the processor, over the job"
-    for what in ("miss", "flop"):
-        if events := sorted(set(rows.get(f"{what}_event", ())) - {""}):
-            title += f"; a {what} is {text.printable(' or '.join(events))}"
-    return listing(title, rows, scope.top, "name", "kind", "time", *figures)
-
-
 GUIDE = """What the processor or a library counted on each rank. Choose an event in the menu. In the
 table, counts are sums over all ranks, and rates (/s) are those of the mean thread. IPC is
 instructions per cycle, and "bound by" is empty unless the events show what limits the code."""
-TABLES = [list_readings, list_counters]
-PARTS = [Part("Counters", GUIDE, counters, TABLES)]
-SECTION = Section(PARTS, TABLES, conversions={"counters": mark_unknown})
+PARTS = [Part("Counters", GUIDE, counters, [list_readings, list_counters])]
+SECTION = Section(PARTS, [list_counters], conversions={"counters": mark_unknown})
