@@ -41,7 +41,9 @@ def test_totals_by_place(results, level, parts):
     totals = profile.counters_by(level, "busy")
     for event in ("perf::TASK-CLOCK", "PAPI_TOT_CYC"):
         threads = profile.counters.query("event == @event and region == 'busy'")
-        sums = threads.sort_values(["rank", "thread"]).value.to_numpy().reshape(parts, -1).sum(axis=1)
+        sums = (
+            threads.sort_values(["rank", "thread"]).value.to_numpy().reshape(parts, -1).sum(axis=1)
+        )
         found = totals[totals.event == event]
         assert dict(zip(found[level], found.value)) == dict(enumerate(sums))
         assert sums.min() > 0

@@ -60,7 +60,7 @@ def test_native_frames_lie_between_pythons(profile):
 def test_native_code_without_lines_leads_to_the_scripts(profile):
     totals = profile.code_totals
     hottest = totals[totals.module.str.startswith("libz.")].iloc[0]
-    assert hottest.caller == "compress"
+    assert hottest.caller in ("deflate", "compress")  # the latter if deflate itself is hottest
     assert hottest.line == line_of(SCRIPT, "zlib.compress") or re.search(r"\.c:", hottest.line)
 
 

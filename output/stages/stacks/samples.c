@@ -130,8 +130,7 @@ void rs_samples_load(struct rs_samples *samples, const struct rs_rank *rank)
                 add_count(samples, rank, frames, count);
     }
     rs_frames_close(frames);
-    if (samples->count)
-        group_stacks(samples);
+    group_stacks(samples); /* which leaves an array, even of none */
 }
 
 void rs_samples_free(struct rs_samples *samples)
