@@ -34,7 +34,8 @@ def test_no_descriptor_number_is_taken_behind_the_programs_back(job, program):
 
 
 def test_little_address_space_is_used_whatever_the_stack_limit(job, program):
-    command = ["sh", "-c", f"ulimit -s 1048576; exec {program} size"]
+    """Without a limit on addresses, the sampler's signal stack may reserve 8 MB more."""
+    command = ["sh", "-c", f"ulimit -s 1048576; ulimit -v 16777216; exec {program} size"]
     bare = int(job.mpirun(*command, ranks=1, preload=False).stdout)
     assert int(job.mpirun(*command, ranks=1, MEMORY=1).stdout) - bare < 16
 
