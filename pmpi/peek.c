@@ -6,11 +6,17 @@
 enum { PATIENCE_SECONDS = 2 };
 
 #ifdef OPEN_MPI
+enum { SPOILT_BY_PEEKING = 0 };
+
 int rs_request_peek(MPI_Request handle, int *done, MPI_Status *status)
 {
     return rs_mpi.Request_get_status(handle, done, status);
 }
 #else
+/* Intel MPI completes a persistent request when asked, and the program's wait then gets an empty
+ * status. One build serves all of MPICH's relatives. */
+enum { SPOILT_BY_PEEKING = RS_PERSISTENT };
+
 int rs_request_peek(MPI_Request handle, int *done, MPI_Status *status)
 {
     if (rs_threads_overlap)
@@ -40,7 +46,8 @@ static bool have_one_peer(const struct rs_posted *first, const struct rs_posted 
     return first->origin.peer == second->origin.peer && first->origin.peer != RS_PEER_ANY;
 }
 
-static bool are_messages_of_several_peers(const struct rs_watch *watch)
+/* They are messages of several peers, and MPI can safely be asked about each. */
+static bool is_worth_watching(const struct rs_watch *watch)
 {
     const struct rs_posted *first = NULL;
     bool several = false;
@@ -49,6 +56,8 @@ static bool are_messages_of_several_peers(const struct rs_watch *watch)
         if (!request->started)
             continue;
         if (kind_of(request) != RS_REQUEST_SEND && kind_of(request) != RS_REQUEST_RECEIVE)
+            return false;
+        if (request->origin.kind & SPOILT_BY_PEEKING)
             return false;
         several |= first && !have_one_peer(first, request);
         first = first ? first : request;
@@ -82,7 +91,7 @@ static const struct rs_posted *receive_from_same(const struct rs_watch *watch,
 
 const struct rs_posted *rs_await_all_but_last(const struct rs_watch *watch)
 {
-    if (!are_messages_of_several_peers(watch))
+    if (!is_worth_watching(watch))
         return NULL;
     struct rs_posted *const *requests = watch->requests;
     const struct rs_posted *last = NULL;

@@ -1,4 +1,4 @@
-/* Asks MPI about requests, and leaves them as they are. */
+/* Asks MPI about requests that the program has not yet completed. */
 #ifndef RS_PMPI_PEEK_H
 #define RS_PMPI_PEEK_H
 

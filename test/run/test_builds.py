@@ -128,4 +128,5 @@ def test_a_relative_of_mpich_is_known(job, site, soname, function, expected):
     (job.directory / "empty.c").write_text("int main(void) { return 0; }\n")
     job.run(["cc", "-shared", f"-Dmain={function}", "empty.c", "-o", soname])
     job.run(["cc", "empty.c", "-L.", "-Wl,--no-as-needed,-rpath,$ORIGIN", f"-l:{soname}"])
+    job.environment.pop("LD_LIBRARY_PATH", None)  # Intel MPI has a libmpi.so of its own
     assert which(job, site, "./a.out") == expected
