@@ -227,6 +227,19 @@ int rs_completed_all(struct rs_mpi_call call, MPI_Request *handles, const MPI_St
     return report((int)watch->count, handles, "MPI_Waitall") ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
 }
 
+/* A persistent request keeps its handle, so only the index tells that it was the one that failed.
+ * `index` is NULL unless the call gives a single one. */
+static void fail_without_statuses(const struct rs_route *route, int class,
+                                  const MPI_Request *handles, const int *index)
+{
+    int watched = (int)route->watch->count, failed = -1;
+    if (class != MPI_ERR_ARG && class != MPI_ERR_REQUEST && (watched == 1 || index))
+        failed = watched == 1 ? 0 : *index;
+    for (int at = 0; at < watched; at++)
+        if (handles[at] == MPI_REQUEST_NULL || at == failed)
+            fail(route, at);
+}
+
 void rs_completion_failed(struct rs_mpi_call call, int result, const MPI_Request *handles,
                           const MPI_Status *statuses, const int *count, const int *indices)
 {
@@ -234,14 +247,7 @@ void rs_completion_failed(struct rs_mpi_call call, int result, const MPI_Request
     call.route->watch->last = NULL;
     rs_mpi.Error_class(result, &class);
     if (class != MPI_ERR_IN_STATUS || !statuses) {
-        /* A persistent request keeps its handle, so only the index tells that it was the one. */
-        int failed = -1;
-        if (class != MPI_ERR_ARG && class != MPI_ERR_REQUEST &&
-            (watched == 1 || (indices && !count)))
-            failed = watched == 1 ? 0 : *indices;
-        for (int index = 0; index < watched; index++)
-            if (handles[index] == MPI_REQUEST_NULL || index == failed)
-                fail(call.route, index);
+        fail_without_statuses(call.route, class, handles, count ? NULL : indices);
         return;
     }
     call.counted = false; /* so that it is no sample of a wait */

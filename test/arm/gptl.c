@@ -1,7 +1,7 @@
 /* Prints what GPTL counted of 50 million instructions. */
 #include "test/check.h"
 
-#include <gptl.h>
+#include <rankscope/gptl/gptl.h>
 
 int main(void)
 {

@@ -92,6 +92,7 @@ static void idle(void)
 /* What a child inherits, and the memory that is locked. */
 static void show_traces(void)
 {
+    // NOLINTNEXTLINE(cert-env33-c)
     CHECK(system("ls -l /proc/self/fd; grep -e VmPin -e VmLck /proc/$PPID/status") == 0);
 }
 

@@ -49,9 +49,7 @@ JOBS = {
 @pytest.fixture(scope="module")
 def results(guest):
     guest.compile("planted", "test/arm/planted.c", flags=["-O1", "-fopenmp"])
-    guest.compile(
-        "gptl", "test/arm/gptl.c", flags=[f"-I{ROOT}/include/rankscope/gptl", "-lrankscope-gptl"]
-    )
+    guest.compile("gptl", "test/arm/gptl.c", flags=["-lrankscope-gptl"])
     return guest.boot(JOBS)
 
 
