@@ -127,6 +127,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
          stack++)
         if (stack->activity == RS_ACTIVITY_COMPUTE || stack->activity == RS_ACTIVITY_IO)
             add_stack(state, stack, samples->routines + stack->first);
+    if (!state->tallies.count)
+        return;
 
     struct rs_thread_loss losses[RS_IO_PURPOSES] = {0};
     struct tally *first = state->tallies.values, *end = first + state->tallies.count;
