@@ -13,6 +13,8 @@
 static const double least_share = 0.05;
 /* Seconds. A shorter loss needs twice the share, as it may be noise. */
 static const double steady_loss = 1;
+/* For a second or two, one core can be this much slower than another at the very same work. */
+static const double passing_slowness = 1.5;
 
 /* All that is known of one set of late ranks. */
 struct lateness {
@@ -199,6 +201,14 @@ static void word_uneven(const struct lateness *late, struct rs_finding *finding)
     finding->advice = rs_intern(advice);
 }
 
+static bool may_be_chance(const struct lateness *late)
+{
+    const struct rs_laggards *set = late->set;
+    enum rs_cause cause = late->extra.cause;
+    return set->cost < steady_loss && set->most < passing_slowness * set->others &&
+           (cause == RS_CAUSE_UNKNOWN || cause == RS_CAUSE_SLOW_CORE);
+}
+
 static void report(struct rs_job *job, const struct rs_laggards *set, const char *limit,
                    struct rs_table *hosts)
 {
@@ -209,6 +219,8 @@ static void report(struct rs_job *job, const struct rs_laggards *set, const char
                             rs_extra_time_of(job, set),
                             limit,
                             .others = "the others"};
+    if (may_be_chance(&late))
+        return;
     if (roles->count > 1)
         late.others =
             FORMAT("the other ranks of %s", rs_string(roles->items[roles->of[set->slowest]].name));

@@ -76,6 +76,7 @@ static void straggler_without_regions(struct simulation *run, bool faulty)
     steps(run, NULL, 0, 0, faulty ? 2 * MS : 0);
 }
 
+/* The twin is as uneven, but too short to tell that from a core's passing slowness. */
 static void slow_everywhere(struct simulation *run, bool faulty)
 {
     static char names[40][8];
@@ -83,7 +84,7 @@ static void slow_everywhere(struct simulation *run, bool faulty)
         snprintf(names[i], sizeof *names, "r%d", i);
         for (int rank = 0; rank < run->size; rank++)
             simulate_work(run, rank, names[i],
-                          (i ? 100 : 101) * MS * (faulty && rank == 1 ? 12 : 10) / 10);
+                          (i ? 100 : 101) * MS * (faulty ? 2 : 1) * (rank == 1 ? 12 : 10) / 10);
     }
     simulate_collective(run, (struct collective){0});
 }
@@ -340,7 +341,7 @@ int main(void)
     check_twins(straggler_without_regions, 2,
                 (struct expected){"straggler", "0", 1, "", "app.c:10", "before MPI_Allreduce"});
     check_twins(slow_everywhere, 4,
-                (struct expected){"straggler", "1", 0.6, "r0", "app.c:10", "core"});
+                (struct expected){"straggler", "1", 1.2, "r0", "app.c:10", "core"});
     check_twins(slow_node, 16,
                 (struct expected){"straggler", "4-7", 0.75, "solve", "app.c:10", "node1"});
     check_twins(uneven_region, 8,

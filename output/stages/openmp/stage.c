@@ -230,7 +230,7 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
             rs_show_percent(fmax(0, 1 - parallel / job->summed_wall_time)).text);
     struct rs_title title = rs_title("Parallel regions", shown, state->of_job->count);
     struct rs_grid *grid =
-        rs_grid_begin("lrrrrrp", (const char *[]){title.text, "% wall", "entries", "threads",
+        rs_grid_begin("prrrrrp", (const char *[]){title.text, "% wall", "entries", "threads",
                                                   "at barriers", "at locks", "at"});
     for (size_t i = 0; i < shown; i++) {
         const struct rs_construct *each = constructs[i];
