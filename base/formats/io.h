@@ -60,13 +60,17 @@ enum rs_file_layer {
     RS_LAYER_BENEATH_MPI, /* the system calls that served those; has no ticks */
 };
 
+enum { RS_BYTES_EXAMINED = 4096 };
+
 /* One thread's use of one file in one region. */
 struct rs_file_use_row {
     struct rs_block block;
     uint32_t file;
     uint32_t region; /* 0 outside all */
     uint32_t layer;  /* enum rs_file_layer */
-    uint32_t way;    /* enum rs_io_way, while the row is a thread's in_flight.call */
+    uint16_t way;    /* enum rs_io_way, while the row is a thread's in_flight.call */
+    /* Of the first RS_BYTES_EXAMINED that system calls wrote, how many are not ASCII text. */
+    uint16_t binary_bytes;
     uint64_t opens;
     uint64_t meta_calls; /* opens too */
     uint64_t meta_ticks;

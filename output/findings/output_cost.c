@@ -6,8 +6,10 @@
 #include "output/findings/losses.h"
 #include "output/stages/io/totals.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double least_share = 0.15;
 static const double least_preparing = 0.2; /* seconds: fewer samples are chance */
@@ -22,6 +24,21 @@ struct output {
     double *text, *preparing, *system_writing, *all;
     double bytes;
 };
+
+/* Half of the bytes of numbers are no characters. A compressed file may have been text before. */
+static bool is_binary(const struct rs_file_total *family)
+{
+    static const char *const compressed[] = {"*.gz", "*.bz2", "*.xz", "*.zst", "*.lz4", "*.zip"};
+    for (size_t i = 0; i < RS_COUNT_OF(compressed); i++)
+        if (fnmatch(compressed[i], rs_string(family->example), FNM_CASEFOLD) == 0)
+            return false;
+    return !(family->quality & RS_QUALITY_FOLDED) && rs_text_share(&family->figures) < 0.75;
+}
+
+static bool may_prepare(const struct rs_job *job, const double *seconds, double bytes)
+{
+    return rs_mean(job, seconds) * (double)job->rank_count <= bytes * slowest_formatting;
+}
 
 static struct output output_of(const struct rs_job *job)
 {
@@ -38,14 +55,19 @@ static struct output output_of(const struct rs_job *job)
                           offsetof(struct rs_file_time, writing) + access * sizeof(float));
     }
     rs_losses_add(job, output.text, code, offsetof(struct rs_io_code_time, text));
-    rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, text));
+    double text_bytes = output.bytes;
+    RS_EACH (rs_file_families(job), struct rs_file_total, family)
+        text_bytes -= is_binary(family) ? (double)family->figures.bytes_written : 0;
+    if (may_prepare(job, output.text, text_bytes))
+        rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, text));
+    else
+        memset(output.text, 0, job->rank_count * sizeof *output.text);
     rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, preparing));
     if (output.bytes > 0.9 * moved && !rs_access_total(job, RS_SMALL_ACCESS)->is_reported)
         rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, library));
     if (!rs_access_total(job, RS_BULK_ACCESS)->is_reported)
         rs_losses_add(job, output.all, files, offsetof(struct rs_file_time, mpi_writing));
-    bool is_output = rs_mean(job, output.preparing) * (double)job->rank_count <=
-                     output.bytes * slowest_formatting;
+    bool is_output = may_prepare(job, output.preparing, output.bytes);
     for (size_t i = 0; i < job->rank_count; i++) {
         if (!is_output)
             output.text[i] = output.preparing[i] = 0;
@@ -54,8 +76,8 @@ static struct output output_of(const struct rs_job *job)
     return output;
 }
 
-/* Samples do not say which file a string is for. It is taken to be the one whose size fits the time
- * best. With no formatting, it is the one that took longest. */
+/* Samples do not say which file a string is for. It is taken to be the text file whose size fits
+ * the time best. With no formatting, it is the one that took longest. */
 static const struct rs_file_total *file_of(const struct rs_job *job, double formatting,
                                            bool *has_rival)
 {
@@ -64,7 +86,8 @@ static const struct rs_file_total *file_of(const struct rs_job *job, double form
     unsigned likely = 0;
     RS_EACH (rs_file_families(job), struct rs_file_total, family) {
         double bytes = (double)family->figures.bytes_written;
-        if (bytes == 0 || family->quality & RS_QUALITY_UNSEEN)
+        if (bytes == 0 || family->quality & RS_QUALITY_UNSEEN ||
+            (formatting > 0 && is_binary(family)))
             continue;
         double fit = formatting > 0 ? -fabs(log(formatting / bytes / usual_formatting))
                                     : family->figures.write_time;

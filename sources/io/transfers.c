@@ -8,6 +8,7 @@
 #include <gnu/libc-version.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { AT_POSITION = -1 }; /* as preadv2 has it */
@@ -52,10 +53,31 @@ static intptr_t timed(RS_IO_PARAMETERS, struct rs_io_use use, enum rs_io_way way
     return result;
 }
 
+RS_INLINE bool is_unexamined(const struct rs_file_use_row *row, enum rs_io_way way)
+{
+    return way == RS_WRITE && row->traffic[RS_WRITE].bytes < RS_BYTES_EXAMINED;
+}
+
+/* Tells text files from others. The kernel has just read these bytes, so they are there. */
+static void examine(struct rs_file_use_row *row, const struct iovec *parts, size_t written)
+{
+    size_t room = RS_BYTES_EXAMINED - row->traffic[RS_WRITE].bytes, binary = 0;
+    for (size_t left = written < room ? written : room; left; parts++) {
+        const unsigned char *bytes = parts->iov_base;
+        size_t count = parts->iov_len < left ? parts->iov_len : left;
+        for (size_t i = 0; i < count; i++)
+            binary += bytes[i] > '~' || (bytes[i] < ' ' && (bytes[i] < '\t' || bytes[i] > '\r'));
+        left -= count;
+    }
+    row->binary_bytes += binary;
+}
+
 static intptr_t transfer(RS_IO_PARAMETERS, int descriptor, enum rs_io_way way, intptr_t offset)
 {
     struct rs_io_use use = rs_io_use_of(descriptor);
     intptr_t result = timed(a, b, c, d, e, function, use, way);
+    if (use.row && is_unexamined(use.row, way) && result > 0 && function->measure != rs_io_print)
+        examine(use.row, function->gathers ? (void *)b : &(struct iovec){(void *)b, c}, result);
     count_request(use, descriptor, way, offset, function->gives_int ? (int)result : result);
     return result;
 }
@@ -84,7 +106,7 @@ RS_INLINE intptr_t transfer_again(RS_IO_PARAMETERS, int descriptor, enum rs_io_w
     struct rs_descriptor *entry = &rs_descriptors[(unsigned)descriptor];
     struct rs_file_use_row *row = __atomic_load_n(&entry->row, __ATOMIC_ACQUIRE);
     if (RS_UNLIKELY(!row || row->block.thread != totals->block.thread ||
-                    row->region != totals->region ||
+                    row->region != totals->region || is_unexamined(row, way) ||
                     (totals->in_flight.call | totals->in_flight.activity | rs_slow_depth)))
         return otherwise(a, b, c, d, e, function);
 

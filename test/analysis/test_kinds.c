@@ -334,6 +334,23 @@ static void test_output(void)
     transfer(0, "/out/log", RS_WRITE, 10, 100, 0);
     expect_none("above all in for_write_seq_fmt");
 
+    begin(1); /* nor do they go to a binary one */
+    play(10);
+    sample(0, solve, for_write_seq_fmt, 6);
+    transfer(0, "/out/field.bin", RS_WRITE, 100, 1500000, 0.2)->binary_bytes = 2000;
+    expect_none("above all in for_write_seq_fmt");
+
+    for (int compressed = 0; compressed < 2; compressed++) {
+        const char *path = compressed ? "/out/field.txt.gz" : "/out/field.txt";
+        begin(1); /* the binary file's size would fit better */
+        play(10);
+        sample(0, save_field, for_write_seq_fmt, 6);
+        transfer(0, "/out/field.bin", RS_WRITE, 100, 1500000, 0)->binary_bytes = 2000;
+        transfer(0, path, RS_WRITE, 100, 300000, 0)->binary_bytes = 2500 * compressed;
+        expect("output_cost", "0", 6, "The file is /out/field.txt");
+        expect_column("path", path);
+    }
+
     begin(1);
     play(10);
     transfer(0, "/out/field.bin", RS_WRITE, 100, 50000000, 5);

@@ -163,3 +163,8 @@ def test_a_stuck_call_shows_its_path(job, program):
         launcher.terminate()
         raise
     job.finish(launcher)
+
+
+def test_text_is_told_by_the_first_bytes(job, program):
+    shares = files_of(job.mpirun(program, "contents", ranks=1)).text_share.to_dict()
+    assert shares == {"text": 1, "zeros": 0, "gathered": 0.75, "late": 1, "printed": 1}

@@ -7,7 +7,7 @@
 struct row {
     int32_t rank;
     rs_text path, region, file_system, quality;
-    double sequential;
+    double sequential, text_share;
     struct rs_file_figures figures;
 };
 
@@ -25,6 +25,8 @@ static const struct rs_column file_columns[] = {
     RS_FIGURE_COLUMN(struct row, system_bytes_read, "B", "by system_reads"),
     RS_FIGURE_COLUMN(struct row, system_bytes_written, "B", "by system_writes"),
     RS_COLUMN(struct row, sequential, "", "the share of those that began where the last ended"),
+    RS_COLUMN(struct row, text_share, "",
+              "of the first 4 KiB written, the share that is ASCII text"),
     RS_QUALITY_COLUMN(struct row),
 };
 
@@ -82,7 +84,7 @@ static void append_uses(struct rs_table *table, int32_t rank, const struct rs_in
                         &(struct row){rank, use->path, use->region, use->file_system,
                                       rs_quality_text(use->quality),
                                       calls > 0 ? 1 - (double)use->figures.seeks / calls : NAN,
-                                      use->figures});
+                                      rs_text_share(&use->figures), use->figures});
     }
 }
 

@@ -27,6 +27,8 @@ static const struct rs_field fields[] = {
     SUMMED(read_time),
     SUMMED(write_time),
     SUMMED(meta_time),
+    SUMMED(examined_bytes),
+    SUMMED(binary_bytes),
     RS_SPREAD_FIELD(struct rs_file_total, spread),
 };
 

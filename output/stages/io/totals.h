@@ -28,7 +28,7 @@ struct rs_file_total {
     rs_text file_system;
     rs_text example; /* of a family */
     uint32_t quality, files;
-    struct rs_file_figures figures; /* those of RS_FIGURE_COLUMNS */
+    struct rs_file_figures figures; /* those of RS_FIGURE_COLUMNS, and the examined bytes */
     struct rs_spread spread;        /* of rs_file_time */
 };
 

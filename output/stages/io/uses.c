@@ -24,6 +24,9 @@ static void add_row(struct rs_file_figures *sum, const struct rs_rank *rank,
         sum->system_bytes_read += read->bytes;
         sum->system_bytes_written += written->bytes;
         sum->seeks += read->seeks + written->seeks;
+        sum->examined_bytes +=
+            written->bytes < RS_BYTES_EXAMINED ? written->bytes : RS_BYTES_EXAMINED;
+        sum->binary_bytes += row->binary_bytes;
     }
     if (row->layer == RS_LAYER_BENEATH_MPI)
         return;

@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -232,6 +233,21 @@ static void four(void)
             CHECK(pwrite(file, block, sizeof block, 0) == sizeof block);
 }
 
+static void contents(void)
+{
+    FILE *text = fopen("text", "w"), *zeros = fopen("zeros", "w");
+    for (int line = 0; line < 1000; line++)
+        fprintf(text, "%d\t0.5\r\n", line);
+    CHECK(fwrite(block, 10000, 1, zeros) == 1 && fclose(zeros) == 0 && fclose(text) == 0);
+    struct iovec parts[] = {{NULL, 0}, {"abc", 3}, {"\xff", 1}};
+    CHECK(writev(make("gathered"), parts, 3) == 4);
+    int late = make("late");
+    for (int line = 0; line < 2048; line++)
+        CHECK(write(late, "1\n", 2) == 2);
+    put(late, sizeof block);
+    CHECK(dprintf(make("printed"), "%d", 12345) == 5);
+}
+
 static void through_mpi(void)
 {
     int rank;
@@ -276,7 +292,7 @@ int main(int argc, char **argv)
     } cases[] = {{"patterns", patterns},     {"raw", raw},           {"errors", errors},
                  {"signals", signals},       {"children", children}, {"many", many},
                  {"abandoned", abandoned},   {"stuck", stuck},       {"through_mpi", through_mpi},
-                 {"checkpoint", checkpoint}, {"four", four}};
+                 {"checkpoint", checkpoint}, {"four", four},         {"contents", contents}};
     bool threaded = strcmp(argv[1], "threads") == 0;
     pthread_t early, late;
     if (threaded) {
