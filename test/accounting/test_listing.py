@@ -12,6 +12,8 @@ import pytest
         ("", "10 9 11 12"),
         ("--sort job --reverse --top 3", "12 11 10"),
         ("--sort lost", "11 9 10 12"),
+        ("--sort lost --top 1", "11"),
+        ("--reverse --top 1", "12"),
         ("--sort Efficiency", "9 11 10 12"),
         ("--sort mpi-share --reverse", "12 10 9 11"),
         ("--program *.PY,lmp", "9 11"),
@@ -21,7 +23,8 @@ import pytest
         ("--since 2026-03-03 --until 2026-03-03", "9 11"),
     ],
 )
-def test_filters_and_sorting(site, command, source, words, jobs):
+def test_filters_and_sorting(site, command, monkeypatch, source, words, jobs):
+    monkeypatch.setattr("rankscope.catalog.BATCH", 1)
     site.add(10, losses={"idle": 0.25})
     script = {"program": "python3", "command": "python3 fit.py"}
     site.add(9, start=24, losses={"straggler": 0.75}, slurm_account="chem", **script)
@@ -38,4 +41,6 @@ def test_the_index_lists_what_the_files_do(site, command):
     site("--update")
     table = command("jobs", site.directory).out
     assert command("jobs", "--index", site.directory).out == table
+    top = command("jobs", "--index", site.directory, "--top", "1").out.splitlines()
+    assert top[-2:] == ["(1 more row)", table.splitlines()[-1]]
     assert table.splitlines()[0].split()[-8:-5] == ["allocated", "efficiency", "in"]

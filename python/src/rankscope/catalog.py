@@ -18,6 +18,7 @@ from .site.selection import date_of
 from .site.shares import Span, divide
 
 Warn = Callable[[object], None]
+BATCH = 500  # rows, which stay in the processor's cache
 
 
 class Entry(NamedTuple):
@@ -103,7 +104,7 @@ def _entries_of_job(files: list[_Found]) -> Iterator[Entry]:
         )
 
 
-def _oldest_first(found: Iterable[Entry]) -> list[Entry]:
+def oldest_first(found: Iterable[Entry]) -> list[Entry]:
     return sorted(found, key=lambda entry: (entry.date, len(entry.step), entry.step, entry.file))
 
 
@@ -127,11 +128,11 @@ def entries(places: Sequence[str], warn: Warn) -> list[Entry]:
             if [Path(file)] == paths:
                 raise
             warn(f"{error} (skipped)")
-    return _oldest_first(entry for files in jobs.values() for entry in _entries_of_job(files))
+    return oldest_first(entry for files in jobs.values() for entry in _entries_of_job(files))
 
 
-def indexed_entries(place: str, since: float, until: float) -> list[Entry]:
-    """Oldest first, from an index or the directory that it is of."""
+def indexed_entries(place: str, since: float, until: float) -> Iterator[list[Entry]]:
+    """In batches and in no order, from an index or the directory that it is of."""
     query = """SELECT coalesce(file, ''),
             strftime('%Y-%m-%dT%H:%M:%SZ', CAST(runs.started AS INTEGER), 'unixepoch'),
             slurm_job, step, array_task, user, program, ranks, wall_time, rank_core_hours,
@@ -141,4 +142,5 @@ def indexed_entries(place: str, since: float, until: float) -> list[Entry]:
     index = Index.of(place) if Path(place).expanduser().is_dir() else Index(place)
     with index, index.explained():
         rows = index.database.execute(query, (since, until))
-        return _oldest_first(Entry._make(map(_known, row) if None in row else row) for row in rows)
+        while batch := rows.fetchmany(BATCH):
+            yield [Entry._make(map(_known, row) if None in row else row) for row in batch]

@@ -76,11 +76,12 @@ def run(arguments: argparse.Namespace) -> int:
             f"no profile of job {name} under {' or '.join(places)}: name the directory after "
             "JOBID, or run rankscope-collect if the job was killed"
         )
-    jobs.show(steps, arguments.format)
+    totals = jobs.Totals().add(steps)
+    jobs.show(steps, totals, arguments.format)
     if arguments.format != "table":
         return 0
     for entry in steps:
         print(f"\n==> {text.printable(entry.file)} <==\n{text.printable_lines(_summary(entry))}")
     if len(steps) > 1:
-        print(f"\nIn all: {jobs.totals(steps)}")
+        print(f"\nIn all: {totals}")
     return 0

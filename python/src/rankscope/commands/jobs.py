@@ -6,16 +6,16 @@ A LIST has names or patterns, such as 'lmp*,gmx*'. A run is listed if it passes 
 from __future__ import annotations
 
 import argparse
-import gc
 import math
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from operator import attrgetter
 
 from .. import text, writers
-from ..catalog import Entry, entries, indexed_entries
+from ..catalog import Entry, entries, indexed_entries, oldest_first
 from ..errors import ProfileError
 from ..site.selection import date_of
 from ..text import warn
@@ -110,45 +110,64 @@ def _sorted(found: list[Entry], column: str | None, reverse: bool) -> list[Entry
     return sorted(known, key=key, reverse=reverse != (column in LARGEST_FIRST)) + unknown
 
 
+@dataclass
+class Totals:
+    profiles: int = 0
+    own: float = 0
+    held: float = 0
+    lost: float = 0
+
+    def add(self, found: Sequence[Entry]) -> Totals:
+        self.profiles += len(found)
+        self.own += sum(entry.core_hours for entry in found)
+        self.held += sum(entry.allocated_core_hours for entry in found)
+        self.lost += sum(entry.lost_core_hours for entry in found)
+        return self
+
+    def __str__(self) -> str:
+        line = f"{text.plural(self.profiles, 'profile')}, {self.own:,.3f} core-hours"
+        if not self.held:
+            return line
+        share = text.percent(self.lost / self.held)
+        return f"{line}; {self.lost:,.3f} lost of {self.held:,.3f} allocated ({share})"
+
+
 def run(arguments: argparse.Namespace) -> int:
     period = options.period(arguments)
     if arguments.index and arguments.places:
         raise ProfileError("name either directories or an index, not both")
-    if arguments.index:
-        gc.disable()  # it would search a month's rows for cycles again and again
-        try:
-            found = indexed_entries(arguments.index, *period)
-        finally:
-            gc.enable()
-    else:
-        found = entries(arguments.places or ["."], warn)
-    found = _sorted(_filtered(found, arguments), arguments.sort, arguments.reverse)
-    show(found, arguments.format, arguments.top or None)
+    top = arguments.top or None
+
+    def first(found: list[Entry]) -> list[Entry]:
+        return _sorted(oldest_first(found), arguments.sort, arguments.reverse)[:top]
+
+    kept: list[Entry] = []
+    totals = Totals()
+    for batch in (
+        indexed_entries(arguments.index, *period)
+        if arguments.index
+        else [entries(arguments.places or ["."], warn)]
+    ):
+        passed = _filtered(batch, arguments)
+        totals.add(passed)
+        kept += passed
+        if top and len(kept) > 2 * top:  # an index can hold years
+            kept = first(kept)
+    show(first(kept), totals, arguments.format)
     return 0
 
 
-def show(found: Sequence[Entry], form: str, top: int | None = None) -> None:
-    shown = found[:top]
+def show(shown: Sequence[Entry], totals: Totals, form: str) -> None:
     if form != "table":
         writers.WRITERS[form](sys.stdout, Entry._fields, shown)
         return
-    if found:
+    if shown:
         headings = ["started (UTC)", "job", "user", "program", "ranks", "wall time", "core-hours"]
         headings += ["allocated", "efficiency", "in MPI", "ending", "first finding", "file"]
         print(text.table(headings, map(_cells, shown), "llllrrrrrrlll"))
-    if len(shown) < len(found):
-        print(f"({text.plural(len(found) - len(shown), 'more row')})")
-    print(totals(found))
-
-
-def totals(found: Sequence[Entry]) -> str:
-    own = sum(entry.core_hours for entry in found)
-    held = sum(entry.allocated_core_hours for entry in found)
-    lost = sum(entry.lost_core_hours for entry in found)
-    line = f"{text.plural(len(found), 'profile')}, {own:,.3f} core-hours"
-    if not held:
-        return line
-    return f"{line}; {lost:,.3f} lost of {held:,.3f} allocated ({text.percent(lost / held)})"
+    if len(shown) < totals.profiles:
+        print(f"({text.plural(totals.profiles - len(shown), 'more row')})")
+    print(totals)
 
 
 def _cells(entry: Entry) -> list[str]:
