@@ -187,9 +187,9 @@ def test_a_real_digest_says_what_its_tables_say(job, site):
     variables = [f"SLURM_{name}={value}" for name, value in slurm.items()]
     (path,) = job.mpirun("env", *variables, program, 'a"\\\n\u20ac').files
     with digest.CheckedFile(path) as file:
-        stored = digest.read_digest(str(path), file.fileno(), file.size)
+        stored = digest.Digests().read(str(path), file.fileno(), file.size)
         assert "hosts" not in stored and stored["meta"]["command"].endswith("\n\u20ac'")
-        assert run_of(stored) == run_of(undigested.read_with_hdf5(str(path), file))
+        assert run_of(stored) == run_of(undigested.read_with_hdf5(file.fileno()))
     shutil.copy(path, site.directory)
     profile = rankscope.load(path)
     hours, cores = profile.meta["wall_time"] / 3600, profile.allocation.sum()

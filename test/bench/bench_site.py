@@ -2,7 +2,7 @@
 
 The month is test/accounting/made_up.py's: files that hold a digest and its checksums, but no HDF5
 data, in a directory for each user and day. What real files add to indexing is measured on copies of
-a real profile, and of one from release 0.1.0, which has no digest. All files are in the page cache.
+a real profile, and of two that have no digest. All files are in the page cache.
 """
 
 import os
@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import figures
+import h5py
 from accounting import made_up
 
 from rankscope.site.index import default_place
 from rankscope.site.questions import GROUPS
 
-COPIES, RELEASED_COPIES = 1000, 50
+COPIES = 1000
 FIRST_UID = 61000
 
 
@@ -95,8 +96,12 @@ def main():
         (profile,) = job.mpirun(program, "20", preload=False).files
         indexing("a real profile", copies(profile, job.directory / "real", COPIES), COPIES, 5)
         released = figures.ROOT / "test/fixtures/format-1.h5"
-        old = copies(released, job.directory / "released", RELEASED_COPIES)
-        indexing("one of release 0.1.0", old, RELEASED_COPIES)
+        old = copies(released, job.directory / "released", COPIES)
+        indexing("one of release 0.1.0", old, COPIES, 5)
+        with h5py.File(profile, "r+") as file:
+            file.attrs["command"] = "withheld"
+        edited = copies(profile, job.directory / "edited", COPIES)
+        indexing("one edited through HDF5", edited, COPIES, 5)
         month = options.keep or job.directory / "month"
         if not month.exists():
             profiles = write_month(month, options.jobs)

@@ -7,12 +7,14 @@ import os
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from .errors import ProfileError
 from .progress_bar import progress
 from .site import Index, walk
+from .site.digest import Digests
 from .site.runs import Run, read_run, user_name
 from .site.selection import date_of
 from .site.shares import Span, divide
@@ -57,11 +59,11 @@ def _hours(held: float, lost: float) -> tuple[float, float, float]:
     return held, lost, 1 - lost / held if held else math.nan
 
 
-def _read(path: str, directory: int | None, is_shared: bool) -> _Found:
+def _read(digests: Digests, path: str, directory: int | None, is_shared: bool) -> _Found:
     """Where anyone may write, a profile is its owner's whatever it says, and a link is no file."""
     try:
         with walk.opened(path, directory, follow=not is_shared or directory is None) as opened:
-            run, uid = read_run(path, *opened), opened[1].st_uid
+            run, uid = read_run(digests, path, *opened), opened[1].st_uid
     except OSError as error:
         raise ProfileError(f"{path}: {error.strerror}") from None
     user = user_name(uid) if is_shared else run.user
@@ -117,17 +119,18 @@ def entries(places: Sequence[str], warn: Warn) -> list[Entry]:
             raise ProfileError(f"{path}: no such directory")
     seen, jobs = set(), defaultdict(list)
     earlier: dict[str, list[_Found]] = {}
-    for file, directory, is_shared in progress(_files(paths, warn), "reading"):
-        if (absolute := os.path.abspath(file)) in seen:
-            continue
-        seen.add(absolute)
-        try:
-            found = _identified(_read(file, directory, is_shared), earlier)
-            jobs[found.run.job_key(found.uid, found.identity)].append(found)
-        except ProfileError as error:
-            if [Path(file)] == paths:
-                raise
-            warn(f"{error} (skipped)")
+    with closing(Digests()) as digests:
+        for file, directory, is_shared in progress(_files(paths, warn), "reading"):
+            if (absolute := os.path.abspath(file)) in seen:
+                continue
+            seen.add(absolute)
+            try:
+                found = _identified(_read(digests, file, directory, is_shared), earlier)
+                jobs[found.run.job_key(found.uid, found.identity)].append(found)
+            except ProfileError as error:
+                if [Path(file)] == paths:
+                    raise
+                warn(f"{error} (skipped)")
     return oldest_first(entry for files in jobs.values() for entry in _entries_of_job(files))
 
 

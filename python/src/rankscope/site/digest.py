@@ -9,11 +9,14 @@ from __future__ import annotations
 import json
 import os
 import struct
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..checksums import CheckedFile
 from ..errors import ProfileError
 from ..recognition import HDF5_MAGIC, explain_by_start
+
+if TYPE_CHECKING:
+    from ..limited_read import LimitedReader
 
 Digest = dict[str, Any]
 
@@ -22,6 +25,7 @@ END = struct.Struct("<Q8s")  # the JSON's length, and the mark
 LONGEST = 4 << 20  # enough for 50,000 nodes
 LARGEST_FILE = 1 << 38  # its checksums take 64 MB
 CHECKED_START = 1 << 20  # all of most profiles
+SIZE_ALLOWED_FOR = 10 << 20  # HDF5 gets no more time or memory for a larger file
 
 
 def _read(file: CheckedFile, start: int, length: int) -> bytearray:
@@ -43,24 +47,35 @@ def _stored(file: CheckedFile) -> Digest | None:
     return digest
 
 
-def read_digest(path: str, descriptor: int, size: int) -> Digest:
-    """Of an open file. Raises ProfileError, with the cause."""
-    if size > LARGEST_FILE:
-        raise ProfileError(f"{path} is too large for a profile, with {size:,} bytes")
-    start = os.pread(descriptor, len(HDF5_MAGIC), 0)
-    try:
-        if start != HDF5_MAGIC:
-            raise ValueError("it is no HDF5 file")
-        with CheckedFile(os.dup(descriptor)) as file:
-            digest = _stored(file)
-            if digest is not None:
-                return digest
-            from .undigested import read_with_hdf5
+class Digests:
+    """Reads one file after another. It is to be closed."""
 
-            return read_with_hdf5(path, file)
-    except ProfileError:
-        raise
-    except Exception as error:  # a hostile file can make HDF5 and JSON raise nearly anything
-        if isinstance(error, OSError) and error.errno:
-            raise
-        raise explain_by_start(path, start, size, error) from error
+    def __init__(self) -> None:
+        self._hdf5: LimitedReader[Digest] | None = None
+
+    def _undigested(self, descriptor: int, size: int) -> Digest:
+        from ..limited_read import LimitedReader
+        from .undigested import read_with_hdf5
+
+        self._hdf5 = self._hdf5 or LimitedReader(read_with_hdf5)
+        return self._hdf5(min(size, SIZE_ALLOWED_FOR), descriptor)
+
+    def read(self, path: str, descriptor: int, size: int) -> Digest:
+        """Of an open file. Raises ProfileError, with the cause."""
+        if size > LARGEST_FILE:
+            raise ProfileError(f"{path} is too large for a profile, with {size:,} bytes")
+        start = os.pread(descriptor, len(HDF5_MAGIC), 0)
+        try:
+            if start != HDF5_MAGIC:
+                raise ValueError("it is no HDF5 file")
+            with CheckedFile(os.dup(descriptor)) as file:
+                digest = _stored(file)
+            return self._undigested(descriptor, size) if digest is None else digest
+        except Exception as error:  # a hostile file can make HDF5 and JSON raise nearly anything
+            if isinstance(error, OSError) and error.errno:
+                raise
+            raise explain_by_start(path, start, size, error) from error
+
+    def close(self) -> None:
+        if self._hdf5:
+            self._hdf5.close()

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ..errors import ProfileError
 from ..recognition import check_version
 from ..text import shorten
-from .digest import Digest, read_digest
+from .digest import Digest, Digests
 from .programs import program_name
 
 NO_FINDING = "no_finding"
@@ -218,9 +218,9 @@ def run_of(digest: Digest) -> Run:
     )
 
 
-def read_run(path: str, descriptor: int, status: os.stat_result) -> Run:
+def read_run(digests: Digests, path: str, descriptor: int, status: os.stat_result) -> Run:
     """Of an open file. ProfileError says what is wrong with it; OSError may pass another time."""
-    digest = read_digest(path, descriptor, status.st_size)
+    digest = digests.read(path, descriptor, status.st_size)
     try:
         check_version(path, digest["meta"]["format_version"])
         return run_of(digest)

@@ -9,13 +9,14 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from itertools import chain
 
 from ..errors import ProfileError
 from ..recognition import UPGRADE
 from ..text import printable
 from . import walk
+from .digest import Digests
 from .runs import read_run
 from .store import File, store
 
@@ -58,12 +59,13 @@ def _is_gone(path: str) -> bool:
     return False
 
 
-def _read(directory: walk.Directory, name: str, signature: int | None) -> File:
+def _read(digests: Digests, directory: walk.Directory, name: str, signature: int | None) -> File:
     path = os.path.join(directory.path, name)
     file = File(_stored_name(directory.path), _stored_name(name), signature)
     try:
         with walk.opened(path, directory.descriptor, follow=False) as (descriptor, status):
-            return file._replace(uid=status.st_uid, run=read_run(path, descriptor, status))
+            run = read_run(digests, path, descriptor, status)
+            return file._replace(uid=status.st_uid, run=run)
     except ProfileError as error:
         # A later release may read what this one cannot.
         is_lasting = UPGRADE not in str(error)
@@ -74,7 +76,9 @@ def _read(directory: walk.Directory, name: str, signature: int | None) -> File:
         return file._replace(signature=None, problem=printable(f"{path}: {error.strerror}"))
 
 
-def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]) -> Iterator[File]:
+def _changes(
+    database: sqlite3.Connection, digests: Digests, top: str, skip: Callable[[str], None]
+) -> Iterator[File]:
     def known_in(directory: str) -> dict[str, int | None]:
         query = "SELECT name, signature FROM files WHERE directory = ?"
         return dict(database.execute(query, [directory]).fetchall())
@@ -98,7 +102,7 @@ def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]
         known = known_in(place)
         for name, signature in signatures.items():
             if known.pop(_stored_name(name), None) != signature or signature is None:
-                yield _read(directory, name, signature)
+                yield _read(digests, directory, name, signature)
         # Another update may have added one that came after our listing.
         for name in known:
             if not os.path.lexists(os.path.join(directory.path, name)):
@@ -108,13 +112,12 @@ def _changes(database: sqlite3.Connection, top: str, skip: Callable[[str], None]
             yield from (File(place, name, is_gone=True) for name in known_in(place))
 
 
-def update(
+def _store_all(
     database: sqlite3.Connection,
     transaction: Callable[[], AbstractContextManager[object]],
-    directory: str,
+    changes: Iterator[File],
     skip: Callable[[str], None],
 ) -> int:
-    changes = _changes(database, os.path.realpath(os.path.expanduser(directory)), skip)
     first = next(changes, None)
     if first is None:
         return 0
@@ -135,3 +138,14 @@ def update(
                 store(database, batch)
             batch, hosts = [], 0
     return read
+
+
+def update(
+    database: sqlite3.Connection,
+    transaction: Callable[[], AbstractContextManager[object]],
+    directory: str,
+    skip: Callable[[str], None],
+) -> int:
+    top = os.path.realpath(os.path.expanduser(directory))
+    with closing(Digests()) as digests:
+        return _store_all(database, transaction, _changes(database, digests, top, skip), skip)
