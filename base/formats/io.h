@@ -69,7 +69,8 @@ struct rs_file_use_row {
     uint32_t region; /* 0 outside all */
     uint32_t layer;  /* enum rs_file_layer */
     uint16_t way;    /* enum rs_io_way, while the row is a thread's in_flight.call */
-    /* Of the first RS_BYTES_EXAMINED that system calls wrote, how many are not ASCII text. */
+    /* Of the first RS_BYTES_EXAMINED that system calls moved each way, how many are not ASCII text.
+     */
     uint16_t binary_bytes;
     uint64_t opens;
     uint64_t meta_calls; /* opens too */

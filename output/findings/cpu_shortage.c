@@ -1,9 +1,13 @@
 /* cpu_shortage: threads were ready to run and had no CPU. It is judged before the rules on the
  * code, because it passes for uneven work and for waiting. */
 #include "base/command/print.h"
+#include "base/formats/placement.h"
+#include "output/findings/cpu_waits.h"
 #include "output/findings/evidence.h"
+#include "output/findings/losses.h"
 #include "output/stages/activities/activities.h"
 #include "output/stages/placement/claims.h"
+#include "output/stages/roles/roles.h"
 
 #include <math.h>
 
@@ -32,6 +36,19 @@ static void begin(void *memory, struct rs_job *job)
     state->needs = RS_JOB_LIST(job, struct need, RS_FOR_END);
 }
 
+/* Of a thread's CPU time. A pool's threads spin for each other by yielding, which the kernel
+ * counts as its own, and there is none of that without the shortage. */
+static double user_share(const struct rs_rank *rank, int32_t thread)
+{
+    double user = 0, system = 0;
+    RS_VIEW_EACH (rank->view, RS_BLOCK_PLACE, struct rs_place_row, row)
+        if (row->block.thread == thread) {
+            user += (double)row->usage[RS_USAGE_USER_NS];
+            system += (double)row->usage[RS_USAGE_SYSTEM_NS];
+        }
+    return system > 0 ? user / (user + system) : 1;
+}
+
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
     struct state *state = memory;
@@ -48,9 +65,12 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     for (const struct rs_thread_times *thread = threads; thread < threads + count; thread++) {
         const double *times = thread->times;
         double away = thread->thread ? 0 : times[RS_ACTIVITY_BLOCKED] + times[RS_ACTIVITY_PAUSED];
-        own = fmax(own, times[RS_ACTIVITY_COMPUTE] + times[RS_ACTIVITY_IO] + away);
-        longest = fmax(longest, times[RS_ACTIVITY_COMPUTE]);
-        work += times[RS_ACTIVITY_COMPUTE];
+        double compute = times[RS_ACTIVITY_COMPUTE];
+        if (count > 1 && rs_is_noticeable(rank, compute))
+            compute *= user_share(rank, thread->thread);
+        own = fmax(own, compute + times[RS_ACTIVITY_IO] + away);
+        longest = fmax(longest, compute);
+        work += compute;
     }
     rs_list_add(state->needs, rank->rank,
                 &(struct need){(float)own, (float)fmax(0, longest - between_polls),
@@ -61,6 +81,7 @@ struct shortage {
     struct rs_ranges ranks;
     double waited; /* by all of them */
     const struct rs_tenant *worst;
+    double worst_wait;
     rs_text host;     /* the worst one's */
     double with_cpus; /* what a CPU for each thread would save */
     double with_same; /* what the advice would, on the CPUs that the job has */
@@ -84,7 +105,7 @@ static void estimate(const struct state *state, const struct rs_job *job, struct
         if (job->ranks[i].host == shortage->host)
             node_work += fmin(needs[i].work, (double)tenants[i].cpu_time * tenants[i].threads);
     }
-    double waits = fmax(worst->cpu_wait_time, fmin(shortage->waited, job->wall_time - own));
+    double waits = fmax(shortage->worst_wait, fmin(shortage->waited, job->wall_time - own));
     shortage->with_same = shortage->with_cpus = fmax(0, fmin(waits, job->wall_time - longest));
     if (is_own_fault(worst))
         shortage->with_same = fmax(
@@ -94,14 +115,13 @@ static void estimate(const struct state *state, const struct rs_job *job, struct
 static const char *describe_saving(const struct shortage *shortage)
 {
     /* Beyond one rank's waits, it rests on the ranks having waited at different times. */
-    const char *about =
-        shortage->with_cpus > 1.25 * shortage->worst->cpu_wait_time ? "up to" : "about";
+    const char *about = shortage->with_cpus > 1.25 * shortage->worst_wait ? "up to" : "about";
     struct rs_figure most = rs_show_seconds(shortage->with_cpus);
     if (shortage->with_same > 0.9 * shortage->with_cpus)
         return rs_string(rs_intern_format("Without those waits, the run would be %s %s shorter.",
                                           about, rs_show_seconds(shortage->with_same).text));
     return rs_string(rs_intern_format(
-        "On the same CPUs, the work remains and the run can be %s shorter at best. With a CPU for "
+        "On the same CPUs, the work remains and the run would be about %s shorter. With a CPU for "
         "each, it would be %s %s shorter.",
         rs_show_seconds(shortage->with_same).text, about, most.text));
 }
@@ -158,15 +178,28 @@ static void note(struct rs_job *job, const struct rs_tenant *worst)
                         : "other work took their cores")));
 }
 
+/* A rank that only answers others is often woken, and delays the run only while they wait. */
+static double harmful_wait(const struct rs_job *job, size_t position)
+{
+    const struct rs_roles *roles = rs_roles(job);
+    double wait = rs_cpu_waits(job)[position].other, others_wait = 0;
+    if (!roles->items[roles->of[position]].serves)
+        return wait;
+    for (const struct rs_role *role = roles->items; role < roles->items + roles->count; role++)
+        others_wait = role->serves ? others_wait : fmax(others_wait, job->wall_time - role->work);
+    return fmin(wait, others_wait);
+}
+
 static void judge(void *state, struct rs_job *job)
 {
     const struct rs_tenant *tenants = rs_placement_tenants(job), *worst = tenants;
     struct shortage shortage = {0};
-    double waited = 0;
+    double waited = 0, longest = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         const struct rs_tenant *tenant = &tenants[i];
-        double wait = tenant->cpu_wait_time;
-        worst = wait > worst->cpu_wait_time ? tenant : worst;
+        double wait = harmful_wait(job, i);
+        worst = wait > longest ? tenant : worst;
+        longest = fmax(longest, wait);
         if (wait < least_wait || wait < least_share * job->wall_time)
             continue;
         waited += wait * fmax(1, tenant->threads);
@@ -174,13 +207,14 @@ static void judge(void *state, struct rs_job *job)
             continue;
         rs_ranges_add(&shortage.ranks, job->ranks[i].rank, job->ranks[i].rank);
         shortage.waited += wait;
-        if (!shortage.worst || wait > shortage.worst->cpu_wait_time) {
+        if (wait > shortage.worst_wait) {
             shortage.worst = tenant;
+            shortage.worst_wait = wait;
             shortage.host = job->ranks[i].host;
         }
     }
     /* Threads that need each other get on only while all have a CPU, so their waits can add up. */
-    rs_explain_disturbance(job, fmin(job->wall_time, fmax(waited, worst->cpu_wait_time)));
+    rs_explain_disturbance(job, fmin(job->wall_time, fmax(waited, longest)));
     if (waited > 0)
         note(job, worst);
     if (!shortage.worst)

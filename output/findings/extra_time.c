@@ -16,6 +16,8 @@ static const double most_of_it = 0.7; /* of the extra time */
 /* A late rank's computing over the others'. Throttled cores reach the first, and none the second.
  */
 static const double slowest_likely_core = 4, slowest_core = 8;
+/* Of the others' peak, and in bytes: ranks with equal parts of a problem differ by less. */
+static const double more_memory_share = 0.1, more_memory = 8e6;
 
 struct sides {
     const struct rs_mix *late, *others;
@@ -96,7 +98,8 @@ static const struct rs_mix_row *common_caller(const struct sides *sides, bool ex
     RS_EACH (sides->late->rows, struct rs_mix_row, row) {
         struct gap gap =
             gap_of(sides, rs_mix_mean(sides->late, row).work, rs_mix_mean(sides->others, row).work);
-        if (!row->is_telling || !accounts_for(sides, gap, most_of_it) ||
+        bool may_be_decorator = strstr(rs_string(row->function), "<locals>");
+        if (!row->is_telling || may_be_decorator || !accounts_for(sides, gap, most_of_it) ||
             gap.others > most_of_it * GAP_IN(sides, sampled).others ||
             (exclusive && !only_late_runs(sides, row)))
             continue;
@@ -114,7 +117,8 @@ static rs_text list_names(const struct suspect *suspects, size_t count)
         const struct rs_mix_row *row = suspects[i].row;
         const char *name = rs_string(row->line ? row->line : rs_short_name(row->function));
         if (row->line && *rs_string(row->function) != '<')
-            name = rs_string(rs_intern_format("%s at %s", rs_string(row->function), name));
+            name = rs_string(
+                rs_intern_format("%s at %s", rs_string(rs_short_name(row->function)), name));
         text = rs_intern_format("%s%s %s (%s)", rs_string(text),
                                 !i              ? ""
                                 : i + 1 < count ? ","
@@ -135,7 +139,12 @@ static void name_code(const struct rs_job *job, const struct sides *sides, bool 
         exclusive += only_late_runs(sides, suspects[i].row) ? suspects[i].excess : 0;
     }
     const struct rs_mix_row *first = common_caller(sides, false);
-    if (count && suspects->row->is_telling && named >= sides->extra / (first ? 2 : 4)) {
+    /* A script's line may start the whole calculation, in a package whose functions say more. */
+    bool starts_all =
+        first && count && suspects->row->line &&
+        own_gap(sides, suspects->row).others > most_of_it * GAP_IN(sides, sampled).others;
+    if (count && suspects->row->is_telling && !starts_all &&
+        named >= sides->extra / (first ? 2 : 4)) {
         first = suspects->row;
         found->places = list_names(suspects, count);
     } else if (first) {
@@ -204,6 +213,25 @@ static bool ask_counters(const struct sides *sides, struct rs_extra_time *found)
     return true;
 }
 
+/* All functions take longer, as they would on a slower core or on a larger part of the problem. */
+static void ask_memory(const struct sides *sides, double times, struct rs_extra_time *found)
+{
+    struct gap memory = GAP_IN(sides, memory);
+    if (memory.excess > fmax(more_memory, more_memory_share * memory.others)) {
+        conclude(found, RS_CAUSE_MORE_WORK,
+                 rs_intern_format("Its main functions all take about %.1f times as long and it "
+                                  "holds %s more memory, which points to more of the problem.",
+                                  times, rs_show_bytes(memory.excess).text));
+    } else if (times < slowest_likely_core) {
+        found->is_guess = true;
+        conclude(
+            found, RS_CAUSE_SLOW_CORE,
+            rs_intern_format("Its main functions all take about %.1f times as long, which "
+                             "points to a slower core, unless it has more of everything to do.",
+                             times));
+    }
+}
+
 /* A slow core slows all functions. Only those with enough samples to tell have a say. */
 static void ask_functions(const struct sides *sides, struct rs_extra_time *found)
 {
@@ -228,13 +256,8 @@ static void ask_functions(const struct sides *sides, struct rs_extra_time *found
     else if (found->function && steady > sampled.others / 5)
         conclude(found, RS_CAUSE_MORE_WORK,
                  rs_intern("Its other functions are no slower, so it has more work there."));
-    else if (slower_count > 1 && steady == 0 && slower > most_of_it * sampled.others &&
-             longer + 1 < slowest_likely_core)
-        conclude(
-            found, RS_CAUSE_SLOW_CORE,
-            rs_intern_format("Its main functions all take about %.1f times as long, which "
-                             "points to a slower core, unless it has more of everything to do.",
-                             1 + longer));
+    else if (slower_count > 1 && steady == 0 && slower > most_of_it * sampled.others)
+        ask_memory(sides, 1 + longer, found);
 }
 
 /* Cohorts that hold both late ranks and others are on neither side. */

@@ -22,6 +22,7 @@ struct rs_extra_time {
     rs_text places;    /* such as "in f (1.20 s) and g (300 ms)", or "under main" */
     bool is_exclusive; /* the others never run that code */
     enum rs_cause cause;
+    bool is_guess;  /* more work could look the same */
     rs_text reason; /* a sentence */
 };
 

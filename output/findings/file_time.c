@@ -9,6 +9,7 @@
 enum {
     MANY_CALLS = 200, /* of one rank */
     REQUESTS_OF_A_TINY_FILE = 4,
+    REQUESTS_OF_A_FORMAT = 32, /* in which a library such as HDF5 writes even a tiny file */
     LARGE_FILE = 1000000,
 };
 
@@ -134,7 +135,9 @@ static void add_use(struct sums *sums, const struct rs_rank *rank,
         bytes += ways[way].bytes;
     }
     bool is_large = bytes >= LARGE_FILE * fmax(1, opens);
-    bool is_tiny = !is_large && requests <= REQUESTS_OF_A_TINY_FILE * opens;
+    bool fits_one_request = bytes < RS_SMALL_REQUEST * opens;
+    bool is_tiny = !is_large && requests <= opens * (fits_one_request ? REQUESTS_OF_A_FORMAT
+                                                                      : REQUESTS_OF_A_TINY_FILE);
     struct piece meta = {.access = RS_META_ACCESS,
                          .thread = row->block.thread,
                          .calls = (double)row->meta_calls,
@@ -172,8 +175,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     sums.times = state;
     add_pieces(&sums, rank);
 
-    struct rs_file_time time = {.mpi_writing = rs_rank_loss(job, sums.mpi_writing),
-                                .small_calls = (float)sums.totals[RS_SMALL_ACCESS].calls};
+    struct rs_file_time time = {.mpi_writing = rs_rank_loss(job, sums.mpi_writing)};
     double all = 0;
     for (enum rs_access access = 0; access < RS_ACCESSES; access++) {
         double bandwidth = access == RS_BULK_ACCESS ? RS_FAIR_BANDWIDTH : RS_GOOD_BANDWIDTH;
@@ -186,6 +188,7 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
         time.writing[access] = rs_rank_loss(job, sums.writing[access]);
         struct rs_access_total *total = &sums.totals[access];
         const struct rs_thread_loss *collective = &sums.seconds[access][COLLECTIVE];
+        time.calls[access] = (float)total->calls;
         total->access = access;
         total->most_calls = total->calls;
         total->least_collective =

@@ -22,7 +22,7 @@ struct rs_file_time {
     float system[RS_ACCESSES], independent[RS_ACCESSES], collective[RS_ACCESSES];
     float writing[RS_ACCESSES]; /* all of the system calls' time on what was written */
     float mpi, mpi_writing;     /* all of MPI's bulk calls; and their writing, without waits */
-    float small_calls;          /* a count */
+    float calls[RS_ACCESSES];   /* counts */
 };
 
 /* Of the job. */

@@ -2,9 +2,9 @@
  */
 #include "base/command/memory.h"
 #include "base/command/print.h"
+#include "output/findings/cpu_waits.h"
 #include "output/findings/late_hosts.h"
 #include "output/findings/late_place.h"
-#include "output/stages/placement/claims.h"
 #include "output/stages/roles/roles.h"
 
 #include <math.h>
@@ -81,10 +81,13 @@ static const char *describe_code(const struct lateness *late, const char *subjec
                   extra->reason ? " " : "", rs_string(extra->reason));
 }
 
-/* With functions to name, a bare address or one stretch among several is not worth giving. */
+/* With functions to name, a bare address or one stretch among several is not worth giving. Nor is
+ * a stretch that the others mostly have too, and end in another call. */
 static bool gives_place(const struct lateness *late)
 {
     const struct rs_laggards *set = late->set;
+    if (!late->place.region && set->extra < (set->most - set->others) / 2)
+        return false;
     return !late->extra.function || late->place.region ||
            (late->place.is_precise && !late->extra.is_script && set->tasks == 1);
 }
@@ -108,7 +111,7 @@ static const char *describe_excess(const struct lateness *late)
     else
         excess = FORMAT("Rank %d works for %s while %s wait.", rank,
                         rs_show_seconds(set->extra).text, late->others);
-    bool is_hidden = rest < -set->extra / 10;
+    bool is_hidden = gives_place(late) && rest < -set->extra / 10;
     /* Unlike work, sleep need not be done anywhere. */
     const char *limit = late->limit;
     if (late->extra.cause == RS_CAUSE_BLOCKED && !*limit)
@@ -149,7 +152,8 @@ static void word_serial(const struct lateness *late, struct rs_finding *finding)
               "on meanwhile.");
 }
 
-static const char *advice_for(enum rs_cause cause, const char *for_more_work, const char *otherwise)
+static const char *advice_for(const struct rs_extra_time *extra, const char *for_more_work,
+                              const char *otherwise)
 {
     static const char *const advice[RS_CAUSES] = {
         [RS_CAUSE_SLOW_CORE] = "Try other cores or nodes, and see whether the lateness stays with "
@@ -160,6 +164,10 @@ static const char *advice_for(enum rs_cause cause, const char *for_more_work, co
         [RS_CAUSE_BLOCKED] = "Try finding what it sleeps for, such as a lock, a device or a timer, "
                              "or moving some of that to other ranks.",
     };
+    enum rs_cause cause = extra->cause;
+    if (extra->is_guess)
+        return "Try checking that the ranks have equal parts of the problem. If they have, see "
+               "whether the lateness stays with the hardware on other cores or nodes.";
     return advice[cause] ? advice[cause] : cause == RS_CAUSE_MORE_WORK ? for_more_work : otherwise;
 }
 
@@ -186,7 +194,8 @@ static void word_uneven(const struct lateness *late, struct rs_finding *finding)
         finding->kind = "straggler";
         title = "A straggler keeps the others waiting.";
         advice = advice_for(
-            cause, "Try moving some of that work to other ranks: divide it by what it costs.",
+            &late->extra,
+            "Try moving some of that work to other ranks: divide it by what it costs.",
             (set->tasks > 2 || !set->task) && !late->extra.function
                 ? "Try checking whether its core is shared or slow, since it lags in many places. "
                   "If not, give it a smaller part of the problem."
@@ -195,7 +204,7 @@ static void word_uneven(const struct lateness *late, struct rs_finding *finding)
     } else {
         finding->kind = "load_imbalance";
         title = FORMAT("Load imbalance: the others wait for %s.", late->ranks);
-        advice = advice_for(cause, divide, divide);
+        advice = advice_for(&late->extra, divide, divide);
     }
     finding->evidence = rs_intern_format("%s %s", title, describe_excess(late));
     finding->advice = rs_intern(advice);
@@ -278,7 +287,7 @@ static void judge_set(struct rs_job *job, struct rs_laggards *set, double *expla
     set->cost = fmin(set->cost - known, room);
     job->explained += set->cost;
     /* Only its own waits for a CPU can pass for a rank's work. */
-    double sure = set->cost - rs_placement_tenants(job)[set->slowest].cpu_wait_time;
+    double sure = set->cost - rs_cpu_waits(job)[set->slowest].other;
     if (is_new &&
         rs_is_substantial(job, sure, set->cost < steady_loss ? 2 * least_share : least_share))
         report(job, set, limit, hosts);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* What may be formatting counts up to this many times what the same code is seen to format. */
+/* What may be conversion counts up to this many times what the same code is seen to convert. */
 static const double most_inferred = 10;
 static const double least_share_kept = 0.05;
 /* A caller stands for its callee if that is most of its time, and it is not the whole program. */
@@ -15,15 +15,20 @@ static const double callee_share = 0.8, program_share = 0.95;
 /* The program's code above the libraries: a function, or a line of a script. */
 struct place {
     rs_text function, line, region, caller, caller_module;
-    double formatting, file_calls; /* the latter with the I/O libraries' time */
-    double indirect; /* of both, the time in which `function` called code without a name */
+    double seconds[RS_IO_CODES];
+    double indirect; /* of all, the time in which `function` called code without a name */
 };
 
 static const struct rs_field fields[] = {
-    RS_TEXT_FIELD(struct place, function, KEY),      RS_TEXT_FIELD(struct place, line, KEY),
-    RS_TEXT_FIELD(struct place, region, KEY),        RS_TEXT_FIELD(struct place, caller, KEY),
-    RS_TEXT_FIELD(struct place, caller_module, KEY), RS_FIELD(struct place, formatting, SUM),
-    RS_FIELD(struct place, file_calls, SUM),         RS_FIELD(struct place, indirect, SUM),
+    RS_TEXT_FIELD(struct place, function, KEY),
+    RS_TEXT_FIELD(struct place, line, KEY),
+    RS_TEXT_FIELD(struct place, region, KEY),
+    RS_TEXT_FIELD(struct place, caller, KEY),
+    RS_TEXT_FIELD(struct place, caller_module, KEY),
+    RS_FIELD(struct place, seconds[RS_FORMATTING_CODE], SUM),
+    RS_FIELD(struct place, seconds[RS_PARSING_CODE], SUM),
+    RS_FIELD(struct place, seconds[RS_CALLING_CODE], SUM),
+    RS_FIELD(struct place, indirect, SUM),
 };
 
 struct tally {
@@ -45,6 +50,12 @@ static void begin(void *memory, struct rs_job *job)
     state->times = RS_JOB_LIST(job, struct rs_io_code_time, RS_FOR_END);
     state->places = RS_JOB_TOTALS(job, struct place, fields, RS_FOR_END);
     state->tallies.value_size = sizeof(struct tally);
+}
+
+static double time_of(const struct place *place)
+{
+    const double *seconds = place->seconds;
+    return seconds[RS_FORMATTING_CODE] + seconds[RS_PARSING_CODE] + seconds[RS_CALLING_CODE];
 }
 
 /* `from` is the first routine outside the libraries. */
@@ -113,8 +124,11 @@ static void settle_doubt(struct state *state, const struct rs_rank *rank, struct
         return;
     }
     double seen = times[RS_IO_TEXT] + times[RS_IO_PREPARING];
-    times[times[RS_IO_TEXT] > 0 ? RS_IO_TEXT : RS_IO_PREPARING] +=
-        fmin(doubtful, most_inferred * seen);
+    if (times[RS_IO_PARSING] > seen)
+        times[RS_IO_PARSING] += fmin(doubtful, most_inferred * times[RS_IO_PARSING]);
+    else
+        times[times[RS_IO_TEXT] > 0 ? RS_IO_TEXT : RS_IO_PREPARING] +=
+            fmin(doubtful, most_inferred * seen);
 }
 
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
@@ -137,19 +151,22 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
         settle_doubt(state, rank, tally);
         for (enum rs_io_purpose purpose = RS_IO_LIBRARY; purpose < RS_IO_PURPOSES; purpose++)
             rs_thread_loss_add(&losses[purpose], tally->thread, tally->times[purpose]);
-        tally->place.formatting = tally->times[RS_IO_TEXT] + tally->times[RS_IO_PREPARING];
-        tally->place.file_calls = tally->times[RS_IO_LIBRARY] + tally->in_calls;
-        all += tally->place.formatting + tally->place.file_calls;
+        double *seconds = tally->place.seconds;
+        seconds[RS_PARSING_CODE] = tally->times[RS_IO_PARSING];
+        seconds[RS_FORMATTING_CODE] = tally->times[RS_IO_TEXT] + tally->times[RS_IO_PREPARING];
+        seconds[RS_CALLING_CODE] = tally->times[RS_IO_LIBRARY] + tally->in_calls;
+        all += time_of(&tally->place);
     }
     if (!rs_is_noticeable(rank, all))
         return;
     for (struct tally *tally = first; tally < end; tally++)
-        if (tally->place.formatting + tally->place.file_calls >= least_share_kept * all)
+        if (time_of(&tally->place) >= least_share_kept * all)
             rs_totals_add(state->places, rank->rank, &tally->place);
     rs_list_add(state->times, rank->rank,
                 &(struct rs_io_code_time){rs_rank_loss(job, losses[RS_IO_LIBRARY]),
                                           rs_rank_loss(job, losses[RS_IO_PREPARING]),
-                                          rs_rank_loss(job, losses[RS_IO_TEXT])});
+                                          rs_rank_loss(job, losses[RS_IO_TEXT]),
+                                          rs_rank_loss(job, losses[RS_IO_PARSING])});
 }
 
 const struct rs_list *rs_io_code_times(const struct rs_job *job)
@@ -164,16 +181,17 @@ static bool caller_stands_for(const struct rs_job *job, const struct place *plac
         rs_totals_find(stacks->code.totals, (const rs_text[]){place->caller, place->caller_module});
     double work = ((const struct rs_sampling *)stacks->sampling->items)->work_time;
     return caller && caller->sum.time < program_share * work &&
-           place->formatting + place->file_calls >= callee_share * caller->sum.time;
+           time_of(place) >= callee_share * caller->sum.time;
 }
 
-const char *rs_io_code_locate(const struct rs_job *job, struct rs_finding *finding, bool formats)
+const char *rs_io_code_locate(const struct rs_job *job, struct rs_finding *finding,
+                              enum rs_io_code kind)
 {
     const struct state *state = rs_job_state(job, &rs_io_code_stage);
     const struct place *top = NULL;
     double most = 0, all = 0;
     RS_EACH (state->places, struct place, place) {
-        double seconds = formats ? place->formatting : place->file_calls;
+        double seconds = place->seconds[kind];
         all += seconds;
         if (place->function && seconds > most) {
             most = seconds;
@@ -193,7 +211,7 @@ const char *rs_io_code_locate(const struct rs_job *job, struct rs_finding *findi
                                           : rs_intern_format("%s in %s at %s", lead, function,
                                                              rs_string(top->line)));
     }
-    bool is_unnamed = top->indirect > (top->formatting + top->file_calls) / 2;
+    bool is_unnamed = top->indirect > time_of(top) / 2;
     return rs_string(
         rs_intern_format("%s in %s%s%s%s", lead, is_unnamed ? "unnamed code under " : "", function,
                          climbs ? ", under " : "", climbs ? rs_string(top->caller) : ""));

@@ -37,6 +37,18 @@ static const struct rule compiled[] = {
     {"*", "f90io_*fmt*_write*", RS_IO_TEXT}, /* NVIDIA's */
     {"*", "f90io_*ldw*", RS_IO_TEXT},
     {"*", "_FortranAioOutput*", RS_IO_PREPARING}, /* LLVM's */
+    {"libc[.-]*", "*scanf*", RS_IO_PARSING},
+    {"libc[.-]*", "*strto[dfklu]*", RS_IO_PARSING},
+    {"libc[.-]*", "*fgets*", RS_IO_PARSING},
+    {"*", "std::*num_get<*", RS_IO_PARSING},
+    {"*", "std::*istream*::_M_extract*", RS_IO_PARSING},
+    {"*", "std::*istream*::operator>>*", RS_IO_PARSING},
+    {"*", "std::*getline*", RS_IO_PARSING},
+    {"*", "std::*from_chars*", RS_IO_PARSING},
+    {"*", "for_read_*_fmt*", RS_IO_PARSING},
+    {"*", "for_read_*_lis*", RS_IO_PARSING},
+    {"*", "f90io_*fmt*_read*", RS_IO_PARSING},
+    {"*", "f90io_*ldr*", RS_IO_PARSING},
     {"libz.*", "gzwrite", RS_IO_PREPARING},
     {"libz.*", "deflate", RS_IO_PREPARING},
     {"libhdf5*", "*", RS_IO_LIBRARY},
@@ -48,6 +60,8 @@ static const struct rule compiled[] = {
     {"_objects.cpython*", "*", RS_IO_LIBRARY}, /* h5py's, around each of its methods */
     {"*", "H5[ADF][a-z]*", RS_IO_LIBRARY},     /* linked statically */
     {"libgfortran*", "\\[*", RS_MAYBE_IO},
+    {"*", "_gfortran_transfer_*", RS_MAYBE_IO}, /* reads, formatted or not */
+    {"*", "_gfortran_st_read*", RS_MAYBE_IO},
     {"libstdc++*", "\\[*", RS_MAYBE_IO},
 };
 
@@ -60,6 +74,12 @@ static const struct rule interpreted[] = {
     {"*/numpy/*/arrayprint.py", "*", RS_IO_TEXT},
     {"*/pandas/io/formats/*", "*", RS_IO_TEXT},
     {"*/yaml/__init__.py", "*dump*", RS_IO_TEXT},
+    {"*/json/decoder.py", "*", RS_IO_PARSING},
+    {"*/python*/csv.py", "DictReader.*", RS_IO_PARSING},
+    {"*/numpy/*", "loadtxt", RS_IO_PARSING},
+    {"*/numpy/*", "genfromtxt", RS_IO_PARSING},
+    {"*/pandas/io/parsers/*", "*", RS_IO_PARSING},
+    {"*/yaml/__init__.py", "*load*", RS_IO_PARSING},
     {"*/numpy/*", "*save*", RS_IO_PREPARING},
     {"*/python*/gzip.py", "GzipFile.write", RS_IO_PREPARING},
     {"*/h5py/*", "*", RS_IO_LIBRARY},

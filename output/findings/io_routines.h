@@ -1,4 +1,4 @@
-/* Recognises the routines of languages and libraries that format data or move it to files. */
+/* Recognises the routines of languages and libraries that convert data or move it to files. */
 #ifndef RS_OUTPUT_FINDINGS_IO_ROUTINES_H
 #define RS_OUTPUT_FINDINGS_IO_ROUTINES_H
 
@@ -11,6 +11,7 @@ enum rs_io_purpose {
     RS_IO_LIBRARY,   /* such as HDF5, which reads too */
     RS_IO_PREPARING, /* buffers or compresses what is written */
     RS_IO_TEXT,      /* formats it */
+    RS_IO_PARSING,   /* turns text into values */
     RS_IO_PURPOSES,
 };
 

@@ -2,9 +2,9 @@
 
 #include "base/command/memory.h"
 #include "base/command/print.h"
+#include "output/findings/cpu_waits.h"
 #include "output/findings/evidence.h"
 #include "output/stages/activities/activities.h"
-#include "output/stages/placement/claims.h"
 
 #include <math.h>
 
@@ -40,12 +40,12 @@ void rs_losses_add(const struct rs_job *job, double *losses, const struct rs_lis
 }
 
 static double saving_of(const struct rs_job *job, const double *losses, double disturbance,
-                        const struct rs_tenant *delayed)
+                        const struct rs_cpu_wait *delayed)
 {
     double largest = 0, bound = job->wall_time;
     for (size_t i = 0; i < job->rank_count; i++) {
         const struct rs_rank_brief *rank = &job->ranks[i];
-        double loss = fmax(0, losses[i] - (delayed ? delayed[i].cpu_wait_time : 0));
+        double loss = fmax(0, losses[i] - (delayed ? delayed[i].other : 0));
         double waited = rank->thread_mpi_time + job->wall_time - rank->wall_time;
         largest = fmax(largest, loss);
         bound = fmin(bound, loss + fmax(0, waited - disturbance));
@@ -61,7 +61,7 @@ double rs_saving(const struct rs_job *job, const double *losses)
 double rs_sure_saving(const struct rs_job *job, const double *losses, enum rs_measured measured)
 {
     return saving_of(job, losses, rs_disturbance(job),
-                     measured == RS_BY_CLOCK ? rs_placement_tenants(job) : NULL);
+                     measured == RS_BY_CLOCK ? rs_cpu_waits(job) : NULL);
 }
 
 void rs_losses_report(struct rs_job *job, const double *losses, struct rs_finding finding)

@@ -4,9 +4,8 @@
 #include "output/findings/file_time.h"
 #include "output/findings/io_code.h"
 #include "output/findings/losses.h"
-#include "output/stages/io/totals.h"
+#include "output/findings/text_files.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,29 +15,12 @@ static const double least_preparing = 0.2; /* seconds: fewer samples are chance 
 /* Writing at a fair speed is what a program has to do, and only a great deal of it is a fault.
  * Through MPI-IO, it is how parallel output should look. */
 static const double least_writing_share = 0.25, least_writing = 1;
-/* Seconds a byte. Code that is slower than the second formats strings for some other purpose. */
-static const double usual_formatting = 40e-9, slowest_formatting = 1e-6;
 
 /* By position. `preparing` includes `text`. */
 struct output {
     double *text, *preparing, *system_writing, *all;
     double bytes;
 };
-
-/* Half of the bytes of numbers are no characters. A compressed file may have been text before. */
-static bool is_binary(const struct rs_file_total *family)
-{
-    static const char *const compressed[] = {"*.gz", "*.bz2", "*.xz", "*.zst", "*.lz4", "*.zip"};
-    for (size_t i = 0; i < RS_COUNT_OF(compressed); i++)
-        if (fnmatch(compressed[i], rs_string(family->example), FNM_CASEFOLD) == 0)
-            return false;
-    return !(family->quality & RS_QUALITY_FOLDED) && rs_text_share(&family->figures) < 0.75;
-}
-
-static bool may_prepare(const struct rs_job *job, const double *seconds, double bytes)
-{
-    return rs_mean(job, seconds) * (double)job->rank_count <= bytes * slowest_formatting;
-}
 
 static struct output output_of(const struct rs_job *job)
 {
@@ -55,19 +37,17 @@ static struct output output_of(const struct rs_job *job)
                           offsetof(struct rs_file_time, writing) + access * sizeof(float));
     }
     rs_losses_add(job, output.text, code, offsetof(struct rs_io_code_time, text));
-    double text_bytes = output.bytes;
-    RS_EACH (rs_file_families(job), struct rs_file_total, family)
-        text_bytes -= is_binary(family) ? (double)family->figures.bytes_written : 0;
-    if (may_prepare(job, output.text, text_bytes))
+    if (rs_may_convert(job, output.text, rs_text_bytes(job, RS_WRITE)))
         rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, text));
     else
         memset(output.text, 0, job->rank_count * sizeof *output.text);
     rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, preparing));
-    if (output.bytes > 0.9 * moved && !rs_access_total(job, RS_SMALL_ACCESS)->is_reported)
+    if (output.bytes > 0.9 * moved && !rs_access_total(job, RS_SMALL_ACCESS)->is_reported &&
+        !rs_access_total(job, RS_META_ACCESS)->is_reported)
         rs_losses_add(job, output.preparing, code, offsetof(struct rs_io_code_time, library));
     if (!rs_access_total(job, RS_BULK_ACCESS)->is_reported)
         rs_losses_add(job, output.all, files, offsetof(struct rs_file_time, mpi_writing));
-    bool is_output = may_prepare(job, output.preparing, output.bytes);
+    bool is_output = rs_may_convert(job, output.preparing, output.bytes);
     for (size_t i = 0; i < job->rank_count; i++) {
         if (!is_output)
             output.text[i] = output.preparing[i] = 0;
@@ -76,28 +56,13 @@ static struct output output_of(const struct rs_job *job)
     return output;
 }
 
-/* Samples do not say which file a string is for. It is taken to be the text file whose size fits
- * the time best. With no formatting, it is the one that took longest. */
-static const struct rs_file_total *file_of(const struct rs_job *job, double formatting,
-                                           bool *has_rival)
+static const struct rs_file_total *longest_written(const struct rs_job *job)
 {
     const struct rs_file_total *top = NULL;
-    double best = -INFINITY;
-    unsigned likely = 0;
-    RS_EACH (rs_file_families(job), struct rs_file_total, family) {
-        double bytes = (double)family->figures.bytes_written;
-        if (bytes == 0 || family->quality & RS_QUALITY_UNSEEN ||
-            (formatting > 0 && is_binary(family)))
-            continue;
-        double fit = formatting > 0 ? -fabs(log(formatting / bytes / usual_formatting))
-                                    : family->figures.write_time;
-        likely += formatting > 0 && fit > -log(10);
-        if (fit > best) {
-            best = fit;
+    RS_EACH (rs_file_families(job), struct rs_file_total, family)
+        if (family->figures.bytes_written && !(family->quality & RS_QUALITY_UNSEEN) &&
+            (!top || family->figures.write_time > top->figures.write_time))
             top = family;
-        }
-    }
-    *has_rival = likely > 1;
     return top;
 }
 
@@ -105,13 +70,14 @@ static void report(struct rs_job *job, const struct output *output)
 {
     double all = rs_mean(job, output->all), text = rs_mean(job, output->text);
     double preparing = rs_mean(job, output->preparing);
-    bool formats = text > all / 2, prepares = preparing > all / 2, has_rival;
+    bool formats = text > all / 2, prepares = preparing > all / 2, has_rival = false;
     const struct rs_file_total *file =
-        file_of(job, formats ? text * (double)job->rank_count : 0, &has_rival);
+        formats ? rs_text_file(job, RS_WRITE, output->text, &has_rival) : longest_written(job);
     struct rs_finding finding = {.kind = "output_cost", .path = file ? file->example : 0};
-    const char *code = rs_io_code_locate(job, &finding, prepares);
+    const char *code =
+        rs_io_code_locate(job, &finding, prepares ? RS_FORMATTING_CODE : RS_CALLING_CODE);
     if (!*code)
-        code = rs_io_code_locate(job, &finding, !prepares);
+        code = rs_io_code_locate(job, &finding, prepares ? RS_CALLING_CODE : RS_FORMATTING_CODE);
     rs_text target = 0;
     if (file)
         target = rs_intern_format(" The file is %s%s, with %s.", has_rival ? "probably " : "",

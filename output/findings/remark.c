@@ -41,14 +41,18 @@ const char *rs_remark_on_none(const struct rs_job *job, double disturbance)
                                100 * disturbed);
     const struct rs_roles *roles = rs_roles(job);
     double serving = 0; /* a manager is there to wait */
-    for (size_t i = 0; i < job->rank_count; i++)
-        serving += roles->items[roles->of[i]].serves ? job->ranks[i].thread_mpi_time : 0;
-    double mpi = rs_core_time(job, RS_ACTIVITY_MPI);
-    if (mpi >= much_mpi * all && serving > served_share * mpi)
+    for (const struct rs_role *role = roles->items; role < roles->items + roles->count; role++)
+        serving += role->serves ? (job->wall_time - role->work) * (double)role->ranks.members : 0;
+    double mpi = rs_core_time(job, RS_ACTIVITY_MPI),
+           asleep = rs_core_time(job, RS_ACTIVITY_BLOCKED);
+    bool sleeps = asleep > mpi;
+    double waiting = sleeps ? asleep : mpi;
+    if (waiting >= much_mpi * all && serving > served_share * waiting)
         return rs_string(rs_intern_format(
-            "though %.0f%% of the core time is in MPI, mostly on ranks that only answer others%s",
-            100 * mpi / all, rs_string(doubt)));
-    if (mpi >= much_mpi * all)
+            "though %.0f%% of the core time is %s, mostly on ranks that only answer others%s%s",
+            100 * waiting / all, sleeps ? "blocked" : "in MPI",
+            sleeps ? ": they need no cores of their own" : "", rs_string(doubt)));
+    if (mpi >= much_mpi * all && job->complete)
         return rs_string(rs_intern_format(
             "though %.0f%% of the core time is in MPI: start from the costliest call sites%s",
             100 * mpi / all, rs_string(doubt)));

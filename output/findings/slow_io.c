@@ -1,5 +1,6 @@
 /* small_io, metadata_io and slow_io: file calls take far longer than their bytes should. */
 #include "base/command/print.h"
+#include "output/findings/cpu_waits.h"
 #include "output/findings/evidence.h"
 #include "output/findings/file_time.h"
 #include "output/findings/io_code.h"
@@ -16,42 +17,55 @@ static const double library_call = 200e-6; /* beyond this a request, a library h
 /* By position. */
 struct losses {
     double *all, *work;
-    double library; /* the most of a rank's loss that is in an I/O library */
+    double library;    /* the most of a rank's loss that is in an I/O library */
+    double forwarding; /* and the most that the launcher took */
 };
 
-/* A library such as HDF5 does much for each request, which larger requests save as well. */
-static void add_library_time(const struct rs_job *job, struct losses *losses)
+/* A library such as HDF5 does much for each request and file, which fewer of them save as well. */
+static void add_library_time(const struct rs_job *job, enum rs_access access, struct losses *losses)
 {
     double calls = 0;
-    for (enum rs_access access = 0; access < RS_ACCESSES; access++)
-        calls += rs_access_total(job, access)->calls;
-    double share = rs_access_total(job, RS_SMALL_ACCESS)->calls / fmax(1, calls);
-    double *library = rs_losses_new(job), *small_calls = rs_losses_new(job);
+    for (enum rs_access each = 0; each < RS_ACCESSES; each++)
+        calls += rs_access_total(job, each)->calls;
+    double share = rs_access_total(job, access)->calls / fmax(1, calls);
+    double *library = rs_losses_new(job), *own_calls = rs_losses_new(job);
     rs_losses_add(job, library, rs_io_code_times(job), offsetof(struct rs_io_code_time, library));
-    rs_losses_add(job, small_calls, rs_file_times(job)->ranks,
-                  offsetof(struct rs_file_time, small_calls));
+    rs_losses_add(job, own_calls, rs_file_times(job)->ranks,
+                  offsetof(struct rs_file_time, calls) + access * sizeof(float));
     for (size_t i = 0; i < job->rank_count; i++) {
-        double seconds = fmin(library[i] * share, small_calls[i] * library_call);
+        double seconds = fmin(library[i] * share, own_calls[i] * library_call);
         losses->work[i] += seconds;
         losses->library = fmax(losses->library, seconds);
     }
     free(library);
-    free(small_calls);
+    free(own_calls);
+}
+
+/* The launcher mostly runs while the write that woke it lasts, so the two do not add up. What it
+ * takes from other ranks is not their work. */
+static void add_forwarding(const struct rs_job *job, struct losses *losses)
+{
+    for (size_t i = 0; i < job->rank_count; i++) {
+        losses->all[i] = fmax(losses->all[i], rs_cpu_waits(job)[i].forwarding);
+        losses->forwarding = fmax(losses->forwarding, rs_cpu_waits(job)[i].forwarding);
+    }
 }
 
 static struct losses losses_of(const struct rs_job *job, enum rs_access access)
 {
     const struct rs_list *ranks = rs_file_times(job)->ranks;
     size_t at = access * sizeof(float);
-    struct losses losses = {rs_losses_new(job), rs_losses_new(job), 0};
+    struct losses losses = {rs_losses_new(job), rs_losses_new(job), 0, 0};
     rs_losses_add(job, losses.work, ranks, offsetof(struct rs_file_time, system) + at);
-    if (access == RS_SMALL_ACCESS)
-        add_library_time(job, &losses);
+    if (access != RS_BULK_ACCESS)
+        add_library_time(job, access, &losses);
     rs_losses_add(job, losses.all, ranks, offsetof(struct rs_file_time, collective) + at);
     for (size_t i = 0; i < job->rank_count; i++)
         losses.all[i] =
             fmin(losses.all[i], rs_access_total(job, access)->least_collective) + losses.work[i];
     rs_losses_add(job, losses.all, ranks, offsetof(struct rs_file_time, independent) + at);
+    if (access == RS_SMALL_ACCESS)
+        add_forwarding(job, &losses);
     return losses;
 }
 
@@ -108,7 +122,7 @@ static const char *name_code(const struct rs_job *job, const struct rs_file_site
         finding->site = site->site;
         finding->region = site->region;
     }
-    const char *code = rs_io_code_locate(job, finding, false);
+    const char *code = rs_io_code_locate(job, finding, RS_CALLING_CODE);
     if (site && (finding->site == site->site) && (!*code || !strstr(rs_string(site->site), "+0x")))
         return rs_string(rs_intern_format(" The costliest call is %s at %s.",
                                           rs_string(site->function),
@@ -118,6 +132,18 @@ static const char *name_code(const struct rs_job *job, const struct rs_file_site
                  : "";
 }
 
+static bool is_much(const struct rs_job *job, const struct losses *losses, double part)
+{
+    return part > rs_largest(job, losses->all) / 4;
+}
+
+static const char *name_helper(const struct rs_job *job, const struct losses *losses)
+{
+    return is_much(job, losses, losses->library)      ? ", with the I/O library's work for each"
+           : is_much(job, losses, losses->forwarding) ? ", with the launcher's work for each"
+                                                      : "";
+}
+
 static void word_small(const struct rs_job *job, const struct losses *losses,
                        struct rs_finding *finding)
 {
@@ -125,21 +151,24 @@ static void word_small(const struct rs_job *job, const struct losses *losses,
     const struct rs_file_site *site = top_site(job, RS_SMALL_ACCESS);
     const char *way = total->bytes_written > total->bytes / 2 ? "writes" : "reads";
     const char *file = name_file(job, RS_SMALL_ACCESS, finding);
-    bool in_library = losses->library > rs_largest(job, losses->all) / 4;
     finding->kind = "small_io";
     finding->evidence = rs_intern_format(
         "Small %s: up to %s calls a rank move %s each%s. Beyond what large ones would take, they "
         "cost %s%s.%s",
         way, rs_show_count(total->most_calls).text, rs_show_bytes(total->bytes / total->calls).text,
-        file, rs_losses_text(job, losses->all),
-        in_library ? ", with the I/O library's work for each" : "", name_code(job, site, finding));
+        file, rs_losses_text(job, losses->all), name_helper(job, losses),
+        name_code(job, site, finding));
+    if (finding->path == rs_intern(RS_FILE_PRINTED)) {
+        finding->advice =
+            rs_intern("Try printing less, or to a file that the program opens itself, "
+                      "with no flush after each line.");
+        return;
+    }
     const char *how = "; or a larger buffer, and no flush or sync after each";
-    if (finding->path == rs_intern(RS_FILE_PRINTED))
-        how = "; or printing less, with no flush after each line";
-    else if (site)
+    if (site)
         how =
             site->traits & RS_TRAIT_COLLECTIVE ? "" : ", in collective calls if ranks share a file";
-    else if (in_library || *way == 'r')
+    else if (is_much(job, losses, losses->library) || *way == 'r')
         how = "";
     finding->advice = rs_intern_format("Try fewer, larger %s, of a megabyte or more%s.", way, how);
 }
@@ -153,9 +182,9 @@ static void word_metadata(const struct rs_job *job, const struct losses *losses,
     finding->kind = "metadata_io";
     finding->evidence = rs_intern_format(
         "%s: up to %s calls a rank open, close or look up files, or use tiny ones%s. They take "
-        "%s.%s",
+        "%s%s.%s",
         loads ? "Loading modules" : "File metadata", rs_show_count(total->most_calls).text, file,
-        rs_losses_text(job, losses->all),
+        rs_losses_text(job, losses->all), name_helper(job, losses),
         loads ? "" : name_code(job, top_site(job, RS_META_ACCESS), finding));
     finding->advice = rs_intern(
         loads ? "Try keeping the program's packages in a container image or on the nodes' own "

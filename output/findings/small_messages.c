@@ -76,12 +76,18 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     rs_list_add(flood->evidence.seconds, rank->rank, &seconds);
 }
 
-static double longest_mpi_time(const struct rs_job *job)
+/* A wait for another rank's output, say, is spread over the flood's calls, and is not their cost.
+ */
+static double unexplained_cost(const struct rs_job *job, const double *seconds)
 {
-    double longest = 0;
-    for (size_t i = 0; i < job->rank_count; i++)
-        longest = fmax(longest, job->ranks[i].thread_mpi_time);
-    return longest;
+    const double *explained = rs_explained_work(job);
+    double latest = rs_largest(job, explained), longest = 0, cost = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        double in_mpi = job->ranks[i].thread_mpi_time;
+        longest = fmax(longest, in_mpi);
+        cost = fmax(cost, fmin(seconds[i], in_mpi - (latest - explained[i])));
+    }
+    return fmin(cost, longest - job->explained);
 }
 
 static const char *advise(const struct rs_site_sum *top)
@@ -99,8 +105,7 @@ static const char *advise(const struct rs_site_sum *top)
 static void judge(void *state, struct rs_job *job)
 {
     const struct flood *flood = state;
-    double cost = fmin(rs_largest(job, flood->evidence.seconds->items),
-                       longest_mpi_time(job) - job->explained);
+    double cost = unexplained_cost(job, flood->evidence.seconds->items);
     if (!rs_worth_reporting(job, cost, least_share))
         return;
     /* The ranks that take no part in the flood wait for those that do. */

@@ -35,7 +35,7 @@ static char *without_arguments(const char *name, unsigned kept)
         depth -= *at == '>' && depth > 0;
         if (depth <= kept)
             end = mempcpy(end, at, length);
-        depth += *at == '<' && at > name; /* Python has <module> and <lambda> */
+        depth += *at == '<' && at > name && at[-1] != '.'; /* Python has <module> and f.<lambda> */
         at += length;
     }
     return result;
@@ -131,6 +131,7 @@ struct rs_instruction rs_routines_at(uint32_t module, uint64_t address, double s
 
 rs_text rs_short_name(rs_text name)
 {
+    static const char locals[] = "<locals>."; /* Python's */
     char *text = without_arguments(rs_string(name), 0);
     const char *start = text, *last = text;
     for (const char *at = text;
@@ -138,6 +139,8 @@ rs_text rs_short_name(rs_text name)
         start = last;
         last = at += strlen("::");
     }
+    for (char *at = text; (at = strstr(at, locals));)
+        memmove(at, at + strlen(locals), strlen(at + strlen(locals)) + 1);
     name = rs_intern(start);
     free(text);
     return name;

@@ -16,7 +16,7 @@ struct rs_io_function {
     char name[20];
     /* Which argument is what, from 1. With a path, the descriptor is its directory's. */
     uint8_t descriptor, stream, directory, path;
-    bool gathers;         /* it writes from an array of struct iovec */
+    bool has_vectors;     /* its buffers are an array of struct iovec */
     bool gives_int;       /* as its number of bytes */
     bool is_optional;     /* glibc 2.28 has it in a library that few programs load */
     rs_io_code *stand_in; /* for a glibc that lacks it, or offers it to old programs only */

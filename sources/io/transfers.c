@@ -55,14 +55,15 @@ static intptr_t timed(RS_IO_PARAMETERS, struct rs_io_use use, enum rs_io_way way
 
 RS_INLINE bool is_unexamined(const struct rs_file_use_row *row, enum rs_io_way way)
 {
-    return way == RS_WRITE && row->traffic[RS_WRITE].bytes < RS_BYTES_EXAMINED;
+    return row->traffic[way].bytes < RS_BYTES_EXAMINED;
 }
 
-/* Tells text files from others. The kernel has just read these bytes, so they are there. */
-static void examine(struct rs_file_use_row *row, const struct iovec *parts, size_t written)
+/* Tells text files from others. The kernel has just moved these bytes, so they are there. */
+static void examine(struct rs_file_use_row *row, enum rs_io_way way, const struct iovec *parts,
+                    size_t moved)
 {
-    size_t room = RS_BYTES_EXAMINED - row->traffic[RS_WRITE].bytes, binary = 0;
-    for (size_t left = written < room ? written : room; left; parts++) {
+    size_t room = RS_BYTES_EXAMINED - row->traffic[way].bytes, binary = 0;
+    for (size_t left = moved < room ? moved : room; left; parts++) {
         const unsigned char *bytes = parts->iov_base;
         size_t count = parts->iov_len < left ? parts->iov_len : left;
         for (size_t i = 0; i < count; i++)
@@ -76,8 +77,11 @@ static intptr_t transfer(RS_IO_PARAMETERS, int descriptor, enum rs_io_way way, i
 {
     struct rs_io_use use = rs_io_use_of(descriptor);
     intptr_t result = timed(a, b, c, d, e, function, use, way);
-    if (use.row && is_unexamined(use.row, way) && result > 0 && function->measure != rs_io_print)
-        examine(use.row, function->gathers ? (void *)b : &(struct iovec){(void *)b, c}, result);
+    /* A format is no buffer, and a read may overwrite its own vectors. */
+    bool has_bytes = way == RS_WRITE ? function->measure != rs_io_print : !function->has_vectors;
+    if (use.row && is_unexamined(use.row, way) && result > 0 && has_bytes)
+        examine(use.row, way,
+                function->has_vectors ? (void *)b : &(struct iovec){(void *)b, result}, result);
     count_request(use, descriptor, way, offset, function->gives_int ? (int)result : result);
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include "base/command/memory.h"
 #include "base/formats/counters.h"
+#include "base/formats/placement.h"
 #include "test/check.h"
 #include "test/output/sampled.h"
 #include "test/output/synthetic.h"
@@ -40,6 +41,7 @@ static void add_samples(struct rs_record_header *record, const struct part *part
 {
     struct sampled sampled = sampled_begin(record, (size_t)MOST_PATHS * 8);
     sampled.file = part->file ? part->file : "/usr/lib/python3/model.py";
+    sampled.outermost_file = part->script;
     for (const struct path *path = part->paths; path->names; path++) {
         uint64_t samples = draw_samples(path->seconds);
         if (samples)
@@ -63,6 +65,18 @@ static void add_counters(struct rs_record_header *record, const struct part *par
         row->counts[i].total =
             (struct rs_count){(int64_t)values[i] + spinning, spinning, row->ticks};
     }
+}
+
+/* On a node of one core. */
+static void add_cpu_wait(struct rs_record_header *record, double seconds)
+{
+    struct rs_cpus_block *node =
+        synthetic_block(record, RS_BLOCK_CPUS, 0, sizeof *node + sizeof *node->cpus);
+    node->cpus[0] = (struct rs_cpu){0, 0, 0, true};
+    struct rs_place_row *row =
+        synthetic_block(record, RS_BLOCK_PLACE, 0, sizeof *row + sizeof *row->words);
+    row->words[0] = (struct rs_place_word){1, 1};
+    row->usage[RS_USAGE_WAIT_NS] = ticks(seconds);
 }
 
 static struct rs_call_row *add_call(struct rs_record_header *record, const char *name,
@@ -119,6 +133,9 @@ struct rs_record_header *cast_record(int rank, int size, double wall_time, const
         add_samples(record, part);
     if (part->instructions > 0)
         add_counters(record, part, wall_time);
+    if (part->cpu_wait > 0)
+        add_cpu_wait(record, part->cpu_wait);
+    record->max_rss = part->memory;
     return copy_of(record);
 }
 

@@ -14,12 +14,15 @@ struct part {
     } paths[MOST_PATHS];
     const char *program; /* NULL for "app" */
     const char *file;    /* of the functions; NULL for an installed one, which has no lines */
+    const char *script;  /* of the outermost function, if that has another */
     uint32_t line;       /* of its MPI_Recv in app.c; 0 for an MPI_Allreduce at line 10 */
     bool answers;        /* it also sends */
     bool polls;          /* with MPI_Iprobe in place of that MPI_Recv */
     bool is_unsampled;
     double io;                   /* further seconds, in `write` */
     double instructions, cycles; /* outside MPI, if they are counted */
+    double cpu_wait;             /* within that call */
+    uint64_t memory;
 };
 
 void cast_seed(unsigned seed);

@@ -90,6 +90,24 @@ static void test_a_rank_with_little_to_do_never_makes_a_serial_phase(void)
     }
 }
 
+static void test_memory_tells_a_larger_part_from_a_slower_core(void)
+{
+    struct part late = step(24, 16, 8), others = step(12, 8, 4);
+    others.memory = 100000000;
+    late.memory = 105000000;
+    check(2, late, others, (struct expected){"straggler", "force", "slow_core", 12, "equal parts"});
+    late.memory = 130000000;
+    check(2, late, others,
+          (struct expected){"straggler", "force", "more_work", 12, "30.0 MB more"});
+}
+
+static void test_a_line_that_starts_everything_is_not_named(void)
+{
+    struct part late = step(28, 8, 4), others = step(12, 8, 4);
+    late.script = others.script = "/home/app.py";
+    check(2, late, others, (struct expected){"straggler", "force", "", 8, "under force"});
+}
+
 static void test_serial_phases(void)
 {
     struct part late = step(3, 1, 0), others = late;
@@ -126,5 +144,7 @@ int main(void)
     test_a_slow_node_of_a_large_job_is_stored();
     test_a_rank_with_little_to_do_never_makes_a_serial_phase();
     test_serial_phases();
+    test_memory_tells_a_larger_part_from_a_slower_core();
+    test_a_line_that_starts_everything_is_not_named();
     return 0;
 }

@@ -27,8 +27,10 @@ static volatile int differs;
     }
 ROUTINE(dgemm_)
 ROUTINE(dgemm_kernel)
+ROUTINE(for_read_seq_lis)
 ROUTINE(for_write_seq_fmt)
 ROUTINE(H5Dwrite_rows)
+ROUTINE(load_mesh)
 ROUTINE(save_field)
 ROUTINE(solve)
 typedef void routine(void);
@@ -222,6 +224,59 @@ static void test_a_shortage_of_cpus(void)
     expect("cpu_shortage slow_library", "0", 2, "20.0% of the time");
 }
 
+static void test_the_launcher_is_no_other_work(void)
+{
+    for (uint64_t writes = 1000; writes <= 100000; writes *= 100) {
+        begin(2);
+        play(8);
+        for (int rank = 0; rank < 2; rank++)
+            place(rank, 2, 8, 2);
+        schedule(0, 0, 8, 0, 0);
+        schedule(1, 0, 8, 0, 0);
+        synthetic_thread(record_of(0), 0)->ticks[RS_ACTIVITY_IO] = 2 * SECOND;
+        synthetic_thread(record_of(1), 0)->ticks[RS_ACTIVITY_MPI] = 2 * SECOND;
+        transfer(0, RS_FILE_PRINTED, RS_WRITE, writes, 60, 2);
+        if (writes > 1000)
+            expect("small_io", "0-1", 2, "with the launcher's work for each");
+        else
+            expect("cpu_shortage", "0-1", 1.98, "other work took them");
+    }
+}
+
+static void test_yielding_threads_do_no_work(void)
+{
+    begin(1);
+    play(10);
+    uint64_t *usage = place(0, 1, 5, 5);
+    schedule(0, 0, 5, 0, 5);
+    schedule(0, 1, 5, 0, 5);
+    struct rs_place_row *row =
+        synthetic_block(record_of(0), RS_BLOCK_PLACE, 1, sizeof *row + sizeof *row->words);
+    row->words[0] = (struct rs_place_word){1, 1};
+    row->usage[RS_USAGE_WAIT_NS] = 5 * SECOND;
+    row->usage[RS_USAGE_USER_NS] = usage[RS_USAGE_SYSTEM_NS] = SECOND;
+    row->usage[RS_USAGE_SYSTEM_NS] = usage[RS_USAGE_USER_NS] = 4 * SECOND;
+    expect("cpu_shortage", "0", 5, "fewer threads");
+}
+
+static void test_loops_that_only_wait(void)
+{
+    for (int sleeps = 0; sleeps < 2; sleeps++) {
+        uint64_t polls = sleeps ? 60000 : 60000000;
+        begin(2);
+        for (int rank = 0; rank < 2; rank++) {
+            simulate_work(run, rank, NULL, 4 * SECOND);
+            simulate_calls(run, rank, "MPI_Send", RS_CATEGORY_SEND, 20, 1, US);
+            simulate_work(run, rank, NULL, 6 * SECOND);
+            simulate_calls(run, rank, "MPI_Test", RS_CATEGORY_POLL, 40, polls, MS)->empty_polls =
+                polls - 20000;
+            schedule(rank, 0, sleeps ? 6 : 10, sleeps ? 4 : 0, 0);
+        }
+        expect("busy_polling", "0-1", sleeps ? 4 : 6,
+               sleeps ? "40.0 k that came had to wait for a sleep" : "would not shorten that");
+    }
+}
+
 static void test_sleep_between_polls_is_no_work(void)
 {
     for (uint64_t asleep = 0; asleep <= 6; asleep += 6) {
@@ -238,6 +293,15 @@ static void test_sleep_between_polls_is_no_work(void)
         else
             expect_none("computing");
     }
+}
+
+static void test_the_same_work_may_end_in_another_call(void)
+{
+    begin(2);
+    simulate_work(run, 0, NULL, 10 * SECOND);
+    simulate_work(run, 1, NULL, 6 * SECOND);
+    simulate_handshake(run, 1, 0, 8, US);
+    expect("straggler", "0", 2, "Rank 0 works for 10.0 s, against 6.00 s");
 }
 
 static void test_idle(void)
@@ -357,6 +421,37 @@ static void test_output(void)
     expect("output_cost", "0", 5, "is writing");
 }
 
+static struct rs_file_use_row *parse(int rank)
+{
+    sample(rank, load_mesh, for_read_seq_lis, 6);
+    transfer(rank, "/in/restart.bin", RS_READ, 100, 3000000, 0)->binary_bytes = 2000;
+    return transfer(rank, "/in/mesh.txt", RS_READ, 100, 1000000, 0);
+}
+
+static void test_input(void)
+{
+    for (uint64_t opens = 1; opens <= 5; opens += 4) {
+        begin(2);
+        play(10);
+        parse(0)->opens = parse(1)->opens = opens;
+        expect("input_cost", "0-1", 6, opens > 1 ? "10 passes. Try reading it once" : "Try a bin");
+        expect_column("function", "load_mesh");
+        expect_column("path", "/in/mesh.txt");
+    }
+
+    begin(2); /* the other rank waits */
+    play(4);
+    sample(0, solve, NULL, 4);
+    sample(1, solve, NULL, 4);
+    parse(0);
+    expect("serial_phase", "0", 3, "for_read_seq_lis");
+
+    begin(1); /* strings that come from no text file */
+    play(10);
+    parse(0)->binary_bytes = 2000;
+    expect_none("above all in for_read_seq_lis");
+}
+
 static void test_a_scripts_line_is_read(void)
 {
     char script[] = "/tmp/causes-XXXXXX";
@@ -402,6 +497,13 @@ static void test_files(void)
         row->meta_ticks = 3 * SECOND;
         expect("metadata_io", "0", 3, loads ? "container image" : "keeping files open");
     }
+
+    begin(1); /* files that are too small for larger writes */
+    play(10);
+    struct rs_file_use_row *tiny = transfer(0, "/out/parts/*", RS_WRITE, 18000, 1400, 0.5);
+    tiny->meta_calls = 2 * (tiny->opens = 3000);
+    sample(0, save_field, H5Dwrite_rows, 3);
+    expect("metadata_io", "0", 3.45, "with the I/O library's work for each");
 
     begin(1);
     play(10);
@@ -488,9 +590,14 @@ int main(void)
     CHECK(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
     test_a_shortage_of_cpus();
     test_sleep_between_polls_is_no_work();
+    test_the_same_work_may_end_in_another_call();
     test_idle();
     test_memory();
     test_output();
+    test_input();
+    test_the_launcher_is_no_other_work();
+    test_yielding_threads_do_no_work();
+    test_loops_that_only_wait();
     test_a_scripts_line_is_read();
     test_files();
     test_a_hang_in_a_file_call();

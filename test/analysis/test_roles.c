@@ -122,6 +122,23 @@ static void test_managers_and_servers(void)
     profile_close(check(8, 10, "ocean=0-6 app.c:40=7", NULL));
 }
 
+static void test_a_manager_needs_a_cpu_only_while_workers_wait(void)
+{
+    for (int waits = 0; waits < 2; waits++) {
+        struct part worker = {
+            .paths = {{"main;work;task", waits ? 7 : 9.9}}, .line = 30, .answers = true};
+        fill(1, 3, worker);
+        parts[0] =
+            (struct part){.paths = {{"main", 0.001}}, .line = 20, .answers = true, .cpu_wait = 6};
+        struct profile *profile =
+            check(4, 10, "app.c:20=0 work=1-3", waits ? "cpu_shortage" : NULL);
+        if (waits)
+            check_finding(profile, "0", 3, "60.0% of the time");
+        else
+            profile_close(profile);
+    }
+}
+
 static void test_what_is_no_role(void)
 {
     /* The same code with next to nothing to do, of which the overhead is another mix. */
@@ -264,6 +281,7 @@ int main(int argc, char **argv)
     test_between_roles();
     test_within_a_role();
     test_managers_and_servers();
+    test_a_manager_needs_a_cpu_only_while_workers_wait();
     test_what_is_no_role();
     test_ranks_that_all_differ_have_no_roles();
     test_random_jobs_get_their_true_roles_on_any_nodes(

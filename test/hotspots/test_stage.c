@@ -237,6 +237,7 @@ static void short_names(void)
         {"a::b::Grid<c::d<int> >::operator<<", "Grid<>::operator<<"},
         {"a::Grid::run::{lambda(b::c)#1}::operator()", "run::{lambda(b::c)#1}::operator()"},
         {"<module> in app.py", "<module> in app.py"},
+        {"task.<locals>.<genexpr>", "task.<genexpr>"},
     };
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++)
         CHECK_TEXT(rs_string(rs_short_name(rs_intern(cases[i][0]))), cases[i][1]);

@@ -32,8 +32,10 @@ uint32_t sampled_path(struct sampled *sampled, const char *names)
     char *copy = strdup(names), *rest = copy;
     uint32_t number = 0;
     for (const char *name; (name = strsep(&rest, ";"));) {
-        const struct rs_block *function = synthetic_text(sampled->record, RS_BLOCK_SCRIPT_FUNCTION,
-                                                         sizeof *function, name, sampled->file);
+        const char *file =
+            !number && sampled->outermost_file ? sampled->outermost_file : sampled->file;
+        const struct rs_block *function =
+            synthetic_text(sampled->record, RS_BLOCK_SCRIPT_FUNCTION, sizeof *function, name, file);
         number =
             sampled_frame(sampled, (struct rs_frame){7, function->id, number, RS_FRAME_SCRIPT});
     }

@@ -14,7 +14,8 @@ struct sampled {
     struct rs_stack_counts_block *counts;
     struct rs_sampled_thread_row *thread;
     uint32_t frame_count;
-    const char *file; /* of sampled_path; starts as "/home/app.py" */
+    const char *file;           /* of sampled_path; starts as "/home/app.py" */
+    const char *outermost_file; /* if that frame has another */
 };
 
 /* With room for this many frames and as many counts. */

@@ -112,3 +112,4 @@ def test_pprofs_own_schema_reads_the_export(uneven, command, require, tmp_path):
 def test_short_names():
     names = pd.Series([BUILD, "(anonymous namespace)::A::operator<<", "<module> in a.py"])
     assert list(names.map(short_name)) == ["Neighbour::build", "A::operator<<", "<module> in a.py"]
+    assert short_name("task.<locals>.<genexpr>") == "task.<genexpr>"

@@ -96,7 +96,7 @@ static rs_text object(struct rs_job *job)
     double idle = rs_core_time(job, RS_ACTIVITY_BLOCKED) +
                   fmax(0, rs_core_time(job, RS_ACTIVITY_IO) - fmax(0, mpi_files));
     double busy = rs_core_time(job, RS_ACTIVITY_COMPUTE) + rs_core_time(job, RS_ACTIVITY_CPU_WAIT);
-    if (idle <= busy || idle < least_idle * job->summed_wall_time)
+    if (idle <= busy / 2 || idle < least_idle * job->summed_wall_time)
         return 0;
     rs_text text = rs_intern_format(
         "Parallel efficiency does not apply: %s of what it takes for work is blocked or file I/O.",

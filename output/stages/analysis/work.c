@@ -10,7 +10,8 @@ enum { SHARES_KEPT = 64 }; /* a share is kept if it is at least one such part of
 enum { SHARES_FOR_THE_JOB = 1 << 20, FEWEST_SHARES = 3 /* of a rank: those with most excess */ };
 
 static const double spin_gap = 250e-9; /* between two polls, too short for any real work */
-static const double sleep_tolerance = 0.25;
+/* Sleep, over the time between polls. Short naps cost nearly as much CPU time as they last. */
+static const double least_sleep = 0.5, most_sleep = 1.25;
 
 static double between_polls(const struct rs_call *call)
 {
@@ -42,7 +43,7 @@ double rs_polling_pause(const struct rs_job *job, const struct rs_rank *rank,
     const struct rs_thread_times *threads = rs_activities_of_rank(job, &count);
     for (size_t i = 0; i < count; i++)
         asleep += threads[i].thread == call->thread ? threads[i].times[RS_ACTIVITY_BLOCKED] : 0;
-    return fabs(asleep - gaps) <= sleep_tolerance * gaps
+    return asleep >= least_sleep * gaps && asleep <= most_sleep * gaps
                ? possible_sleep(call) * fmin(1, asleep / gaps)
                : 0;
 }

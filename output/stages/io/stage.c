@@ -26,7 +26,7 @@ static const struct rs_column file_columns[] = {
     RS_FIGURE_COLUMN(struct row, system_bytes_written, "B", "by system_writes"),
     RS_COLUMN(struct row, sequential, "", "the share of those that began where the last ended"),
     RS_COLUMN(struct row, text_share, "",
-              "of the first 4 KiB written, the share that is ASCII text"),
+              "the share of ASCII text in the first 4 KiB read and written"),
     RS_QUALITY_COLUMN(struct row),
 };
 

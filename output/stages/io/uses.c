@@ -5,6 +5,11 @@
 /* The loader reads a little of each library past us, and so does the C library of its own files. */
 static const uint64_t least_unseen[RS_IO_WAYS] = {[RS_READ] = 256 << 10, [RS_WRITE] = 4 << 10};
 
+static uint64_t examined(const struct rs_file_traffic *traffic)
+{
+    return traffic->bytes < RS_BYTES_EXAMINED ? traffic->bytes : RS_BYTES_EXAMINED;
+}
+
 static void add_row(struct rs_file_figures *sum, const struct rs_rank *rank,
                     const struct rs_file_use_row *row)
 {
@@ -24,8 +29,7 @@ static void add_row(struct rs_file_figures *sum, const struct rs_rank *rank,
         sum->system_bytes_read += read->bytes;
         sum->system_bytes_written += written->bytes;
         sum->seeks += read->seeks + written->seeks;
-        sum->examined_bytes +=
-            written->bytes < RS_BYTES_EXAMINED ? written->bytes : RS_BYTES_EXAMINED;
+        sum->examined_bytes += examined(read) + examined(written);
         sum->binary_bytes += row->binary_bytes;
     }
     if (row->layer == RS_LAYER_BENEATH_MPI)

@@ -14,7 +14,7 @@ struct rs_file_figures {
     uint64_t opens, meta_calls, reads, writes, bytes_read, bytes_written;
     double read_time, write_time, meta_time;
     uint64_t mpi_requests;
-    uint64_t examined_bytes, binary_bytes; /* some of those written; and of these, no text */
+    uint64_t examined_bytes, binary_bytes; /* some of those moved; and of these, no text */
     /* What reached the kernel, from the program or from MPI. */
     uint64_t system_reads, system_writes, system_bytes_read, system_bytes_written, seeks;
     uint64_t sizes[RS_IO_WAYS][RS_REQUEST_CLASSES];

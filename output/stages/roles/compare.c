@@ -92,7 +92,8 @@ double rs_mix_overlap(const struct rs_mix *a, const struct rs_mix *b)
     return overlap;
 }
 
-/* A script's line or the outermost function says less than another name, and a site least. */
+/* A script's line or module, or the outermost function, says less than another name, and a site
+ * least. */
 static double distinction(const struct rs_mix *mixes, size_t count, size_t which,
                           const struct rs_mix_row *row)
 {
@@ -107,7 +108,8 @@ static double distinction(const struct rs_mix *mixes, size_t count, size_t which
     /* Waiting counts for a main loop, which also works, but little for a routine that only waits.
      */
     time = fmin(time, 3 * mean_of(&mixes[which], fmax(row->own, row->work)) + time / 20);
-    return !row->is_telling ? 0 : row->line || row->depth == 1 ? time / 4 : time;
+    bool says_less = row->line || row->depth == 1 || *rs_string(row->function) == '<';
+    return !row->is_telling ? 0 : says_less ? time / 4 : time;
 }
 
 const struct rs_mix_row *rs_mix_hallmark(const struct rs_mix *mixes, size_t count, size_t which)

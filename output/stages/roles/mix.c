@@ -19,6 +19,7 @@ const struct rs_field rs_mix_sum_fields[] = {
     SUM(left_out),
     SUM(sends),
     SUM(message_time),
+    SUM(memory),
     SUM(pace.seconds),
     SUM(pace.instructions),
     SUM(pace.cycles),

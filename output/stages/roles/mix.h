@@ -14,6 +14,7 @@ struct rs_mix_sums {
     double sampled, samples;               /* of the computing */
     double left_out;                       /* no routine without a row took longer */
     double sends, message_time;            /* point to point */
+    double memory;                         /* peaks, in bytes */
     struct rs_pace pace;
 };
 
@@ -32,7 +33,7 @@ struct rs_mix_row {
     bool is_telling; /* its name means something to the user */
 };
 
-enum { RS_MIX_SUM_FIELDS = 16, RS_MIX_ROW_FIELDS = 11 };
+enum { RS_MIX_SUM_FIELDS = 17, RS_MIX_ROW_FIELDS = 11 };
 extern const struct rs_field rs_mix_sum_fields[RS_MIX_SUM_FIELDS];
 extern const struct rs_field rs_mix_row_fields[RS_MIX_ROW_FIELDS];
 

@@ -164,8 +164,9 @@ static void summary(void *state, const struct rs_job *job, FILE *out)
         const struct rs_role *role = &roles->items[i];
         char *ranks = rs_ranges_text(&role->ranks, RANGES_SHOWN);
         line =
-            rs_intern_format("%s%s%s on rank%s %s works %.0f%%%s", rs_string(line), i ? "; " : "",
+            rs_intern_format("%s%s%s on rank%s %s %sworks %.0f%%%s", rs_string(line), i ? "; " : "",
                              rs_string(role->name), role->ranks.members > 1 ? "s" : "", ranks,
+                             role->serves ? "only answers, and " : "",
                              100 * role->work / job->wall_time, i ? "" : " of the run");
         free(ranks);
     }

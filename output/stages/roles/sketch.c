@@ -28,8 +28,9 @@ static bool starts_with(rs_text text, const char *start)
 
 static bool is_telling(const struct rs_routine *routine)
 {
-    static const char *const runtimes[] = {"libm.so", "libmvec",   "libgomp",    "libomp",
-                                           "libiomp", "libstdc++", "libgfortran"};
+    static const char *const runtimes[] = {"libm.so",      "libmvec",   "libgomp",     "libomp",
+                                           "libiomp",      "libstdc++", "libgfortran", "libguile",
+                                           "threading.py", "runpy.py",  "<frozen"};
     for (size_t i = 0; i < RS_COUNT_OF(runtimes); i++)
         if (starts_with(routine->module, runtimes[i]))
             return false;
@@ -208,6 +209,7 @@ void rs_sketch_load(struct rs_sketch *sketch, const struct rs_job *job, const st
     *sums = (struct rs_mix_sums){.program = rs_intern(rs_view_fact(rank->view, "program")),
                                  .ranks = 1,
                                  .work = rank->work_time,
+                                 .memory = (double)rank->view->header->max_rss,
                                  .pace = rs_pace_of_rank(job)};
     sketch->count = 0;
     add_activities(sums, job, rank->leading_thread);

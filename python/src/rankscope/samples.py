@@ -77,7 +77,7 @@ def innermost(stack: str, width: int = 100) -> str:
 
 def short_name(name: str) -> str:
     """With its class, but without namespaces and template arguments."""
-    shorter = None
+    shorter, name = None, name.replace("<locals>.", "")
     while shorter != name:
         shorter, name = name, re.sub(r"(?<=\w)(?<!operator)<[^<>]*>", "", name)
     return re.sub(r"^((\w+|\(anonymous namespace\))::)+(?=\w+::)", "", name)

@@ -73,7 +73,7 @@ def lead(profile: Tables, finding: Finding) -> Lead | None:
     def list_differences(scope: Scope) -> Listing:
         return _differences(scope, sides, marked)
 
-    is_main = finding.kind in (*UNEVEN_KINDS, "output_cost")
+    is_main = finding.kind in (*UNEVEN_KINDS, "output_cost", "input_cost")
     if len(sides) == 1:
         part = Part(f"Flame graph with {samples.short_name(marked)}", ALONE + MARKED, beside)
         return Lead("The function in the flame graph", part, is_main=is_main)

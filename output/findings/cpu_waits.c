@@ -1,0 +1,77 @@
+#include "output/findings/cpu_waits.h"
+
+#include "base/command/memory.h"
+#include "base/formats/io.h"
+#include "output/stages/placement/claims.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double slowest_forwarding = 40e-6; /* seconds for each write */
+
+enum { FEWEST_WRITES = 1000 };
+
+struct state {
+    struct rs_list *writes; /* a double, for the ranks that print much */
+    struct rs_cpu_wait *waits;
+};
+
+struct host {
+    double writes, waited;
+};
+
+static void begin(void *state, struct rs_job *job)
+{
+    ((struct state *)state)->writes = RS_JOB_LIST(job, double, RS_FOR_END);
+}
+
+static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank)
+{
+    (void)job;
+    double writes = 0;
+    RS_VIEW_EACH (rank->view, RS_BLOCK_FILE_USE, struct rs_file_use_row, row) {
+        const struct rs_file_block *file = rs_view_block(rank->view, row->file, RS_BLOCK_FILE,
+                                                         offsetof(struct rs_file_block, path));
+        if (file && rs_block_text(&file->block, file->path) &&
+            strcmp(file->path, RS_FILE_PRINTED) == 0)
+            for (size_t size = 0; size < RS_REQUEST_CLASSES; size++)
+                writes += (double)row->traffic[RS_WRITE].requests[size];
+    }
+    if (writes >= FEWEST_WRITES)
+        rs_list_add(((struct state *)state)->writes, rank->rank, &writes);
+}
+
+static void end(void *memory, struct rs_job *job)
+{
+    struct state *state = memory;
+    const struct rs_tenant *tenants = rs_placement_tenants(job);
+    struct rs_index hosts = {.value_size = sizeof(struct host)};
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct host *host = rs_index_at(&hosts, &job->ranks[i].host, sizeof(rs_text));
+        const double *writes = rs_list_find(state->writes, job->ranks[i].rank, NULL);
+        host->writes += writes ? *writes : 0;
+        host->waited += tenants[i].cpu_wait_time;
+    }
+    state->waits = rs_allocate(job->rank_count, sizeof *state->waits);
+    for (size_t i = 0; i < job->rank_count; i++) {
+        const struct host *host = rs_index_find(&hosts, &job->ranks[i].host, sizeof(rs_text));
+        double most = host->writes * slowest_forwarding, wait = tenants[i].cpu_wait_time;
+        double forwarding = most < host->waited ? wait * most / host->waited : wait;
+        state->waits[i] = (struct rs_cpu_wait){forwarding, fmax(0, wait - forwarding)};
+    }
+    rs_index_free(&hosts);
+}
+
+const struct rs_cpu_wait *rs_cpu_waits(const struct rs_job *job)
+{
+    return ((const struct state *)rs_job_state(job, &rs_cpu_waits_stage))->waits;
+}
+
+static void release(void *state)
+{
+    free(((struct state *)state)->waits);
+}
+
+const struct rs_stage rs_cpu_waits_stage = {sizeof(struct state), .begin = begin, .rank = add_rank,
+                                            .end = end, .release = release};
