@@ -122,6 +122,25 @@ static void callers_above_a_layer(void)
     profile_close(profile);
 }
 
+static void one_sample_names_a_librarys_caller(void)
+{
+    struct sampled job = begin(0, 1, 100);
+    const struct rs_call_row *call = call_at(job.record, "MPI_Allreduce", 1);
+    uint32_t frame = sampled_path(&job, "main;dot");
+    job.file = "/usr/lib/python3/layer.py";
+    const struct rs_block *function =
+        synthetic_text(job.record, RS_BLOCK_SCRIPT_FUNCTION, sizeof *function, "reduce", job.file);
+    frame = sampled_frame(&job, (struct rs_frame){7, function->id, frame, RS_FRAME_SCRIPT});
+    struct rs_stack_count *count = sampled_count(&job, frame, 1);
+    count->activity = RS_ACTIVITY_MPI;
+    count->call = call->block.id;
+    job.file = "/home/app.py";
+    add(&job, "main;dot", 100);
+    struct profile *profile = profile_merge(&job.record, 1);
+    CHECK_TEXT(profile_text(profile, "site_totals", "sampled_callers", 0), "dot at least once");
+    profile_close(profile);
+}
+
 static void too_few_and_none(void)
 {
     struct sampled few = begin(0, 1, 10);
@@ -247,6 +266,7 @@ int main(void)
 {
     times_and_spread();
     callers_above_a_layer();
+    one_sample_names_a_librarys_caller();
     too_few_and_none();
     says_what_was_left_out();
     bounded_in_a_large_job();

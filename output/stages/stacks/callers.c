@@ -76,14 +76,17 @@ static void name_caller(struct site *site, const struct share *share)
 {
     double part = share->time / site->time;
     bool is_minor = part < least_share_named && (site->named || site->own_time > site->time / 2);
-    if (!share->caller || site->samples < FEWEST_SAMPLES || site->named == CALLERS_NAMED ||
-        is_minor)
+    /* Few samples give no shares, but one name is better than a library's address. */
+    bool has_few = site->samples < FEWEST_SAMPLES;
+    if (!share->caller || site->named >= (has_few ? share->leaves_site : CALLERS_NAMED) || is_minor)
         return;
     struct rs_site_callers *callers = &site->callers;
     const char *name = rs_string(rs_short_name(share->caller));
     if (!site->named++)
         callers->leaves_site = share->leaves_site;
-    if (part > share_of_all)
+    if (has_few)
+        callers->text = rs_intern_format("%s at least once", name);
+    else if (part > share_of_all)
         callers->text = rs_intern(name);
     else
         callers->text = rs_intern_format("%s%s%s %.0f%%", rs_string(callers->text),
