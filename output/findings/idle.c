@@ -66,8 +66,7 @@ static double all_asleep(const struct rs_job *job, const struct rs_rank *rank)
                       thread->times[RS_ACTIVITY_OPENMP] - thread->times[RS_ACTIVITY_PAUSED];
     /* A nap between polls is a wait for another rank. */
     for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++)
-        if (call->thread == 0 && call->empty_polls > call->count / 2)
-            asleep -= call->time_before;
+        asleep -= call->thread == 0 ? rs_time_between_polls(call) : 0;
     return fmax(0, asleep);
 }
 

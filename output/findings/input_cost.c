@@ -9,8 +9,6 @@
 
 static const double least_share = 0.2;
 static const double least_parsing = 1; /* seconds: any program reads its settings */
-/* Of the ranks. Where fewer parse, the others wait for them: that is for the rules on balance. */
-static const double most_ranks = 0.6;
 
 static void report(struct rs_job *job, const double *parsing)
 {
@@ -39,7 +37,6 @@ static void judge(void *state, struct rs_job *job)
     rs_losses_add(job, parsing, rs_io_code_times(job), offsetof(struct rs_io_code_time, parsing));
     double sure = rs_sure_saving(job, parsing, RS_BY_SAMPLE);
     if (sure >= least_parsing && rs_is_substantial(job, sure, least_share) &&
-        rs_mean(job, parsing) > most_ranks * rs_largest(job, parsing) &&
         rs_may_convert(job, parsing, rs_text_bytes(job, RS_READ)))
         report(job, parsing);
     free(parsing);

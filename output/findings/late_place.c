@@ -30,7 +30,7 @@ static const char *find_site(const struct rs_job *job, const struct rs_laggards 
     }
     if (!stretch && !place->region)
         return NULL;
-    struct rs_stall stall = rs_stalls_worst(job, place->region ? &place->region : NULL);
+    struct rs_stall stall = rs_stalls_worst(job, place->region ? &place->region : NULL, 0);
     place->site = stall.site;
     if (!stall.site)
         return NULL;

@@ -68,7 +68,7 @@ void rs_losses_report(struct rs_job *job, const double *losses, struct rs_findin
 {
     finding.seconds = rs_saving(job, losses);
     finding.ranks = rs_foremost_ranks(job, losses);
-    if (finding.seconds < 0.9 * rs_largest(job, losses))
+    if (finding.seconds < 0.95 * rs_largest(job, losses))
         finding.evidence =
             rs_intern_format("%s Other ranks are busy meanwhile, so the run loses %s.",
                              rs_string(finding.evidence), rs_show_seconds(finding.seconds).text);

@@ -14,6 +14,8 @@ static const double least_loss = 0.2;    /* seconds: starting a team takes some 
 static const double least_lock_loss = 1; /* libraries set themselves up under a lock */
 static const double least_share_kept = 0.1;
 
+enum { FEWEST_ENTRIES = 10 }; /* of a region that is no set-up */
+
 /* A rank's seconds. */
 struct team {
     float serial; /* that the main thread computes alone */
@@ -94,7 +96,7 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     struct state *state = memory;
     double parallel = 0, uneven = 0, locked = 0, threads = 0;
     RS_EACH (rs_constructs_of_rank(job), struct rs_construct, construct) {
-        parallel += construct->time;
+        parallel += construct->threads > 1 ? construct->time : 0;
         uneven += uneven_time(construct);
         locked += locked_time(construct);
         threads = fmax(threads, construct->threads);
@@ -121,6 +123,54 @@ static bool is_worth(const struct rs_job *job, const double *losses, double leas
     return sure >= least && rs_is_substantial(job, sure, share);
 }
 
+/* Such as " at app.c:33 in solve". */
+static const char *name_construct(const struct rs_construct *construct)
+{
+    const char *site = rs_string(construct->site);
+    bool shows_site = !construct->caller || !strstr(site, "+0x");
+    return rs_string(rs_intern_format("%s%s%s%s", shows_site ? " at " : "", shows_site ? site : "",
+                                      construct->caller ? " in " : "",
+                                      rs_string(construct->caller)));
+}
+
+/* One that has a single thread, and accounts for so many seconds of a rank; or NULL. A longer one
+ * is nested in a team. */
+static const struct rs_construct *lone_construct(const struct rs_job *job, double seconds)
+{
+    RS_EACH (rs_constructs_of_job(job), struct rs_construct, construct)
+        if (construct->threads == 1 && construct->spread.max > seconds / 2 &&
+            construct->spread.max < 1.25 * seconds)
+            return construct;
+    return NULL;
+}
+
+static void report_serial(const struct state *state, struct rs_job *job, const double *serial,
+                          const double *saved, double threads)
+{
+    struct serial_code top = {0};
+    RS_EACH (state->code, struct serial_code, code)
+        top = code->seconds > top.seconds ? *code : top;
+    const struct rs_construct *lone = lone_construct(job, rs_largest(job, serial));
+    struct rs_finding finding = {.kind = "openmp_serial",
+                                 .function = lone ? lone->caller : top.function,
+                                 .site = lone ? lone->site : 0,
+                                 .region = lone ? 0 : top.region};
+    finding.evidence = rs_intern_format(
+        "Serial code %s OpenMP's regions: one thread computes alone for %s%s%s. Shared among %.0f "
+        "threads, it would take %s less.",
+        lone ? "in" : "between", rs_losses_text(job, serial),
+        lone           ? ", mostly in the region"
+        : top.function ? ", above all in "
+                       : "",
+        lone ? name_construct(lone) : rs_string(top.function), threads,
+        rs_show_seconds(rs_largest(job, saved)).text);
+    finding.advice = rs_intern(
+        lone ? "Try finding why it gets one thread: an if or num_threads clause, or a call of "
+               "omp_set_num_threads."
+             : "Try making that code parallel, or more ranks with fewer threads each.");
+    rs_losses_report(job, saved, finding);
+}
+
 static void judge_serial(const struct state *state, struct rs_job *job)
 {
     double *serial = rs_losses_new(job), *saved = rs_losses_new(job), most_threads = 0;
@@ -135,29 +185,13 @@ static void judge_serial(const struct state *state, struct rs_job *job)
         saved[i] = serial[i] * (1 - 1 / threads);
         most_threads = fmax(most_threads, threads);
     }
-    if (is_worth(job, saved, least_loss, least_serial_share)) {
-        struct serial_code top = {0};
-        RS_EACH (state->code, struct serial_code, code)
-            top = code->seconds > top.seconds ? *code : top;
-        rs_text evidence = rs_intern_format(
-            "Serial code between OpenMP's regions: one thread computes alone for %s%s%s. Shared "
-            "among %.0f threads, it would take %s less.",
-            rs_losses_text(job, serial), top.function ? ", above all in " : "",
-            rs_string(top.function), most_threads, rs_show_seconds(rs_largest(job, saved)).text);
-        rs_losses_report(
-            job, saved,
-            (struct rs_finding){.kind = "openmp_serial",
-                                .function = top.function,
-                                .region = top.region,
-                                .evidence = evidence,
-                                .advice = rs_intern("Try making that code parallel, or more ranks "
-                                                    "with fewer threads each.")});
-    }
+    if (is_worth(job, saved, least_loss, least_serial_share))
+        report_serial(state, job, serial, saved, most_threads);
     free(serial);
     free(saved);
 }
 
-static void report_construct(struct rs_job *job, const double *losses, bool at_locks)
+static void judge_constructs(struct rs_job *job, const double *losses, bool at_locks)
 {
     double (*time_of)(const struct rs_construct *) = at_locks ? locked_time : uneven_time;
     const struct rs_construct *top = rs_constructs_of_job(job)->items;
@@ -166,15 +200,15 @@ static void report_construct(struct rs_job *job, const double *losses, bool at_l
         all += time_of(construct);
         top = time_of(construct) > time_of(top) ? construct : top;
     }
-    const char *site = rs_string(top->site);
-    bool shows_site = !top->caller || !strstr(site, "+0x");
+    bool may_set_up = at_locks && top->count < FEWEST_ENTRIES * (uint64_t)top->spread.ranks;
+    if (!is_worth(job, losses, may_set_up ? least_lock_loss : least_loss, least_uneven_share))
+        return;
     rs_text evidence = rs_intern_format(
         "%s: waiting %s takes the average thread %s. %.0f%% of that is in the parallel "
-        "region%s%s%s%s.",
+        "region%s.",
         at_locks ? "OpenMP's threads take turns" : "Uneven work among OpenMP's threads",
         at_locks ? "for locks and critical sections" : "for the busiest",
-        rs_losses_text(job, losses), 100 * time_of(top) / all, shows_site ? " at " : "",
-        shows_site ? site : "", top->caller ? " in " : "", rs_string(top->caller));
+        rs_losses_text(job, losses), 100 * time_of(top) / all, name_construct(top));
     rs_text advice = rs_intern(
         at_locks
             ? "Try a reduction, atomics or a copy for each thread in place of the lock."
@@ -197,10 +231,8 @@ static void judge(void *memory, struct rs_job *job)
     double *uneven = rs_losses_new(job), *locked = rs_losses_new(job);
     rs_losses_add(job, uneven, state->teams, offsetof(struct team, uneven));
     rs_losses_add(job, locked, state->teams, offsetof(struct team, locked));
-    if (is_worth(job, uneven, least_loss, least_uneven_share))
-        report_construct(job, uneven, false);
-    if (is_worth(job, locked, least_lock_loss, least_uneven_share))
-        report_construct(job, locked, true);
+    judge_constructs(job, uneven, false);
+    judge_constructs(job, locked, true);
     free(uneven);
     free(locked);
 }

@@ -5,7 +5,7 @@
 #include "output/findings/file_time.h"
 #include "output/findings/io_code.h"
 #include "output/findings/losses.h"
-#include "output/stages/io/totals.h"
+#include "output/findings/text_files.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -115,14 +115,20 @@ static const struct rs_file_site *top_site(const struct rs_job *job, enum rs_acc
 }
 
 /* A whole sentence, or nothing. */
-static const char *name_code(const struct rs_job *job, const struct rs_file_site *site,
+static const char *name_code(const struct rs_job *job, enum rs_access access,
                              struct rs_finding *finding)
 {
+    const struct rs_file_site *site = top_site(job, access);
     if (site) {
         finding->site = site->site;
         finding->region = site->region;
     }
     const char *code = rs_io_code_locate(job, finding, RS_CALLING_CODE);
+    /* The kernel is not sampled. But if these writes hold all the text, its code makes them. */
+    double text = rs_text_bytes(job, RS_WRITE),
+           written = rs_access_total(job, access)->bytes_written;
+    if (!*code && fabs(written - text) < text / 10)
+        code = rs_io_code_locate(job, finding, RS_FORMATTING_CODE);
     if (site && (finding->site == site->site) && (!*code || !strstr(rs_string(site->site), "+0x")))
         return rs_string(rs_intern_format(" The costliest call is %s at %s.",
                                           rs_string(site->function),
@@ -157,14 +163,14 @@ static void word_small(const struct rs_job *job, const struct losses *losses,
         "cost %s%s.%s",
         way, rs_show_count(total->most_calls).text, rs_show_bytes(total->bytes / total->calls).text,
         file, rs_losses_text(job, losses->all), name_helper(job, losses),
-        name_code(job, site, finding));
+        name_code(job, RS_SMALL_ACCESS, finding));
     if (finding->path == rs_intern(RS_FILE_PRINTED)) {
         finding->advice =
             rs_intern("Try printing less, or to a file that the program opens itself, "
                       "with no flush after each line.");
         return;
     }
-    const char *how = "; or a larger buffer, and no flush or sync after each";
+    const char *how = "; or a larger buffer, and no flush (as by std::endl) or sync after each";
     if (site)
         how =
             site->traits & RS_TRAIT_COLLECTIVE ? "" : ", in collective calls if ranks share a file";
@@ -185,7 +191,7 @@ static void word_metadata(const struct rs_job *job, const struct losses *losses,
         "%s%s.%s",
         loads ? "Loading modules" : "File metadata", rs_show_count(total->most_calls).text, file,
         rs_losses_text(job, losses->all), name_helper(job, losses),
-        loads ? "" : name_code(job, top_site(job, RS_META_ACCESS), finding));
+        loads ? "" : name_code(job, RS_META_ACCESS, finding));
     finding->advice = rs_intern(
         loads ? "Try keeping the program's packages in a container image or on the nodes' own "
                 "disks, or importing fewer."
@@ -204,7 +210,7 @@ static void word_bulk(const struct rs_job *job, const struct losses *losses, boo
         rs_show_bytes(total->bytes / total->seconds).text, file,
         is_uneven ? "Other ranks wait meanwhile. Beyond an even share, it takes"
                   : "Beyond what 200 MB/s would take, that costs",
-        rs_losses_text(job, losses->all), name_code(job, top_site(job, RS_BULK_ACCESS), finding));
+        rs_losses_text(job, losses->all), name_code(job, RS_BULK_ACCESS, finding));
     if (is_uneven)
         finding->advice = rs_intern("Try letting more ranks share the reading and writing.");
     else if (total->bytes < total->calls * RS_SMALL_REQUEST)

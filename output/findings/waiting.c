@@ -2,8 +2,11 @@
  * to rank, which the ranks' totals do not show; elsewhere it is late_sender or late_receiver. */
 #include "base/command/print.h"
 #include "output/findings/evidence.h"
+#include "output/findings/losses.h"
+#include "output/stages/roles/roles.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double least_share = 0.15; /* higher than elsewhere: a noisy machine looks the same */
 
@@ -52,10 +55,40 @@ static bool has_more_ranks_than_cores(const struct rs_job *job)
     return cores < 0.9 * (double)job->rank_count;
 }
 
+/* Other roles have time to spare, so only the busiest one's waiting lengthens the run. Returns its
+ * longest stall, or sets *role to NULL if no role stands out. */
+static struct rs_stall stall_of_busiest_role(const struct rs_job *job, const struct rs_role **role)
+{
+    const struct rs_roles *roles = rs_roles(job);
+    const struct rs_role *end = roles->items + roles->count, *busiest = roles->items;
+    for (const struct rs_role *each = roles->items; each < end; each++)
+        busiest = each->work > busiest->work ? each : busiest;
+    double others = 0;
+    for (const struct rs_role *each = roles->items; each < end; each++)
+        others = each == busiest ? others : fmax(others, each->most_work);
+    struct rs_stall stall = rs_stalls_worst(job, NULL, (busiest->work + others) / 2);
+    *role = roles->count > 1 && busiest->work > others && stall.seconds > 0 ? busiest : NULL;
+    return *role ? stall : rs_stalls_worst(job, NULL, 0);
+}
+
+static struct rs_ranges late_ranks(const struct rs_job *job, const struct rs_role *waiting)
+{
+    const struct rs_roles *roles = rs_roles(job);
+    const double *caused = rs_stalls_caused(job);
+    double *by_others = rs_losses_new(job);
+    for (size_t i = 0; i < job->rank_count; i++)
+        by_others[i] = &roles->items[roles->of[i]] == waiting ? 0 : caused[i];
+    bool is_others = waiting && rs_mean(job, by_others) > rs_mean(job, caused) / 4;
+    struct rs_ranges ranks = rs_foremost_ranks(job, is_others ? by_others : caused);
+    free(by_others);
+    return ranks;
+}
+
 static void report(struct rs_job *job, double cost)
 {
-    struct rs_stall stall = rs_stalls_worst(job, NULL);
-    struct rs_finding finding = {.ranks = rs_foremost_ranks(job, rs_stalls_caused(job)),
+    const struct rs_role *role;
+    struct rs_stall stall = stall_of_busiest_role(job, &role);
+    struct rs_finding finding = {.ranks = late_ranks(job, role),
                                  .seconds = cost,
                                  .region = stall.late_region,
                                  .site = stall.site};
@@ -65,7 +98,7 @@ static void report(struct rs_job *job, double cost)
     rs_text whose = 0;
     if (finding.ranks.members)
         whose = rs_intern_format(" (%s)", rs_finding_name_ranks(&finding.ranks));
-    double at_site = stall.seconds / (double)job->rank_count;
+    double at_site = stall.seconds / (double)(role ? role->ranks.members : job->rank_count);
     rs_text total = 0;
     if (fabs(cost - at_site) > cost / 10)
         total = rs_intern_format(cost > at_site ? " With the other sites, waiting costs %s."
@@ -74,10 +107,11 @@ static void report(struct rs_job *job, double cost)
                                      : " The others' work accounts for %s of that.",
                                  rs_show_seconds(cost).text);
     finding.evidence =
-        rs_intern_format("%s%s: the average rank waits %s in %s at %s for %s.%s%s", wording->title,
-                         rs_string(whose), rs_show_seconds(at_site).text, rs_string(stall.function),
-                         rs_work_name_site(job, stall.site), wording->whom,
-                         describe_origin(job, &stall), rs_string(total));
+        rs_intern_format("%s%s: the average rank%s%s waits %s in %s at %s for %s.%s%s",
+                         wording->title, rs_string(whose), role ? " of " : "",
+                         role ? rs_string(role->name) : "", rs_show_seconds(at_site).text,
+                         rs_string(stall.function), rs_work_name_site(job, stall.site),
+                         wording->whom, describe_origin(job, &stall), rs_string(total));
     const char *first = "";
     if (has_more_ranks_than_cores(job))
         first =

@@ -259,21 +259,42 @@ static void test_yielding_threads_do_no_work(void)
     expect("cpu_shortage", "0", 5, "fewer threads");
 }
 
-static void test_loops_that_only_wait(void)
+/* Both ranks spend six seconds between polls, and `inside` in them. */
+static void poll_in_loops(uint64_t polls, uint64_t found, double inside, uint64_t asleep)
 {
-    for (int sleeps = 0; sleeps < 2; sleeps++) {
-        uint64_t polls = sleeps ? 60000 : 60000000;
+    begin(2);
+    for (int rank = 0; rank < 2; rank++) {
+        simulate_work(run, rank, NULL, 4 * SECOND);
+        simulate_calls(run, rank, "MPI_Send", RS_CATEGORY_SEND, 20, 1, US);
+        simulate_work(run, rank, NULL, 6 * SECOND);
+        simulate_calls(run, rank, "MPI_Test", RS_CATEGORY_POLL, 40, polls,
+                       (uint64_t)(inside * SECOND))
+            ->empty_polls = polls - found;
+        schedule(rank, 0, 10 - asleep, asleep, 0);
+    }
+}
+
+static void test_loops_of_all_ranks(void)
+{
+    poll_in_loops(60000, 20000, 0.001, 4);
+    expect("busy_polling", "0-1", 4, "shorter sleeps");
+    poll_in_loops(600, 300, 0.001, 6); /* few, but long */
+    expect("busy_polling", "0-1", 6, "shorter sleeps");
+    poll_in_loops(60000000, 20000, 3, 0); /* what lies between may be the work */
+    expect("busy_polling", "0-1", 3, "found nothing and took up to 3.00 s");
+}
+
+static void test_the_first_rank_to_die_is_named(void)
+{
+    for (uint64_t later = 100 * MS; later <= SECOND; later *= 10) {
         begin(2);
-        for (int rank = 0; rank < 2; rank++) {
-            simulate_work(run, rank, NULL, 4 * SECOND);
-            simulate_calls(run, rank, "MPI_Send", RS_CATEGORY_SEND, 20, 1, US);
-            simulate_work(run, rank, NULL, 6 * SECOND);
-            simulate_calls(run, rank, "MPI_Test", RS_CATEGORY_POLL, 40, polls, MS)->empty_polls =
-                polls - 20000;
-            schedule(rank, 0, sleeps ? 6 : 10, sleeps ? 4 : 0, 0);
-        }
-        expect("busy_polling", "0-1", sleeps ? 4 : 6,
-               sleeps ? "40.0 k that came had to wait for a sleep" : "would not shorten that");
+        play(10);
+        simulate_work(run, 0, NULL, later);
+        record_of(0)->state = record_of(1)->state = RS_STATE_RUNNING;
+        profile_close(profile);
+        profile = simulation_end(run, -1);
+        free(run);
+        CHECK_EQUAL(!!strstr(profile_summary(profile), "Rank 1 ended"), later == SECOND);
     }
 }
 
@@ -302,6 +323,20 @@ static void test_the_same_work_may_end_in_another_call(void)
     simulate_work(run, 1, NULL, 6 * SECOND);
     simulate_handshake(run, 1, 0, 8, US);
     expect("straggler", "0", 2, "Rank 0 works for 10.0 s, against 6.00 s");
+}
+
+static void test_the_busier_roles_wait_is_the_loss(void)
+{
+    begin(2);
+    for (int task = 0; task < 100; task++) {
+        simulate_work(run, 0, NULL, 40 * MS);
+        simulate_message(run, 0, 1, 8, US);
+        simulate_work(run, 1, NULL, 60 * MS);
+        simulate_collective(run, (struct collective){0});
+    }
+    sample(0, load_mesh, NULL, 4);
+    sample(1, solve, NULL, 6);
+    expect("late_sender", "0", 4, "the average rank of solve waits 4.00 s in MPI_Recv");
 }
 
 static void test_idle(void)
@@ -444,7 +479,7 @@ static void test_input(void)
     sample(0, solve, NULL, 4);
     sample(1, solve, NULL, 4);
     parse(0);
-    expect("serial_phase", "0", 3, "for_read_seq_lis");
+    expect("input_cost", "0", 6, "6.00 s on rank 0, in load_mesh");
 
     begin(1); /* strings that come from no text file */
     play(10);
@@ -480,6 +515,12 @@ static void test_files(void)
     transfer(1, "/out/log.1", RS_WRITE, 25000, 4000, 4.2);
     expect("small_io", "0-1", 4, "/out/log.0 and 1 like it");
     expect_column("path", "/out/log.0");
+
+    begin(1); /* the code that formats all text also flushes it */
+    play(10);
+    transfer(0, "/out/tracks.txt", RS_WRITE, 1000000, 50, 4.1);
+    sample(0, save_field, for_write_seq_fmt, 1);
+    expect("small_io", "0", 4, "arise in save_field");
 
     begin(1); /* most of a small request's cost is the library's */
     play(10);
@@ -581,6 +622,14 @@ static void test_openmp(void)
     expect_column("site", "app.c:33");
     team(4, 10, 0, 0.5);
     expect("openmp_imbalance", "0", 5, "in place of the lock");
+    team(4, 2, 0, 0);
+    struct rs_construct_row *lone =
+        synthetic_block(record_of(0), RS_BLOCK_CONSTRUCT, 0, sizeof *lone);
+    lone->site = synthetic_site(record_of(0), "app.c", 44);
+    lone->sums =
+        (struct rs_construct_sums){1, 1, 8 * SECOND, 8 * SECOND, 8 * SECOND, 8 * SECOND, 0};
+    expect("openmp_serial", "0", 6, "why it gets one thread");
+    expect_column("site", "app.c:44");
     team(4, 9, 0.05, 0);
     expect_none("Findings: none");
 }
@@ -591,13 +640,15 @@ int main(void)
     test_a_shortage_of_cpus();
     test_sleep_between_polls_is_no_work();
     test_the_same_work_may_end_in_another_call();
+    test_the_busier_roles_wait_is_the_loss();
     test_idle();
     test_memory();
     test_output();
     test_input();
     test_the_launcher_is_no_other_work();
     test_yielding_threads_do_no_work();
-    test_loops_that_only_wait();
+    test_loops_of_all_ranks();
+    test_the_first_rank_to_die_is_named();
     test_a_scripts_line_is_read();
     test_files();
     test_a_hang_in_a_file_call();

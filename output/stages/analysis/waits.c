@@ -46,6 +46,7 @@ static const struct rs_field stall_fields[] = {
     RS_TEXT_FIELD(struct rs_stall, late_region, KEY),
     RS_TEXT_FIELD(struct rs_stall, late_site, KEY),
     RS_FIELD(struct rs_stall, seconds, SUM),
+    RS_FIELD(struct rs_stall, work, MOST),
 };
 
 /* The waiting in stalls, or in polls, by the rank that caused it. */
@@ -190,7 +191,7 @@ static void estimate_row(struct waits *waits, const struct rs_sampled_row *row)
         } else if (is_stall(row, &split)) {
             rs_totals_add(waits->stalls, rank,
                           &(struct rs_stall){row->site, row->function, blamed.late.region,
-                                             blamed.late.site, row->kind, split.wait});
+                                             blamed.late.site, row->kind, split.wait, row->work});
             add_causes(&waits->stall_causes, &waits->blame, rank);
         }
     }
@@ -284,7 +285,7 @@ const double *rs_polling_caused(const struct rs_job *job)
     return waits_of(job)->poll_causes.by_position;
 }
 
-struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region)
+struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region, double work)
 {
     const size_t site_key = offsetof(struct rs_stall, late_region);
     const struct rs_totals *stalls = waits_of(job)->stalls;
@@ -295,7 +296,7 @@ struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_re
     double worst_at_site = 0;
     RS_EACH (stalls, struct rs_stall, stall) {
         double at_site = *(double *)rs_index_at(&sites, stall, site_key);
-        if ((!late_region || stall->late_region == *late_region) &&
+        if ((!late_region || stall->late_region == *late_region) && stall->work >= work &&
             (at_site > worst_at_site ||
              (at_site == worst_at_site && stall->seconds > worst.seconds))) {
             worst = *stall;

@@ -11,6 +11,7 @@ struct rs_stall {
     rs_text late_region, late_site; /* where the late ranks came from; may be empty */
     enum rs_wait_kind kind;
     double seconds;
+    double work; /* of the busiest rank that waits there */
 };
 
 /* In `answered`: the flags of enum rs_wait_doubt for a rank's wait_time. */
@@ -28,7 +29,8 @@ const double *rs_stalls_caused(const struct rs_job *job);
 const double *rs_polling_caused(const struct rs_job *job);
 
 /* The site with the longest stalls, their sum and their main origin; zeroed if there is none. With
- * late_region, only sites at which that region made a rank late are looked at. */
-struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region);
+ * late_region, only sites at which that region made a rank late are looked at. Nor are those whose
+ * ranks all have less than `work`. */
+struct rs_stall rs_stalls_worst(const struct rs_job *job, const rs_text *late_region, double work);
 
 #endif

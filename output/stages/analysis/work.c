@@ -13,21 +13,21 @@ static const double spin_gap = 250e-9; /* between two polls, too short for any r
 /* Sleep, over the time between polls. Short naps cost nearly as much CPU time as they last. */
 static const double least_sleep = 0.5, most_sleep = 1.25;
 
-static double between_polls(const struct rs_call *call)
+double rs_time_between_polls(const struct rs_call *call)
 {
     return call->empty_polls ? fmax(0, call->time_before - call->time_before_loops) : 0;
 }
 
 double rs_spinning_time(const struct rs_call *call)
 {
-    double between = between_polls(call);
+    double between = rs_time_between_polls(call);
     return between < spin_gap * (double)call->empty_polls ? between : 0;
 }
 
-/* Or 0, if the loop spins or most of its polls find something. */
+/* Or 0, if the loop spins. */
 static double possible_sleep(const struct rs_call *call)
 {
-    return call->empty_polls > call->count / 2 ? between_polls(call) - rs_spinning_time(call) : 0;
+    return rs_time_between_polls(call) - rs_spinning_time(call);
 }
 
 /* Where a thread slept is not recorded. It is taken to be between its polls if the times agree. */

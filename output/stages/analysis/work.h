@@ -47,6 +47,9 @@ struct rs_delay {
     bool once;    /* the waiting call was made only once */
 };
 
+/* From a site's polls that found nothing to its next ones. */
+double rs_time_between_polls(const struct rs_call *call);
+
 /* The time that a polling loop with nothing else to do spent between its polls; 0 for any other
  * call. It is outside MPI, but it is not work. */
 double rs_spinning_time(const struct rs_call *call);

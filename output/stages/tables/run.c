@@ -169,6 +169,35 @@ static void print_rule(FILE *out)
     fputc('\n', out);
 }
 
+/* A launcher kills the other ranks a moment after one has crashed. Ranks that die together differ
+ * by a heartbeat, which grows with the run to a second. */
+static void print_first_deaths(const struct rs_job *job, FILE *out)
+{
+    double least_gap = fmin(1.5, fmax(0.5, job->wall_time / 40)), first = INFINITY, next = INFINITY;
+    for (size_t i = 0; i < job->rank_count; i++)
+        first = fmin(first, job->ranks[i].wall_time);
+    struct rs_ranges ranks = {0};
+    bool are_killed = true;
+    for (const struct rs_rank_brief *rank = job->ranks; rank < job->ranks + job->rank_count;
+         rank++) {
+        if (rank->wall_time > first + least_gap / 2) {
+            next = fmin(next, rank->wall_time);
+            continue;
+        }
+        rs_ranges_add(&ranks, rank->rank, rank->rank);
+        are_killed &= strcmp(rs_string(rank->state), "killed") == 0;
+    }
+    if (are_killed && next > first + least_gap && 2 * ranks.members <= job->rank_count) {
+        char *text = rs_ranges_text(&ranks, GROUPS_SHOWN);
+        rs_print_wrapped(out, "  ",
+                         "Rank%s %s ended %s before the others, so look there for the cause. A "
+                         "crash itself is not recorded, and may be in another function.",
+                         ranks.members > 1 ? "s" : "", text, rs_show_seconds(next - first).text);
+        free(text);
+    }
+    rs_ranges_free(&ranks);
+}
+
 static void summary(void *memory, const struct rs_job *job, FILE *out)
 {
     const struct state *state = memory;
@@ -189,6 +218,7 @@ static void summary(void *memory, const struct rs_job *job, FILE *out)
     fprintf(out, "\n%s Where the ranks %s:\n", endings[state->ending].explanation,
             state->ending == 0 ? "are" : "were");
     rs_positions_print(state->positions, GROUPS_SHOWN, out);
+    print_first_deaths(job, out);
 }
 
 static void release(void *memory)

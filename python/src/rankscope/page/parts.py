@@ -77,7 +77,7 @@ def filled(scope: Scope, part: Part) -> Filled:
         tables = (FilledTable(table, table(scope)) for table in part.tables)
         result.tables = [table for table in tables if table.listing.rows]
         result.figure = json.loads(part.plot(scope.profile).to_json())
-        result.notes = [note for note in part.notes(scope) if note]
+        result.notes = [" ".join(note.split()) for note in part.notes(scope) if note]
         result.is_minor = part.is_minor(scope.profile)
     except AbsentError as absence:
         result.absent = str(absence)
