@@ -1,5 +1,7 @@
 """Programs find the MPI that they would without Rankscope, and a real one is profiled."""
 
+import subprocess
+
 import pytest
 from harness import totals
 
@@ -112,7 +114,12 @@ class TestProbes:
 class TestFortranSpellings:
     @pytest.mark.parametrize("flag", ["-fno-underscoring", "-fsecond-underscore", "-DUPPER_CASE"])
     def test_each_is_counted(self, build, job, flag):
-        result = job.mpirun(build.compile(f"{PROGRAMS}/spellings.F90", flag, "-w"))
+        try:
+            program = build.compile(f"{PROGRAMS}/spellings.F90", flag, "-w")
+        except subprocess.CalledProcessError:
+            build.compile(f"{PROGRAMS}/spellings.F90", "-w")
+            pytest.skip("this MPI links only the usual spelling")
+        result = job.mpirun(program)
         assert totals(result.profile.calls, "function") == {
             "MPI_Init": [2, 0, 0],
             "MPI_Allreduce": [6, 24, 24],

@@ -99,9 +99,15 @@ def test_hydra_may_give_a_port_in_place_of_a_socket(job, ring, kinds, version):
     """MPICH 4.0 speaks PMI 1 whatever the version."""
     if job.build.family != "mpich" or job.build.is_intel:
         pytest.skip("this launcher has no -pmi-port")
-    command = launch(job, kinds, ring, 6, nodes=2)
-    command[1:1] = ["-pmi-port"]
-    result = job.run(command, {"MPIR_CVAR_PMI_VERSION": version}, check=False, timeout=60)
+
+    def run(kinds):
+        command = launch(job, kinds, ring, 6, nodes=2)
+        command[1:1] = ["-pmi-port"]
+        return job.run(command, {"MPIR_CVAR_PMI_VERSION": version}, check=False, timeout=60)
+
+    if version == "2" and run("----").returncode != 6:
+        pytest.skip("even without Rankscope, this MPI cannot start with PMI 2 over a port")
+    result = run(kinds)
     assert result.returncode == 6 and job.records == []
     assert list(result.profile.ranks["rank"]) == [r for r in range(4) if kinds[r] == "+"]
 
