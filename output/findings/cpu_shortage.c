@@ -182,7 +182,7 @@ static void note(struct rs_job *job, const struct rs_tenant *worst)
 static double harmful_wait(const struct rs_job *job, size_t position)
 {
     const struct rs_roles *roles = rs_roles(job);
-    double wait = rs_cpu_waits(job)[position].other, others_wait = 0;
+    double wait = rs_cpu_wait_of(job, position).other, others_wait = 0;
     if (!roles->items[roles->of[position]].serves)
         return wait;
     for (const struct rs_role *role = roles->items; role < roles->items + roles->count; role++)

@@ -1,11 +1,9 @@
 #include "output/findings/cpu_waits.h"
 
-#include "base/command/memory.h"
 #include "base/formats/io.h"
 #include "output/stages/placement/claims.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double slowest_forwarding = 40e-6; /* seconds for each write */
@@ -14,7 +12,7 @@ enum { FEWEST_WRITES = 1000 };
 
 struct state {
     struct rs_list *writes; /* a double, for the ranks that print much */
-    struct rs_cpu_wait *waits;
+    struct rs_index hosts;  /* empty if there are none */
 };
 
 struct host {
@@ -45,32 +43,28 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
 static void end(void *memory, struct rs_job *job)
 {
     struct state *state = memory;
-    const struct rs_tenant *tenants = rs_placement_tenants(job);
-    struct rs_index hosts = {.value_size = sizeof(struct host)};
-    for (size_t i = 0; i < job->rank_count; i++) {
-        struct host *host = rs_index_at(&hosts, &job->ranks[i].host, sizeof(rs_text));
+    state->hosts.value_size = sizeof(struct host);
+    for (size_t i = 0; i < job->rank_count && state->writes->count; i++) {
+        struct host *host = rs_index_at(&state->hosts, &job->ranks[i].host, sizeof(rs_text));
         const double *writes = rs_list_find(state->writes, job->ranks[i].rank, NULL);
         host->writes += writes ? *writes : 0;
-        host->waited += tenants[i].cpu_wait_time;
+        host->waited += rs_placement_tenants(job)[i].cpu_wait_time;
     }
-    state->waits = rs_allocate(job->rank_count, sizeof *state->waits);
-    for (size_t i = 0; i < job->rank_count; i++) {
-        const struct host *host = rs_index_find(&hosts, &job->ranks[i].host, sizeof(rs_text));
-        double most = host->writes * slowest_forwarding, wait = tenants[i].cpu_wait_time;
-        double forwarding = most < host->waited ? wait * most / host->waited : wait;
-        state->waits[i] = (struct rs_cpu_wait){forwarding, fmax(0, wait - forwarding)};
-    }
-    rs_index_free(&hosts);
 }
 
-const struct rs_cpu_wait *rs_cpu_waits(const struct rs_job *job)
+struct rs_cpu_wait rs_cpu_wait_of(const struct rs_job *job, size_t position)
 {
-    return ((const struct state *)rs_job_state(job, &rs_cpu_waits_stage))->waits;
+    const struct state *state = rs_job_state(job, &rs_cpu_waits_stage);
+    const struct host *host =
+        rs_index_find(&state->hosts, &job->ranks[position].host, sizeof(rs_text));
+    double wait = rs_placement_tenants(job)[position].cpu_wait_time;
+    double share = host && wait > 0 ? fmin(1, host->writes * slowest_forwarding / host->waited) : 0;
+    return (struct rs_cpu_wait){wait * share, wait * (1 - share)};
 }
 
 static void release(void *state)
 {
-    free(((struct state *)state)->waits);
+    rs_index_free(&((struct state *)state)->hosts);
 }
 
 const struct rs_stage rs_cpu_waits_stage = {sizeof(struct state), .begin = begin, .rank = add_rank,

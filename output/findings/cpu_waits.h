@@ -10,7 +10,7 @@ struct rs_cpu_wait {
     double forwarding, other;
 };
 
-/* For `judge`: one for every position. */
-const struct rs_cpu_wait *rs_cpu_waits(const struct rs_job *job);
+/* For `judge`. */
+struct rs_cpu_wait rs_cpu_wait_of(const struct rs_job *job, size_t position);
 
 #endif

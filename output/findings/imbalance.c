@@ -287,7 +287,7 @@ static void judge_set(struct rs_job *job, struct rs_laggards *set, double *expla
     set->cost = fmin(set->cost - known, room);
     job->explained += set->cost;
     /* Only its own waits for a CPU can pass for a rank's work. */
-    double sure = set->cost - rs_cpu_waits(job)[set->slowest].other;
+    double sure = set->cost - rs_cpu_wait_of(job, set->slowest).other;
     if (is_new &&
         rs_is_substantial(job, sure, set->cost < steady_loss ? 2 * least_share : least_share))
         report(job, set, limit, hosts);

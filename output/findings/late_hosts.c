@@ -50,7 +50,7 @@ static void add_short_hosts(struct rs_table *table, const struct rs_job *job)
         struct row *row = rs_index_at(&hosts, &job->ranks[i].host, sizeof(rs_text));
         row->host = job->ranks[i].host;
         row->host_ranks++;
-        row->late_time = fmax(row->late_time, rs_cpu_waits(job)[i].other);
+        row->late_time = fmax(row->late_time, rs_cpu_wait_of(job, i).other);
     }
     struct row *rows = hosts.values;
     double *waits = rs_allocate(hosts.count, sizeof *waits);
@@ -63,7 +63,7 @@ static void add_short_hosts(struct rs_table *table, const struct rs_job *job)
         struct row *row = rs_index_find(&hosts, &job->ranks[i].host, sizeof(rs_text));
         row->late_ranks +=
             !tenant->crowded && tenant->node_threads <= tenant->node_cpus &&
-            rs_is_substantial(job, rs_cpu_waits(job)[i].other - usual, least_extra_wait);
+            rs_is_substantial(job, rs_cpu_wait_of(job, i).other - usual, least_extra_wait);
     }
     for (uint32_t i = 0, written = 0; i < hosts.count && written < MOST_HOSTS; i++) {
         if (!rows[i].late_ranks)

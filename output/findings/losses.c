@@ -40,12 +40,12 @@ void rs_losses_add(const struct rs_job *job, double *losses, const struct rs_lis
 }
 
 static double saving_of(const struct rs_job *job, const double *losses, double disturbance,
-                        const struct rs_cpu_wait *delayed)
+                        bool is_delayed)
 {
     double largest = 0, bound = job->wall_time;
     for (size_t i = 0; i < job->rank_count; i++) {
         const struct rs_rank_brief *rank = &job->ranks[i];
-        double loss = fmax(0, losses[i] - (delayed ? delayed[i].other : 0));
+        double loss = fmax(0, losses[i] - (is_delayed ? rs_cpu_wait_of(job, i).other : 0));
         double waited = rank->thread_mpi_time + job->wall_time - rank->wall_time;
         largest = fmax(largest, loss);
         bound = fmin(bound, loss + fmax(0, waited - disturbance));
@@ -55,13 +55,12 @@ static double saving_of(const struct rs_job *job, const double *losses, double d
 
 double rs_saving(const struct rs_job *job, const double *losses)
 {
-    return saving_of(job, losses, 0, NULL);
+    return saving_of(job, losses, 0, false);
 }
 
 double rs_sure_saving(const struct rs_job *job, const double *losses, enum rs_measured measured)
 {
-    return saving_of(job, losses, rs_disturbance(job),
-                     measured == RS_BY_CLOCK ? rs_cpu_waits(job) : NULL);
+    return saving_of(job, losses, rs_disturbance(job), measured == RS_BY_CLOCK);
 }
 
 void rs_losses_report(struct rs_job *job, const double *losses, struct rs_finding finding)

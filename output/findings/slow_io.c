@@ -46,8 +46,8 @@ static void add_library_time(const struct rs_job *job, enum rs_access access, st
 static void add_forwarding(const struct rs_job *job, struct losses *losses)
 {
     for (size_t i = 0; i < job->rank_count; i++) {
-        losses->all[i] = fmax(losses->all[i], rs_cpu_waits(job)[i].forwarding);
-        losses->forwarding = fmax(losses->forwarding, rs_cpu_waits(job)[i].forwarding);
+        losses->all[i] = fmax(losses->all[i], rs_cpu_wait_of(job, i).forwarding);
+        losses->forwarding = fmax(losses->forwarding, rs_cpu_wait_of(job, i).forwarding);
     }
 }
 
