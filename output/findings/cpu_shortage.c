@@ -22,6 +22,7 @@ static const double spinning_share = 0.25;
 struct need {
     float own;           /* of one thread: it waited neither for a CPU nor for another thread */
     float longest, work; /* of computing: by one thread, and by all */
+    float asleep;        /* of its only thread, other than between polls */
 };
 
 struct state {
@@ -52,10 +53,11 @@ static double user_share(const struct rs_rank *rank, int32_t thread)
 static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *rank)
 {
     struct state *state = memory;
-    double between_polls = 0;
+    double between_polls = 0, asleep = rs_main_thread_times(job)[RS_ACTIVITY_BLOCKED];
     for (const struct rs_call *call = rank->calls; call < rank->calls + rank->call_count; call++) {
         double spinning = rs_spinning_time(call);
         between_polls += spinning;
+        asleep -= rs_time_between_polls(call);
         if (call->listens && call->time + spinning > spinning_share * rank->wall_time)
             rs_evidence_add(&state->listeners, call, call->time + spinning);
     }
@@ -74,7 +76,8 @@ static void add_rank(void *memory, struct rs_job *job, const struct rs_rank *ran
     }
     rs_list_add(state->needs, rank->rank,
                 &(struct need){(float)own, (float)fmax(0, longest - between_polls),
-                               (float)fmax(0, work - between_polls)});
+                               (float)fmax(0, work - between_polls),
+                               count == 1 ? (float)fmax(0, asleep) : 0});
 }
 
 struct shortage {
@@ -92,8 +95,8 @@ static bool is_own_fault(const struct rs_tenant *tenant)
     return tenant->node_threads > tenant->node_cpus;
 }
 
-/* Waits save nothing where another thread computes meanwhile, and fewer threads have the same work
- * to do. A thread cannot have computed for longer than it had a CPU. */
+/* Waits save nothing where another thread computes or sleeps meanwhile, and fewer threads have the
+ * same work to do. A thread cannot have computed for longer than it had a CPU. */
 static void estimate(const struct state *state, const struct rs_job *job, struct shortage *shortage)
 {
     const struct rs_tenant *tenants = rs_placement_tenants(job), *worst = shortage->worst;
@@ -101,7 +104,7 @@ static void estimate(const struct state *state, const struct rs_job *job, struct
     double own = 0, longest = 0, node_work = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         own = fmax(own, needs[i].own);
-        longest = fmax(longest, fminf(needs[i].longest, tenants[i].cpu_time));
+        longest = fmax(longest, fminf(needs[i].longest, tenants[i].cpu_time) + needs[i].asleep);
         if (job->ranks[i].host == shortage->host)
             node_work += fmin(needs[i].work, (double)tenants[i].cpu_time * tenants[i].threads);
     }

@@ -180,6 +180,13 @@ static void test_a_shortage_of_cpus(void)
     place(1, 2, 5, 5);
     expect("straggler", "0", 4, "Even shares");
 
+    begin(2); /* and so is the one that waits for a sleeper */
+    play(2);
+    place(0, 2, 1, 0);
+    place(1, 2, 5, 5);
+    schedule(0, 0, 1, 9, 0);
+    expect("straggler", "0", 4, "asleep");
+
     begin(2); /* another rank computes for most of that time */
     simulate_work(run, 0, NULL, 8 * SECOND);
     simulate_work(run, 1, NULL, 10 * SECOND);
