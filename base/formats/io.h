@@ -54,6 +54,14 @@ struct rs_file_traffic {
     uint64_t requests[RS_REQUEST_CLASSES];
 };
 
+static inline uint64_t rs_requests_of(const struct rs_file_traffic *traffic)
+{
+    uint64_t count = 0;
+    for (unsigned size = 0; size < RS_REQUEST_CLASSES; size++)
+        count += traffic->requests[size];
+    return count;
+}
+
 enum rs_file_layer {
     RS_LAYER_SYSTEM,
     RS_LAYER_MPI,         /* has no seeks */

@@ -1,6 +1,6 @@
 #include "output/findings/cpu_waits.h"
 
-#include "base/formats/io.h"
+#include "output/read/file_call.h"
 #include "output/stages/placement/claims.h"
 
 #include <math.h>
@@ -29,12 +29,9 @@ static void add_rank(void *state, struct rs_job *job, const struct rs_rank *rank
     (void)job;
     double writes = 0;
     RS_VIEW_EACH (rank->view, RS_BLOCK_FILE_USE, struct rs_file_use_row, row) {
-        const struct rs_file_block *file = rs_view_block(rank->view, row->file, RS_BLOCK_FILE,
-                                                         offsetof(struct rs_file_block, path));
-        if (file && rs_block_text(&file->block, file->path) &&
-            strcmp(file->path, RS_FILE_PRINTED) == 0)
-            for (size_t size = 0; size < RS_REQUEST_CLASSES; size++)
-                writes += (double)row->traffic[RS_WRITE].requests[size];
+        const struct rs_file_block *file = rs_view_file(rank->view, row->file);
+        if (file && strcmp(file->path, RS_FILE_PRINTED) == 0)
+            writes += (double)rs_requests_of(&row->traffic[RS_WRITE]);
     }
     if (writes >= FEWEST_WRITES)
         rs_list_add(((struct state *)state)->writes, rank->rank, &writes);

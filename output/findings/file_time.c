@@ -1,7 +1,7 @@
 #include "output/findings/file_time.h"
 
-#include "base/formats/io.h"
 #include "output/findings/losses.h"
+#include "output/read/file_call.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -109,11 +109,9 @@ static bool is_module(const struct rs_rank *rank, uint32_t id)
 {
     static const char *const patterns[] = {"*.py",   "*.pyc",         "*.so",
                                            "*.so.*", "*/lib/python*", "*-packages*"};
-    const struct rs_file_block *file =
-        rs_view_block(rank->view, id, RS_BLOCK_FILE, offsetof(struct rs_file_block, path));
-    const char *path = file ? rs_block_text(&file->block, file->path) : NULL;
-    for (size_t i = 0; path && i < RS_COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
+    const struct rs_file_block *file = rs_view_file(rank->view, id);
+    for (size_t i = 0; file && i < RS_COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], file->path, 0) == 0)
             return true;
     return false;
 }
@@ -126,11 +124,10 @@ static void add_use(struct sums *sums, const struct rs_rank *rank,
     for (enum rs_io_way way = RS_READ; way < RS_IO_WAYS; way++) {
         const struct rs_file_traffic *traffic = &row->traffic[way];
         ways[way] = (struct piece){.thread = row->block.thread,
+                                   .calls = (double)rs_requests_of(traffic),
                                    .bytes = (double)traffic->bytes,
                                    .seconds = rs_rank_seconds(rank, traffic->ticks),
                                    .writes = way == RS_WRITE};
-        for (size_t size = 0; size < RS_REQUEST_CLASSES; size++)
-            ways[way].calls += (double)traffic->requests[size];
         requests += ways[way].calls;
         bytes += ways[way].bytes;
     }

@@ -127,7 +127,7 @@ static bool is_worth(const struct rs_job *job, const double *losses, double leas
 static const char *name_construct(const struct rs_construct *construct)
 {
     const char *site = rs_string(construct->site);
-    bool shows_site = !construct->caller || !strstr(site, "+0x");
+    bool shows_site = !construct->caller || !rs_site_is_address(construct->site);
     return rs_string(rs_intern_format("%s%s%s%s", shows_site ? " at " : "", shows_site ? site : "",
                                       construct->caller ? " in " : "",
                                       rs_string(construct->caller)));

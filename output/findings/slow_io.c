@@ -129,7 +129,7 @@ static const char *name_code(const struct rs_job *job, enum rs_access access,
            written = rs_access_total(job, access)->bytes_written;
     if (!*code && fabs(written - text) < text / 10)
         code = rs_io_code_locate(job, finding, RS_FORMATTING_CODE);
-    if (site && (finding->site == site->site) && (!*code || !strstr(rs_string(site->site), "+0x")))
+    if (site && (finding->site == site->site) && (!*code || !rs_site_is_address(site->site)))
         return rs_string(rs_intern_format(" The costliest call is %s at %s.",
                                           rs_string(site->function),
                                           rs_work_name_site(job, site->site)));

@@ -1,12 +1,16 @@
 #include "output/read/file_call.h"
 
-#include "base/formats/io.h"
-
-static rs_text path_of(const struct rs_view *view, uint32_t id)
+const struct rs_file_block *rs_view_file(const struct rs_view *view, uint32_t id)
 {
     const struct rs_file_block *file =
         rs_view_block(view, id, RS_BLOCK_FILE, offsetof(struct rs_file_block, path));
-    return rs_intern(file ? rs_block_text(&file->block, file->path) : NULL);
+    return file && rs_block_text(&file->block, file->path) ? file : NULL;
+}
+
+static rs_text path_of(const struct rs_view *view, uint32_t id)
+{
+    const struct rs_file_block *file = rs_view_file(view, id);
+    return rs_intern(file ? file->path : NULL);
 }
 
 struct rs_file_place rs_file_call_of(const struct rs_view *view, const struct rs_thread_row *thread)

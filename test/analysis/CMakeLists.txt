@@ -8,10 +8,12 @@ foreach(topic IN ITEMS causes figures findings orders roles waits)
   add_test(NAME analysis_${topic} COMMAND test_analysis_${topic})
 endforeach()
 
-# Its samples name its own functions, by their addresses, in a module without a build id.
+# Their samples name their own functions, by their addresses, in a module without a build id.
 if(RANKSCOPE_WITH_LIBDW AND LIBDW_FOUND)
-  add_executable(test_analysis_kinds test_kinds.c)
-  target_link_libraries(test_analysis_kinds PRIVATE analysis_simulation)
-  target_link_options(test_analysis_kinds PRIVATE -no-pie LINKER:--build-id=none)
-  add_test(NAME analysis_kinds COMMAND test_analysis_kinds)
+  foreach(topic IN ITEMS kinds file_kinds)
+    add_executable(test_analysis_${topic} test_${topic}.c kinds.c)
+    target_link_libraries(test_analysis_${topic} PRIVATE analysis_simulation)
+    target_link_options(test_analysis_${topic} PRIVATE -no-pie LINKER:--build-id=none)
+    add_test(NAME analysis_${topic} COMMAND test_analysis_${topic})
+  endforeach()
 endif()

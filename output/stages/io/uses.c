@@ -1,5 +1,7 @@
 #include "output/stages/io/uses.h"
 
+#include "output/read/file_call.h"
+
 #include <string.h>
 
 /* The loader reads a little of each library past us, and so does the C library of its own files. */
@@ -14,13 +16,11 @@ static void add_row(struct rs_file_figures *sum, const struct rs_rank *rank,
                     const struct rs_file_use_row *row)
 {
     const struct rs_file_traffic *read = &row->traffic[RS_READ], *written = &row->traffic[RS_WRITE];
-    uint64_t requests[RS_IO_WAYS] = {0};
+    const uint64_t requests[RS_IO_WAYS] = {rs_requests_of(read), rs_requests_of(written)};
     for (enum rs_io_way way = RS_READ; way < RS_IO_WAYS; way++)
-        for (size_t size = 0; size < RS_REQUEST_CLASSES; size++) {
-            uint64_t count = row->traffic[way].requests[size];
-            requests[way] += count;
-            sum->sizes[way][size] += row->layer == RS_LAYER_BENEATH_MPI ? 0 : count;
-        }
+        for (size_t size = 0; size < RS_REQUEST_CLASSES; size++)
+            sum->sizes[way][size] +=
+                row->layer == RS_LAYER_BENEATH_MPI ? 0 : row->traffic[way].requests[size];
     if (row->layer == RS_LAYER_MPI) {
         sum->mpi_requests += requests[RS_READ] + requests[RS_WRITE];
     } else {
@@ -81,10 +81,9 @@ struct rs_index rs_file_uses(const struct rs_rank *rank, bool by_region)
 {
     struct rs_index uses = {.value_size = sizeof(struct rs_file_use)};
     RS_VIEW_EACH (rank->view, RS_BLOCK_FILE_USE, struct rs_file_use_row, row) {
-        const struct rs_file_block *file = rs_view_block(rank->view, row->file, RS_BLOCK_FILE,
-                                                         offsetof(struct rs_file_block, path));
+        const struct rs_file_block *file = rs_view_file(rank->view, row->file);
         rs_text region = by_region ? rs_rank_path(rank, row->region) : 0;
-        if (!file || !rs_block_text(&file->block, file->path) || (by_region && !region))
+        if (!file || (by_region && !region))
             continue;
         struct rs_file_use *use = use_of(&uses, file->path, region);
         describe(use, file);

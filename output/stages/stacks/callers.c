@@ -78,7 +78,8 @@ static void name_caller(struct site *site, const struct share *share)
     bool is_minor = part < least_share_named && (site->named || site->own_time > site->time / 2);
     /* Few samples give no shares, but one name is better than a library's address. */
     bool has_few = site->samples < FEWEST_SAMPLES;
-    if (!share->caller || site->named >= (has_few ? share->leaves_site : CALLERS_NAMED) || is_minor)
+    bool has_room = has_few ? share->leaves_site && !site->named : site->named < CALLERS_NAMED;
+    if (!share->caller || !has_room || is_minor)
         return;
     struct rs_site_callers *callers = &site->callers;
     const char *name = rs_string(rs_short_name(share->caller));

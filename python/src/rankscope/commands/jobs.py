@@ -72,8 +72,9 @@ def _column(word: str) -> str:
     return next((each for each in (name, f"{name}_core_hours") if each in Entry._fields), name)
 
 
-def _filtered(found: list[Entry], arguments: argparse.Namespace) -> list[Entry]:
-    since, until = options.period(arguments)
+def _filtered(
+    found: list[Entry], arguments: argparse.Namespace, since: float, until: float
+) -> list[Entry]:
     if since > 0:
         first = date_of(since)
         found = [entry for entry in found if entry.date >= first]
@@ -148,7 +149,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.index
         else [entries(arguments.places or ["."], warn)]
     ):
-        passed = _filtered(batch, arguments)
+        passed = _filtered(batch, arguments, *period)
         totals.add(passed)
         kept += passed
         if top and len(kept) > 2 * top:  # an index can hold years
